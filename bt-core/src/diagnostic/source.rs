@@ -1,0 +1,200 @@
+//! A file's text, and places in it.
+
+use std::fmt;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::Diagnostic;
+use crate::Limits;
+
+/// A range of bytes in a [`Source`]'s text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// The span of something that came from no file.
+    pub const NONE: Span = Span { start: 0, end: 0 };
+
+    /// The bytes from `start` up to `end`.
+    pub fn new(start: usize, end: usize) -> Span {
+        let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
+        Span { start: narrow(start), end: narrow(end.max(start)) }
+    }
+
+    /// The offset of the first byte.
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
+    /// The bytes as a range.
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// This span, or `other` if this one is [`Span::NONE`].
+    pub fn or(self, other: Span) -> Span {
+        if self == Span::NONE { other } else { self }
+    }
+}
+
+/// The decoded text of a file, and the name by which messages call it.
+pub struct Source {
+    name: String,
+    text: String,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Source {
+    /// Text that is already decoded. A byte-order mark is dropped.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Arc::new(Source { name: name.into(), text, line_starts: OnceLock::new() })
+    }
+
+    /// Decodes UTF-8 or UTF-16, with or without a byte-order mark.
+    pub fn decode(name: impl Into<String>, bytes: Vec<u8>) -> Result<Arc<Source>, Diagnostic> {
+        let decoded = match bytes[..] {
+            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
+                Err(("UTF-8 or UTF-16", String::new()))
+            }
+            [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes),
+            [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => decode_utf16(&bytes, u16::from_be_bytes),
+            _ => String::from_utf8(bytes).map_err(|error| {
+                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                ("UTF-8", String::from_utf8_lossy(valid).into_owned())
+            }),
+        };
+        match decoded {
+            Ok(text) => Ok(Source::new(name, text)),
+            Err((encoding, valid_part)) => {
+                let source = Source::new(name, valid_part + "\u{fffd}");
+                let end = source.text.len();
+                Err(Diagnostic::error("bad-encoding", format!("the text is not valid {encoding}"))
+                    .with_help("save the file as UTF-8")
+                    .at(&source, Span::new(end - '\u{fffd}'.len_utf8(), end)))
+            }
+        }
+    }
+
+    /// Reads and decodes a file, unless it is larger than the limit.
+    pub fn read(path: &Path, limits: &Limits) -> Result<Arc<Source>, Diagnostic> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        let most = (limits.file_bytes as u64).saturating_add(1);
+        std::fs::File::open(path)
+            .and_then(|file| file.take(most).read_to_end(&mut bytes))
+            .map_err(|error| {
+                Diagnostic::error("unreadable-file", format!("cannot read the file: {error}"))
+                    .in_file(&name)
+            })?;
+        if bytes.len() > limits.file_bytes {
+            return Err(too_large(&name, limits));
+        }
+        Source::decode(name, bytes)
+    }
+
+    /// The name by which messages call it, usually its path.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line that holds a byte: its number from 1, and its bytes without the line ending.
+    pub(super) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let starts = self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line = |&at: &usize| {
+                bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+            };
+            std::iter::once(0)
+                .chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1))
+                .collect()
+        });
+        let line = starts.partition_point(|&start| start as usize <= offset);
+        let start = starts[line - 1] as usize;
+        let end = starts.get(line).map_or(self.text.len(), |&next| next as usize);
+        (line, start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len())
+    }
+
+    pub(crate) fn check_size(&self, limits: &Limits) -> Result<(), Diagnostic> {
+        if self.text.len() > limits.file_bytes {
+            Err(too_large(&self.name, limits))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn too_large(name: &str, limits: &Limits) -> Diagnostic {
+    let message = format!("the file is larger than the limit of {} bytes", limits.file_bytes);
+    Diagnostic::error("file-too-large", message)
+        .with_help("split it into subtrees, or raise `Limits::file_bytes`")
+        .in_file(name)
+}
+
+/// On failure: the encoding's name and the text before the fault.
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, (&'static str, String)> {
+    let (pairs, rest) = bytes.as_chunks::<2>();
+    let mut text = String::with_capacity(pairs.len());
+    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
+        let Ok(c) = decoded else { return Err(("UTF-16", text)) };
+        text.push(c);
+    }
+    if rest.is_empty() { Ok(text) } else { Err(("UTF-16", text)) }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// A spot in a file. `Display` gives `file:line:column`.
+#[derive(Clone, Debug)]
+pub struct Place {
+    source: Arc<Source>,
+    span: Span,
+}
+
+impl Place {
+    /// A spot in `source`. A span that does not fit the text is pulled inside it.
+    pub fn new(source: &Arc<Source>, span: Span) -> Place {
+        let fit = |offset| source.text.floor_char_boundary(offset);
+        Place { source: source.clone(), span: Span::new(fit(span.start()), fit(span.range().end)) }
+    }
+
+    /// The file.
+    pub fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    /// The bytes in the file's text.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Both count from 1, and the column counts characters.
+    pub fn line_and_column(&self) -> (usize, usize) {
+        let (line, bytes) = self.source.line_at(self.span.start());
+        (line, self.source.text[bytes.start..self.span.start()].chars().count() + 1)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (line, column) = self.line_and_column();
+        write!(f, "{}:{line}:{column}", self.source.name)
+    }
+}

@@ -1,0 +1,166 @@
+//! Reads native tree files.
+
+use super::{AbortType, Declaration, Document, FORMAT_VERSION, NodeSpans, NodeSpec};
+use crate::Diagnostic;
+use crate::diagnostic::Span;
+use crate::json::{Json, JsonKind, Member, Members, Reader};
+use crate::names::fold;
+
+const DOCUMENT_KEYS: &[&str] =
+    &["$schema", "version", "name", "description", "blackboard", "root", "editor"];
+const NODE_KEYS: &[&str] = &[
+    "type",
+    "id",
+    "name",
+    "description",
+    "config",
+    "bindings",
+    "abortType",
+    "children",
+    "disabled",
+    "editor",
+];
+
+pub(super) fn read(json: &Json, reader: &mut Reader) -> Option<Document> {
+    // A newer file's other keys would only give misleading errors.
+    check_version(reader.object(json, "a tree file")?, reader)?;
+    let members = reader.members(json, "a tree file", DOCUMENT_KEYS)?;
+    if members.member("root").is_none() {
+        let error = Diagnostic::error("missing-field", "the file has no `root`").with_help(
+            r#"a tree file looks like { "root": { "type": "Sequence", "children": [] } }"#,
+        );
+        reader.report(json.span, error);
+    }
+    let mut nodes = NodeReader { ancestors: Vec::new(), count: 0, is_over_limit: false };
+    let document = Document {
+        name: text(&members, "name", reader),
+        description: text(&members, "description", reader),
+        schema: text(&members, "$schema", reader),
+        blackboard: members
+            .get("blackboard")
+            .map(|json| Declaration::read_all(json, reader))
+            .unwrap_or_default(),
+        root: members.get("root").map(|json| nodes.read(json, reader)),
+        editor: members.get("editor").cloned(),
+        source: Some(reader.source().clone()),
+        ..Document::default()
+    };
+    (!nodes.is_over_limit).then_some(document)
+}
+
+fn check_version(members: &[Member], reader: &mut Reader) -> Option<()> {
+    let stated = members.iter().find(|member| fold(&member.key) == "version");
+    let Some(json) = stated.map(|member| &member.value).filter(|json| !json.is_blank()) else {
+        return Some(());
+    };
+    match json.to_u64() {
+        Some(1..=FORMAT_VERSION) => {}
+        Some(0) | None => _ = reader.wrong_type::<()>(json, "`version`", "the number 1"),
+        Some(newer) => {
+            let message = format!(
+                "the file has format version {newer}, and this release reads up to {FORMAT_VERSION}"
+            );
+            let error = Diagnostic::error("newer-version", message);
+            reader.report(json.span, error.with_help("open it with a newer release of bt"));
+            return None;
+        }
+    }
+    Some(())
+}
+
+fn text(members: &Members, key: &str, reader: &mut Reader) -> Option<String> {
+    let json = members.get(key)?;
+    match &json.kind {
+        JsonKind::Text(text) => Some(text.clone()),
+        JsonKind::Number(number) if matches!(key, "id" | "name") => Some(number.to_string()),
+        _ => reader.wrong_type(json, &format!("`{key}`"), "text in quotes"),
+    }
+}
+
+struct NodeReader<'j> {
+    ancestors: Vec<&'j Json>,
+    count: usize,
+    is_over_limit: bool,
+}
+
+impl<'j> NodeReader<'j> {
+    /// A node that cannot be read becomes one without a type, which the compiler passes over, so
+    /// that its parent's count of children gives no second error.
+    fn read(&mut self, json: &'j Json, reader: &mut Reader) -> NodeSpec {
+        self.count += 1;
+        if self.is_over_limit {
+            return NodeSpec::default();
+        }
+        if let Err(error) = reader.limits().check_nodes(self.count, self.ancestors.len() + 1) {
+            reader.report(json.span, error);
+            self.is_over_limit = true;
+            return NodeSpec::default();
+        }
+        self.ancestors.push(json);
+        let name_node = |problem: Diagnostic| problem.in_node(path_of(&self.ancestors));
+        let (mut node, children) = read_own_parts(json, &mut reader.decorated(&name_node));
+        node.children.reserve_exact(children.len().min(reader.limits().nodes));
+        for child in children.iter().filter(|child| !child.is_null()).take(reader.limits().nodes) {
+            node.children.push(self.read(child, reader));
+        }
+        self.ancestors.pop();
+        node
+    }
+}
+
+fn path_of(ancestors: &[&Json]) -> String {
+    super::path(ancestors.iter().map(|json| {
+        let text = |key| json.get(key).and_then(Json::as_str);
+        super::label(text("type").unwrap_or("?"), text("name").or(text("id")))
+    }))
+}
+
+fn read_own_parts<'j>(json: &'j Json, reader: &mut Reader) -> (NodeSpec, &'j [Json]) {
+    let Some(members) = reader.members(json, "a node", NODE_KEYS) else {
+        return Default::default();
+    };
+    let span_of = |key| members.get(key).map_or(Span::NONE, |json| json.span);
+    let type_name = match members.member("type") {
+        Some(member) if !member.value.is_blank() => reader.text(&member.value, "`type`"),
+        _ => {
+            let error = Diagnostic::error("missing-field", "this node has no `type`");
+            reader.report(json.span, error.with_help(r#"add one, as in "type": "Sequence""#));
+            None
+        }
+    };
+    let abort_types = AbortType::ALL.map(|abort_type| (abort_type.name(), abort_type));
+    let mut object = |key, what| {
+        members.get(key).and_then(|json| reader.object(json, what)).unwrap_or_default().to_vec()
+    };
+    let node = NodeSpec {
+        config: object("config", "`config`"),
+        bindings: object("bindings", "`bindings`"),
+        type_name: type_name.unwrap_or_default().into(),
+        id: text(&members, "id", reader),
+        name: text(&members, "name", reader),
+        description: text(&members, "description", reader),
+        abort_type: members
+            .get("abortType")
+            .and_then(|json| reader.option(json, "`abortType`", abort_types))
+            .unwrap_or_default(),
+        disabled: members
+            .get("disabled")
+            .and_then(|json| reader.boolean(json, "`disabled`"))
+            .unwrap_or(false),
+        editor: members.get("editor").cloned().map(Box::new),
+        children: Vec::new(),
+        spans: NodeSpans {
+            node: json.span,
+            type_name: span_of("type"),
+            id: span_of("id"),
+            abort_type: span_of("abortType"),
+        },
+    };
+    (
+        node,
+        members
+            .get("children")
+            .and_then(|json| reader.list(json, "`children`"))
+            .unwrap_or_default(),
+    )
+}

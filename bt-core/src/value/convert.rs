@@ -1,0 +1,157 @@
+//! Between [`Value`] and Rust's types.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Entity, List, Repr, Text, Value, ValueType, Vec2, Vec3};
+
+/// A type that can be read from a variable. `#[node_data]` implements it for a game's own.
+#[diagnostic::on_unimplemented(
+    message = "a variable cannot hold a `{Self}`",
+    note = "put `#[node_data]` on your own enum or struct, or hold it as `Arc<{Self}>`"
+)]
+pub trait FromValue: Sized {
+    /// The type of the variables that hold it.
+    const TYPE: ValueType;
+
+    /// Converts, or gives `None` for a value of another type.
+    fn from_value(value: &Value) -> Option<Self>;
+}
+
+impl FromValue for Value {
+    const TYPE: ValueType = ValueType::Any;
+    #[inline]
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(value.clone())
+    }
+}
+
+macro_rules! wrapped {
+    ($($rust:ty => $variant:ident as $value_type:ident $(, or $other:pat => $convert:expr)?;)+) => {$(
+        impl From<$rust> for Value {
+            #[inline]
+            fn from(inner: $rust) -> Self {
+                Value(Repr::$variant(inner))
+            }
+        }
+
+        impl FromValue for $rust {
+            const TYPE: ValueType = ValueType::$value_type;
+            #[inline]
+            fn from_value(value: &Value) -> Option<Self> {
+                match &value.0 {
+                    Repr::$variant(inner) => Some(Clone::clone(inner)),
+                    $($other => $convert,)?
+                    _ => None,
+                }
+            }
+        }
+    )+};
+}
+
+wrapped! {
+    bool => Bool as Boolean;
+    f64 => Number as Number;
+    Text => Text as String;
+    List => List as Array;
+    Entity => Entity as Entity, or Repr::Number(number) => Entity::from_number(*number);
+    Vec2 => Vec2 as Vector2, or Repr::List(list) => axes(list).map(Vec2::from);
+    Vec3 => Vec3 as Vector3, or Repr::List(list) => axes(list).map(Vec3::from);
+}
+
+fn axes<const N: usize>(list: &[Value]) -> Option<[f64; N]> {
+    let list: &[Value; N] = list.try_into().ok()?;
+    let mut axes = [0.0; N];
+    for (axis, item) in axes.iter_mut().zip(list) {
+        *axis = item.as_number()?;
+    }
+    Some(axes)
+}
+
+macro_rules! numbers {
+    ($round:expr => $($rust:ty),+) => {$(
+        impl From<$rust> for Value {
+            #[inline]
+            fn from(number: $rust) -> Self {
+                Value(Repr::Number(number as f64))
+            }
+        }
+
+        impl FromValue for $rust {
+            const TYPE: ValueType = ValueType::Number;
+            #[inline]
+            fn from_value(value: &Value) -> Option<Self> {
+                value.as_number().map(|number| $round(number) as $rust)
+            }
+        }
+    )+};
+}
+
+numbers!(f64::floor => i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+numbers!(|number: f64| number.clamp(f32::MIN.into(), f32::MAX.into()) => f32);
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Text::from(text).into()
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Text::from(text).into()
+    }
+}
+
+impl FromValue for String {
+    const TYPE: ValueType = ValueType::String;
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_str().map(String::from)
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    #[inline]
+    fn from(option: Option<T>) -> Self {
+        option.map_or(Value::NULL, Into::into)
+    }
+}
+
+impl<T: FromValue> FromValue for Option<T> {
+    const TYPE: ValueType = T::TYPE;
+    fn from_value(value: &Value) -> Option<Self> {
+        if value.is_null() { Some(None) } else { T::from_value(value).map(Some) }
+    }
+}
+
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        List::from_iter(items).into()
+    }
+}
+
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Self {
+        items.into_iter().collect()
+    }
+}
+
+impl<T: FromValue> FromValue for Vec<T> {
+    const TYPE: ValueType = ValueType::Array;
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_list()?.iter().map(T::from_value).collect()
+    }
+}
+
+/// A game's own object. It equals only itself, and a snapshot cannot hold it.
+impl<T: Any + Send + Sync> From<Arc<T>> for Value {
+    fn from(object: Arc<T>) -> Self {
+        Value(Repr::Object(object))
+    }
+}
+
+impl<T: Any + Send + Sync> FromValue for Arc<T> {
+    const TYPE: ValueType = ValueType::Object;
+    fn from_value(value: &Value) -> Option<Self> {
+        if let Repr::Object(object) = &value.0 { object.clone().downcast().ok() } else { None }
+    }
+}

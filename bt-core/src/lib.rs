@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 pub mod document;
+pub mod export;
 pub mod json;
 mod limits;
 pub mod meta;

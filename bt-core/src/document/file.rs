@@ -1,8 +1,8 @@
-//! Tells a file's format by its content, and reads its trees.
+//! Reads the trees of a file in any format.
 
 use std::sync::Arc;
 
-use super::{Document, native};
+use super::{Document, behavior3, detect, esengine, native};
 use crate::diagnostic::Source;
 use crate::json::{Json, Reader};
 use crate::{Diagnostics, Limits};
@@ -14,6 +14,12 @@ pub enum Format {
     /// This project's own.
     #[default]
     Native,
+    /// A file saved by the esengine editor.
+    EsengineEditor,
+    /// An asset exported by the esengine editor.
+    EsengineAsset,
+    /// A tree or a project from the behavior3 editor.
+    Behavior3,
 }
 
 /// What one file holds: its trees, and the problems met in reading them.
@@ -28,11 +34,17 @@ pub struct TreeFile {
     pub selected: usize,
     /// The problems met in reading.
     pub diagnostics: Diagnostics,
+    /// A warning for each part of the file that no document holds, such as a node that is connected
+    /// to nothing. These change no run, and matter to a tool that writes the trees anew.
+    pub left_out: Diagnostics,
 }
 
 impl TreeFile {
     /// Reads a file in any format.
     pub fn read(source: &Arc<Source>, limits: &Limits) -> TreeFile {
+        if let Some(refusal) = detect::refuse_xml(source) {
+            return TreeFile { diagnostics: refusal.into(), ..TreeFile::default() };
+        }
         let mut diagnostics = Diagnostics::new();
         let json = Json::parse(source, limits, &mut diagnostics);
         let mut file =
@@ -45,7 +57,20 @@ impl TreeFile {
     pub fn from_json(json: &Json, source: &Arc<Source>, limits: &Limits) -> TreeFile {
         let mut file = TreeFile::default();
         let mut reader = Reader::new(source, limits, &mut file.diagnostics);
-        file.documents.extend(native::read(json, &mut reader));
+        let left_out = &mut file.left_out;
+        match detect::format(json) {
+            Ok(Format::Native) => file.documents.extend(native::read(json, &mut reader)),
+            Ok(Format::EsengineEditor) => {
+                file.documents.extend(esengine::editor::read(json, &mut reader, left_out));
+            }
+            Ok(Format::EsengineAsset) => {
+                file.documents.extend(esengine::asset::read(json, &mut reader, left_out));
+            }
+            Ok(Format::Behavior3) => {
+                (file.documents, file.selected) = behavior3::read(json, &mut reader, left_out);
+            }
+            Err(refusal) => reader.report(json.span, refusal),
+        }
         file
     }
 }

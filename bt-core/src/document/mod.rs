@@ -1,7 +1,11 @@
 //! A tree as plain data: read from any format or built in code, and not checked yet.
 
+pub(crate) mod behavior3;
 mod blackboard;
+mod detect;
+pub(crate) mod esengine;
 mod file;
+mod linked;
 mod native;
 mod node;
 mod write;

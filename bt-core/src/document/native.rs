@@ -3,8 +3,7 @@
 use super::{AbortType, Declaration, Document, FORMAT_VERSION, NodeSpans, NodeSpec};
 use crate::Diagnostic;
 use crate::diagnostic::Span;
-use crate::json::{Json, JsonKind, Member, Members, Reader};
-use crate::names::fold;
+use crate::json::{Json, JsonKind, Members, Reader};
 
 const DOCUMENT_KEYS: &[&str] =
     &["$schema", "version", "name", "description", "blackboard", "root", "editor"];
@@ -22,8 +21,7 @@ const NODE_KEYS: &[&str] = &[
 ];
 
 pub(super) fn read(json: &Json, reader: &mut Reader) -> Option<Document> {
-    // A newer file's other keys would only give misleading errors.
-    check_version(reader.object(json, "a tree file")?, reader)?;
+    reader.check_version(json, FORMAT_VERSION)?;
     let members = reader.members(json, "a tree file", DOCUMENT_KEYS)?;
     if members.member("root").is_none() {
         let error = Diagnostic::error("missing-field", "the file has no `root`").with_help(
@@ -46,26 +44,6 @@ pub(super) fn read(json: &Json, reader: &mut Reader) -> Option<Document> {
         ..Document::default()
     };
     (!nodes.is_over_limit).then_some(document)
-}
-
-fn check_version(members: &[Member], reader: &mut Reader) -> Option<()> {
-    let stated = members.iter().find(|member| fold(&member.key) == "version");
-    let Some(json) = stated.map(|member| &member.value).filter(|json| !json.is_blank()) else {
-        return Some(());
-    };
-    match json.to_u64() {
-        Some(1..=FORMAT_VERSION) => {}
-        Some(0) | None => _ = reader.wrong_type::<()>(json, "`version`", "the number 1"),
-        Some(newer) => {
-            let message = format!(
-                "the file has format version {newer}, and this release reads up to {FORMAT_VERSION}"
-            );
-            let error = Diagnostic::error("newer-version", message);
-            reader.report(json.span, error.with_help("open it with a newer release of bt"));
-            return None;
-        }
-    }
-    Some(())
 }
 
 fn text(members: &Members, key: &str, reader: &mut Reader) -> Option<String> {

@@ -3,10 +3,12 @@
 //! Trees, scenarios and queries are all read through this module, so they forgive the same things
 //! and word their errors alike.
 
+mod build;
 mod parse;
 mod print;
 mod reader;
 
+pub(crate) use build::{Object, object};
 pub use reader::{Members, Reader};
 
 use crate::Value;
@@ -60,6 +62,10 @@ impl Member {
         let value = value.into();
         Member { key: key.into(), key_span: value.span, value }
     }
+
+    pub(crate) fn weight(&self) -> usize {
+        self.key.len() + self.value.weight()
+    }
 }
 
 impl Json {
@@ -71,6 +77,11 @@ impl Json {
     /// The member with exactly this key, if this is an object.
     pub fn get(&self, key: &str) -> Option<&Json> {
         self.as_object()?.iter().find(|member| member.key == key).map(|member| &member.value)
+    }
+
+    /// The member with exactly this key, unless it is absent, null or empty.
+    pub(crate) fn filled(&self, key: &str) -> Option<&Json> {
+        self.get(key).filter(|value| !value.is_blank())
     }
 
     /// Whether this is null.
@@ -141,6 +152,17 @@ impl Json {
             }
             _ => 0,
         }
+    }
+
+    /// About how many bytes of memory a copy takes.
+    pub(crate) fn weight(&self) -> usize {
+        size_of::<Member>()
+            + match &self.kind {
+                JsonKind::Text(text) => text.len(),
+                JsonKind::List(items) => items.iter().map(Json::weight).sum(),
+                JsonKind::Object(members) => members.iter().map(Member::weight).sum(),
+                _ => 0,
+            }
     }
 
     /// The value that a variable of any type holds for this.

@@ -33,6 +33,27 @@ impl Json {
         let parsed = source.check_size(limits).and_then(|()| parser.document());
         parsed.map_err(|error| problems.push(error)).ok()
     }
+
+    /// What this text says if it is itself JSON, as from an editor's text box. Every part is placed
+    /// where the text stood.
+    pub(crate) fn parse_text(&self, limits: &Limits) -> Option<Json> {
+        let mut problems = Diagnostics::new();
+        let mut parsed = Json::parse(&Source::new("", self.as_str()?), limits, &mut problems)?;
+        parsed.place_all(self.span);
+        problems.is_empty().then_some(parsed)
+    }
+
+    fn place_all(&mut self, span: Span) {
+        self.span = span;
+        match &mut self.kind {
+            JsonKind::List(items) => items.iter_mut().for_each(|item| item.place_all(span)),
+            JsonKind::Object(members) => members.iter_mut().for_each(|member| {
+                member.key_span = span;
+                member.value.place_all(span);
+            }),
+            _ => {}
+        }
+    }
 }
 
 struct Parser<'a> {

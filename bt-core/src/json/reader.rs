@@ -79,6 +79,31 @@ impl<'a> Reader<'a> {
         });
     }
 
+    /// Checks the `version` of a file. Gives `None` if it is newer than `newest`, since such a
+    /// file's other keys would only give misleading errors.
+    pub fn check_version(&mut self, file: &Json, newest: u64) -> Option<()> {
+        let members = file.as_object().unwrap_or_default();
+        let stated = members.iter().find(|member| names::fold(&member.key) == "version");
+        let Some(json) = stated.map(|member| &member.value).filter(|json| !json.is_blank()) else {
+            return Some(());
+        };
+        match json.to_u64() {
+            Some(0) | None => {
+                _ = self.wrong_type::<()>(json, "`version`", &format!("the number {newest}"))
+            }
+            Some(version) if version <= newest => {}
+            Some(newer) => {
+                let message = format!(
+                    "the file has format version {newer}, and this release reads up to {newest}"
+                );
+                let error = Diagnostic::error("newer-version", message);
+                self.report(json.span, error.with_help("open it with a newer release of bt"));
+                return None;
+            }
+        }
+        Some(())
+    }
+
     /// Reports that `json` is not what `what` must be.
     pub fn wrong_type<T>(&mut self, json: &Json, what: &str, expected: &str) -> Option<T> {
         self.report_with(json.span, Severity::Error, || {

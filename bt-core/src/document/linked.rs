@@ -1,0 +1,227 @@
+//! Turns a flat table of nodes that name their children by id, as editors save it, into a tree.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use super::NodeSpec;
+use crate::diagnostic::{Severity, Span};
+use crate::json::{Json, JsonKind, Member, Reader};
+use crate::names::quote;
+use crate::{Diagnostic, Diagnostics};
+
+/// An id, which some tools write as a number.
+pub(super) fn id_of(json: &Json) -> Option<Cow<'_, str>> {
+    match &json.kind {
+        JsonKind::Text(text) if !text.is_empty() => Some(text.into()),
+        JsonKind::Number(number) => Some(number.to_string().into()),
+        _ => None,
+    }
+}
+
+/// The text under `key`, unless it is absent or empty.
+pub(super) fn text_of<'j>(json: &'j Json, key: &str) -> Option<&'j str> {
+    json.filled(key)?.as_str()
+}
+
+/// One node of the table.
+pub(super) struct Row<'j> {
+    pub id: Cow<'j, str>,
+    pub id_span: Span,
+    pub json: &'j Json,
+    /// How messages call it.
+    pub label: String,
+    /// False for what an editor draws and nothing runs.
+    pub runs: bool,
+}
+
+/// What copies of nodes with several parents have cost in one file, which may hold many trees.
+#[derive(Default)]
+pub(super) struct Copies {
+    nodes: usize,
+    bytes: usize,
+}
+
+pub(super) struct Table<'j> {
+    rows: Vec<Row<'j>>,
+    by_id: HashMap<Cow<'j, str>, usize>,
+}
+
+impl<'j> Table<'j> {
+    pub fn new(rows: Vec<Row<'j>>, reader: &mut Reader) -> Self {
+        let mut by_id = HashMap::with_capacity(rows.len());
+        for (index, row) in rows.iter().enumerate() {
+            if *by_id.entry(row.id.clone()).or_insert(index) != index {
+                let message = format!("two nodes have the id {}", quote(&row.id));
+                let error = Diagnostic::error("duplicate-id", message);
+                reader.report(row.id_span, error.with_help("give one of them another id"));
+            }
+        }
+        Table { rows, by_id }
+    }
+
+    /// A table from a list of nodes that each have an `id`. `describe` gives a label and whether it runs.
+    pub fn from_list(
+        nodes: &'j [Json],
+        reader: &mut Reader,
+        describe: impl Fn(&Json) -> (String, bool),
+    ) -> Self {
+        let row = |json: &'j Json| {
+            reader.object(json, "a node")?;
+            let Some((id, id_span)) = json.get("id").and_then(|id| Some((id_of(id)?, id.span)))
+            else {
+                let error = Diagnostic::error("missing-field", "this node has no `id`");
+                reader.report(json.span, error.with_help("give it one that no other node has"));
+                return None;
+            };
+            let (label, runs) = describe(json);
+            Some(Row { id, id_span, json, label, runs })
+        };
+        let rows = nodes.iter().filter(|json| !json.is_null()).filter_map(row).collect();
+        Table::new(rows, reader)
+    }
+
+    pub fn get(&self, id: &Json) -> Option<&Row<'j>> {
+        self.by_id.get(&*id_of(id)?).map(|&index| &self.rows[index])
+    }
+
+    /// The tree below the node whose id is `root`, with each node as `convert` makes it from its row
+    /// and its count of children. A node with two parents stands in both places.
+    ///
+    /// Gives `None` past a limit.
+    pub fn build(
+        &self,
+        root: Option<&Json>,
+        copies: &mut Copies,
+        reader: &mut Reader,
+        left_out: &mut Diagnostics,
+        convert: impl FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec,
+    ) -> Option<Option<NodeSpec>> {
+        let made = (0..self.rows.len()).map(|_| None).collect();
+        let mut builder =
+            Builder { table: self, convert, copies, made, path: Vec::new(), count: 0 };
+        let root = match root.and_then(|id| builder.follow(id, reader).map(|row| (row, id.span))) {
+            Some((row, span)) => Some(builder.place(row, span, reader)?),
+            None => root.map(|_| NodeSpec::default()),
+        };
+        for (row, _) in
+            self.rows.iter().zip(&builder.made).filter(|(row, made)| row.runs && made.is_none())
+        {
+            left_out.push_with(Severity::Warning, || {
+                let message =
+                    format!("{} is not connected to the root, and is left out", row.label);
+                let warning = Diagnostic::warning("not-kept", message);
+                warning.with_help("connect it to keep it").at(reader.source(), row.id_span)
+            });
+        }
+        Some(root)
+    }
+}
+
+struct Builder<'a, 'j, F> {
+    table: &'a Table<'j>,
+    convert: F,
+    copies: &'a mut Copies,
+    /// By row, once it has been met.
+    made: Vec<Option<Box<Made>>>,
+    path: Vec<usize>,
+    count: usize,
+}
+
+struct Made {
+    node: NodeSpec,
+    /// Each child's row, if its id leads to one, and where that id stood.
+    children: Vec<(Option<usize>, Span)>,
+    uses: usize,
+}
+
+impl<'j, F: FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec> Builder<'_, 'j, F> {
+    fn place(&mut self, row: usize, link: Span, reader: &mut Reader) -> Option<NodeSpec> {
+        self.path.push(row);
+        let mut made = self.made[row].take().unwrap_or_else(|| self.make(row, reader));
+        made.uses += 1;
+        let (mut node, children) = (made.node.clone(), made.children.clone());
+        if made.uses > 1 {
+            node.id = node.id.map(|id| format!("{id}#{}", made.uses));
+            self.copies.nodes += 1;
+            self.copies.bytes += weight(&node);
+        }
+        self.made[row] = Some(made);
+        self.count += children.iter().filter(|(child, _)| child.is_none()).count() + 1;
+        self.check_limits(reader).map_err(|error| reader.report(link, error)).ok()?;
+        node.children.reserve_exact(children.len().min(reader.limits().nodes));
+        for (child, link) in children {
+            // The compiler passes over a node without a type, so a bad link gives no second error.
+            node.children.push(match child {
+                Some(child) => self.place(child, link, reader)?,
+                None => NodeSpec::default(),
+            });
+        }
+        self.path.pop();
+        Some(node)
+    }
+
+    fn check_limits(&self, reader: &Reader) -> Result<(), Diagnostic> {
+        let limits = reader.limits();
+        limits.check_nodes(self.count.max(self.copies.nodes), self.path.len())?;
+        if self.copies.bytes > limits.file_bytes {
+            let message = format!(
+                "the copies of nodes with several parents are larger than the limit of {} bytes",
+                limits.file_bytes
+            );
+            let help = "give these nodes fewer parents, or raise `Limits::file_bytes`";
+            return Err(Diagnostic::error("file-too-large", message).with_help(help));
+        }
+        Ok(())
+    }
+
+    fn make(&mut self, index: usize, reader: &mut Reader) -> Box<Made> {
+        let (table, path) = (self.table, self.path.clone());
+        let name_node = |problem: Diagnostic| {
+            problem.in_node(super::path(path.iter().map(|&row| table.rows[row].label.clone())))
+        };
+        let reader = &mut reader.decorated(&name_node);
+        let row = &table.rows[index];
+        let listed = row.json.filled("children").and_then(|json| reader.list(json, "`children`"));
+        let ids = listed.or(row.json.filled("child").map(std::slice::from_ref)).unwrap_or_default();
+        let is_run = |id: &&Json| !id.is_blank() && table.get(id).is_none_or(|child| child.runs);
+        let children: Vec<_> =
+            ids.iter().filter(is_run).map(|id| (self.follow(id, reader), id.span)).collect();
+
+        let mut node = (self.convert)(row, children.len(), reader);
+        node.id = Some(row.id.to_string());
+        node.spans.id = row.id_span;
+        node.spans.node = row.json.span;
+        node.spans.type_name = node.spans.type_name.or(row.id_span);
+        Box::new(Made { node, children, uses: 0 })
+    }
+
+    /// The row that `id` names, unless there is none or it stands above.
+    fn follow(&self, id: &Json, reader: &mut Reader) -> Option<usize> {
+        let name = id_of(id).or_else(|| reader.wrong_type(id, "a node's id", "text in quotes"))?;
+        let Some(&row) = self.table.by_id.get(&*name) else {
+            let error =
+                Diagnostic::error("unknown-id", format!("no node has the id {}", quote(&name)));
+            reader.report(
+                id.span,
+                error.with_help("remove this link, or connect it again in the editor"),
+            );
+            return None;
+        };
+        if let Some(start) = self.path.iter().position(|&above| above == row) {
+            reader.report_with(id.span, Severity::Error, || {
+                let cycle = self.path[start..].iter().chain([&row]);
+                let cycle = super::path(cycle.map(|&row| self.table.rows[row].label.clone()));
+                Diagnostic::error("cycle", format!("a node is its own ancestor: {cycle}"))
+                    .with_help("remove one link of the cycle")
+            });
+            return None;
+        }
+        Some(row)
+    }
+}
+
+fn weight(node: &NodeSpec) -> usize {
+    let texts = [&node.id, &node.name, &node.description].into_iter().flatten();
+    let fields = node.config.iter().chain(&node.bindings).map(Member::weight);
+    node.type_name.len() + texts.map(String::len).chain(fields).sum::<usize>()
+}

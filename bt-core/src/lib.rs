@@ -1,15 +1,94 @@
-//! Behavior trees for games.
+//! Behavior trees for games: correct first, then simple, then fast.
+//!
+//! A programmer marks a node with [`#[node_executor]`](node_executor). A designer writes a tree as
+//! JSON. A [`Library`] checks it once and compiles it to a [`Tree`], which any number of
+//! [`Agent`]s share. Nodes reach the game through a [`Host`].
+//!
+//! The built-in nodes (Sequence, Wait and the rest) are in `bt-nodes`, whose `library()` is the
+//! usual way to begin. This crate alone runs a tree of your own nodes:
+//!
+//! ```
+//! use bt_core::prelude::*;
+//!
+//! /// Walks until it has come far enough.
+//! #[node_executor(action)]
+//! fn walk(
+//!     ctx: &mut Context,
+//!     #[config(default = 1, min = 0, bind)] speed: f64,
+//!     #[state] walked: &mut f64,
+//! ) -> Status {
+//!     *walked += speed * ctx.dt();
+//!     if *walked < 3.0 { Status::Running } else { Status::Success }
+//! }
+//!
+//! let mut library = Library::new(Registry::new());
+//! library.registry_mut().discover();
+//! let tree = library.load_str(r#"{
+//!     "blackboard": { "pace": 2 },
+//!     "root": { "type": "Walk", "bindings": { "speed": "pace" } }
+//! }"#)?;
+//!
+//! let mut agent = Agent::new(&tree);
+//! assert_eq!(agent.tick(1.0, &mut ()), Status::Running);
+//! assert_eq!(agent.tick(1.0, &mut ()), Status::Success);
+//! # Ok::<(), bt_core::Diagnostics>(())
+//! ```
 
+mod agent;
+mod clock;
+mod compile;
 pub mod diagnostic;
 pub mod document;
+mod engine;
 pub mod export;
+mod host;
 pub mod json;
+mod library;
 mod limits;
 pub mod meta;
 pub mod names;
+mod node;
+mod registry;
+mod rng;
+pub mod trace;
+mod tree;
 mod value;
+mod variables;
+mod wake;
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use agent::{Agent, ForeignGlobals};
+#[doc = include_str!("node/node_data.md")]
+pub use bt_macros::node_data;
+#[doc = include_str!("node/node_executor.md")]
+pub use bt_macros::node_executor;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use document::{AbortType, Document, NodeSpec};
+pub use engine::Context;
+pub use host::{
+    AccessError, Capture, Event, Fault, Host, LogLevel, LogLine, Mut, Ref, Request, RequestMut,
+};
+pub use library::Library;
 pub use limits::Limits;
+pub use node::{
+    Bind, Condition, Ending, Field, Key, Loader, Node, NodeDefinition, NodeError, NodeExecutor,
+    NodeResult, NodeState, Out, Serde, Service, Setting, Status, Transient, VariableField,
+};
+pub use registry::{Plugin, Registry, RegistryError};
+pub use rng::Rng;
+pub use tree::{NodeRef, Tree, Variable, VariableName};
 pub use value::{Comparison, Entity, FromValue, List, Text, Value, ValueType, Vec2, Vec3};
+pub use variables::{Globals, WriteError};
+
+/// What most games need, for `use bt_core::prelude::*`.
+pub mod prelude {
+    pub use crate::{
+        Agent, Bind, Comparison, Condition, Context, Document, Ending, Entity, Globals, Host, Key,
+        Library, Loader, NodeError, NodeExecutor, NodeResult, NodeSpec, Out, Registry, Request,
+        RequestMut, Service, Status, Text, Transient, Tree, Value, Vec2, Vec3, node_data,
+        node_executor,
+    };
+}

@@ -1,0 +1,172 @@
+//! One character's run of a tree.
+
+mod tick;
+mod variables;
+
+use std::any::Any;
+use std::fmt;
+
+pub use variables::ForeignGlobals;
+
+use crate::engine::{Block, Instances, Mind, Phase};
+use crate::host::Outbox;
+use crate::trace::Tracer;
+use crate::{Entity, Event, NodeRef, Rng, Status, Text, Tree, Value};
+
+/// One character: its clock, generator and variables, and where it is in its tree.
+///
+/// Dropping an agent halts nothing. Call [`Agent::stop`] first where nodes must hear of it.
+pub struct Agent {
+    pub(crate) block: Block,
+    pub(crate) mind: Mind,
+}
+
+impl Agent {
+    /// An agent at time 0, with seed 0 and the entity whose bits are 0.
+    pub fn new(tree: &Tree) -> Agent {
+        let holds_entities =
+            tree.0.initial.iter().any(|slot| {
+                slot.with(|value| value.is_some_and(|value| value.has_entity(|_| true)))
+            });
+        let mut agent =
+            Agent { block: Block::new(tree), mind: Mind { holds_entities, ..Mind::default() } };
+        if !tree.0.variables.global_slots.is_empty() {
+            agent.board_mut().copy_globals();
+        }
+        agent
+    }
+
+    /// Seeds its generator. The same tree, seed and inputs give the same run.
+    pub fn with_seed(mut self, seed: u64) -> Agent {
+        self.mind.rng = Rng::new(seed);
+        self
+    }
+
+    /// Says which entity it is.
+    pub fn with_entity(mut self, entity: Entity) -> Agent {
+        self.mind.entity = entity;
+        self
+    }
+
+    /// Makes it stop when its root finishes, where it would start again.
+    pub fn run_once(mut self) -> Agent {
+        self.mind.runs_once = true;
+        self
+    }
+
+    /// Its tree.
+    pub fn tree(&self) -> &Tree {
+        self.block.tree()
+    }
+
+    /// Its entity.
+    pub fn entity(&self) -> Entity {
+        self.mind.entity
+    }
+
+    /// Its own clock, in seconds.
+    pub fn time(&self) -> f64 {
+        self.mind.clock.to_seconds()
+    }
+
+    /// The root's answer in its last tick. `None` before the first, and after a stop or a restart.
+    pub fn status(&self) -> Option<Status> {
+        self.mind.status
+    }
+
+    /// Makes ticks do nothing, and its clock stand still, until [`Agent::resume`].
+    pub fn pause(&mut self) {
+        if self.mind.phase == Phase::Active {
+            self.mind.phase = Phase::Paused;
+        }
+    }
+
+    /// Ends a pause.
+    pub fn resume(&mut self) {
+        if self.is_paused() {
+            self.mind.phase = Phase::Active;
+        }
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.mind.phase == Phase::Paused
+    }
+
+    /// Whether it was stopped, has run once, or had a node panic. [`Agent::restart`] ends that.
+    pub fn is_stopped(&self) -> bool {
+        self.mind.phase == Phase::Stopped
+    }
+
+    /// Sends a named event, which it sees during its next tick and only then.
+    ///
+    /// It holds 4,096 for one tick. Any more are refused, and that tick reports it as a fault.
+    pub fn send(&mut self, name: impl Into<Text>, payload: impl Into<Value>) {
+        let rare = self.mind.rare();
+        if rare.inbox.len() < Outbox::DEFAULT_LIMIT {
+            rare.inbox.push(Event::new(name, payload));
+        } else {
+            rare.refused += 1;
+        }
+    }
+
+    /// Takes the events of one type that its nodes have emitted, oldest first.
+    ///
+    /// It keeps the last 4,096 of each type, and reports a fault when it begins to drop older ones.
+    pub fn drain<T: Any>(&mut self) -> impl Iterator<Item = T> {
+        self.mind.rare.iter_mut().flat_map(|rare| rare.outbox.drain().map(|(_, event)| event))
+    }
+
+    /// The running nodes, parents before children.
+    pub fn active_nodes(&self) -> Vec<NodeRef<'_>> {
+        let mut active = Vec::new();
+        push_active(&self.block, &mut active);
+        active
+    }
+
+    /// Has a tracer hear all that it does from now on.
+    pub fn set_tracer(&mut self, tracer: impl Tracer) {
+        self.mind.rare().tracer = Some(Box::new(tracer));
+    }
+
+    /// Its tracer, if it has one of this type.
+    pub fn tracer<T: Tracer>(&self) -> Option<&T> {
+        (self.mind.rare.as_ref()?.tracer.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// Its tracer, if it has one of this type.
+    pub fn tracer_mut<T: Tracer>(&mut self) -> Option<&mut T> {
+        (self.mind.rare.as_mut()?.tracer.as_deref_mut()? as &mut dyn Any).downcast_mut()
+    }
+
+    /// Turns tracing off, and gives the tracer back.
+    pub fn take_tracer(&mut self) -> Option<Box<dyn Tracer>> {
+        self.mind.rare.as_mut()?.tracer.take()
+    }
+}
+
+fn push_active<'b>(block: &'b Block, active: &mut Vec<NodeRef<'b>>) {
+    let upwards =
+        |node| std::iter::successors(Some(block.tree().node_at(node)), |node| node.parent());
+    let running: std::collections::BTreeSet<u32> =
+        block.running().flat_map(upwards).map(|node| node.index).collect();
+    for node in running {
+        active.push(block.tree().node_at(node));
+        if let Some(instances) =
+            block.state(node).and_then(|state| (state as &dyn Any).downcast_ref::<Instances>())
+        {
+            instances.list.iter().for_each(|instance| push_active(&instance.block, active));
+        }
+    }
+}
+
+impl fmt::Debug for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Agent")
+            .field("tree", &self.tree().name())
+            .field("time", &self.time())
+            .field("active", &self.active_nodes())
+            .field("variables", &self.variables())
+            .finish()
+    }
+}

@@ -1,0 +1,150 @@
+//! Ticking and stopping an agent.
+
+use super::Agent;
+use crate::clock::Clock;
+use crate::engine::{Phase, Sleep};
+use crate::host::Outbox;
+use crate::trace::{HaltCause, TraceEvent};
+use crate::{Context, Fault, Host, Status};
+
+impl Agent {
+    /// Advances its clock by `dt` seconds and ticks its tree. `&mut ()` is a host with nothing in it.
+    ///
+    /// A paused or stopped agent does nothing, and gives its last answer. So does one given a `dt`
+    /// that is negative or not finite, which is a fault. A node that panics stops the agent, with a fault.
+    pub fn tick(&mut self, dt: f64, host: &mut dyn Host) -> Status {
+        match Clock::from_seconds(dt) {
+            _ if self.mind.phase != Phase::Active => {}
+            Some(step) => _ = self.advance(step, dt, host, None),
+            None => self.report(bad_dt(dt), host),
+        }
+        self.mind.status.unwrap_or(if self.is_stopped() {
+            Status::Failure
+        } else {
+            Status::Running
+        })
+    }
+
+    /// Ticks until the root finishes, at most `max_ticks` times. Gives running if it has not by then.
+    pub fn run_to_end(&mut self, dt: f64, max_ticks: usize, host: &mut dyn Host) -> Status {
+        for _ in 0..max_ticks {
+            let ticks = self.mind.ticks;
+            let status = self.tick(dt, host);
+            if status != Status::Running || self.mind.ticks == ticks {
+                return status;
+            }
+        }
+        Status::Running
+    }
+
+    /// Halts what runs. Ticks then do nothing until [`Agent::restart`].
+    pub fn stop(&mut self, host: &mut dyn Host) {
+        self.halt(Phase::Stopped, host, None);
+    }
+
+    /// Halts what runs, and has the next tick start the root. Variables, cooldowns and limits stay.
+    pub fn restart(&mut self, host: &mut dyn Host) {
+        self.halt(Phase::Active, host, None);
+    }
+
+    pub(crate) fn halt(&mut self, then: Phase, host: &mut dyn Host, outbox: Option<&mut Outbox>) {
+        self.refresh_variables(host);
+        let outbox = outbox.map(|outbox| &mut *outbox);
+        let is_clean = Context::new(self.block.open(), &mut self.mind, host, outbox, 0.0, 0)
+            .halt_all(HaltCause::Host);
+        self.mind.status = None;
+        self.mind.phase = if is_clean { then } else { Phase::Stopped };
+    }
+
+    /// One tick of an active agent. Gives what it waits for, if it may be skipped until then.
+    #[inline(always)]
+    pub(crate) fn advance(
+        &mut self,
+        step: Clock,
+        dt: f64,
+        host: &mut dyn Host,
+        outbox: Option<&mut Outbox>,
+    ) -> Option<Sleep> {
+        self.mind.clock = self.mind.clock.plus(step);
+        self.mind.ticks = self.mind.ticks.wrapping_add(1);
+        if self.mind.rare.is_some() || self.mind.holds_entities {
+            self.begin_tick(host);
+        }
+        let changed = std::mem::take(&mut self.mind.dirty);
+        let (frame, slots) = self.block.open();
+        let mut ctx = Context::new((frame, slots), &mut self.mind, host, outbox, dt, changed);
+        let status = ctx.catching(|ctx| ctx.run(&frame.tree.0.root));
+        let mut sleep = ctx.may_sleep();
+        if status != Some(Status::Running) {
+            sleep = None;
+            if status.is_none() {
+                ctx.halt_all(HaltCause::Panic);
+            }
+            if status.is_none() || self.mind.runs_once {
+                self.mind.phase = Phase::Stopped;
+            }
+        }
+        self.mind.status = Some(status.unwrap_or(Status::Failure));
+        if self.mind.rare.is_some() && self.end_tick() {
+            sleep = None;
+        }
+        sleep
+    }
+
+    #[inline(never)]
+    fn begin_tick(&mut self, host: &mut dyn Host) {
+        if self.mind.is_traced() {
+            self.mind
+                .trace(&TraceEvent::TickStart { tick: self.mind.ticks.into(), time: self.time() });
+        }
+        self.refresh_variables(host);
+        let Some(rare) = &mut self.mind.rare else { return };
+        if let Some(signal) = &rare.signal {
+            signal.lower();
+        }
+        // Events have no bit of their own: with them, every observer looks.
+        if !rare.inbox.is_empty() {
+            self.mind.dirty = !0;
+        }
+        if let refused @ 1.. = std::mem::take(&mut rare.refused) {
+            let limit = Outbox::DEFAULT_LIMIT;
+            self.report(
+                format!("{refused} sent events were lost: an agent holds {limit} for one tick"),
+                host,
+            );
+        }
+    }
+
+    fn refresh_variables(&mut self, host: &dyn Host) {
+        if !self.tree().0.variables.global_slots.is_empty() {
+            self.board_mut().copy_globals();
+        }
+        if self.mind.holds_entities {
+            self.board_mut().forget_dead(host);
+        }
+    }
+
+    /// True if the tick saw events, whose going is a change that the next one must see.
+    #[inline(never)]
+    fn end_tick(&mut self) -> bool {
+        if let Some(status) = self.mind.status {
+            self.mind.trace(&TraceEvent::TickEnd { status });
+        }
+        let inbox = &mut self.mind.rare().inbox;
+        let saw_events = !inbox.is_empty();
+        if saw_events {
+            inbox.clear();
+            self.mind.dirty = !0;
+        }
+        saw_events
+    }
+
+    #[cold]
+    fn report(&mut self, message: String, host: &mut dyn Host) {
+        self.mind.report(Fault::new(message, None, self.mind.entity), host);
+    }
+}
+
+pub(crate) fn bad_dt(dt: f64) -> String {
+    format!("the tick was skipped: `dt` must be finite and not negative, and is {dt}")
+}

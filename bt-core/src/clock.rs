@@ -1,0 +1,77 @@
+//! An agent's time.
+
+/// Seconds in 64.64 fixed point. A float would round each step and drift over a long game.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+)]
+pub(crate) struct Clock {
+    // Two words, since a `u128` would align the whole agent to 16 bytes.
+    seconds: u64,
+    fraction: u64,
+}
+
+const ONE_SECOND: f64 = (1_u128 << 64) as f64;
+
+/// A timer is due this long before its time, so that ten steps of 0.1 s are one second.
+pub(crate) const TIMER_SLACK: f64 = 1e-6;
+
+impl Clock {
+    /// `None` unless `seconds` is finite and not negative.
+    #[inline]
+    pub fn from_seconds(seconds: f64) -> Option<Clock> {
+        let whole = seconds as u64;
+        let fraction = ((seconds - whole as f64) * ONE_SECOND) as u64;
+        (0.0..f64::INFINITY).contains(&seconds).then_some(Clock { seconds: whole, fraction })
+    }
+
+    #[inline]
+    pub fn to_seconds(self) -> f64 {
+        self.seconds as f64 + self.fraction as f64 / ONE_SECOND
+    }
+
+    #[inline]
+    pub fn plus(self, other: Clock) -> Clock {
+        Clock::from_bits(self.to_bits().saturating_add(other.to_bits()))
+    }
+
+    #[inline]
+    fn to_bits(self) -> u128 {
+        u128::from(self.seconds) << 64 | u128::from(self.fraction)
+    }
+
+    #[inline]
+    fn from_bits(bits: u128) -> Clock {
+        Clock { seconds: (bits >> 64) as u64, fraction: bits as u64 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frames_add_up_exactly_after_a_month() {
+        let month = 30.0 * 24.0 * 3600.0;
+        let frame = Clock::from_seconds(1.0 / 60.0).unwrap();
+        let end =
+            (0..216_000).fold(Clock::from_seconds(month).unwrap(), |clock, _| clock.plus(frame));
+        assert!((end.to_seconds() - month - 3600.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn only_finite_forward_steps_are_time() {
+        for bad in [-0.001, f64::NAN, f64::INFINITY] {
+            assert_eq!(Clock::from_seconds(bad), None);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Gives each node its role, and makes the code of those that are called.
+
+use super::{Built, Compiler};
+use crate::diagnostic::Span;
+use crate::engine::{Constant, Executes, Tests, WithArgs};
+use crate::meta::{Flow, NodeKind};
+use crate::node::Promises;
+use crate::tree::Role;
+use crate::{Diagnostic, Loader, NodeDefinition, Setting};
+
+impl Compiler<'_> {
+    /// Notes for each node the largest test that it is part of.
+    pub(super) fn mark_tests(&mut self) {
+        let mut is_test = vec![false; self.outline.nodes.len()];
+        for node in (0..self.node_count()).rev() {
+            let meta = &self.outline.nodes[node as usize].meta;
+            let only_tests_below = self.outline.children(node).all(|child| is_test[child as usize]);
+            is_test[node as usize] = match meta.flow {
+                Some(Flow::Sequence | Flow::Selector | Flow::Pass | Flow::Invert) => {
+                    only_tests_below
+                }
+                Some(Flow::SubTree) => {
+                    only_tests_below && self.subtrees.get(&node).is_some_and(|call| !call.is_bound)
+                }
+                _ => meta.kind == NodeKind::Condition,
+            };
+        }
+        for node in (0..self.node_count()).filter(|node| is_test[*node as usize]) {
+            let nodes = &mut self.outline.nodes;
+            let around = nodes[node as usize].parent.and_then(|parent| nodes[parent as usize].test);
+            nodes[node as usize].test = around.or(Some(node));
+        }
+    }
+
+    pub(super) fn build(&mut self) {
+        for node in 0..self.node_count() {
+            let first_use = self.uses.len();
+            let definition = self.outline.drafts[node as usize].definition.clone();
+            let mut built = definition
+                .and_then(|definition| self.build_node(node, &definition))
+                .unwrap_or_default();
+            built.reads = self.uses[first_use..]
+                .iter()
+                .fold(0, |reads, (_, one)| reads | one.variable.mask());
+            self.built.push(built);
+        }
+    }
+
+    fn build_node(&mut self, node: u32, definition: &NodeDefinition) -> Option<Built> {
+        if definition.meta.flow == Some(Flow::SubTree) {
+            return self.build_subtree(node);
+        }
+        let config = self.check_config(node, &definition.meta, true)?;
+        match definition.meta.flow {
+            Some(Flow::Named) => self.build_named(node, &config),
+            Some(flow) => Some(self.build_routing(node, flow)),
+            None => self.build_code(node, definition, &config, false),
+        }
+    }
+
+    fn build_routing(&mut self, node: u32, flow: Flow) -> Built {
+        let info = &mut self.outline.nodes[node as usize];
+        if info.end == node + 1 {
+            return Built {
+                runner: Some(Box::new(Tests(Constant(flow.answer(flow == Flow::Sequence))))),
+                ..Built::default()
+            };
+        }
+        info.role = Role::Routes(flow);
+        Built::default()
+    }
+
+    fn build_subtree(&mut self, node: u32) -> Option<Built> {
+        if self.subtrees.get(&node)?.is_bound {
+            return self.prepare_bound_subtree(node);
+        }
+        let (args, info) = (self.load_args(node), &self.outline.nodes[node as usize]);
+        // In a test nothing can write an arg, so its initial value is enough.
+        if args.is_empty() || info.test.is_some() {
+            return Some(self.build_routing(node, Flow::Pass));
+        }
+        Some(Built { runner: Some(Box::new(Executes(WithArgs(args.into())))), ..Built::default() })
+    }
+
+    pub(super) fn build_code(
+        &mut self,
+        node: u32,
+        definition: &NodeDefinition,
+        config: &Setting,
+        is_named: bool,
+    ) -> Option<Built> {
+        let build = definition.build.as_ref();
+        let (runner, promises) = self.loading(node, config, is_named, |loader| {
+            (build.and_then(|build| build(loader)), loader.promises)
+        });
+        if runner.is_none() && !self.problems.has_errors() {
+            let message = format!(
+                "the code of `{}` could not be made, and it did not say why",
+                definition.meta.name
+            );
+            self.report(node, Span::NONE, Diagnostic::error("bad-definition", message));
+        }
+        Some(Built {
+            runner,
+            behavior: Some(definition.meta.clone()),
+            promises,
+            ..Built::default()
+        })
+    }
+
+    pub(super) fn loading<R>(
+        &mut self,
+        node: u32,
+        config: &Setting,
+        is_named: bool,
+        work: impl FnOnce(&mut Loader) -> R,
+    ) -> R {
+        let nodes = &self.outline.nodes;
+        let children: Vec<_> =
+            self.outline.children(node).map(|child| &*nodes[child as usize].meta).collect();
+        let (resources, abort_type) =
+            (&self.environment.resources, nodes[node as usize].abort_type);
+        self.outline.reading(node, self.environment, &mut self.problems, |reader| {
+            work(&mut Loader {
+                reader,
+                resources,
+                config,
+                children: &children,
+                is_named,
+                abort_type,
+                promises: Promises::default(),
+            })
+        })
+    }
+}

@@ -1,0 +1,289 @@
+//! Checks a node's config against its metadata. One checker serves every node, however registered.
+
+use super::{Compiler, Use};
+use crate::diagnostic::{Severity, Span};
+use crate::document::Format;
+use crate::json::{Json, Member, Members, Reader};
+use crate::meta::{FieldMeta, FieldType, NodeMeta};
+use crate::names::{self, normalize, quote};
+use crate::node::SettingKind;
+use crate::variables::{Access, ScopeId, VarRef, VariableTable};
+use crate::{Diagnostic, Setting, Text, Value, ValueType};
+
+pub(super) struct Checker<'k> {
+    pub reader: Reader<'k>,
+    table: &'k mut VariableTable,
+    scope: ScopeId,
+    uses: Vec<Use>,
+    /// What an unknown field is.
+    unknown: Severity,
+}
+
+impl Compiler<'_> {
+    /// Checks a node against `meta`. Without `with_fields`, as if its file gave it no config.
+    pub(super) fn check_config(
+        &mut self,
+        node: u32,
+        meta: &NodeMeta,
+        with_fields: bool,
+    ) -> Option<Setting> {
+        let draft = &self.outline.drafts[node as usize];
+        let (spec, scope) = (draft.spec, self.outline.nodes[node as usize].scope);
+        let (config, bindings) =
+            if with_fields { (&spec.config[..], &spec.bindings[..]) } else { Default::default() };
+        let unknown = if draft.document.get().format == Format::Native {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        self.outline.reading(node, self.environment, &mut self.problems, |reader| {
+            let mut checker =
+                Checker { reader, table: &mut self.table, scope, uses: Vec::new(), unknown };
+            let span = spec.spans.type_name.or(spec.spans.node);
+            let setting = checker.fields(
+                &meta.fields,
+                &quote(&meta.name),
+                [config, bindings],
+                meta.any_config,
+                span,
+            );
+            self.uses.extend(checker.uses.into_iter().map(|one| (node, one)));
+            setting
+        })
+    }
+}
+
+impl Checker<'_> {
+    fn fields(
+        &mut self,
+        fields: &[FieldMeta],
+        owner: &str,
+        given: [&[Member]; 2],
+        ignores_others: bool,
+        span: Span,
+    ) -> Option<Setting> {
+        let spellings = fields.iter().flat_map(|field| {
+            std::iter::once(&field.name)
+                .chain(&field.aliases)
+                .map(|spelling| (spelling.as_str(), field.name.as_str()))
+        });
+        let is_known = |member: &&Member| names::find(&member.key, spellings.clone()).is_some();
+        let known = given.map(|members| {
+            ignores_others.then(|| members.iter().filter(is_known).cloned().collect::<Vec<_>>())
+        });
+        let [literals, bindings]: [Members; 2] = [0, 1].map(|part| {
+            self.reader.match_members(
+                known[part].as_deref().unwrap_or(given[part]),
+                owner,
+                spellings.clone(),
+                self.unknown,
+            )
+        });
+        // A required field that was misspelt has been reported once already.
+        let near_miss = |field: &FieldMeta| {
+            let mut unknown = given.into_iter().flatten().filter(|member| !is_known(member));
+            let names = || fields.iter().map(|field| field.name.as_str());
+            unknown.any(|member| names::nearest(&member.key, names()) == Some(&field.name))
+        };
+        let mut settings = Vec::with_capacity(fields.len());
+        for field in fields {
+            let literal = literals
+                .member(&field.name)
+                .filter(|member| !is_absent(&member.value, &field.field_type));
+            let binding = bindings.member(&field.name).filter(|member| !member.value.is_blank());
+            if literal.is_some() || binding.is_some() || field.default.is_some() {
+                settings.extend(
+                    self.field(field, literal, binding, span)
+                        .map(|setting| (Text::from(&*field.name), setting)),
+                );
+            } else if ignores_others || self.unknown == Severity::Warning || !near_miss(field) {
+                let or_bind = if field.bindable { ", or bind it in `bindings`" } else { "" };
+                let error = Diagnostic::error(
+                    "missing-field",
+                    format!("{owner} needs the field `{}`", field.name),
+                );
+                self.reader.report(
+                    span,
+                    error.with_help(format!("give `{}` a value in `config`{or_bind}", field.name)),
+                );
+            }
+        }
+        (settings.len() == fields.len())
+            .then_some(Setting { kind: SettingKind::Members(settings), span })
+    }
+
+    fn field(
+        &mut self,
+        field: &FieldMeta,
+        literal: Option<&Member>,
+        binding: Option<&Member>,
+        span: Span,
+    ) -> Option<Setting> {
+        if let Some((advice, given)) = field.deprecated.as_ref().zip(literal.or(binding)) {
+            let warning = Diagnostic::warning(
+                "deprecated",
+                format!("the field `{}` is deprecated", field.name),
+            );
+            self.reader.report(given.key_span, warning.with_help(advice));
+        }
+        let default = field
+            .default
+            .as_ref()
+            .filter(|_| literal.is_none())
+            .map(|default| Json::from(default).at(span));
+        let json = literal.map(|member| &member.value).or(default.as_ref());
+        let value = json.map(|json| self.value(json, &field.field_type, field));
+        let Some(binding) = binding else { return value? };
+        let (span, binding) = (binding.value.span.or(span), self.binding(field, binding));
+        let fallback = match value {
+            Some(checked) => Some(checked?),
+            None => None,
+        };
+        Some(Setting { kind: SettingKind::Bound(Box::new((binding?, fallback))), span })
+    }
+
+    fn value(&mut self, json: &Json, field_type: &FieldType, field: &FieldMeta) -> Option<Setting> {
+        let what = &format!("`{}`", field.name);
+        let kind = match field_type {
+            FieldType::Optional { .. } if json.is_null() => SettingKind::Value(Value::NULL),
+            FieldType::Optional { item } => return self.value(json, item, field),
+            FieldType::Number | FieldType::Integer => {
+                SettingKind::Value(self.number(json, field_type, field)?.into())
+            }
+            FieldType::Options { options } => {
+                let spellings = options.iter().flat_map(|option| {
+                    std::iter::once(&option.name)
+                        .chain(&option.aliases)
+                        .map(|spelling| (spelling.as_str(), option.name.as_str()))
+                });
+                SettingKind::Value(self.reader.option(json, what, spellings)?.into())
+            }
+            FieldType::List { item } => {
+                self.check_depth(json, what)?;
+                let items: Vec<_> = self
+                    .reader
+                    .list(json, what)?
+                    .iter()
+                    .map(|one| self.value(one, item, field))
+                    .collect();
+                SettingKind::List(items.into_iter().collect::<Option<_>>()?)
+            }
+            FieldType::Map { item } => {
+                let members = self.reader.object(json, what)?.iter();
+                let members: Vec<_> = members
+                    .map(|one| Some((Text::from(&*one.key), self.value(&one.value, item, field)?)))
+                    .collect();
+                SettingKind::Members(members.into_iter().collect::<Option<_>>()?)
+            }
+            FieldType::Struct { fields } => {
+                let members = self.reader.object(json, what)?;
+                return self.fields(fields, what, [members, &[]], false, json.span);
+            }
+            FieldType::Object => {
+                return self.reader.wrong_type(
+                    json,
+                    what,
+                    "bound to a variable that holds the game's object",
+                );
+            }
+            FieldType::Variable { holds, writes } => {
+                let name = self.variable_name(json, what)?;
+                SettingKind::Variable(self.variable(name, json.span, what, *holds, *writes)?)
+            }
+            FieldType::Any | FieldType::Schema { .. } => {
+                SettingKind::Value(self.reader.value(json, what, ValueType::Any)?)
+            }
+            plain if json.is_null() => {
+                return self.reader.wrong_type(json, what, &plain.value_type().with_article());
+            }
+            plain => SettingKind::Value(self.reader.value(json, what, plain.value_type())?),
+        };
+        Some(Setting { kind, span: json.span })
+    }
+
+    fn check_depth(&mut self, json: &Json, what: &str) -> Option<()> {
+        if json.depth() > self.reader.limits().value_depth {
+            self.reader.value(json, what, ValueType::Any)?;
+        }
+        Some(())
+    }
+
+    fn number(&mut self, json: &Json, field_type: &FieldType, field: &FieldMeta) -> Option<f64> {
+        let what = &format!("`{}`", field.name);
+        let number = self.reader.number(json, what)?;
+        if *field_type == FieldType::Integer && number.fract() != 0.0 {
+            return self.reader.wrong_type(json, what, "a whole number");
+        }
+        let rule = match (field.min.map(Value::from), field.max.map(Value::from)) {
+            _ if field.min.is_none_or(|min| number >= min)
+                && field.max.is_none_or(|max| number <= max) =>
+            {
+                return Some(number);
+            }
+            (Some(min), Some(max)) => format!("from {min} to {max}"),
+            (Some(min), None) => format!("at least {min}"),
+            (None, max) => format!("at most {}", max.unwrap_or_default()),
+        };
+        let error = Diagnostic::error(
+            "out-of-range",
+            format!("{what} must be {rule}, and is {}", Value::from(number)),
+        );
+        self.reader.report(json.span, error.with_help(format!("write a number that is {rule}")));
+        None
+    }
+
+    pub(super) fn variable_name<'j>(&mut self, json: &'j Json, what: &str) -> Option<&'j str> {
+        let name = json.as_str().filter(|name| !name.is_empty());
+        name.or_else(|| self.reader.wrong_type(json, what, "the name of a variable"))
+    }
+
+    /// Resolves a name that `what` reads or writes as a `wanted`.
+    pub(super) fn variable(
+        &mut self,
+        name: &str,
+        span: Span,
+        what: &str,
+        wanted: ValueType,
+        writes: bool,
+    ) -> Option<VarRef> {
+        let variable = self.table.resolve(self.scope, &normalize(name));
+        let declared = variable.value_type;
+        self.uses.push(Use { variable, writes, span });
+        self.table.writes_globals |= writes && variable.access == Access::Global;
+        if writes && variable.access == Access::Readonly {
+            let warning = Diagnostic::warning(
+                "readonly-variable",
+                format!("{} is readonly, so writing it will fail", quote(name)),
+            );
+            self.reader.report(
+                span,
+                warning.with_help("write another variable, or take `readonly` off this one"),
+            );
+        }
+        if if writes { wanted.can_fit(declared) } else { declared.can_fit(wanted) } {
+            return Some(variable);
+        }
+        let (verb, wanted) = (if writes { "writes" } else { "needs" }, wanted.with_article());
+        let message = format!(
+            "{what} {verb} {wanted}, and the variable {} is {}",
+            quote(name),
+            declared.with_article()
+        );
+        let error = Diagnostic::error("wrong-variable-type", message);
+        self.reader.report(span, error.with_help(format!("use a variable that holds {wanted}")));
+        None
+    }
+}
+
+/// Null or empty stands for an absent field, unless the field can hold that very value.
+fn is_absent(json: &Json, field_type: &FieldType) -> bool {
+    json.is_blank()
+        && match field_type {
+            FieldType::Any | FieldType::Schema { .. } => false,
+            FieldType::Optional { item } => !json.is_null() && is_absent(json, item),
+            FieldType::String => json.as_str().is_none(),
+            FieldType::List { .. } => json.as_list().is_none(),
+            FieldType::Map { .. } | FieldType::Struct { .. } => json.as_object().is_none(),
+            _ => true,
+        }
+}

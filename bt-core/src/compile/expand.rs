@@ -1,0 +1,278 @@
+//! Lays the enabled nodes out in one array, with each fixed SubTree's tree below it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::{Compiler, DocumentRef, Draft};
+use crate::diagnostic::{Severity, Span};
+use crate::json::{Json, JsonKind, Reader};
+use crate::meta::{Flow, NodeKind, NodeMeta};
+use crate::names::quote;
+use crate::tree::{NodeInfo, Role};
+use crate::variables::ScopeId;
+use crate::{AbortType, Diagnostic, NodeDefinition, NodeSpec, Text};
+
+/// A limit was passed and reported. Going on would cost what the limit is there to save.
+pub(super) struct OverLimit;
+
+#[derive(Default)]
+pub(super) struct Expansion<'c> {
+    /// The documents that are being expanded, outermost first.
+    pub open: Vec<&'c DocumentRef>,
+    /// What each name has led to, by the file that it stands in.
+    pub found: HashMap<(Text, Text), Result<&'c DocumentRef, Diagnostic>>,
+    checked: HashSet<(Text, usize)>,
+    /// Values in config and declarations so far. A subtree's count again at each use.
+    weight: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Position<'c> {
+    document: &'c DocumentRef,
+    scope: ScopeId,
+    parent: Option<u32>,
+    child_index: u32,
+}
+
+impl<'c> Compiler<'c> {
+    pub(super) fn expand(&mut self) -> Result<(), OverLimit> {
+        self.expand_document(self.top, self.site.scope, None)
+    }
+
+    fn expand_document(
+        &mut self,
+        document: &'c DocumentRef,
+        scope: ScopeId,
+        parent: Option<u32>,
+    ) -> Result<(), OverLimit> {
+        if self.expansion.checked.insert((document.file.key.clone(), document.index)) {
+            self.check_document(document, parent)?;
+        }
+        let defaults =
+            document.get().blackboard.iter().map(|declared| declared.span.range().len() / 32 + 1);
+        self.weigh(defaults.sum(), document, parent)?;
+        self.declare(document, scope, parent);
+        if let Some(root) = document.get().root.as_ref().filter(|root| root.is_enabled()) {
+            self.expansion.open.push(document);
+            self.expand_node(root, Position { document, scope, parent, child_index: 0 })?;
+            self.expansion.open.pop();
+        }
+        Ok(())
+    }
+
+    fn expand_node(&mut self, spec: &'c NodeSpec, position: Position<'c>) -> Result<(), OverLimit> {
+        let node = self.add_node(spec, position)?;
+        if self.outline.nodes[node as usize].meta.flow == Some(Flow::SubTree) {
+            if let Some((document, scope)) = self.open_subtree(node) {
+                self.expand_document(document, scope, Some(node))?;
+            }
+        } else {
+            for (child_index, child) in
+                (0..).zip(spec.children.iter().filter(|child| child.is_enabled()))
+            {
+                self.expand_node(child, Position { parent: Some(node), child_index, ..position })?;
+            }
+        }
+        self.outline.nodes[node as usize].end = self.node_count();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_node(&mut self, spec: &'c NodeSpec, position: Position<'c>) -> Result<u32, OverLimit> {
+        let Position { document, scope, parent, child_index } = position;
+        let (node, definition) = (self.node_count(), self.definition_of(spec));
+        let meta = definition.as_ref().map(|definition| definition.meta.clone());
+        let depth =
+            parent.map_or(self.site.depth, |parent| self.outline.nodes[parent as usize].depth + 1);
+        self.outline.nodes.push(NodeInfo {
+            meta: meta.unwrap_or_else(|| Arc::new(NodeMeta::new("?", NodeKind::Composite))),
+            role: Role::Called,
+            parent,
+            end: node + 1,
+            child_index,
+            depth,
+            test: None,
+            abort_type: spec.abort_type,
+            scope,
+            id: spec.id.as_deref().map(Text::from),
+            name: spec.name.as_deref().map(Text::from),
+            source: document.get().source.clone(),
+            span: spec.spans.node,
+        });
+        self.outline.drafts.push(Draft { spec, document, definition });
+        if let Err(error) =
+            self.environment.limits.check_nodes(node as usize + 1, depth as usize + 1)
+        {
+            self.report(node, Span::NONE, error);
+            return Err(OverLimit);
+        }
+        let fields = spec.config.iter().chain(&spec.bindings).map(|member| weight(&member.value));
+        let labels = [&spec.id, &spec.name].into_iter().flatten().map(|label| label.len() / 32);
+        self.weigh(fields.chain(labels).sum(), document, parent)?;
+        self.check_type(node);
+        Ok(node)
+    }
+
+    fn definition_of(&mut self, spec: &'c NodeSpec) -> Option<NodeDefinition> {
+        let registry = &self.environment.registry;
+        let found = self
+            .definitions
+            .entry(&spec.type_name)
+            .or_insert_with(|| registry.find(&spec.type_name).cloned());
+        let likely_kind = match (spec.children.is_empty(), spec.abort_type) {
+            (false, _) => NodeKind::Composite,
+            (true, AbortType::None) => NodeKind::Action,
+            (true, _) => NodeKind::Condition,
+        };
+        found.clone().or_else(|| registry.stand_in_for(&spec.type_name, likely_kind))
+    }
+
+    fn check_type(&mut self, node: u32) {
+        let Draft { spec, document, definition } = &self.outline.drafts[node as usize];
+        let environment = self.environment;
+        self.outline.reading(node, environment, &mut self.problems, |mut reader| {
+            let span = spec.spans.type_name.or(spec.spans.node);
+            let Some(NodeDefinition { meta, .. }) = definition else {
+                // The reader has reported a node without a type.
+                if !(spec.type_name.is_empty() && document.file.content.diagnostics.has_errors()) {
+                    reader.report_with(span, Severity::Error, || {
+                        environment.registry.unknown_node(&spec.type_name)
+                    });
+                }
+                return;
+            };
+            if let Some(advice) = &meta.deprecated {
+                let warning = Diagnostic::warning(
+                    "deprecated",
+                    format!("{} is deprecated", quote(&meta.name)),
+                );
+                reader.report(span, warning.with_help(advice));
+            }
+            if let Some(problem) = check_children(meta, spec) {
+                reader.report(span, problem);
+            }
+        });
+    }
+
+    /// What holds for a document however often it is used, disabled nodes and all.
+    #[inline(never)]
+    fn check_document(
+        &mut self,
+        document: &DocumentRef,
+        included_by: Option<u32>,
+    ) -> Result<(), OverLimit> {
+        let chain = || {
+            self.outline
+                .includes(included_by.into_iter().flat_map(|node| self.outline.lineage(node)))
+        };
+        let include = |problem: Diagnostic| problem.included_through(chain());
+        let from_reading = &document.file.content.diagnostics;
+        if included_by.is_none() {
+            self.problems.merge(from_reading);
+        } else {
+            from_reading.iter().for_each(|problem| self.problems.push(include(problem.clone())));
+        }
+        let mut reader =
+            Reader::new(document.source(), &self.environment.limits, &mut self.problems);
+        let mut reader = reader.decorated(&include);
+        let root = document.get().root.as_ref();
+        check_ids_and_depth(root, &mut reader)?;
+        if !root.is_some_and(NodeSpec::is_enabled) && !from_reading.has_errors() {
+            let warning =
+                Diagnostic::warning("empty-tree", "the tree has no enabled node, so it fails");
+            reader.report(
+                root.map_or(Span::NONE, |root| root.spans.type_name),
+                warning.with_help("add or enable a node"),
+            );
+        }
+        Ok(())
+    }
+
+    fn weigh(
+        &mut self,
+        weight: usize,
+        document: &DocumentRef,
+        parent: Option<u32>,
+    ) -> Result<(), OverLimit> {
+        self.expansion.weight += weight;
+        if self.expansion.weight <= self.environment.limits.json_values() {
+            return Ok(());
+        }
+        let message = format!(
+            "the tree has more config than one of {} nodes may have",
+            self.environment.limits.nodes
+        );
+        let error = Diagnostic::error("too-many-nodes", message)
+            .with_help("each use of a subtree counts in full: use fewer, or raise `Limits::nodes`");
+        match parent {
+            Some(parent) => self.report(parent, Span::NONE, error),
+            None => self.problems.push(error.in_file(document.source().name())),
+        }
+        Err(OverLimit)
+    }
+}
+
+/// Roughly the memory that a value takes once loaded, in units of a small one.
+fn weight(json: &Json) -> usize {
+    1 + match &json.kind {
+        JsonKind::Text(text) => text.len() / 32,
+        JsonKind::List(items) => items.iter().map(weight).sum(),
+        JsonKind::Object(members) => {
+            members.iter().map(|member| member.key.len() / 32 + weight(&member.value)).sum()
+        }
+        _ => 0,
+    }
+}
+
+fn check_ids_and_depth(root: Option<&NodeSpec>, reader: &mut Reader) -> Result<(), OverLimit> {
+    let mut first_with_id = HashMap::new();
+    let mut to_visit: Vec<_> = root.map(|root| (root, 1)).into_iter().collect();
+    while let Some((spec, depth)) = to_visit.pop() {
+        if let Err(error) = reader.limits().check_nodes(0, depth) {
+            reader.report(spec.spans.type_name, error);
+            return Err(OverLimit);
+        }
+        if let Some(id) = &spec.id {
+            let first: &NodeSpec = first_with_id.entry(id).or_insert(spec);
+            if !std::ptr::eq(first, spec) {
+                let message = format!(
+                    "the id {} is also that of an earlier {}",
+                    quote(id),
+                    quote(&first.type_name)
+                );
+                let error = Diagnostic::error("duplicate-id", message).in_node(spec.label());
+                reader.report(
+                    spec.spans.id.or(spec.spans.node),
+                    error.with_help("give each node an id of its own"),
+                );
+            }
+        }
+        to_visit.extend(spec.children.iter().rev().map(|child| (child, depth + 1)));
+    }
+    Ok(())
+}
+
+fn check_children(meta: &NodeMeta, spec: &NodeSpec) -> Option<Diagnostic> {
+    let count = spec.children.iter().filter(|child| child.is_enabled()).count();
+    let (name, kind) = (quote(&meta.name), meta.kind.name());
+    let error = |rule: &str, help: &str| {
+        let message = format!("the {kind} {name} takes {rule}, and has {count}");
+        Some(Diagnostic::error("wrong-child-count", message).with_help(help))
+    };
+    match meta.child_count() {
+        (_, Some(0)) if count > 0 => {
+            error("no children", "put it and the children side by side in a Sequence")
+        }
+        (_, Some(most)) if count > most => {
+            error("one child", "wrap the children in a Sequence or a Selector")
+        }
+        (least, _) if count < least => {
+            error("one child", "put the node that it applies to in its `children`")
+        }
+        (_, most) if count == 0 && most != Some(0) => Some(
+            Diagnostic::warning("no-children", format!("{name} has no children"))
+                .with_help("add some, or remove it"),
+        ),
+        _ => None,
+    }
+}

@@ -1,0 +1,121 @@
+//! Warnings about a tree as a whole.
+
+use super::{Compiler, Use};
+use crate::diagnostic::{Severity, Span};
+use crate::meta::Flow;
+use crate::names::{self, quote};
+use crate::node::Promises;
+use crate::{Diagnostic, Status};
+
+impl Compiler<'_> {
+    pub(super) fn lint(&mut self) {
+        self.find_unknown_variables();
+        for node in (0..self.node_count()).rev() {
+            self.built[node as usize].promises = self.find_unreachable_children(node);
+        }
+    }
+
+    fn find_unknown_variables(&mut self) {
+        let mut is_known: Vec<_> =
+            self.table.list.iter().map(|info| info.declared_type.is_some()).collect();
+        self.uses
+            .iter()
+            .filter(|(_, one)| one.writes)
+            .for_each(|(_, one)| is_known[one.variable.slot as usize] = true);
+        for (node, Use { variable, span, .. }) in
+            self.uses.iter().filter(|(_, one)| !is_known[one.variable.slot as usize])
+        {
+            self.outline.reading(*node, self.environment, &mut self.problems, |mut reader| {
+                reader.report_with(*span, Severity::Warning, || {
+                    let name = self.table.name(*variable);
+                    let own = self
+                        .table
+                        .list
+                        .iter()
+                        .zip(&is_known)
+                        .filter(|(_, known)| **known)
+                        .map(|(info, _)| &*info.name);
+                    let globals =
+                        self.table.globals.declarations().iter().map(|global| global.name.as_str());
+                    let help = match names::nearest(
+                        name,
+                        own.chain(globals).filter(|other| *other != name).take(2000),
+                    ) {
+                        Some(near) => format!("did you mean {}?", quote(near)),
+                        None => {
+                            "declare it in `blackboard`, even if the game is what writes it".into()
+                        }
+                    };
+                    Diagnostic::warning(
+                        "unknown-variable",
+                        format!("nothing declares or writes the variable {}", quote(name)),
+                    )
+                    .with_help(help)
+                });
+            });
+        }
+    }
+
+    /// Gives what is then known of the node's own answers. Its children's are known already.
+    fn find_unreachable_children(&mut self, node: u32) -> Promises {
+        let (own, flow) =
+            (self.built[node as usize].promises, self.outline.nodes[node as usize].meta.flow);
+        let children: Vec<_> = self
+            .outline
+            .children(node)
+            .map(|child| (child, self.built[child as usize].promises))
+            .collect();
+        let never = |promises: &Promises, status| {
+            if status == Status::Success { promises.never_succeeds } else { promises.never_fails }
+        };
+        let goes_on_after = match (flow, children.first()) {
+            (_, None) => return own,
+            (Some(Flow::Sequence), _) => Status::Success,
+            (Some(Flow::Selector), _) => Status::Failure,
+            (Some(Flow::Pass | Flow::SubTree), Some((_, child))) => return *child,
+            (Some(Flow::Invert), Some((_, child))) => {
+                return Promises {
+                    never_succeeds: child.never_fails,
+                    never_fails: child.never_succeeds,
+                    ..own
+                };
+            }
+            (Some(flow @ (Flow::Succeed | Flow::Fail)), _) => {
+                return Promises {
+                    never_succeeds: flow == Flow::Fail,
+                    never_fails: flow == Flow::Succeed,
+                    ..own
+                };
+            }
+            _ => match own.goes_on_after {
+                Some(status) => status,
+                None => return own,
+            },
+        };
+        let blocker = children.iter().position(|(_, child)| never(child, goes_on_after));
+        if let Some([(blocker, _), (next, _), ..]) = blocker.map(|blocker| &children[blocker..]) {
+            let label = self.outline.drafts[*blocker as usize].spec.label();
+            let verb = if goes_on_after == Status::Success { "succeeds" } else { "fails" };
+            let warning = Diagnostic::warning(
+                "unreachable",
+                format!("this node is never reached: {label} before it never {verb}"),
+            );
+            self.report(
+                *next,
+                Span::NONE,
+                warning.with_help("move it before that node, or remove it"),
+            );
+        }
+        let reached = &children[..blocker.map_or(children.len(), |blocker| blocker + 1)];
+        let stops_on =
+            if goes_on_after == Status::Success { Status::Failure } else { Status::Success };
+        let (never_ends, never_stops) =
+            (blocker.is_some(), reached.iter().all(|(_, child)| never(child, stops_on)));
+        match goes_on_after {
+            Status::Success => {
+                Promises { never_succeeds: never_ends, never_fails: never_stops, ..own }
+            }
+            _ => Promises { never_succeeds: never_stops, never_fails: never_ends, ..own },
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Checks a document and compiles it to a [`Tree`].
+//!
+//! The passes, in order: `expand` lays out the nodes with their subtrees and declarations, `build`
+//! loads each node's config, `aborts` places the observers, `lints` finds what is probably a slip,
+//! and `link` makes the jumps and the layout of an agent's block.
+
+mod aborts;
+mod bindings;
+mod build;
+mod config;
+mod expand;
+mod link;
+mod lints;
+mod named;
+mod pick;
+mod sources;
+mod subtree;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub(crate) use sources::{DocumentRef, Environment, File, Finder, Loaded};
+use typed_arena::Arena;
+
+use crate::diagnostic::{Place, Span};
+use crate::engine::Runner;
+use crate::json::Reader;
+use crate::meta::NodeMeta;
+use crate::node::Promises;
+use crate::tree::NodeInfo;
+use crate::variables::{Mask, ScopeId, TOP_SCOPE, VarRef, VariableTable};
+use crate::{Diagnostic, Diagnostics, NodeDefinition, NodeSpec, Tree};
+
+/// Compiles a tree, or gives all its problems.
+pub(crate) fn compile(
+    document: &DocumentRef,
+    environment: &Environment,
+    finder: &mut dyn Finder,
+) -> Result<Tree, Diagnostics> {
+    let table = VariableTable::new(environment.globals.clone());
+    compile_at(document, environment, finder, table, &Site::default())
+}
+
+/// Where a tree stands: at the top, or in a bound SubTree node.
+#[derive(Clone, Default)]
+struct Site {
+    scope: ScopeId,
+    depth: u32,
+    /// The documents that are running above it.
+    above: Vec<DocumentRef>,
+    path: Option<String>,
+}
+
+fn compile_at(
+    document: &DocumentRef,
+    environment: &Environment,
+    finder: &mut dyn Finder,
+    table: VariableTable,
+    site: &Site,
+) -> Result<Tree, Diagnostics> {
+    let documents = Arena::new();
+    let mut compiler = Compiler {
+        environment,
+        finder,
+        site,
+        documents: &documents,
+        top: document,
+        outline: Outline::default(),
+        built: Vec::new(),
+        table,
+        uses: Vec::new(),
+        problems: Diagnostics::new(),
+        definitions: HashMap::new(),
+        subtrees: HashMap::new(),
+        expansion: Default::default(),
+        words: 0,
+        final_table: Default::default(),
+    };
+    for conflict in environment.registry.conflicts() {
+        let error = Diagnostic::error("duplicate-node-type", conflict.to_string());
+        compiler.problems.push(error.with_help("give one of them another `name`"));
+    }
+    if compiler.expand().is_ok() {
+        compiler.mark_tests();
+        compiler.build();
+        compiler.place_observers();
+        compiler.lint();
+    }
+    compiler.problems.sort();
+    if compiler.problems.has_errors() { Err(compiler.problems) } else { compiler.link() }
+}
+
+struct Compiler<'c> {
+    environment: &'c Environment,
+    finder: &'c mut dyn Finder,
+    site: &'c Site,
+    /// Keeps the subtrees' documents while their nodes are borrowed.
+    documents: &'c Arena<DocumentRef>,
+    top: &'c DocumentRef,
+    outline: Outline<'c>,
+    /// By node, once `build` has run.
+    built: Vec<Built>,
+    table: VariableTable,
+    /// Each mention of a variable, with its node.
+    uses: Vec<(u32, Use)>,
+    problems: Diagnostics,
+    definitions: HashMap<&'c str, Option<NodeDefinition>>,
+    subtrees: HashMap<u32, subtree::SubTreeCall>,
+    expansion: expand::Expansion<'c>,
+    /// How many words of the block observing nodes have taken.
+    words: u32,
+    final_table: pick::FinalTable,
+}
+
+/// The nodes, parents before children, and what each came from.
+#[derive(Default)]
+struct Outline<'c> {
+    nodes: Vec<NodeInfo>,
+    drafts: Vec<Draft<'c>>,
+}
+
+struct Draft<'c> {
+    spec: &'c NodeSpec,
+    document: &'c DocumentRef,
+    /// `None` for an unknown type.
+    definition: Option<NodeDefinition>,
+}
+
+#[derive(Default)]
+struct Built {
+    runner: Option<Box<dyn Runner>>,
+    /// What declares how it behaves: its own type, or the one that it names.
+    behavior: Option<Arc<NodeMeta>>,
+    reads: Mask,
+    promises: Promises,
+}
+
+struct Use {
+    variable: VarRef,
+    writes: bool,
+    span: Span,
+}
+
+impl Outline<'_> {
+    fn children(&self, node: u32) -> impl Iterator<Item = u32> + Clone {
+        NodeInfo::children_of(&self.nodes, node)
+    }
+
+    /// The node and those above it, upwards.
+    fn lineage(&self, node: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(node), |node| self.nodes[*node as usize].parent)
+    }
+
+    fn path(&self, node: u32) -> String {
+        let labels: Vec<_> =
+            self.lineage(node).map(|node| self.drafts[node as usize].spec.label()).collect();
+        crate::document::path(labels.into_iter().rev())
+    }
+
+    /// The places of the SubTree nodes among `nodes`.
+    fn includes(&self, nodes: impl Iterator<Item = u32>) -> Vec<Place> {
+        let subtrees = nodes.filter(|node| {
+            self.nodes[*node as usize].meta.flow == Some(crate::meta::Flow::SubTree)
+        });
+        let drafts = subtrees.map(|node| &self.drafts[node as usize]);
+        drafts
+            .filter(|draft| draft.spec.spans.type_name != Span::NONE)
+            .map(|draft| Place::new(draft.document.source(), draft.spec.spans.type_name))
+            .collect()
+    }
+
+    /// Does `work` with a reader whose problems name the node and the files that led to it.
+    fn reading<R>(
+        &self,
+        node: u32,
+        environment: &Environment,
+        problems: &mut Diagnostics,
+        work: impl FnOnce(Reader) -> R,
+    ) -> R {
+        let describe = |problem: Diagnostic| {
+            problem
+                .in_node(self.path(node))
+                .included_through(self.includes(self.lineage(node).skip(1)))
+        };
+        let mut reader = Reader::new(
+            self.drafts[node as usize].document.source(),
+            &environment.limits,
+            problems,
+        );
+        work(reader.decorated(&describe))
+    }
+}
+
+impl Compiler<'_> {
+    /// Reports a problem of a node. With [`Span::NONE`] it points at the node's type.
+    fn report(&mut self, node: u32, span: Span, problem: Diagnostic) {
+        let spans = self.outline.drafts[node as usize].spec.spans;
+        let span = span.or(spans.type_name).or(spans.node);
+        self.outline.reading(node, self.environment, &mut self.problems, |mut reader| {
+            reader.report(span, problem)
+        });
+    }
+
+    fn node_count(&self) -> u32 {
+        self.outline.nodes.len() as u32
+    }
+
+    fn is_top(&self) -> bool {
+        self.site.scope == TOP_SCOPE
+    }
+}

@@ -1,0 +1,109 @@
+//! Compiles the trees that a bound SubTree picks, each the first time it is picked there.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::{Built, Compiler, DocumentRef, Environment, Finder, Loaded, Site, compile_at};
+use crate::engine::{BoundSubTree, Executes, WithArgs};
+use crate::names::quote;
+use crate::variables::VariableTable;
+use crate::{Diagnostic, Text, Tree};
+
+/// The table of the tree that is being compiled, which is complete only at the end.
+pub(super) type FinalTable = Arc<OnceLock<Arc<VariableTable>>>;
+
+struct Picker {
+    environment: Environment,
+    from: DocumentRef,
+    site: Site,
+    table: FinalTable,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    revision: u64,
+    by_name: HashMap<Text, Result<Tree, String>>,
+    by_document: HashMap<Text, Result<Tree, String>>,
+}
+
+impl Finder for &dyn Loaded {
+    fn find(&mut self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic> {
+        Loaded::find(*self, id, from)
+    }
+}
+
+impl Picker {
+    fn pick(&self, name: &str) -> Result<Tree, String> {
+        let loaded = &*self.environment.loaded;
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if cache.revision != loaded.revision() {
+            *cache = Cache { revision: loaded.revision(), ..Cache::default() };
+        }
+        if let Some(picked) = cache.by_name.get(name) {
+            return picked.clone();
+        }
+        let document = loaded.find(name, &self.from).map_err(|error| error.message().to_owned())?;
+        let picked = cache
+            .by_document
+            .entry(document.key())
+            .or_insert_with(|| self.compile(&document))
+            .clone();
+        cache.by_name.insert(name.into(), picked.clone());
+        picked
+    }
+
+    fn compile(&self, document: &DocumentRef) -> Result<Tree, String> {
+        let name = quote(document.name());
+        if self.site.above.iter().any(|above| above.is_same(document)) {
+            return Err(format!("the tree {name} is already running above this node"));
+        }
+        let table = VariableTable::clone(self.table.get().ok_or("the tree is not loaded")?);
+        compile_at(document, &self.environment, &mut &*self.environment.loaded, table, &self.site)
+            .map_err(|problems| {
+                let first = problems.iter().find(|problem| problem.is_error());
+                let place = first
+                    .and_then(Diagnostic::place)
+                    .map(|place| format!(" at {place}"))
+                    .unwrap_or_default();
+                format!(
+                    "the tree {name} cannot run here: {}{place}",
+                    first.map_or("", Diagnostic::message)
+                )
+            })
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn prepare_bound_subtree(&mut self, node: u32) -> Option<Built> {
+        let info = &self.outline.nodes[node as usize];
+        let (meta, depth) = (info.meta.clone(), info.depth + 1);
+        // Checked again, now that every variable has its type.
+        let config = self.check_config(node, &meta, true)?;
+        let name = self.loading(node, &config, false, |loader| loader.field("treeAssetId"))?;
+        let args = WithArgs(self.load_args(node).into());
+
+        let lineage = self
+            .outline
+            .lineage(node)
+            .map(|above| self.outline.drafts[above as usize].document.clone());
+        let mut above: Vec<_> = self.site.above.iter().cloned().chain(lineage).collect();
+        above.dedup_by(|a, b| a.is_same(b));
+        let path = self.site.path.iter().cloned().chain([self.outline.path(node)]);
+        let picker = Picker {
+            environment: self.environment.clone(),
+            from: self.outline.drafts[node as usize].document.clone(),
+            site: Site {
+                scope: self.subtrees.get(&node)?.scope,
+                depth,
+                above,
+                path: Some(crate::document::path(path)),
+            },
+            table: self.final_table.clone(),
+            cache: Mutex::default(),
+        };
+        let runner =
+            Executes(BoundSubTree { name, args, pick: Box::new(move |name| picker.pick(name)) });
+        Some(Built { runner: Some(Box::new(runner)), ..Built::default() })
+    }
+}

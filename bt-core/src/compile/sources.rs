@@ -1,0 +1,72 @@
+//! What the compiler is given: documents, a way to find more, and the library's settings.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::diagnostic::Source;
+use crate::document::TreeFile;
+use crate::node::Resources;
+use crate::{Diagnostic, Document, Globals, Limits, Registry, Text};
+
+#[derive(Clone)]
+pub(crate) struct Environment {
+    pub registry: Arc<Registry>,
+    pub limits: Limits,
+    pub globals: Globals,
+    pub resources: Resources,
+    pub loaded: Arc<dyn Loaded>,
+}
+
+/// Finds the tree that a SubTree node in `from` calls `id`.
+pub(crate) trait Finder {
+    fn find(&mut self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic>;
+
+    /// Called for a tree with a bound SubTree, which may pick any tree in the library's folder.
+    fn load_candidates(&mut self) {}
+}
+
+/// The library's documents as a running tree sees them: it never waits for a disk.
+pub(crate) trait Loaded: Send + Sync {
+    fn find(&self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic>;
+
+    /// Changes whenever a file is replaced.
+    fn revision(&self) -> u64;
+}
+
+/// A file as the library holds it.
+pub(crate) struct File {
+    /// Unique in its library: the real path, or the name that it was added by.
+    pub key: Text,
+    pub path: Option<PathBuf>,
+    /// For a tree built in code, an empty text under its name.
+    pub source: Arc<Source>,
+    pub content: TreeFile,
+}
+
+#[derive(Clone)]
+pub(crate) struct DocumentRef {
+    pub file: Arc<File>,
+    pub index: usize,
+}
+
+impl DocumentRef {
+    pub fn get(&self) -> &Document {
+        &self.file.content.documents[self.index]
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        self.get().source.as_ref().unwrap_or(&self.file.source)
+    }
+
+    pub fn name(&self) -> &str {
+        self.get().name.as_deref().unwrap_or(self.file.source.name())
+    }
+
+    pub fn key(&self) -> Text {
+        format!("{}#{}", self.file.key, self.index).into()
+    }
+
+    pub fn is_same(&self, other: &DocumentRef) -> bool {
+        self.index == other.index && self.file.key == other.file.key
+    }
+}

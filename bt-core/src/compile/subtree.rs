@@ -1,0 +1,166 @@
+//! A SubTree's scope and tree, and the variables that each tree declares.
+
+use super::{Compiler, DocumentRef};
+use crate::diagnostic::Span;
+use crate::document::Declaration;
+use crate::json::{Json, Reader};
+use crate::names::{normalize, quote};
+use crate::node::SettingKind;
+use crate::variables::{Scope, ScopeId, VarRef, VariableTable, admit};
+use crate::{Diagnostic, Setting, Text, Value, ValueType};
+
+pub(super) struct SubTreeCall {
+    pub scope: ScopeId,
+    pub is_bound: bool,
+    args: Vec<(Text, Setting)>,
+}
+
+impl<'c> Compiler<'c> {
+    /// Opens a SubTree node's scope. Gives its tree, if that is fixed and can be used.
+    #[inline(never)]
+    pub(super) fn open_subtree(&mut self, node: u32) -> Option<(&'c DocumentRef, ScopeId)> {
+        let meta = self.outline.nodes[node as usize].meta.clone();
+        let config = self.check_config(node, &meta, true)?;
+        let members = |field| config.find(field).map_or(&[][..], Setting::members);
+        let name = |text: &str| Text::from(&*normalize(text));
+
+        let outer = self.outline.nodes[node as usize].scope;
+        let prefix = self.table.scope_key(self.site.scope);
+        let key = if self.is_top() {
+            node.to_string()
+        } else {
+            format!("{prefix}/{}/{node}", self.top.name())
+        };
+        let mut scope = Scope::inside(outer, key.into());
+        scope.shares =
+            config.find("shareBlackboard").and_then(|share| share.to_value().to()).unwrap_or(true);
+        let args: Vec<_> =
+            members("args").iter().map(|(arg, literal)| (name(arg), literal.clone())).collect();
+        scope.args = args.iter().map(|(arg, _)| arg.clone()).collect();
+        for (inside, outside) in members("remap") {
+            if scope.args.contains(&name(inside)) {
+                let error = Diagnostic::error(
+                    "remap-and-arg",
+                    format!("{} is in both `remap` and `args`", quote(inside)),
+                );
+                self.report(node, outside.span, error.with_help("keep the one that you mean"));
+            }
+            scope.remap.insert(name(inside), name(outside.to_value().as_str().unwrap_or_default()));
+        }
+        self.table.scopes.push(scope);
+
+        let (scope, id) = (self.table.scopes.len() as ScopeId - 1, config.find("treeAssetId")?);
+        let is_bound = matches!(id.kind, SettingKind::Bound(_));
+        self.subtrees.insert(node, SubTreeCall { scope, is_bound, args });
+        if is_bound {
+            self.finder.load_candidates();
+            self.table.resolve_all_globals();
+            return None;
+        }
+        let found =
+            self.find_tree(node, id.to_value().to()?).and_then(|found| self.refuse_cycle(found));
+        found
+            .map_err(|error| self.report(node, id.span, error))
+            .ok()
+            .map(|document| (document, scope))
+    }
+
+    fn find_tree(&mut self, node: u32, id: Text) -> Result<&'c DocumentRef, Diagnostic> {
+        let from = self.outline.drafts[node as usize].document;
+        let found = self.expansion.found.entry((from.file.key.clone(), id.clone()));
+        found
+            .or_insert_with(|| {
+                self.finder.find(&id, from).map(|found| &*self.documents.alloc(found))
+            })
+            .clone()
+    }
+
+    fn refuse_cycle(&self, found: &'c DocumentRef) -> Result<&'c DocumentRef, Diagnostic> {
+        let open = self.site.above.iter().chain(self.expansion.open.iter().copied());
+        let cycle: Vec<_> = open
+            .skip_while(|open| !open.is_same(found))
+            .chain([found])
+            .map(|one| quote(one.name()))
+            .collect();
+        if cycle.len() == 1 {
+            return Ok(found);
+        }
+        let message =
+            format!("the tree includes itself: {}", crate::document::path(cycle.into_iter()));
+        Err(Diagnostic::error("subtree-cycle", message)
+            .with_help("to do something again, use a Repeater"))
+    }
+
+    /// Gives a document's variables their slots, types and initial values.
+    #[inline(never)]
+    pub(super) fn declare(
+        &mut self,
+        document: &DocumentRef,
+        scope: ScopeId,
+        included_by: Option<u32>,
+    ) {
+        let chain = || {
+            self.outline
+                .includes(included_by.into_iter().flat_map(|node| self.outline.lineage(node)))
+        };
+        let include = |problem: Diagnostic| problem.included_through(chain());
+        let mut reader =
+            Reader::new(document.source(), &self.environment.limits, &mut self.problems);
+        for declaration in &document.get().blackboard {
+            if let Err(error) = declare_one(&mut self.table, scope, declaration) {
+                reader.decorated(&include).report(declaration.span, error);
+            }
+        }
+    }
+
+    /// The variables that a SubTree's `args` write, with their literals. They also start with them.
+    pub(super) fn load_args(&mut self, node: u32) -> Vec<(VarRef, Value)> {
+        let Some(SubTreeCall { scope, args, .. }) = self.subtrees.get(&node) else {
+            return Vec::new();
+        };
+        let load = |(name, literal): &(Text, Setting)| {
+            let variable = self.table.resolve(*scope, name);
+            let json = Json::from(literal.to_value()).at(literal.span);
+            let value = self.outline.reading(
+                node,
+                self.environment,
+                &mut self.problems,
+                |mut reader| {
+                    reader.value(&json, &format!("the arg {}", quote(name)), variable.value_type)
+                },
+            )?;
+            self.table.list[variable.slot as usize].initial = Some(value.clone());
+            self.uses.push((node, super::Use { variable, writes: true, span: Span::NONE }));
+            Some((variable, value))
+        };
+        args.iter().filter_map(load).collect()
+    }
+}
+
+fn declare_one(
+    table: &mut VariableTable,
+    scope: ScopeId,
+    declaration: &Declaration,
+) -> Result<(), Diagnostic> {
+    let Declaration { name, value_type, default, readonly, .. } = declaration;
+    table.scopes[scope as usize].declared.insert(name.as_str().into(), *readonly);
+    let variable = table.resolve(scope, name);
+    let info = &mut table.list[variable.slot as usize];
+    let first = *info.declared_type.get_or_insert(*value_type);
+    if first != *value_type && first != ValueType::Any && *value_type != ValueType::Any {
+        let (here, there) = (value_type.with_article(), first.with_article());
+        let message = format!(
+            "{} is {here} here, and is one variable with {}, which is {there}",
+            quote(name),
+            quote(&info.name)
+        );
+        let help = "declare both with one type, or keep them apart with the SubTree's `remap` or `shareBlackboard`";
+        return Err(Diagnostic::error("conflicting-types", message).with_help(help));
+    }
+    if info.initial.is_none() && info.global.is_none() {
+        let initial = default.clone().map(|initial| admit(name, first, initial)).transpose();
+        info.initial =
+            initial.map_err(|error| Diagnostic::error("wrong-type", error.to_string()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,218 @@
+//! What a node does with variables.
+
+use super::board::without_dead;
+use super::{Board, Mind};
+use crate::names::quote;
+use crate::node::{BindKind, Binding, BindingSource, VariableField};
+use crate::variables::{Access, Slot, VarRef, WriteError};
+use crate::{Bind, Comparison, Context, FromValue, Key, NodeError, NodeResult, Out, Value};
+
+impl Context<'_> {
+    #[inline]
+    pub(crate) fn board(&self) -> Board<'_, &[Slot], &Mind> {
+        Board {
+            table: &self.frame.tree.0.variables,
+            slots: self.slots,
+            links: self.links,
+            mind: self.mind,
+        }
+    }
+
+    #[inline]
+    pub(super) fn board_mut(&mut self) -> Board<'_, &mut [Slot], &mut Mind> {
+        Board {
+            table: &self.frame.tree.0.variables,
+            slots: self.slots,
+            links: self.links,
+            mind: self.mind,
+        }
+    }
+
+    /// Reads the variable that a field names.
+    ///
+    /// Gives `None` while it is unset or null, though for a `Key<Value>` null is a value. A value
+    /// of another type is an error.
+    #[inline]
+    pub fn get<F: VariableField<Item: FromValue>>(&self, field: F) -> NodeResult<Option<F::Item>> {
+        let variable = field.resolved().0;
+        // The common cases come first, in a form from which the other types fold away.
+        let quick = match self.slots.get(variable.slot as usize) {
+            Some(Slot::Number(number)) => Value::from(*number).to(),
+            Some(Slot::Bool(flag)) => Value::from(*flag).to(),
+            _ => None,
+        };
+        if quick.is_some() { Ok(quick) } else { self.get_any(variable) }
+    }
+
+    #[inline(never)]
+    fn get_any<T: FromValue>(&self, variable: VarRef) -> NodeResult<Option<T>> {
+        self.board().slot(variable).with(|value| match value.map(|value| (value, value.to())) {
+            Some((value, None)) if !value.is_null() => {
+                let name = quote(self.frame.tree.0.variables.name(variable));
+                Err(wrong_type::<T>(&format!("the variable {name}"), value))
+            }
+            read => Ok(read.and_then(|(_, read)| read)),
+        })
+    }
+
+    /// Whether a variable compares in this way to a field's value. An unset variable counts as null.
+    #[inline]
+    pub fn compare(
+        &self,
+        variable: Key,
+        operator: Comparison,
+        to: &Bind<Value>,
+    ) -> NodeResult<bool> {
+        match (self.slots.get(variable.0.slot as usize), to.literal().and_then(Value::as_number)) {
+            (Some(Slot::Number(left)), Some(right)) => Ok(operator.holds_for_numbers(*left, right)),
+            _ => self.compare_any(variable.0, operator, to),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_any(
+        &self,
+        variable: VarRef,
+        operator: Comparison,
+        to: &Bind<Value>,
+    ) -> NodeResult<bool> {
+        let holds = |right: &Value| {
+            self.board()
+                .slot(variable)
+                .with(|left| operator.holds(left.unwrap_or(&Value::NULL), right))
+        };
+        to.literal().map_or_else(|| Ok(holds(&self.value(to)?)), |literal| Ok(holds(literal)))
+    }
+
+    /// Writes the variable that a field names. A value that its type refuses, a number that is not
+    /// finite and a readonly variable are errors. An entity that is dead is stored as null.
+    #[inline]
+    pub fn set<T: Into<Value>>(&mut self, field: Out<T>, value: T) -> NodeResult<()> {
+        let value = value.into();
+        if field.0.access == Access::Local
+            && !self.is_traced
+            && self.board_mut().overwrite(field.0, &value)
+        {
+            return Ok(());
+        }
+        self.write(field.0, Some(value))
+    }
+
+    /// Unsets the variable that a field names.
+    pub fn unset<T>(&mut self, field: Out<T>) -> NodeResult<()> {
+        self.write(field.0, None)
+    }
+
+    #[inline(never)]
+    fn write(&mut self, variable: VarRef, value: Option<Value>) -> NodeResult<()> {
+        if variable.access == Access::Readonly {
+            return Err(
+                WriteError::new(self.frame.tree.0.variables.name(variable), "is readonly").into()
+            );
+        }
+        // A number becomes an entity only here, and must be checked like any other.
+        let value =
+            value.map(|value| variable.value_type.admit(value).unwrap_or_else(|unfit| unfit));
+        let (value, node) = (value.map(|value| self.living(value)), self.node());
+        Ok(self.board_mut().write(variable, value, Some(node))?)
+    }
+
+    fn living(&self, value: Value) -> Value {
+        without_dead(&value, self.host).unwrap_or(value)
+    }
+
+    /// The name of the variable that a field names.
+    pub fn name_of(&self, field: impl VariableField) -> &str {
+        self.frame.tree.0.variables.name(field.resolved().0)
+    }
+
+    /// Reads a variable by name, for quick work. A [`Key`](crate::Key) field is faster and is checked
+    /// at load, and only a field rouses a sleeping node or counts for a `pure` one.
+    pub fn variable(&self, name: &str) -> Option<Value> {
+        self.board().read_named(self.node().info().scope, name)
+    }
+
+    /// Writes a variable by name, for quick work. See [`Context::variable`].
+    pub fn set_variable(&mut self, name: &str, value: impl Into<Value>) -> NodeResult<()> {
+        let (value, node) = (self.living(value.into()), self.node());
+        Ok(self.board_mut().write_named(node.info().scope, name, Some(value), Some(node))?)
+    }
+
+    /// A field's value now: its literal, or what it is bound to, clamped to the field's range.
+    ///
+    /// While the variable is unset or null, the field has its literal or its default. With neither,
+    /// this is an error that fails the node and is no fault.
+    #[inline]
+    pub fn value<T: FromValue + Clone>(&self, field: &Bind<T>) -> NodeResult<T> {
+        match &field.0 {
+            BindKind::Literal(literal) => Ok(literal.clone()),
+            BindKind::Bound(bound) => self.bound_value(&bound.0, &bound.1, true),
+        }
+    }
+
+    /// [`Context::value`], for a node with a rule of its own for numbers outside the field's range.
+    pub fn value_unclamped<T: FromValue + Clone>(&self, field: &Bind<T>) -> NodeResult<T> {
+        match &field.0 {
+            BindKind::Literal(literal) => Ok(literal.clone()),
+            BindKind::Bound(bound) => self.bound_value(&bound.0, &bound.1, false),
+        }
+    }
+
+    #[inline(never)]
+    fn bound_value<T: FromValue + Clone>(
+        &self,
+        binding: &Binding,
+        fallback: &Option<T>,
+        clamps: bool,
+    ) -> NodeResult<T> {
+        let value =
+            self.read_binding(binding)?.filter(|value| binding.takes_null || !value.is_null());
+        let Some(value) = value else { return fallback.clone().ok_or(NodeError::NO_VALUE) };
+        let value = if clamps { clamp(value, binding) } else { value };
+        let is_incomplete = || {
+            matches!(binding.source, BindingSource::Several(_))
+                && value.as_list().is_some_and(|items| items.iter().any(Value::is_null))
+        };
+        match value.to() {
+            Some(read) => Ok(read),
+            None if is_incomplete() => fallback.clone().ok_or(NodeError::NO_VALUE),
+            None => Err(wrong_type::<T>(
+                &format!("`{}`, bound to {},", binding.field, quote(&binding.text)),
+                &value,
+            )),
+        }
+    }
+
+    fn read_binding(&self, binding: &Binding) -> NodeResult<Option<Value>> {
+        let board = self.board();
+        Ok(match &binding.source {
+            BindingSource::Variable(variable) => board.slot(*variable).get(),
+            BindingSource::Several(variables) => {
+                Some(variables.iter().map(|one| board.slot(*one).get()).collect())
+            }
+        })
+    }
+}
+
+fn clamp(value: Value, binding: &Binding) -> Value {
+    let is_bounded = binding.min.is_finite() || binding.max.is_finite();
+    match (value.as_number(), value.as_list()) {
+        (Some(number), _) => number.max(binding.min).min(binding.max).into(),
+        (_, Some(items)) if is_bounded => {
+            items.iter().map(|item| clamp(item.clone(), binding)).collect()
+        }
+        _ => value,
+    }
+}
+
+#[cold]
+fn wrong_type<T: FromValue>(what: &str, found: &Value) -> NodeError {
+    if found.value_type() == T::TYPE {
+        let rust_type = std::any::type_name::<T>();
+        return NodeError::new(format_args!(
+            "{what} is {}, which is no `{rust_type}`",
+            found.describe()
+        ));
+    }
+    NodeError::new(format_args!("{what} is {}, not {}", found.describe(), T::TYPE.with_article()))
+}

@@ -1,0 +1,90 @@
+//! Events in and out.
+
+use std::any::{Any, type_name};
+use std::collections::VecDeque;
+
+use crate::{Text, Value};
+
+/// A named event: what the host sends an agent, and what EmitEvent hands the host.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// Its name.
+    #[serde(rename = "event")]
+    pub name: Text,
+    /// What comes with it.
+    pub payload: Value,
+}
+
+impl Event {
+    /// An event. Its name is kept in Unicode NFC, as a variable's is.
+    pub fn new(name: impl Into<Text>, payload: impl Into<Value>) -> Self {
+        let name = name.into();
+        let name =
+            if name.is_ascii() { name } else { Text::from(&*crate::names::normalize(&name)) };
+        Event { name, payload: payload.into() }
+    }
+}
+
+/// The typed events that nodes emitted and the game has not drained: one bounded queue a type.
+pub(crate) struct Outbox {
+    queues: Vec<Box<dyn AnyQueue>>,
+    pub limit: usize,
+    /// Stamped on each event, for a manager to tell who emitted it.
+    pub sender: u64,
+    /// Events dropped since the start.
+    pub lost: u64,
+}
+
+struct Queue<T> {
+    events: VecDeque<(u64, T)>,
+    is_overflowing: bool,
+}
+
+trait AnyQueue: Any + Send + Sync {}
+
+impl<T: Any + Send + Sync> AnyQueue for Queue<T> {}
+
+impl Default for Outbox {
+    fn default() -> Self {
+        Outbox { queues: Vec::new(), limit: Outbox::DEFAULT_LIMIT, sender: 0, lost: 0 }
+    }
+}
+
+impl Outbox {
+    pub const DEFAULT_LIMIT: usize = 4096;
+
+    /// Queues an event. When a queue first overflows, gives the message of the fault to report.
+    pub fn push<T: Any + Send + Sync>(&mut self, event: T) -> Option<String> {
+        let (limit, sender) = (self.limit, self.sender);
+        if self.queue::<T>().is_none() {
+            self.queues
+                .push(Box::new(Queue::<T> { events: VecDeque::new(), is_overflowing: false }));
+        }
+        let queue = self.queue::<T>()?;
+        let is_full = queue.events.len() >= limit;
+        if is_full {
+            queue.events.pop_front();
+        }
+        queue.events.push_back((sender, event));
+        let is_news = is_full && !std::mem::replace(&mut queue.is_overflowing, true);
+        self.lost += u64::from(is_full);
+        is_news.then(|| {
+            format!(
+                "{limit} `{}` events wait undrained, so the oldest are being dropped",
+                type_name::<T>()
+            )
+        })
+    }
+
+    pub fn drain<T: Any>(&mut self) -> impl Iterator<Item = (u64, T)> {
+        self.queue::<T>().into_iter().flat_map(|queue| {
+            queue.is_overflowing = false;
+            queue.events.drain(..)
+        })
+    }
+
+    fn queue<T: Any>(&mut self) -> Option<&mut Queue<T>> {
+        self.queues.iter_mut().find_map(|queue| (&mut **queue as &mut dyn Any).downcast_mut())
+    }
+}

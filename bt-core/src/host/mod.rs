@@ -1,0 +1,65 @@
+//! How nodes reach the game, and how the game hears from them.
+
+mod events;
+mod report;
+mod request;
+
+pub use events::Event;
+pub(crate) use events::Outbox;
+pub use report::{Capture, Fault, LogLevel, LogLine};
+pub use request::{AccessError, Mut, Ref, Request, RequestMut};
+
+use crate::Entity;
+
+/// The game's world, as nodes see it. Every method has a default; `()` is a host with nothing in it.
+///
+/// A host may hold borrows that last one frame.
+///
+/// ```
+/// use bt_core::{Entity, Host, Request, RequestMut};
+///
+/// struct Health(f64);
+/// struct Position(f64, f64);
+/// struct Guard { health: Health, position: Position }
+///
+/// impl Host for Guard {
+///     fn component<'w>(&'w self, _: Entity, request: &mut Request<'w>) {
+///         request.offer(&self.health).offer(&self.position);
+///     }
+///
+///     fn component_mut<'w>(&'w mut self, _: Entity, request: &mut RequestMut<'w>) {
+///         request.offer(&mut self.position);
+///     }
+/// }
+/// ```
+#[allow(unused_variables)]
+pub trait Host {
+    /// Offers an entity's components to a node that asks to read one.
+    fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {}
+
+    /// Offers an entity's components to a node that asks to write one.
+    fn component_mut<'w>(&'w mut self, entity: Entity, request: &mut RequestMut<'w>) {}
+
+    /// Offers what belongs to no entity to a node that asks to read it.
+    fn resource<'w>(&'w self, request: &mut Request<'w>) {}
+
+    /// Offers what belongs to no entity to a node that asks to write it.
+    fn resource_mut<'w>(&'w mut self, request: &mut RequestMut<'w>) {}
+
+    /// Whether an entity still exists. A variable that points at one that does not becomes null.
+    fn is_alive(&self, entity: Entity) -> bool {
+        true
+    }
+
+    /// Hears of a fault. By default it is printed to standard error.
+    fn fault(&mut self, fault: Fault) {
+        report::print(format_args!("fault: {fault}"));
+    }
+
+    /// Hears what a node logged. By default it is printed to standard error.
+    fn log(&mut self, line: LogLine) {
+        report::print(format_args!("{}: {line}", line.level()));
+    }
+}
+
+impl Host for () {}

@@ -1,0 +1,69 @@
+//! The files that a library has read, shared with the trees that pick among them as they run.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use super::folder::Folder;
+use super::search::Search;
+use crate::compile::{DocumentRef, File, Finder, Loaded};
+use crate::diagnostic::Source;
+use crate::document::TreeFile;
+use crate::names::normalize;
+use crate::{Diagnostic, Document, Text};
+
+pub(super) type Files = BTreeMap<Text, Arc<File>>;
+
+#[derive(Default)]
+pub(super) struct Catalog {
+    files: RwLock<Arc<Files>>,
+    revision: AtomicU64,
+}
+
+impl Catalog {
+    pub fn files(&self) -> Arc<Files> {
+        self.files.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Adds, replaces or, for `None`, removes files.
+    pub fn update(&self, changes: impl IntoIterator<Item = (Text, Option<Arc<File>>)>) {
+        let mut files = self.files.write().unwrap_or_else(PoisonError::into_inner);
+        let files = Arc::make_mut(&mut files);
+        for (key, file) in changes {
+            let is_named = key != "<tree>";
+            let replaced = match file {
+                Some(file) => files.insert(key, file),
+                None => files.remove(&key),
+            };
+            if replaced.is_some() && is_named {
+                self.revision.fetch_add(1, Ordering::Release);
+            }
+        }
+    }
+}
+
+pub(super) fn in_memory(name: &str, content: TreeFile) -> File {
+    let source = content.documents.first().and_then(|document| document.source.clone());
+    let source = source.unwrap_or_else(|| Source::new(name, ""));
+    File { key: name.into(), path: None, source, content }
+}
+
+pub(super) fn is_called(document: &Document, name: &str) -> bool {
+    let name = normalize(name);
+    document.name.iter().chain(&document.aliases).any(|own| normalize(own) == name)
+}
+
+pub(super) struct InMemory {
+    pub catalog: Arc<Catalog>,
+    pub folder: Option<Folder>,
+}
+
+impl Loaded for InMemory {
+    fn find(&self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic> {
+        Search::in_memory(self.catalog.files(), self.folder.clone()).find(id, from)
+    }
+
+    fn revision(&self) -> u64 {
+        self.catalog.revision.load(Ordering::Acquire)
+    }
+}

@@ -1,0 +1,234 @@
+//! Loads trees, and finds the subtrees that they name.
+
+mod catalog;
+mod folder;
+mod search;
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use catalog::{Catalog, InMemory};
+use search::Search;
+
+use crate::compile::{DocumentRef, Environment, File, compile};
+use crate::diagnostic::Source;
+use crate::document::TreeFile;
+use crate::names::{self, quote};
+use crate::node::Resources;
+use crate::{Diagnostic, Diagnostics, Globals, Limits, Registry, Text, Tree};
+
+/// Loads and checks trees. `bt_nodes::library()` gives one with the built-ins and the game's nodes.
+///
+/// A load returns every problem that it finds, and one that fails leaves the library as it was.
+/// A tree that loads has its warnings in [`Tree::warnings`]. Settings apply to later loads.
+pub struct Library {
+    registry: Arc<Registry>,
+    limits: Limits,
+    globals: Globals,
+    resources: Resources,
+    folder: Option<PathBuf>,
+    catalog: Arc<Catalog>,
+    /// By the key of each one's document.
+    trees: BTreeMap<Text, Tree>,
+}
+
+impl Library {
+    /// A library whose trees can use these nodes.
+    pub fn new(registry: Registry) -> Self {
+        Library {
+            registry: Arc::new(registry),
+            limits: Limits::default(),
+            globals: Globals::default(),
+            resources: Resources::default(),
+            folder: None,
+            catalog: Arc::default(),
+            trees: BTreeMap::new(),
+        }
+    }
+
+    /// The node types.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// The node types, to add to.
+    pub fn registry_mut(&mut self) -> &mut Registry {
+        Arc::make_mut(&mut self.registry)
+    }
+
+    /// How large a file or a tree may be.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// How large a file or a tree may be, to change.
+    pub fn limits_mut(&mut self) -> &mut Limits {
+        &mut self.limits
+    }
+
+    /// The globals that its trees' agents use, unless they are given another set.
+    pub fn globals(&self) -> &Globals {
+        &self.globals
+    }
+
+    /// Declares the globals.
+    pub fn set_globals(&mut self, globals: Globals) -> &mut Self {
+        self.globals = globals;
+        self
+    }
+
+    /// Says where SubTrees are found. Without it, they are found in the folder of the file that is loaded.
+    pub fn set_folder(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Gives nodes something to check their config against at load, through [`Loader::resource`](crate::Loader::resource).
+    pub fn insert_resource<T: Any + Send + Sync>(&mut self, resource: T) -> &mut Self {
+        self.resources.insert(resource);
+        self
+    }
+
+    /// Loads the tree in a file of any format. Of several, it is the selected or else the first one.
+    pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<Tree, Diagnostics> {
+        self.load_from(path.as_ref(), None)
+    }
+
+    /// Loads the tree of this name from a file that holds several.
+    pub fn load_named(&mut self, path: impl AsRef<Path>, name: &str) -> Result<Tree, Diagnostics> {
+        self.load_from(path.as_ref(), Some(name))
+    }
+
+    /// Loads every tree in a file, or in a folder and the folders in it.
+    pub fn load_all(&mut self, path: impl AsRef<Path>) -> Result<Vec<Tree>, Diagnostics> {
+        let path = path.as_ref();
+        let mut search = self.search(Some(if path.is_dir() { path } else { folder::parent(path) }));
+        let (mut trees, mut problems) = (Vec::new(), Diagnostics::new());
+        for file in search.read_all(path, &mut problems) {
+            problems.merge(&file.content.diagnostics);
+            for index in 0..file.content.documents.len() {
+                let compiled =
+                    self.compile(&DocumentRef { file: file.clone(), index }, &mut search);
+                problems.merge(compiled.as_ref().map_or_else(|problems| problems, Tree::warnings));
+                trees.extend(compiled);
+            }
+        }
+        if problems.has_errors() {
+            return Err(problems);
+        }
+        self.keep(search, &trees);
+        Ok(trees)
+    }
+
+    /// Loads a tree from the text of a file.
+    pub fn load_str(&mut self, text: &str) -> Result<Tree, Diagnostics> {
+        self.load(TreeFile::read(&Source::new("<text>", text), &self.limits))
+    }
+
+    /// Loads a [`Document`](crate::Document) built in code, or a file that has been read. If it has a
+    /// `name`, later trees can use it as a subtree.
+    pub fn load(&mut self, file: impl Into<TreeFile>) -> Result<Tree, Diagnostics> {
+        let content = file.into();
+        let name =
+            content.documents.get(content.selected).and_then(|document| document.name.clone());
+        let mut search = self.search(None);
+        let file = search.add(catalog::in_memory(name.as_deref().unwrap_or("<tree>"), content));
+        self.load_one(file, None, search)
+    }
+
+    /// Makes a tree known to SubTrees by `name`, in place of any earlier one. It is checked where it is used.
+    pub fn add(&mut self, name: &str, file: impl Into<TreeFile>) -> &mut Self {
+        self.catalog.update([(name.into(), Some(Arc::new(catalog::in_memory(name, file.into()))))]);
+        self
+    }
+
+    /// A tree that has been loaded, by its [`Tree::name`].
+    pub fn tree(&self, name: &str) -> Option<&Tree> {
+        self.trees().find(|tree| tree.name() == name)
+    }
+
+    /// The trees that have been loaded.
+    pub fn trees(&self) -> impl Iterator<Item = &Tree> {
+        self.trees.values()
+    }
+
+    fn load_from(&mut self, path: &Path, name: Option<&str>) -> Result<Tree, Diagnostics> {
+        let mut search = self.search(Some(folder::parent(path)));
+        let file = search.read(path)?;
+        self.load_one(file, name, search)
+    }
+
+    fn load_one(
+        &mut self,
+        file: Arc<File>,
+        name: Option<&str>,
+        mut search: Search,
+    ) -> Result<Tree, Diagnostics> {
+        let tree = self.compile(&select(file, name)?, &mut search)?;
+        self.keep(search, std::slice::from_ref(&tree));
+        Ok(tree)
+    }
+
+    fn search(&self, beside: Option<&Path>) -> Search {
+        Search::on_disk(self.catalog.files(), self.folder.as_deref().or(beside), self.limits)
+    }
+
+    fn compile(&self, document: &DocumentRef, search: &mut Search) -> Result<Tree, Diagnostics> {
+        let environment = Environment {
+            registry: self.registry.clone(),
+            limits: self.limits,
+            globals: self.globals.clone(),
+            resources: self.resources.clone(),
+            loaded: Arc::new(InMemory {
+                catalog: self.catalog.clone(),
+                folder: search.folder().cloned(),
+            }),
+        };
+        compile(document, &environment, search)
+    }
+
+    fn keep(&mut self, search: Search, trees: &[Tree]) {
+        self.catalog.update(search.into_changes());
+        self.trees.extend(trees.iter().map(|tree| (tree.0.key.clone(), tree.clone())));
+    }
+}
+
+/// The tree of a file that has this name, or else the file's selected one.
+fn select(file: Arc<File>, name: Option<&str>) -> Result<DocumentRef, Diagnostics> {
+    let TreeFile { documents, selected, diagnostics, .. } = &file.content;
+    let index = match name {
+        Some(name) => documents.iter().position(|document| catalog::is_called(document, name)),
+        None => Some(*selected).filter(|selected| *selected < documents.len()),
+    };
+    if let Some(index) = index {
+        return Ok(DocumentRef { file, index });
+    }
+    let mut problems = diagnostics.clone();
+    if !problems.has_errors() {
+        let message = format!(
+            "the file holds no tree{}",
+            name.map(|name| format!(" named {}", quote(name))).unwrap_or_default()
+        );
+        let help = names::suggest(
+            name.unwrap_or_default(),
+            documents.iter().filter_map(|document| document.name.as_deref()),
+        );
+        problems.push(
+            Diagnostic::error("unknown-tree", message)
+                .with_optional_help(help)
+                .in_file(file.source.name()),
+        );
+    }
+    Err(problems)
+}
+
+impl std::fmt::Debug for Library {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Library")
+            .field("folder", &self.folder)
+            .field("trees", &self.trees.values())
+            .finish_non_exhaustive()
+    }
+}

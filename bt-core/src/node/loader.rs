@@ -1,0 +1,98 @@
+use std::any::{Any, TypeId, type_name};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Field, Setting, Status, VariableField};
+use crate::diagnostic::Span;
+use crate::json::Reader;
+use crate::meta::NodeMeta;
+use crate::{AbortType, Diagnostic, ValueType};
+
+/// The game's things that nodes may check their config against, by type.
+#[derive(Clone, Default)]
+pub(crate) struct Resources(HashMap<TypeId, Arc<dyn Any + Send + Sync>>);
+
+impl Resources {
+    pub(crate) fn insert<T: Any + Send + Sync>(&mut self, resource: T) {
+        self.0.insert(TypeId::of::<T>(), Arc::new(resource));
+    }
+}
+
+/// What a node has promised about its answers, from which the compiler finds dead branches.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Promises {
+    pub never_succeeds: bool,
+    pub never_fails: bool,
+    pub goes_on_after: Option<Status>,
+}
+
+/// What a node is given while its tree loads.
+pub struct Loader<'a> {
+    pub(crate) reader: Reader<'a>,
+    pub(crate) resources: &'a Resources,
+    pub(crate) config: &'a Setting,
+    pub(crate) children: &'a [&'a NodeMeta],
+    /// Whether a node such as ExecuteAction or Service names it.
+    pub(crate) is_named: bool,
+    pub(crate) abort_type: AbortType,
+    pub(crate) promises: Promises,
+}
+
+impl<'a> Loader<'a> {
+    /// Loads one of the node's fields. `None` means that an error has been reported.
+    pub fn field<T: Field>(&mut self, name: &str) -> Option<T> {
+        self.config.member(name, self)
+    }
+
+    /// Where a field stood in the file. For one that is left out, the node's place.
+    pub fn span_of(&self, field: &str) -> Span {
+        self.config.find(field).map_or(Span::NONE, Setting::span).or(self.config.span)
+    }
+
+    /// Reports an error or a warning. With [`Span::NONE`] it points at the node.
+    pub fn report(&mut self, span: Span, problem: Diagnostic) {
+        self.reader.report(span.or(self.config.span), problem);
+    }
+
+    /// What the game gave to [`Library::insert_resource`](crate::Library::insert_resource).
+    pub fn resource<T: Any>(&self) -> Option<&'a T> {
+        self.resources.0.get(&TypeId::of::<T>())?.downcast_ref()
+    }
+
+    /// The types of the node's children.
+    pub fn children(&self) -> &'a [&'a NodeMeta] {
+        self.children
+    }
+
+    /// The node's `abortType`. A decorator that declares `observes` carries out `self` on its own.
+    pub fn abort_type(&self) -> AbortType {
+        self.abort_type
+    }
+
+    /// The declared type of the variable that a field names.
+    pub fn declared_type(&self, field: impl VariableField) -> ValueType {
+        field.resolved().0.value_type
+    }
+
+    /// Promises that, faults aside, the node never gives this answer. Children that can therefore
+    /// never be reached are load warnings.
+    pub fn never_answers(&mut self, status: Status) {
+        self.promises.never_succeeds |= status == Status::Success;
+        self.promises.never_fails |= status == Status::Failure;
+    }
+
+    /// Promises that the node ticks its children in order, and gets to the next only after this answer.
+    pub fn goes_on_after(&mut self, status: Status) {
+        self.promises.goes_on_after = Some(status);
+    }
+
+    /// Reports metadata that does not describe the Rust type, which is the programmer's to mend.
+    pub(crate) fn mismatch<T>(&mut self, setting: &Setting) -> Option<T> {
+        let message = format!(
+            "the node reads a `{}` here, and its metadata says otherwise",
+            type_name::<T>()
+        );
+        self.report(setting.span, Diagnostic::error("bad-definition", message));
+        None
+    }
+}

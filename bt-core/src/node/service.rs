@@ -1,0 +1,96 @@
+//! Services, and the decorator that gives each its rhythm.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bind, Ending, Loader, NodeExecutor, NodeResult, NodeState};
+use crate::Context;
+
+/// The code of a service: work done at intervals while its one child runs.
+///
+/// Every service gets the fields `tickInterval` and `randomDeviation`.
+#[allow(unused_variables)]
+#[diagnostic::on_unimplemented(note = "a service needs `impl Service for {Self}`")]
+pub trait Service: Send + Sync + 'static {
+    /// What it remembers for one agent. It is fresh at each start, unless the node declares `keeps_state`.
+    type State: NodeState;
+
+    /// Called as it starts, before its first `tick`.
+    fn start(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult<()> {
+        Ok(())
+    }
+
+    /// Called on start and then at each interval, before the child is ticked.
+    fn tick(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult<()>;
+
+    /// Called once, after the child has finished or been halted.
+    fn end(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult<()> {
+        Ok(())
+    }
+
+    /// Called once at load, to check the config as a whole or to work something out from it.
+    fn prepare(&mut self, loader: &mut Loader) {}
+}
+
+pub(super) struct Scheduled<S> {
+    service: S,
+    interval: Bind<f64>,
+    deviation: f64,
+    ticks_on_start: bool,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Schedule<T> {
+    last_tick: f64,
+    deviation: f64,
+    service: T,
+}
+
+impl<S: Service> Scheduled<S> {
+    pub fn load(service: Option<S>, loader: &mut Loader) -> Option<Self> {
+        let (interval, deviation) = (loader.field("tickInterval"), loader.field("randomDeviation"));
+        Some(Scheduled {
+            service: service?,
+            interval: interval?,
+            deviation: deviation?,
+            ticks_on_start: !loader.is_named,
+        })
+    }
+
+    fn begin_interval(&self, ctx: &Context, state: &mut Schedule<S::State>) {
+        state.last_tick = ctx.time();
+        state.deviation = ctx.rng().deviation(self.deviation);
+    }
+}
+
+impl<S: Service> NodeExecutor for Scheduled<S> {
+    type State = Schedule<S::State>;
+
+    fn execute(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult {
+        if ctx.is_start() {
+            self.service.start(ctx, &mut state.service)?;
+        }
+        let interval = ctx.value(&self.interval)?;
+        let is_due = if ctx.is_start() {
+            self.ticks_on_start || interval == 0.0
+        } else {
+            ctx.is_due(state.last_tick, interval + state.deviation)
+        };
+        if is_due || ctx.is_start() {
+            self.begin_interval(ctx, state);
+        }
+        if is_due {
+            self.service.tick(ctx, &mut state.service)?;
+        }
+        ctx.sleep_until(state.last_tick + interval + state.deviation);
+        Ok(ctx.tick_child(0))
+    }
+
+    fn on_end(&self, ctx: &mut Context, state: &mut Self::State, _: Ending) -> NodeResult<()> {
+        self.service.end(ctx, &mut state.service)
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        self.service.prepare(loader);
+    }
+}

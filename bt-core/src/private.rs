@@ -1,0 +1,160 @@
+//! What the macros' output calls. None of it is public API.
+
+use std::any::TypeId;
+
+pub use inventory;
+pub use serde;
+use serde::Serialize;
+
+use crate::meta::{FieldMeta, NodeMeta, PluginMeta};
+pub use crate::registry::Registration;
+use crate::value::Repr;
+use crate::{Field, FromValue, NodeDefinition, NodeError, NodeResult, Status, Value};
+
+/// Marks a definition as that of the Rust type `T`, in a crate.
+pub fn defined_by<T: 'static>(
+    definition: NodeDefinition,
+    name: &str,
+    version: &str,
+) -> NodeDefinition {
+    NodeDefinition {
+        rust_type: Some(TypeId::of::<T>()),
+        ..definition.in_plugin(&PluginMeta::new(name, version))
+    }
+}
+
+/// The metadata that a field's type gives.
+pub fn field<T: Field>(name: &str, min: Option<f64>, max: Option<f64>) -> FieldMeta {
+    // The bounds of a wide type would only clutter an editor.
+    let narrow = |bound: f64| (bound.abs() <= u16::MAX.into()).then_some(bound);
+    let mut field = FieldMeta::new(name, T::field_type());
+    field.min = min.or(T::RANGE.and_then(|(least, _)| narrow(least)));
+    field.max = max.or(T::RANGE.and_then(|(_, most)| narrow(most)));
+    field.bindable = T::BINDS;
+    field
+}
+
+/// Puts a node's own fields before those that its kind has.
+pub fn add_fields(meta: &mut NodeMeta, fields: Vec<FieldMeta>) {
+    meta.fields.splice(0..0, fields);
+}
+
+/// A whole number as written in `default = …`, which can stand for any kind of number.
+pub struct Whole(pub i128);
+
+/// What can be written as the default of a field whose literals are `T`s.
+#[diagnostic::on_unimplemented(
+    message = "this default is not a `{T}`",
+    label = "the field needs a `{T}`"
+)]
+pub trait DefaultOf<T> {
+    /// The default as files would write it.
+    fn into_json(self) -> serde_json::Value;
+}
+
+impl<T: Serialize> DefaultOf<T> for T {
+    fn into_json(self) -> serde_json::Value {
+        // Through text, so that an `f32` of 0.1 stays 0.1; through `Value`, so that 1.0 is 1.
+        let json = serde_json::to_string(&self)
+            .and_then(|text| serde_json::from_str::<serde_json::Value>(&text));
+        Value::from(json.unwrap_or_default()).to_json()
+    }
+}
+
+macro_rules! defaults {
+    ($($written:ty => $($literal:ty),+: |$default:ident| $value:expr;)+) => {$(
+        defaults!(@each $written, $default, $value, $($literal),+);
+    )+};
+    (@each $written:ty, $default:ident, $value:expr, $($literal:ty),+) => {$(
+        #[diagnostic::do_not_recommend]
+        impl DefaultOf<$literal> for $written {
+            fn into_json(self) -> serde_json::Value {
+                let $default = self;
+                Value::from($value).to_json()
+            }
+        }
+    )+};
+}
+
+defaults! {
+    Whole => i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64, Value: |whole| whole.0 as f64;
+    f64 => f32, Value: |number| number;
+    bool => Value: |flag| flag;
+    &str => String, Value: |text| text;
+}
+
+/// `default = …`
+pub fn default_of<T: Field>(default: impl DefaultOf<T::Literal>) -> serde_json::Value {
+    default.into_json()
+}
+
+/// A bare `default`.
+pub fn usual_default<T: Field<Literal: Default + Serialize>>() -> serde_json::Value {
+    T::Literal::default().into_json()
+}
+
+/// Whether a type that is made of numbers can hold this one.
+pub const fn holds(range: Option<(f64, f64)>, number: f64) -> bool {
+    match range {
+        Some((least, most)) => least <= number && number <= most,
+        None => true,
+    }
+}
+
+/// Whether a struct can be read from this.
+pub fn has_members(value: &Value) -> bool {
+    matches!(value.0, Repr::Map(_) | Repr::Vec2(_) | Repr::Vec3(_))
+}
+
+/// One member of a struct that is read from a variable.
+pub fn member<T: FromValue>(
+    value: &Value,
+    name: &str,
+    default: impl FnOnce() -> Option<serde_json::Value>,
+) -> Option<T> {
+    value.member(name).or_else(|| default().map(Value::from)).unwrap_or_default().to()
+}
+
+/// Which option a variable's text names.
+pub fn option(value: &Value, spellings: &[(&str, usize)]) -> Option<usize> {
+    crate::names::find(value.as_str()?, spellings.iter().copied())
+}
+
+/// What a node that is a function may return.
+#[diagnostic::on_unimplemented(
+    message = "this kind of node cannot return `{Self}`",
+    note = "a condition returns `bool`, a service `()`, and any other node `Status`; each also in a `NodeResult`"
+)]
+pub trait Answer<T> {
+    /// The answer, or the fault.
+    fn into_result(self) -> NodeResult<T>;
+}
+
+macro_rules! answers {
+    ($($given:ty => $answer:ty: |$value:pat_param| $convert:expr;)+) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Answer<$answer> for $given {
+            #[inline]
+            fn into_result(self) -> NodeResult<$answer> {
+                let $value = self;
+                Ok($convert)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<E: Into<NodeError>> Answer<$answer> for Result<$given, E> {
+            #[inline]
+            fn into_result(self) -> NodeResult<$answer> {
+                self.map_err(Into::into).and_then(Answer::into_result)
+            }
+        }
+    )+};
+}
+
+answers! {
+    Status => Status: |status| status;
+    bool => Status: |success| success.into();
+    () => Status: |()| Status::Success;
+    bool => bool: |holds| holds;
+    () => (): |()| ();
+}

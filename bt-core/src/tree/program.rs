@@ -1,0 +1,112 @@
+//! The flat form that the engine runs.
+//!
+//! Nodes lie in one array, parents before children. Those that only route are never visited: each
+//! node that is *called* knows which to call next. Routing nodes and the called nodes at their
+//! leaves make up a *region*, in which at most one called node runs. The region's *cursor* names
+//! it, and a tick goes straight there. Each child of a called node is a region of its own.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::diagnostic::{Source, Span};
+use crate::engine::Runner;
+use crate::meta::{Flow, NodeMeta};
+use crate::variables::{Mask, ScopeId, Slot, VariableTable};
+use crate::{AbortType, Diagnostics, Text};
+
+pub(crate) struct Program {
+    /// What a tick needs of each node.
+    pub ops: Box<[Op]>,
+    pub regions: Box<[Region]>,
+    pub root: Region,
+    pub size: Size,
+    /// A new agent's variables. A bound subtree has none of its own.
+    pub initial: Box<[Slot]>,
+    /// The nodes whose state lasts as long as the agent.
+    pub kept: Box<[u32]>,
+    /// All else about each node.
+    pub nodes: Box<[NodeInfo]>,
+    pub variables: Arc<VariableTable>,
+    pub name: String,
+    /// Tells its document from all others in the library.
+    pub key: Text,
+    pub warnings: Diagnostics,
+    /// For the tree of a bound SubTree node: that node's path.
+    pub path_above: Option<String>,
+}
+
+pub(crate) struct Op {
+    pub runner: Box<dyn Runner>,
+    /// The node to call after success, failure and a fault, or an exit from the region.
+    pub next: [u32; 3],
+    /// Its region's cursor.
+    pub cursor: u32,
+    /// Its state's offset among the block's states.
+    pub state: u32,
+    /// Its children, among the program's regions.
+    pub children: Range<u32>,
+    pub acts: bool,
+    pub keeps_state: bool,
+    /// The variables that its fields read.
+    pub reads: Mask,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Region {
+    /// The first node to call, or an exit.
+    pub entry: u32,
+    pub cursor: u32,
+    /// The node at which it is entered.
+    pub top: u32,
+}
+
+/// The parts of an agent's block, after its variables.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Size {
+    pub cursors: u32,
+    /// Words in which observing nodes keep notes.
+    pub words: u32,
+    pub state_bytes: u32,
+    pub state_align: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Compiled to jumps.
+    Routes(Flow),
+    /// A Sequence with observers. It is called, and its children route as one region.
+    GuardsSequence,
+    Called,
+}
+
+#[derive(Clone)]
+pub(crate) struct NodeInfo {
+    pub meta: Arc<NodeMeta>,
+    pub role: Role,
+    pub parent: Option<u32>,
+    /// One past its last descendant.
+    pub end: u32,
+    pub child_index: u32,
+    pub depth: u32,
+    /// The largest test that it is, or is part of.
+    pub test: Option<u32>,
+    pub abort_type: AbortType,
+    pub scope: ScopeId,
+    pub id: Option<Text>,
+    pub name: Option<Text>,
+    pub source: Option<Arc<Source>>,
+    pub span: Span,
+}
+
+impl NodeInfo {
+    /// The children of the node at `index`.
+    pub fn children_of(nodes: &[NodeInfo], index: u32) -> impl Iterator<Item = u32> + Clone {
+        let end = nodes[index as usize].end;
+        let within = move |child: u32| (child < end).then_some(child);
+        std::iter::successors(within(index + 1), move |child| within(nodes[*child as usize].end))
+    }
+
+    pub fn label(&self) -> String {
+        crate::document::label(&self.meta.name, self.name.as_deref().or(self.id.as_deref()))
+    }
+}

@@ -1,0 +1,312 @@
+//! One config field: its `#[config(…)]`, the checks on it, and its metadata.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Attribute, Error, Expr, ExprLit, ExprUnary, Lit, Result, Token, Type, UnOp};
+
+use crate::attrs;
+
+const KNOWN: &str = "default, min, max, name, alias, deprecated, multiple, bind, skip";
+
+pub struct ConfigField {
+    pub ident: Ident,
+    /// Its type in the node's struct.
+    pub ty: Type,
+    /// Its name in files.
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub is_skipped: bool,
+    /// Where `bind` stands, on a function's parameter.
+    pub bind: Option<Span>,
+    description: String,
+    default: Option<FieldDefault>,
+    min: Option<Expr>,
+    max: Option<Expr>,
+    multiple: Option<Span>,
+    deprecated: Option<String>,
+}
+
+enum FieldDefault {
+    Usual(Span),
+    Given(Expr),
+}
+
+impl ConfigField {
+    /// Takes the `#[config]` attributes out of `attrs`. `name` is its name unless they give another.
+    pub fn parse(
+        ident: &Ident,
+        ty: &Type,
+        name: String,
+        attrs: &mut Vec<Attribute>,
+    ) -> Result<Self> {
+        let mut field = ConfigField {
+            ident: ident.clone(),
+            ty: ty.clone(),
+            name,
+            aliases: Vec::new(),
+            is_skipped: false,
+            bind: None,
+            description: attrs::description(attrs),
+            default: None,
+            min: None,
+            max: None,
+            multiple: None,
+            deprecated: None,
+        };
+        let mut seen = Vec::new();
+        for attr in attrs::take(attrs, "config")
+            .iter()
+            .filter(|attr| !matches!(attr.meta, syn::Meta::Path(_)))
+        {
+            attr.parse_nested_meta(|meta| {
+                match attrs::key(&meta, &mut seen)?.as_str() {
+                    "default" if meta.input.peek(Token![=]) => {
+                        field.default = Some(FieldDefault::Given(meta.value()?.parse()?))
+                    }
+                    "default" => field.default = Some(FieldDefault::Usual(meta.path.span())),
+                    "min" => field.min = Some(meta.value()?.parse()?),
+                    "max" => field.max = Some(meta.value()?.parse()?),
+                    "name" => field.name = attrs::text(&meta)?.value(),
+                    "alias" => field.aliases.push(attrs::text(&meta)?.value()),
+                    "deprecated" => field.deprecated = Some(attrs::advice(&meta)?),
+                    "multiple" => field.multiple = Some(meta.path.span()),
+                    "bind" => field.bind = Some(meta.path.span()),
+                    "skip" => field.is_skipped = true,
+                    key => return Err(attrs::unknown_key(&meta, key, KNOWN)),
+                }
+                if field.is_skipped && seen.len() > 1 {
+                    return Err(meta
+                        .error("a field with `skip` is no config, and takes no other attribute"));
+                }
+                Ok(())
+            })?;
+        }
+        field.check_literals()?;
+        Ok(field)
+    }
+
+    /// The name in files of a Rust field, unless the user chose another.
+    pub fn usual_name(ident: &Ident) -> String {
+        heck::AsLowerCamelCase(ident.unraw().to_string()).to_string()
+    }
+
+    pub fn has_given_default(&self) -> bool {
+        matches!(self.default, Some(FieldDefault::Given(_)))
+    }
+
+    /// Whether its attributes say anything that depends on its type.
+    pub fn has_rules(&self) -> bool {
+        self.default.is_some()
+            || self.min.is_some()
+            || self.max.is_some()
+            || self.multiple.is_some()
+    }
+
+    /// What can be told from the tokens alone.
+    fn check_literals(&self) -> Result<()> {
+        let type_tokens = self.ty.to_token_stream().to_string();
+        let inner = type_tokens.split_once('<').map_or("", |(_, inner)| inner);
+        if inner.parse().is_ok_and(|tokens| attrs::find_ident(tokens, "Bind").is_some())
+            && !self.is_skipped
+        {
+            return Err(Error::new_spanned(
+                &self.ty,
+                "`Bind` goes around the whole field, as in `Bind<Option<T>>` or `Bind<Vec<T>>`",
+            ));
+        }
+        let [min, max] = [&self.min, &self.max].map(|bound| bound.as_ref().and_then(number));
+        if min.zip(max).is_some_and(|(min, max)| min > max) {
+            return Err(Error::new_spanned(&self.min, "`min` is above `max`"));
+        }
+        if let Some(FieldDefault::Given(default)) = &self.default
+            && let Some(value) = number(default)
+            && (min.is_some_and(|min| value < min) || max.is_some_and(|max| value > max))
+        {
+            return Err(Error::new_spanned(
+                default,
+                "the default is outside the field's `min` and `max`",
+            ));
+        }
+        Ok(())
+    }
+
+    /// What only the compiler can tell, as constants that fail at the user's own token.
+    pub fn checks(&self, is_read_only: bool) -> TokenStream {
+        let ty = &self.ty;
+        let of_type = |span: Span| quote_spanned!(span=> <#ty as ::bt_core::Field>);
+        let mut checks = TokenStream::new();
+        let mut require = |span: Span, holds: TokenStream, message: &str| {
+            checks.extend(quote_spanned! {span=>
+                #[allow(clippy::all)]
+                const _: () = ::core::assert!(#holds, #message);
+            });
+        };
+        let field = of_type(ty.span());
+        if is_read_only {
+            require(
+                ty.span(),
+                quote!(!#field::WRITES),
+                "a condition changes nothing: read the variable with a `Key`",
+            );
+        }
+        if let Some(span) = self.multiple {
+            require(
+                span,
+                quote!(#field::BINDS && #field::IS_LIST),
+                "`multiple` is for a list that can be bound, such as `Bind<Vec<T>>`",
+            );
+        }
+        for bound in self.min.iter().chain(&self.max) {
+            require(
+                bound.span(),
+                quote!(#field::RANGE.is_some()),
+                "`min` and `max` are for numbers, and lists of them",
+            );
+            require(
+                bound.span(),
+                quote!(::bt_core::__private::holds(#field::RANGE, (#bound) as f64)),
+                "the field's type cannot hold this number",
+            );
+        }
+        let [min, max] = [(&self.min, quote!(f64::MIN)), (&self.max, quote!(f64::MAX))]
+            .map(|(bound, none)| bound.as_ref().map_or(none, |bound| quote!((#bound) as f64)));
+        if let Some(least) = &self.min {
+            require(least.span(), quote!(#min <= #max), "`min` is above `max`");
+        }
+        let (is_bounded, outside) = (
+            self.min.is_some() || self.max.is_some(),
+            "the default is outside the field's `min` and `max`",
+        );
+        match &self.default {
+            Some(FieldDefault::Given(default))
+                if number(default).is_some() || (is_bounded && is_constant(default)) =>
+            {
+                let value =
+                    number(default).map_or(quote!((#default) as f64), |value| quote!(#value));
+                require(
+                    default.span(),
+                    quote!(::bt_core::__private::holds(#field::RANGE, #value)),
+                    "the field's type cannot hold this number",
+                );
+                require(default.span(), quote!(#min <= #value && #value <= #max), outside);
+            }
+            Some(FieldDefault::Usual(span)) if is_bounded => {
+                require(*span, quote!(#field::IS_LIST || (#min <= 0.0 && 0.0 <= #max)), outside);
+            }
+            _ => {}
+        }
+        checks
+    }
+
+    /// An `Option` of its default as JSON.
+    pub fn default_json(&self) -> TokenStream {
+        let ty = &self.ty;
+        let json = match &self.default {
+            None => return quote!(::core::option::Option::None),
+            Some(FieldDefault::Usual(span)) if is_optional(ty) => {
+                quote_spanned!(*span=> ::core::default::Default::default())
+            }
+            Some(FieldDefault::Usual(span)) => {
+                quote_spanned!(*span=> ::bt_core::__private::usual_default::<#ty>())
+            }
+            Some(FieldDefault::Given(default)) => {
+                let value = if is_whole(default) {
+                    quote_spanned!(default.span()=> ::bt_core::__private::Whole((#default) as i128))
+                } else {
+                    quote!(#default)
+                };
+                quote_spanned!(default.span()=> ::bt_core::__private::default_of::<#ty>(#value))
+            }
+        };
+        quote!(::core::option::Option::Some(#json))
+    }
+
+    /// An expression that gives its `FieldMeta`.
+    pub fn meta(&self) -> TokenStream {
+        let ConfigField { ty, name, description, aliases, .. } = self;
+        let [min, max] = [&self.min, &self.max].map(|bound| match bound {
+            Some(bound) => quote!(::core::option::Option::Some((#bound) as f64)),
+            None => quote!(::core::option::Option::None),
+        });
+        let (default, multiple, deprecated) =
+            (self.default_json(), self.multiple.is_some(), self.deprecated.iter());
+        let new = quote_spanned!(ty.span()=> ::bt_core::__private::field::<#ty>(#name, #min, #max));
+        quote! {{
+            let mut field = #new;
+            field.description = #description.into();
+            field.default = #default.or(field.default);
+            field.multiple = #multiple;
+            #(field.aliases.push(#aliases.into());)*
+            #(field.deprecated = ::core::option::Option::Some(#deprecated.into());)*
+            field
+        }}
+    }
+
+    /// An expression that gives an `Option<Self>`, with each field loaded by `load`.
+    ///
+    /// Every field is loaded before any failure counts, so that all errors are reported.
+    pub fn construct(
+        fields: &[ConfigField],
+        load: impl Fn(&ConfigField) -> TokenStream,
+    ) -> TokenStream {
+        let idents = fields.iter().map(|field| &field.ident);
+        let indexes = (0..fields.len()).map(syn::Index::from);
+        let loads = fields.iter().map(|field| match field.is_skipped {
+            true => quote_spanned!(field.ty.span()=> ::core::option::Option::Some(::core::default::Default::default())),
+            false => load(field),
+        });
+        quote! {{
+            let _loaded = (#(#loads,)*);
+            ::core::option::Option::Some(Self { #(#idents: _loaded.#indexes?,)* })
+        }}
+    }
+
+    /// Refuses two fields that files could not tell apart, or one with a name in `taken`.
+    pub fn check_names(fields: &[ConfigField], taken: &[&str]) -> Result<()> {
+        let mut seen: Vec<_> = taken.iter().map(|name| name.to_string()).collect();
+        for field in fields.iter().filter(|field| !field.is_skipped) {
+            for name in std::iter::once(&field.name).chain(&field.aliases) {
+                if seen.contains(name) {
+                    return Err(Error::new(
+                        field.ident.span(),
+                        format!("the node already has a field named `{name}`"),
+                    ));
+                }
+                seen.push(name.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn number(expr: &Expr) -> Option<f64> {
+    match expr {
+        Expr::Lit(ExprLit { lit: Lit::Int(whole), .. }) => whole.base10_parse().ok(),
+        Expr::Lit(ExprLit { lit: Lit::Float(float), .. }) => float.base10_parse().ok(),
+        Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => number(expr).map(|number| -number),
+        Expr::Group(group) => number(&group.expr),
+        _ => None,
+    }
+}
+
+fn is_whole(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(ExprLit { lit: Lit::Int(_), .. }) => true,
+        Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => is_whole(expr),
+        Expr::Group(group) => is_whole(&group.expr),
+        _ => false,
+    }
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    matches!(expr, Expr::Path(_))
+}
+
+/// `Option<T>` or `Bind<Option<T>>`, whose usual default is null.
+fn is_optional(ty: &Type) -> bool {
+    let text = ty.to_token_stream().to_string();
+    let mut outer = text.split('<').map(|path| path.rsplit(':').next().unwrap_or(path).trim());
+    outer.find(|name| *name != "Bind") == Some("Option")
+}

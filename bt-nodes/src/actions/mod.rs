@@ -1,0 +1,22 @@
+mod blackboard;
+mod calls;
+mod constants;
+mod log;
+mod waits;
+
+use bt_core::Plugin;
+
+pub fn add(plugin: Plugin) -> Plugin {
+    plugin
+        .with::<waits::Wait>()
+        .with::<waits::WaitForEvent>()
+        .with::<log::Log>()
+        .with::<blackboard::SetBlackboardValue>()
+        .with::<blackboard::ClearBlackboardValue>()
+        .with::<blackboard::ModifyBlackboardValue>()
+        .with::<constants::Succeed>()
+        .with::<constants::Fail>()
+        .with::<constants::Idle>()
+        .with::<calls::ExecuteAction>()
+        .with::<calls::SubTree>()
+}

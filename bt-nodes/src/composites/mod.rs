@@ -1,0 +1,19 @@
+mod child_set;
+mod ordered;
+mod parallel;
+mod random;
+mod reactive;
+
+use bt_core::Plugin;
+
+pub fn add(plugin: Plugin) -> Plugin {
+    plugin
+        .with::<ordered::Sequence>()
+        .with::<ordered::Selector>()
+        .with::<reactive::ReactiveSequence>()
+        .with::<reactive::ReactiveSelector>()
+        .with::<random::RandomSequence>()
+        .with::<random::RandomSelector>()
+        .with::<parallel::Parallel>()
+        .with::<parallel::ParallelSelector>()
+}

@@ -1,0 +1,30 @@
+use bt_core::prelude::*;
+
+/// Compares a variable with a value.
+#[node_executor(condition, manual, category = "Blackboard", pure)]
+pub fn blackboard_compare(
+    ctx: &Context,
+    /// The variable. An unset one counts as null.
+    key: Key,
+    /// How to compare.
+    #[config(default)]
+    operator: Comparison,
+    /// What to compare it with.
+    #[config(default)]
+    compare_value: &Bind<Value>,
+) -> NodeResult<bool> {
+    ctx.compare(key, operator, compare_value)
+}
+
+/// Is a variable set?
+#[node_executor(condition, manual, category = "Blackboard", pure)]
+pub fn blackboard_exists(
+    ctx: &Context,
+    /// The variable.
+    key: Key,
+    /// Count null as not set.
+    #[config(default = true)]
+    check_null: bool,
+) -> NodeResult<bool> {
+    Ok(ctx.get(key)?.is_some_and(|value| !(check_null && value.is_null())))
+}

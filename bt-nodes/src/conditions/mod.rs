@@ -1,0 +1,14 @@
+mod blackboard;
+mod game;
+mod random;
+
+use bt_core::Plugin;
+
+pub fn add(plugin: Plugin) -> Plugin {
+    plugin
+        .with::<blackboard::BlackboardCompare>()
+        .with::<blackboard::BlackboardExists>()
+        .with::<game::ReceivedEvent>()
+        .with::<game::ExecuteCondition>()
+        .with::<random::RandomProbability>()
+}

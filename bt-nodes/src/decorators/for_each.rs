@@ -1,0 +1,40 @@
+use bt_core::List;
+use bt_core::prelude::*;
+
+use super::loops::tick_loop;
+
+/// Runs its child once for each item of a list, and fails when the child does.
+#[node_executor(decorator, manual, category = "Decorator")]
+pub struct ForEach {
+    /// The items. They are taken when it starts.
+    #[config(default, multiple)]
+    items: Bind<List>,
+    /// The variable that gets each item.
+    key: Out,
+}
+
+#[node_data]
+pub struct Progress {
+    items: List,
+    done: usize,
+}
+
+impl NodeExecutor for ForEach {
+    type State = Progress;
+
+    fn execute(&self, ctx: &mut Context, state: &mut Progress) -> NodeResult {
+        if ctx.is_start() {
+            state.items = ctx.value(&self.items)?;
+        }
+        let Some(item) = state.items.get(state.done) else { return Ok(Status::Success) };
+        if !ctx.is_child_running(0) {
+            ctx.set(self.key, item.clone())?;
+        }
+        let status = tick_loop(ctx);
+        if status != Status::Success {
+            return Ok(status);
+        }
+        state.done += 1;
+        Ok(if state.done < state.items.len() { Status::Running } else { Status::Success })
+    }
+}

@@ -1,0 +1,119 @@
+//! Decorators that run their child again. Each makes one pass a tick, so that every tick returns.
+
+use bt_core::prelude::*;
+
+const FOR_EVER: i64 = -1;
+
+/// Runs its child a number of times, and succeeds with the last.
+#[node_executor(decorator, manual, category = "Decorator", decides)]
+pub struct Repeater {
+    /// How many runs. -1 is for ever, and 0 succeeds without any.
+    #[config(default = 1, min = -1)]
+    repeat_count: Bind<i64>,
+    /// Fail as soon as the child does.
+    #[config(default = false)]
+    end_on_failure: bool,
+}
+
+impl NodeExecutor for Repeater {
+    type State = u32;
+
+    fn execute(&self, ctx: &mut Context, runs: &mut u32) -> NodeResult {
+        // Clamping would make a slip such as -2 mean for ever.
+        let count = ctx.value_unclamped(&self.repeat_count)?;
+        if count <= 0 && count != FOR_EVER {
+            return Ok(Status::Success);
+        }
+        Ok(match tick_loop(ctx) {
+            Status::Running => Status::Running,
+            Status::Failure if self.end_on_failure => Status::Failure,
+            _ => {
+                *runs = runs.saturating_add(1);
+                if count != FOR_EVER && i64::from(*runs) >= count {
+                    Status::Success
+                } else {
+                    Status::Running
+                }
+            }
+        })
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        if self.repeat_count.literal() == Some(&FOR_EVER) {
+            loader.never_answers(Status::Success);
+        }
+        if !self.end_on_failure {
+            loader.never_answers(Status::Failure);
+        }
+    }
+}
+
+/// Runs its child again and again until it succeeds.
+#[node_executor(decorator, manual, category = "Decorator", decides)]
+pub struct UntilSuccess;
+
+impl NodeExecutor for UntilSuccess {
+    type State = ();
+
+    fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
+        Ok(until(ctx, Status::Success))
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.never_answers(Status::Failure);
+    }
+}
+
+/// Runs its child again and again until it fails, and then fails too.
+#[node_executor(decorator, manual, category = "Decorator", decides)]
+pub struct UntilFail;
+
+impl NodeExecutor for UntilFail {
+    type State = ();
+
+    fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
+        Ok(until(ctx, Status::Failure))
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.never_answers(Status::Success);
+    }
+}
+
+/// Runs its child again when it fails, and fails with the last attempt.
+#[node_executor(decorator, manual, category = "Decorator", decides)]
+pub struct Retry {
+    /// How many attempts in all.
+    #[config(default = 3, min = 1)]
+    max_attempts: Bind<u32>,
+}
+
+impl NodeExecutor for Retry {
+    type State = u32;
+
+    fn execute(&self, ctx: &mut Context, failures: &mut u32) -> NodeResult {
+        let status = tick_loop(ctx);
+        if status != Status::Failure {
+            return Ok(status);
+        }
+        *failures += 1;
+        Ok(if *failures < ctx.value(&self.max_attempts)? {
+            Status::Running
+        } else {
+            Status::Failure
+        })
+    }
+}
+
+fn until(ctx: &mut Context, wanted: Status) -> Status {
+    if tick_loop(ctx) == wanted { wanted } else { Status::Running }
+}
+
+/// Ticks the child. A loop sleeps only while that runs: once it finishes, the next pass is due.
+pub fn tick_loop(ctx: &mut Context) -> Status {
+    let status = ctx.tick_child(0);
+    if status == Status::Running {
+        ctx.sleep();
+    }
+    status
+}

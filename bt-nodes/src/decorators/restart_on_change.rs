@@ -1,0 +1,22 @@
+use bt_core::prelude::*;
+
+/// Starts its child again whenever a variable changes.
+#[node_executor(decorator, manual, category = "Decorator", decides)]
+pub struct RestartOnChange {
+    /// The variable to watch.
+    key: Key,
+}
+
+impl NodeExecutor for RestartOnChange {
+    type State = Value;
+
+    fn execute(&self, ctx: &mut Context, last: &mut Value) -> NodeResult {
+        let now = ctx.get(self.key)?.unwrap_or_default();
+        if now != *last {
+            ctx.halt_child(0);
+            *last = now;
+        }
+        ctx.sleep();
+        Ok(ctx.tick_child(0))
+    }
+}

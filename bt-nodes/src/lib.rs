@@ -1,0 +1,46 @@
+//! The built-in nodes of `bt`, and the mocks and scenarios with which trees are tested.
+//!
+//! The nodes are written with the same macro and the same API as a game's own.
+//!
+//! ```
+//! use bt_core::prelude::*;
+//!
+//! let tree = bt_nodes::library().load_str(r#"{
+//!     "blackboard": { "steps": 0 },
+//!     "root": { "type": "Repeater", "config": { "repeatCount": 3 }, "children": [
+//!         { "type": "ModifyBlackboardValue", "config": { "key": "steps", "value": 1 } }
+//!     ] }
+//! }"#)?;
+//!
+//! let mut agent = Agent::new(&tree);
+//! assert_eq!(agent.run_to_end(0.1, 100, &mut ()), Status::Success);
+//! assert_eq!(agent.get("steps"), Some(3));
+//! # Ok::<(), bt_core::Diagnostics>(())
+//! ```
+
+mod actions;
+mod composites;
+mod conditions;
+mod decorators;
+
+use bt_core::{Library, Plugin, Registry};
+
+/// A library with the built-in nodes and every `#[node_executor]` node in the program.
+pub fn library() -> Library {
+    let mut registry = registry();
+    registry.discover();
+    Library::new(registry)
+}
+
+/// A registry with the built-in nodes alone.
+pub fn registry() -> Registry {
+    let mut registry = Registry::new();
+    registry.add_plugin(&plugin()).expect("the built-ins have names of their own");
+    registry
+}
+
+/// The built-in nodes.
+pub fn plugin() -> Plugin {
+    let kinds = [composites::add, decorators::add, actions::add, conditions::add];
+    kinds.iter().fold(bt_core::plugin![].built_in(), |plugin, add| add(plugin))
+}

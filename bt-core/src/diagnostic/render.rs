@@ -18,16 +18,18 @@ impl Diagnostic {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let title = level.primary_title(printable(self.message(), LONGEST_TEXT)).id(self.code());
         let mut group = Group::with_title(title);
-        if let Some(file) = self.file() {
-            let mut origin = Origin::path(printable(file, LONGEST_TEXT));
-            if let Some((line, column)) = self.place().map(Place::line_and_column) {
-                origin = origin.line(line).char_column(column);
-            }
-            group = group.element(origin);
-        }
-        if let Some((line, text, spot)) = self.place().map(excerpt) {
-            let snippet = Snippet::source(text).line_start(line);
+        let file = self.file().map(|file| printable(file, LONGEST_TEXT));
+        // The renderer counts the column in the clipped line, so the true one is put in afterwards.
+        let mut origins = None;
+        if let (Some(file), Some(place)) = (&file, self.place()) {
+            let (line, text, spot) = excerpt(place);
+            let origin = |column| format!("{file}:{line}:{column}\n");
+            let clipped_column = text[..spot.start].chars().count() + 1;
+            origins = Some((origin(clipped_column), origin(place.line_and_column().1)));
+            let snippet = Snippet::source(text).path(file).line_start(line);
             group = group.element(snippet.annotation(AnnotationKind::Primary.span(spot)));
+        } else if let Some(file) = &file {
+            group = group.element(Origin::path(file));
         }
         for note in self.notes() {
             group = group.element(Level::NOTE.message(printable(&note, LONGEST_TEXT)));
@@ -36,7 +38,11 @@ impl Diagnostic {
             group = group.element(Level::HELP.message(printable(help, LONGEST_TEXT)));
         }
         let renderer = if color { Renderer::styled() } else { Renderer::plain() };
-        renderer.term_width(400).render(&[group])
+        let rendered = renderer.term_width(400).render(&[group]);
+        match origins {
+            Some((clipped, whole)) => rendered.replacen(&clipped, &whole, 1),
+            None => rendered,
+        }
     }
 
     fn notes(&self) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use super::{Compiler, Use};
 use crate::diagnostic::{Severity, Span};
-use crate::document::Format;
+use crate::document::{Format, ImportedFields};
 use crate::json::{Json, Member, Members, Reader};
 use crate::meta::{FieldMeta, FieldType, NodeMeta};
 use crate::names::{self, normalize, quote};
@@ -29,13 +29,17 @@ impl Compiler<'_> {
     ) -> Option<Setting> {
         let draft = &self.outline.drafts[node as usize];
         let (spec, scope) = (draft.spec, self.outline.nodes[node as usize].scope);
-        let (config, bindings) =
-            if with_fields { (&spec.config[..], &spec.bindings[..]) } else { Default::default() };
-        let unknown = if draft.document.get().format == Format::Native {
-            Severity::Error
-        } else {
-            Severity::Warning
+        let is_native = draft.document.get().format == Format::Native;
+        let imported = (with_fields && !is_native).then(|| {
+            let type_of = |name: &str| self.table.resolve(scope, &normalize(name)).value_type;
+            ImportedFields::read(spec, meta, type_of, &self.environment.limits)
+        });
+        let (config, bindings) = match &imported {
+            Some(fields) => (&fields.config[..], &fields.bindings[..]),
+            None if with_fields => (&spec.config[..], &spec.bindings[..]),
+            None => Default::default(),
         };
+        let unknown = if is_native { Severity::Error } else { Severity::Warning };
         self.outline.reading(node, self.environment, &mut self.problems, |reader| {
             let mut checker =
                 Checker { reader, table: &mut self.table, scope, uses: Vec::new(), unknown };

@@ -33,6 +33,7 @@ pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
     let any_has = |key| nodes.iter().any(|node| node.get(key).is_some());
     let is_new_file =
         nodes.iter().all(|node| node.get("id").and_then(Json::as_str) == Some("root-node"));
+    let is_new_file = is_new_file && (!nodes.is_empty() || file.get("metadata").is_some());
     if file.get("rootNodeId").is_some() {
         Ok(Format::EsengineAsset)
     } else if any_has("template") || is_new_file {
@@ -40,8 +41,7 @@ pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
     } else if any_has("type") {
         Err(unsupported("a flat tree from esengine's 2025 Cocos extension"))
     } else if any_has("kind") {
-        let error =
-            Diagnostic::error("unsupported-format", "this is a manifest of nodes, not a tree");
+        let error = Diagnostic::error("not-a-tree", "this is a manifest of nodes, not a tree");
         Err(error.with_help("give it to `--nodes`"))
     } else {
         Ok(Format::Native)

@@ -7,7 +7,7 @@ use super::NodeSpec;
 use crate::diagnostic::{Severity, Span};
 use crate::json::{Json, JsonKind, Member, Reader};
 use crate::names::quote;
-use crate::{Diagnostic, Diagnostics};
+use crate::{Diagnostic, Diagnostics, Limits};
 
 /// An id, which some tools write as a number.
 pub(super) fn id_of(json: &Json) -> Option<Cow<'_, str>> {
@@ -39,6 +39,25 @@ pub(super) struct Row<'j> {
 pub(super) struct Copies {
     nodes: usize,
     bytes: usize,
+}
+
+impl Copies {
+    /// Counts one more copy of a node without its children, and refuses it past a limit.
+    pub fn add(&mut self, node: &NodeSpec, limits: &Limits) -> Result<(), Diagnostic> {
+        let texts = [&node.id, &node.name, &node.description].into_iter().flatten();
+        let fields = node.config.iter().chain(&node.bindings).map(Member::weight);
+        self.nodes += 1;
+        self.bytes += node.type_name.len() + texts.map(String::len).chain(fields).sum::<usize>();
+        if self.bytes > limits.file_bytes {
+            let message = format!(
+                "the copies of nodes that stand in several places are larger than the limit of {} bytes",
+                limits.file_bytes
+            );
+            let help = "use these nodes in fewer places, or raise `Limits::file_bytes`";
+            return Err(Diagnostic::error("file-too-large", message).with_help(help));
+        }
+        limits.check_nodes(self.nodes, 0)
+    }
 }
 
 pub(super) struct Table<'j> {
@@ -142,12 +161,18 @@ impl<'j, F: FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec> Builder<'_, 'j, F> 
         let (mut node, children) = (made.node.clone(), made.children.clone());
         if made.uses > 1 {
             node.id = node.id.map(|id| format!("{id}#{}", made.uses));
-            self.copies.nodes += 1;
-            self.copies.bytes += weight(&node);
+            self.copies
+                .add(&node, reader.limits())
+                .map_err(|error| reader.report(link, error))
+                .ok()?;
         }
         self.made[row] = Some(made);
         self.count += children.iter().filter(|(child, _)| child.is_none()).count() + 1;
-        self.check_limits(reader).map_err(|error| reader.report(link, error)).ok()?;
+        reader
+            .limits()
+            .check_nodes(self.count, self.path.len())
+            .map_err(|error| reader.report(link, error))
+            .ok()?;
         node.children.reserve_exact(children.len().min(reader.limits().nodes));
         for (child, link) in children {
             // The compiler passes over a node without a type, so a bad link gives no second error.
@@ -158,20 +183,6 @@ impl<'j, F: FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec> Builder<'_, 'j, F> 
         }
         self.path.pop();
         Some(node)
-    }
-
-    fn check_limits(&self, reader: &Reader) -> Result<(), Diagnostic> {
-        let limits = reader.limits();
-        limits.check_nodes(self.count.max(self.copies.nodes), self.path.len())?;
-        if self.copies.bytes > limits.file_bytes {
-            let message = format!(
-                "the copies of nodes with several parents are larger than the limit of {} bytes",
-                limits.file_bytes
-            );
-            let help = "give these nodes fewer parents, or raise `Limits::file_bytes`";
-            return Err(Diagnostic::error("file-too-large", message).with_help(help));
-        }
-        Ok(())
     }
 
     fn make(&mut self, index: usize, reader: &mut Reader) -> Box<Made> {
@@ -218,10 +229,4 @@ impl<'j, F: FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec> Builder<'_, 'j, F> 
         }
         Some(row)
     }
-}
-
-fn weight(node: &NodeSpec) -> usize {
-    let texts = [&node.id, &node.name, &node.description].into_iter().flatten();
-    let fields = node.config.iter().chain(&node.bindings).map(Member::weight);
-    node.type_name.len() + texts.map(String::len).chain(fields).sum::<usize>()
 }

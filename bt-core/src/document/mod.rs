@@ -2,9 +2,11 @@
 
 pub(crate) mod behavior3;
 mod blackboard;
+mod convert;
 mod detect;
 pub(crate) mod esengine;
 mod file;
+mod imported;
 mod linked;
 mod native;
 mod node;
@@ -14,6 +16,7 @@ use std::sync::Arc;
 
 pub use blackboard::Declaration;
 pub use file::{Format, TreeFile};
+pub(crate) use imported::ImportedFields;
 pub use node::{AbortType, NodeSpans, NodeSpec};
 pub(crate) use node::{label, path};
 

@@ -1,6 +1,6 @@
 //! The custom-node list of the behavior3 editor.
 
-use super::{Entry, display_name, entries, is_built_in};
+use super::{display_name, is_built_in, sorted};
 use crate::document::behavior3::is_stock;
 use crate::json::{Json, JsonKind, Object, object};
 use crate::meta::{FieldMeta, NodeKind, NodeMeta};
@@ -9,10 +9,10 @@ use crate::meta::{FieldMeta, NodeKind, NodeMeta};
 ///
 /// In a behavior3 file a plain name is a stock node or a game's, so built-ins are named `bt:Name`.
 pub fn behavior3_nodes<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
-    entries(nodes).iter().map(custom_node).collect::<Vec<_>>().into()
+    sorted(nodes).into_iter().map(custom_node).collect::<Vec<_>>().into()
 }
 
-fn custom_node(&Entry { meta, .. }: &Entry) -> Object {
+fn custom_node(meta: &NodeMeta) -> Object {
     let prefix = match is_built_in(meta) {
         true => "bt:",
         false if is_stock(&meta.name) => "game:",

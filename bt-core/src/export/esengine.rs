@@ -1,6 +1,6 @@
 //! The node templates of the esengine editor.
 
-use super::{Entry, display_name, entries, is_built_in};
+use super::{display_name, is_built_in, sorted};
 use crate::AbortType;
 use crate::document::esengine::HABITS;
 use crate::json::{Json, JsonKind, Object, object};
@@ -8,10 +8,10 @@ use crate::meta::{FieldMeta, FieldType, Flow, NodeKind, NodeMeta, OptionMeta};
 
 /// A list of templates, in the form of esengine's `NodeTemplates.getAllTemplates()`. Print it with `{:#}`.
 pub fn esengine_templates<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
-    entries(nodes).iter().map(template).collect::<Vec<_>>().into()
+    sorted(nodes).into_iter().map(template).collect::<Vec<_>>().into()
 }
 
-fn template(Entry { meta, type_name, .. }: &Entry) -> Object {
+fn template(meta: &NodeMeta) -> Object {
     let (kind, fallback_category, icon, color) = match meta.kind {
         _ if is_built_in(meta) && meta.flow == Some(Flow::Pass) => {
             ("root", "Root", "Circle", "#757575")
@@ -25,7 +25,7 @@ fn template(Entry { meta, type_name, .. }: &Entry) -> Object {
     };
     let fields = fields(meta);
     let mut defaults = object! { "nodeType": kind }
-        .with_optional(&format!("{kind}Type"), (kind != "root").then_some(type_name.as_str()));
+        .with_optional(&format!("{kind}Type"), (kind != "root").then_some(meta.name.as_str()));
     for field in &fields {
         defaults = defaults.with_optional(&field.name, default(field));
     }
@@ -36,7 +36,7 @@ fn template(Entry { meta, type_name, .. }: &Entry) -> Object {
         "displayName": display_name(meta),
         "category": if meta.category.is_empty() { fallback_category } else { &meta.category },
         "description": meta.description.as_str(),
-        "className": type_name.as_str(),
+        "className": meta.name.as_str(),
         "icon": icon,
         "color": color,
         "defaultConfig": defaults,

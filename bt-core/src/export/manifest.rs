@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Plain};
 
-use super::{entries, is_built_in};
+use super::sorted;
 use crate::diagnostic::{Severity, Source, Span};
 use crate::json::{Json, JsonKind, Members, Reader, object};
 use crate::meta::{FieldMeta, NodeKind, NodeMeta};
@@ -66,7 +66,7 @@ pub fn manifest<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
         }
         node
     };
-    let nodes: Vec<_> = entries(nodes).iter().map(|entry| write(entry.meta)).collect();
+    let nodes: Vec<_> = sorted(nodes).into_iter().map(write).collect();
     object! { "version": MANIFEST_VERSION as i64, "nodes": nodes }.into()
 }
 
@@ -94,7 +94,7 @@ pub fn read_manifest(
     let mut seen = HashSet::new();
     let read = |json: &Json| {
         let meta = read_node(json, reader)?;
-        if !seen.insert((meta.name.clone(), is_built_in(&meta))) {
+        if !seen.insert(meta.name.clone()) {
             let message = format!("the manifest has two nodes named {}", quote(&meta.name));
             let error = Diagnostic::error("bad-manifest", message).with_help("rename one of them");
             reader.report(json.get("name").unwrap_or(json).span, error);

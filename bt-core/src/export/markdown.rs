@@ -1,6 +1,6 @@
 //! A node reference for designers.
 
-use super::{Entry, display_name, entries, is_built_in};
+use super::{display_name, sorted};
 use crate::json::Json;
 use crate::meta::{FieldMeta, FieldType, NodeKind, NodeMeta};
 use crate::names::printable;
@@ -14,8 +14,8 @@ pub fn markdown<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> String {
          A field goes in a node's `config`. One that binds can also go in its `bindings`."
             .into(),
     ];
-    for group in entries(nodes).chunk_by(|a, b| a.meta.kind == b.meta.kind) {
-        let (title, children) = match group[0].meta.kind {
+    for group in sorted(nodes).chunk_by(|a, b| a.kind == b.kind) {
+        let (title, children) = match group[0].kind {
             NodeKind::Composite => ("Composites", "A composite has any number of children."),
             NodeKind::Decorator => ("Decorators", "A decorator has one child."),
             NodeKind::Service => ("Services", "A service has one child, and gives its answer."),
@@ -23,15 +23,15 @@ pub fn markdown<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> String {
             NodeKind::Condition => ("Conditions", "A condition has no child, and never runs on."),
         };
         blocks.extend([format!("## {title}"), children.into()]);
-        blocks.extend(group.iter().flat_map(section));
+        blocks.extend(group.iter().copied().flat_map(section));
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
 }
 
-fn section(Entry { meta, type_name, .. }: &Entry) -> [String; 4] {
+fn section(meta: &NodeMeta) -> [String; 4] {
     let is_renamed = crate::names::fold(display_name(meta)) != crate::names::fold(&meta.name);
-    let plugin = meta.plugin.as_ref().filter(|_| !is_built_in(meta));
+    let plugin = meta.plugin.as_ref().filter(|plugin| plugin.name != "bt-nodes");
     let notes = [
         meta.deprecated.as_deref().map(deprecation),
         is_renamed.then(|| format!("Editors call it \"{}\".", prose(display_name(meta)))),
@@ -46,7 +46,7 @@ fn section(Entry { meta, type_name, .. }: &Entry) -> [String; 4] {
     let head = "| Field | Holds | Default | Binds | Description |\n|---|---|---|---|---|";
     let paragraphs: Vec<_> = meta.description.split("\n\n").map(prose).collect();
     [
-        format!("### {}", prose(type_name)),
+        format!("### {}", prose(&meta.name)),
         paragraphs.join("\n\n"),
         sentences(notes),
         if rows.is_empty() { String::new() } else { format!("{head}\n{}", rows.join("\n")) },

@@ -15,8 +15,6 @@ mod json_schema;
 mod manifest;
 mod markdown;
 
-use std::collections::HashSet;
-
 pub use behavior3::behavior3_nodes;
 pub use esengine::esengine_templates;
 pub use json_schema::json_schema;
@@ -25,30 +23,15 @@ pub use markdown::markdown;
 
 use crate::meta::NodeMeta;
 
-/// A node type, and the `type` by which a file reaches it.
-struct Entry<'a> {
-    meta: &'a NodeMeta,
-    type_name: String,
-    /// It is a game's node, and a built-in has the same name.
-    shadows: bool,
-}
-
 fn is_built_in(meta: &NodeMeta) -> bool {
-    meta.plugin.as_ref().is_some_and(|plugin| plugin.name == "bt-nodes")
+    meta.plugin.as_ref().is_some_and(|plugin| matches!(&*plugin.name, "bt-nodes" | "bt-ai"))
 }
 
 /// The nodes by kind and then by name, so that an export does not depend on the order of registration.
-fn entries<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Vec<Entry<'a>> {
+fn sorted<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Vec<&'a NodeMeta> {
     let mut nodes: Vec<_> = nodes.into_iter().collect();
-    nodes.sort_by_key(|meta| (meta.kind, &meta.name, is_built_in(meta)));
-    let taken: HashSet<_> = nodes.iter().map(|meta| (&meta.name, is_built_in(meta))).collect();
-    let entry = |meta: &'a NodeMeta| {
-        let clashes = taken.contains(&(&meta.name, !is_built_in(meta)));
-        let prefix = if clashes && is_built_in(meta) { "bt:" } else { "" };
-        let shadows = clashes && !is_built_in(meta);
-        Entry { meta, type_name: format!("{prefix}{}", meta.name), shadows }
-    };
-    nodes.iter().copied().map(entry).collect()
+    nodes.sort_by_key(|meta| (meta.kind, &meta.name));
+    nodes
 }
 
 fn display_name(meta: &NodeMeta) -> &str {

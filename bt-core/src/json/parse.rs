@@ -43,6 +43,13 @@ impl Json {
         problems.is_empty().then_some(parsed)
     }
 
+    /// Where the first comment of a file stands.
+    pub(crate) fn first_comment(source: &Source) -> Option<Span> {
+        let mut scanner = Scanner::new(source.text(), &ScannerOptions::default());
+        while !matches!(scanner.scan().ok()??, Token::CommentLine(_) | Token::CommentBlock(_)) {}
+        Some(Span::new(scanner.token_start(), scanner.token_end()))
+    }
+
     fn place_all(&mut self, span: Span) {
         self.span = span;
         match &mut self.kind {

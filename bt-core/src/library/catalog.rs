@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use super::folder::Folder;
-use super::search::Search;
+use super::search::{Resolver, Search};
 use crate::compile::{DocumentRef, File, Finder, Loaded};
 use crate::diagnostic::Source;
 use crate::document::TreeFile;
@@ -56,11 +56,14 @@ pub(super) fn is_called(document: &Document, name: &str) -> bool {
 pub(super) struct InMemory {
     pub catalog: Arc<Catalog>,
     pub folder: Option<Folder>,
+    pub resolver: Option<Resolver>,
 }
 
 impl Loaded for InMemory {
     fn find(&self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic> {
-        Search::in_memory(self.catalog.files(), self.folder.clone()).find(id, from)
+        Search::in_memory(self.catalog.files(), self.folder.clone())
+            .resolving(&self.resolver)
+            .find(id, from)
     }
 
     fn revision(&self) -> u64 {

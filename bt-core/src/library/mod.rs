@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use catalog::{Catalog, InMemory};
-use search::Search;
+use search::{Resolver, Search};
 
 use crate::compile::{DocumentRef, Environment, File, compile};
 use crate::diagnostic::Source;
@@ -29,6 +29,7 @@ pub struct Library {
     globals: Globals,
     resources: Resources,
     folder: Option<PathBuf>,
+    resolver: Option<Resolver>,
     catalog: Arc<Catalog>,
     /// By the key of each one's document.
     trees: BTreeMap<Text, Tree>,
@@ -43,6 +44,7 @@ impl Library {
             globals: Globals::default(),
             resources: Resources::default(),
             folder: None,
+            resolver: None,
             catalog: Arc::default(),
             trees: BTreeMap::new(),
         }
@@ -82,6 +84,17 @@ impl Library {
     /// Says where SubTrees are found. Without it, they are found in the folder of the file that is loaded.
     pub fn set_folder(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
         self.folder = Some(folder.into());
+        self
+    }
+
+    /// Says what a SubTree means by an id of the game's own, such as an esengine asset GUID.
+    ///
+    /// `resolve` gives a tree's name or its path under the folder, or `None` to take the id as it is.
+    pub fn set_resolver(
+        &mut self,
+        resolve: impl Fn(&str) -> Option<String> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.resolver = Some(Arc::new(resolve));
         self
     }
 
@@ -173,6 +186,7 @@ impl Library {
 
     fn search(&self, beside: Option<&Path>) -> Search {
         Search::on_disk(self.catalog.files(), self.folder.as_deref().or(beside), self.limits)
+            .resolving(&self.resolver)
     }
 
     fn compile(&self, document: &DocumentRef, search: &mut Search) -> Result<Tree, Diagnostics> {
@@ -184,6 +198,7 @@ impl Library {
             loaded: Arc::new(InMemory {
                 catalog: self.catalog.clone(),
                 folder: search.folder().cloned(),
+                resolver: self.resolver.clone(),
             }),
         };
         compile(document, &environment, search)

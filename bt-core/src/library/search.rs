@@ -12,6 +12,8 @@ use crate::document::TreeFile;
 use crate::names::{self, quote};
 use crate::{Diagnostic, Diagnostics, Limits, Text};
 
+pub(super) type Resolver = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
+
 pub(super) struct Search {
     known: Arc<Files>,
     /// `None` for a file that is gone.
@@ -22,6 +24,7 @@ pub(super) struct Search {
     /// The files that have been read in this load, and so are current.
     fresh: HashSet<Text>,
     has_scanned: bool,
+    resolver: Option<Resolver>,
 }
 
 impl Search {
@@ -41,7 +44,12 @@ impl Search {
             limits: None,
             fresh: HashSet::new(),
             has_scanned: true,
+            resolver: None,
         }
+    }
+
+    pub fn resolving(self, resolver: &Option<Resolver>) -> Search {
+        Search { resolver: resolver.clone(), ..self }
     }
 
     pub fn folder(&self) -> Option<&Folder> {
@@ -197,6 +205,9 @@ impl Search {
             .filter_map(|document| document.name.as_deref());
         let help = match names::nearest(id, named.chain(added).chain(paths)) {
             Some(near) => format!("did you mean {}?", quote(near)),
+            None if id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-') => {
+                "this is an asset GUID: give the tree's path instead, or have the game map it with `Library::set_resolver`".into()
+            }
             None => "give a tree's `name`, or its file's path under the library's folder".into(),
         };
         Diagnostic::error("unknown-tree", format!("there is no tree {}", quote(id))).with_help(help)
@@ -231,6 +242,8 @@ impl Finder for Search {
             },
             |search, id| search.by_name(id, |_, _| true),
         ];
+        let resolved = self.resolver.as_ref().and_then(|resolve| resolve(id));
+        let id = resolved.as_deref().unwrap_or(id);
         let found = in_file(&from.file, id)
             .map(Ok)
             .or_else(|| steps.iter().find_map(|step| step(self, id).transpose()));

@@ -1,6 +1,6 @@
 //! The asset that the editor exports (`.btree.json`, `.btree.bin`).
 
-use super::node::{Connections, Converter, Saved};
+use super::node::{Connections, Saved};
 use crate::Diagnostics;
 use crate::ValueType;
 use crate::document::linked::{Copies, Table, text_of};
@@ -25,11 +25,10 @@ pub(in crate::document) fn read(
         let (field, variable) = (binding.filled("propertyName"), binding.filled("variableName"));
         connections.add(binding, target, field, variable, reader);
     }
-    let converter = Converter::new(&document.blackboard, connections);
     let root = file.filled("rootNodeId");
     document.root =
         table.build(root, &mut Copies::default(), reader, left_out, |row, children, reader| {
-            converter.convert(&saved(row.json), &row.id, children, reader)
+            connections.convert(&saved(row.json), &row.id, children, reader)
         })?;
     Some(document)
 }

@@ -1,6 +1,6 @@
 //! The file that the editor saves (`.btree`).
 
-use super::node::{Connections, Converter, Saved};
+use super::node::{Connections, Saved};
 use crate::document::linked::{Copies, Table, text_of};
 use crate::document::{Declaration, Document, Format};
 use crate::json::{Json, Reader};
@@ -24,11 +24,11 @@ pub(in crate::document) fn read(
         reader.report(file.get("nodes").unwrap_or(file).span, error);
         return None;
     }
-    let converter = Converter::new(&document.blackboard, connections(file, &table, reader));
+    let connections = connections(file, &table, reader);
     let root = root.and_then(|json| json.get("id"));
     document.root =
         table.build(root, &mut Copies::default(), reader, left_out, |row, children, reader| {
-            converter.convert(&saved(row.json), &row.id, children, reader)
+            connections.convert(&saved(row.json), &row.id, children, reader)
         })?;
     Some(document)
 }

@@ -3,21 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::HABITS;
+use crate::Diagnostic;
 use crate::diagnostic::Span;
 use crate::document::linked::Row;
-use crate::document::{AbortType, Declaration, NodeSpec, label};
+use crate::document::{AbortType, NodeSpec, label};
 use crate::json::{Json, Member, Reader, object};
-use crate::names::{fold, normalize};
-use crate::{Diagnostic, ValueType};
+use crate::names::fold;
 
 const TYPE_KEYS: [&str; 4] = ["compositeType", "decoratorType", "actionType", "conditionType"];
-
-/// The nodes that compare or assign any value: the field with the variable, and the one with the value.
-const VALUE_FIELDS: &[(&str, &str, &str)] = &[
-    ("BlackboardCompare", "key", "compareValue"),
-    ("Conditional", "blackboardKey", "expectedValue"),
-    ("SetBlackboardValue", "key", "value"),
-];
 
 /// Fields that start as an empty box. While one is empty, that runtime fails the node.
 const NAME_FIELDS: &[(&str, &str)] = &[
@@ -124,19 +117,8 @@ impl<'j> Connections<'j> {
         };
         wires.chunk_by(|a, b| a.0 == b.0).map(binding).collect()
     }
-}
 
-pub(super) struct Converter<'j> {
-    string_variables: HashSet<String>,
-    connections: Connections<'j>,
-}
-
-impl<'j> Converter<'j> {
-    pub fn new(blackboard: &[Declaration], connections: Connections<'j>) -> Self {
-        let strings = blackboard.iter().filter(|variable| variable.value_type == ValueType::String);
-        Converter { string_variables: strings.map(|v| v.name.clone()).collect(), connections }
-    }
-
+    /// The node, with the wires that lead to it.
     pub fn convert(
         &self,
         saved: &Saved,
@@ -158,7 +140,7 @@ impl<'j> Converter<'j> {
             .filled("position")
             .filter(|json| json.weight() < 1000)
             .map(|position| Box::new(object! { "position": position.clone() }.into()));
-        node.bindings = self.connections.bindings(id);
+        node.bindings = self.bindings(id);
         let wired: HashSet<_> = node.bindings.iter().map(|binding| binding.key.clone()).collect();
 
         let data = saved.data.and_then(|data| reader.object(data, "`data`")).unwrap_or_default();
@@ -176,22 +158,9 @@ impl<'j> Converter<'j> {
                 });
             }
         }
-        self.read_value_from_text(&mut node, reader);
         write_down_habits(&mut node);
         fail_if_unfinished(&mut node, children, reader);
         node
-    }
-
-    /// The editor saves such values as text. They are what that text says, unless they meet a string.
-    fn read_value_from_text(&self, node: &mut NodeSpec, reader: &Reader) {
-        let Some((_, key, value)) = VALUE_FIELDS.iter().find(|row| is(node, row.0)) else { return };
-        let variable = literal(node, key).and_then(Json::as_str).unwrap_or_default();
-        if !self.string_variables.contains(&*normalize(variable))
-            && let Some(member) = node.config.iter_mut().find(|member| member.key == *value)
-            && let Some(parsed) = member.value.parse_text(reader.limits())
-        {
-            member.value = parsed;
-        }
     }
 }
 

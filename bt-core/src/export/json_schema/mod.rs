@@ -6,7 +6,7 @@
 mod field;
 mod node;
 
-use super::{Entry, entries};
+use super::sorted;
 use crate::document::FORMAT_VERSION;
 use crate::json::{Json, Object, object};
 use crate::meta::NodeMeta;
@@ -34,7 +34,7 @@ pub fn json_schema<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
         "editor": editor_data(),
     };
     let definitions = object! {
-        "node": any_node(&entries(nodes)),
+        "node": any_node(&sorted(nodes)),
         "variable": variable(),
         "binding": binding(),
         "connections": binding()
@@ -56,7 +56,7 @@ pub fn json_schema<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
     })
 }
 
-fn any_node(entries: &[Entry]) -> Object {
+fn any_node(nodes: &[&NodeMeta]) -> Object {
     let abort_descriptions = [
         "Looked at on entry only.",
         "Interrupts its own branch when it stops holding.",
@@ -66,8 +66,7 @@ fn any_node(entries: &[Entry]) -> Object {
     let abort_types = AbortType::ALL.iter().zip(abort_descriptions);
     let abort_types = abort_types.map(|(abort_type, text)| (abort_type.name().into(), text.into()));
     let properties = object! {
-        "type": choices(entries.iter().flat_map(node::spellings))
-            .with("description", "The node's type."),
+        "type": object! { "description": "The node's type." },
         "id": text("Unique in this file. It keeps the node's state across a reload."),
         "name": text("A label for people."),
         "description": text("What this node is for."),
@@ -96,7 +95,15 @@ fn any_node(entries: &[Entry]) -> Object {
         "properties": properties,
         "additionalProperties": false,
     };
-    node.with_filled("allOf", entries.iter().map(node::rule).collect::<Vec<_>>())
+    // `bt:Name` and `game:Name` pass unchecked, since listing them would triple the completions.
+    let known_type = object! {
+        "if": has("type", object! { "type": "string", "pattern": "^(bt|game):" }),
+        "else": object! {
+            "properties": object! { "type": choices(nodes.iter().copied().flat_map(node::spellings)) },
+        },
+    };
+    let rules = [known_type].into_iter().chain(nodes.iter().copied().map(node::rule));
+    node.with("allOf", rules.collect::<Vec<_>>())
 }
 
 fn variable() -> Object {

@@ -1,23 +1,17 @@
 //! The part of the schema that applies to the nodes of one type.
 
 use super::{field, former_name_of, has, reference};
-use crate::export::Entry;
 use crate::json::{Json, Object, object};
 use crate::meta::{FieldMeta, FieldType, NodeMeta};
 
 /// Each `type` that means this node, with its description.
-pub(super) fn spellings(entry: &Entry) -> Vec<(Json, String)> {
-    let Entry { meta, type_name, shadows } = entry;
-    let qualified = shadows.then(|| format!("game:{type_name}"));
-    let current = [type_name.clone()].into_iter().chain(qualified);
-    let current = current.map(|name| (name.into(), meta.description.clone()));
-    let former = meta.aliases.iter().map(|name| (name.as_str().into(), former_name_of(type_name)));
-    current.chain(former).collect()
+pub(super) fn spellings(meta: &NodeMeta) -> Vec<(Json, String)> {
+    let former = meta.aliases.iter().map(|name| (name.as_str().into(), former_name_of(&meta.name)));
+    [(meta.name.as_str().into(), meta.description.clone())].into_iter().chain(former).collect()
 }
 
-pub(super) fn rule(entry: &Entry) -> Object {
-    let meta = entry.meta;
-    let names: Vec<_> = spellings(entry).into_iter().map(|(name, _)| name).collect();
+pub(super) fn rule(meta: &NodeMeta) -> Object {
+    let names: Vec<_> = spellings(meta).into_iter().map(|(name, _)| name).collect();
     let (least, most) = meta.child_count();
     let children = most.map(|most| {
         let bound = reference(if most == 0 { "noChild" } else { "oneChild" });

@@ -1,0 +1,127 @@
+//! A scripted hero and five guards among walls, without a window.
+//!
+//! The guards' behaviour is all in `assets/`. Run it with `--help` for its options.
+
+mod arena;
+mod film;
+mod hero;
+mod level;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod world;
+
+use std::error::Error;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use bt_ai::Kit;
+use clap::Parser;
+
+use arena::{Arena, Counts, FRAMES_A_SECOND, GUARDS_A_YARD};
+use film::Film;
+
+const FRAMES: u32 = 60 * FRAMES_A_SECOND;
+
+/// Runs a minute of a hero against five guards, and counts what happens.
+#[derive(Parser)]
+struct Options {
+    /// The same seed gives the same run.
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Prints one JSON object.
+    #[arg(long)]
+    json: bool,
+    /// Writes the run as an animated SVG.
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    /// Writes the first strafe query as an SVG, with its scores.
+    #[arg(long, value_name = "FILE")]
+    query_svg: Option<PathBuf>,
+    /// Times a frame at 100 and at 1,000 guards, at equal density.
+    #[arg(long, conflicts_with_all = ["json", "svg", "query_svg"])]
+    bench: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Report {
+    #[serde(flatten)]
+    counts: Counts,
+    /// As text, since many JSON readers cannot hold 64 bits.
+    state_hash: String,
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    match if options.bench { bench(options.seed) } else { play(&options) } {
+        Ok(text) => {
+            // A closed pipe is no error.
+            _ = writeln!(std::io::stdout(), "{text}");
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn play(options: &Options) -> Result<String, Box<dyn Error>> {
+    let (mut kit, drawing) = (Kit::new(), Arc::new(OnceLock::new()));
+    let first = drawing.clone();
+    kit.watch_queries(move |_, run| {
+        if run.name() == "strafe" {
+            first.get_or_init(|| run.to_svg());
+        }
+    });
+    let (mut arena, mut film) = (Arena::new(kit, options.seed, 1)?, Film::default());
+    film.record(&arena);
+    for _ in 0..FRAMES {
+        arena.frame();
+        film.record(&arena);
+    }
+    if let Some(path) = &options.svg {
+        save(path, &film.to_string())?;
+    }
+    if let Some(path) = &options.query_svg {
+        save(path, drawing.get().ok_or("no guard strafed")?)?;
+    }
+    let report =
+        Report { state_hash: format!("{:016x}", arena.state_hash()?), counts: arena.counts };
+    Ok(if options.json {
+        serde_json::to_string(&report)
+    } else {
+        serde_json::to_string_pretty(&report)
+    }?)
+}
+
+fn save(path: &Path, text: &str) -> Result<(), String> {
+    std::fs::write(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))
+}
+
+/// The two sizes take turns by the second, so that a busy machine slows both alike. Each second
+/// counts with its quickest of three runs.
+fn bench(seed: u64) -> Result<String, Box<dyn Error>> {
+    const SECONDS: usize = 30;
+    let mut quickest = [[Duration::MAX; SECONDS]; 2];
+    for _ in 0..3 {
+        let new = |guards: usize| Arena::new(Kit::new(), seed, guards / GUARDS_A_YARD);
+        let mut arenas = [new(100)?, new(1000)?];
+        for second in 0..SECONDS {
+            for (arena, times) in arenas.iter_mut().zip(&mut quickest) {
+                let start = Instant::now();
+                (0..FRAMES_A_SECOND).for_each(|_| arena.frame());
+                times[second] = times[second].min(start.elapsed());
+            }
+        }
+    }
+    let frames = SECONDS as u32 * FRAMES_A_SECOND;
+    let [few, many] = quickest.map(|times| times.iter().sum::<Duration>() / frames);
+    let ratio = many.div_duration_f64(few);
+    Ok(format!(
+        "100 guards: {few:.2?} a frame\n1,000 guards: {many:.2?} a frame\nratio: {ratio:.1}"
+    ))
+}

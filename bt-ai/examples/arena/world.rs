@@ -1,0 +1,152 @@
+//! The game's side: plain structs, and the host through which the nodes reach them.
+
+use bt_ai::{Abilities, AbilityEventKind, Body, Hit, Hits, Motion, Scene, Tags, Warp, angles};
+use bt_core::{Entity, Fault, Host, Request, RequestMut};
+use serde::Serialize;
+
+use crate::level::Level;
+use crate::rules::{GUARDS, Rules};
+
+/// How far a blade reaches, and how many degrees to each side.
+pub const REACH: f64 = 1.7;
+const ARC: f64 = 70.0;
+
+#[derive(Serialize)]
+pub struct Character {
+    pub body: Body,
+    pub health: f64,
+    pub tags: Tags,
+    pub abilities: Abilities,
+    pub motion: Motion,
+}
+
+/// A character's entity is its index.
+pub struct World {
+    pub characters: Vec<Character>,
+    pub scene: Scene,
+    pub level: Level,
+    pub rules: Rules,
+    pub faults: u32,
+}
+
+/// What the weapons did in one frame.
+#[derive(Default)]
+pub struct Blows {
+    /// Who began an attack.
+    pub attackers: Vec<Entity>,
+    /// How often a blade passed through someone of its own team.
+    pub near_friends: u32,
+    pub landed: Vec<Hit>,
+}
+
+pub fn entity(index: usize) -> Entity {
+    Entity::from_bits(index as u64)
+}
+
+pub fn index(entity: Entity) -> usize {
+    entity.to_bits() as usize
+}
+
+impl Host for World {
+    fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {
+        if let Some(it) = self.characters.get(index(entity)) {
+            request.offer(&it.tags).offer(&it.abilities).offer(&it.motion);
+        }
+    }
+
+    fn component_mut<'w>(&'w mut self, entity: Entity, request: &mut RequestMut<'w>) {
+        if let Some(it) = self.characters.get_mut(index(entity)) {
+            request.offer(&mut it.tags).offer(&mut it.abilities).offer(&mut it.motion);
+        }
+    }
+
+    fn resource<'w>(&'w self, request: &mut Request<'w>) {
+        request.offer(&self.scene).offer(&self.level);
+    }
+
+    fn fault(&mut self, fault: Fault) {
+        eprintln!("fault: {fault}");
+        self.faults += 1;
+    }
+}
+
+impl World {
+    pub fn update_scene(&mut self, dt: f64) {
+        let bodies = self.characters.iter().enumerate().map(|(n, it)| (entity(n), it.body));
+        self.scene.update(dt, bodies);
+    }
+
+    pub fn move_all(&mut self, dt: f64) {
+        for (n, character) in self.characters.iter_mut().enumerate() {
+            character.lunge(&self.scene, dt);
+            let moved = character.motion.step(entity(n), &self.scene, dt);
+            character.body = moved.unwrap_or(character.body);
+        }
+    }
+
+    pub fn fight(&mut self, dt: f64) -> Blows {
+        let (mut blows, mut hits) = (Blows::default(), Hits::new());
+        for (n, Character { body, tags, abilities, .. }) in self.characters.iter_mut().enumerate() {
+            tags.update(dt);
+            abilities.update(dt, tags, |abilities, event| match event.kind {
+                AbilityEventKind::Started => blows.attackers.push(entity(n)),
+                AbilityEventKind::Cue(cue) if cue == self.rules.strike => {
+                    // A blade does not ask who is in its way: `Hits` spares the friends.
+                    for (other, near) in self.scene.within(body.position, REACH) {
+                        if other != entity(n) && body.angle_to(near.position).abs() <= ARC {
+                            blows.near_friends += u32::from(near.team == body.team);
+                            hits.extend(abilities.hit(event.activation, entity(n), other));
+                        }
+                    }
+                }
+                _ => {}
+            });
+        }
+        let characters = &mut self.characters;
+        blows.landed = hits
+            .resolve(&mut self.scene, |hit| characters[index(hit.target)].suffer(hit, &self.rules));
+        blows
+    }
+}
+
+impl Character {
+    pub fn new(body: Body, health: f64) -> Character {
+        Character {
+            body,
+            health,
+            tags: Tags::new(),
+            abilities: Abilities::new(),
+            motion: Motion::new(),
+        }
+    }
+
+    /// Stands in for an attack's animation: a step forward, bent to end in reach of the warp target.
+    fn lunge(&mut self, scene: &Scene, dt: f64) {
+        let Some((_, _, time)) = self.abilities.running().next() else { return };
+        let target = self.motion.warp_target("attack").and_then(|place| scene.locate(place));
+        let Some(target) = target else { return };
+        let forward = angles::direction(self.body.facing);
+        let animation = |time: f64| forward * (time.clamp(0.15, 0.55) * 1.5);
+        let warp = Warp::new(0.15..0.55).stopping_short(1.1).with_speed_limit(4.0);
+        self.motion.set_root_motion(warp.bend(
+            time..time + dt,
+            animation,
+            self.body.position,
+            target,
+        ));
+    }
+
+    /// The game's one damage function. A hero's armour halves each blow, and he never falls.
+    fn suffer(&mut self, hit: &Hit, rules: &Rules) -> f64 {
+        let is_guard = self.body.team == GUARDS;
+        let damage = if is_guard { hit.damage } else { hit.damage / 2.0 };
+        self.health -= damage;
+        if is_guard && self.health > 0.0 {
+            self.tags.add_for(&rules.under_attack, 0.8);
+        } else if is_guard {
+            self.tags.add(&rules.dead);
+            self.body.alive = false;
+        }
+        damage
+    }
+}

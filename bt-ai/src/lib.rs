@@ -1,0 +1,82 @@
+//! The loop around a behavior tree: senses fill variables, a query picks where to stand, abilities
+//! start by tag, and status tags abort branches.
+//!
+//! Each system takes plain data and works alone, on any engine. The nodes reach them through the
+//! [`Host`](bt_core::Host): the [`Scene`] as a resource, and [`Tags`], [`Abilities`] and [`Motion`]
+//! as components. z is up, and angles are in degrees.
+//!
+//! ```
+//! use bt_ai::{Body, Kit, Motion, Scene, Tags, Team};
+//! use bt_core::{Agent, Entity, Host, Request, RequestMut, Vec3};
+//!
+//! #[derive(Default)]
+//! struct World { scene: Scene, tags: Tags, motion: Motion }
+//!
+//! impl Host for World {
+//!     fn resource<'w>(&'w self, request: &mut Request<'w>) {
+//!         request.offer(&self.scene);
+//!     }
+//!     fn component<'w>(&'w self, _: Entity, request: &mut Request<'w>) {
+//!         request.offer(&self.tags).offer(&self.motion);
+//!     }
+//!     fn component_mut<'w>(&'w mut self, _: Entity, request: &mut RequestMut<'w>) {
+//!         request.offer(&mut self.tags).offer(&mut self.motion);
+//!     }
+//! }
+//!
+//! let (mut kit, mut library) = (Kit::new(), bt_nodes::library());
+//! let chasing = kit.tags_mut().declare("Status.Chasing")?;
+//! kit.install(&mut library)?;
+//! let tree = library.load_str(r#"{ "root":
+//!     { "type": "SenseTarget", "config": { "radius": 15 }, "children": [
+//!         { "type": "HoldTag", "config": { "tag": "Status.Chasing" }, "children": [
+//!             { "type": "MoveTo", "config": { "speed": 4 } }
+//!         ] }
+//!     ] }
+//! }"#)?;
+//!
+//! let (guard, hero) = (Entity::from_bits(1), Entity::from_bits(2));
+//! let mut guard_body = Body::new(Vec3::ZERO, Team(1));
+//! let hero_body = Body::new(Vec3::new(12.0, 3.0, 0.0), Team(2));
+//! let (mut agent, mut world) = (Agent::new(&tree).with_entity(guard), World::default());
+//!
+//! let dt = 1.0 / 30.0;
+//! for _ in 0..60 {
+//!     world.scene.update(dt, [(guard, guard_body), (hero, hero_body)]);
+//!     agent.tick(dt, &mut world);
+//!     guard_body = world.motion.step(guard, &world.scene, dt).unwrap_or(guard_body);
+//! }
+//! assert!(world.tags.has(&chasing) && guard_body.position.x > 6.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod abilities;
+pub mod angles;
+mod kit;
+mod motion;
+mod navigation;
+mod nodes;
+pub mod query;
+mod scene;
+mod sight;
+mod tags;
+mod teams;
+
+pub use abilities::{Abilities, Ability, AbilityEvent, AbilityEventKind, Activation, Hit, Hits};
+pub use kit::Kit;
+pub use motion::{Claim, Motion, Warp};
+#[cfg(feature = "landmass")]
+pub use navigation::{Avoidance, NavMesh};
+pub use navigation::{Navigation, OpenGround, Walker};
+pub use scene::{Body, Gait, Place, Scene};
+pub use sight::{Contact, Sight};
+pub use tags::{Tag, TagRegistry, Tags};
+pub use teams::{Attitude, Attitudes, Team, Teams};
+
+/// As in trees, a timer is due this many seconds early, so that ten ticks of 0.1 make a second.
+const TIMER_SLACK: f64 = 1e-6;
+
+/// The one of `count` choices that an even draw from 0 up to 1 lands on.
+fn pick(count: usize, draw: f64) -> usize {
+    ((draw * count as f64) as usize).min(count.saturating_sub(1))
+}

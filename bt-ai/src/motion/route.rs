@@ -1,0 +1,63 @@
+//! Following a path to a goal that may move.
+
+use bt_core::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::angles::flat;
+use crate::{Body, Navigation};
+
+/// The corners still to pass, the next one last.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Route {
+    corners: Vec<Vec3>,
+    /// Where the goal was when the path was found.
+    goal: Vec3,
+    /// The next corner was in plain view at some time.
+    was_in_view: bool,
+}
+
+/// A goal may stray by this share of its distance before the path is found again.
+const STRAY: f64 = 0.2;
+
+impl Route {
+    pub fn clear(&mut self) {
+        self.corners.clear();
+    }
+
+    /// The point to head for and whether it is the last, or `None` if no way leads any nearer.
+    pub fn next(&mut self, nav: &dyn Navigation, body: &Body, goal: Vec3) -> Option<(Vec3, bool)> {
+        let here = body.position;
+        if nav.is_straight(here, goal) {
+            self.clear();
+            return Some((goal, true));
+        }
+        self.pass_corners(nav, body);
+        if self.is_stale(nav, here, goal) {
+            let mut corners = nav.find_path(here, goal)?;
+            corners.reverse();
+            *self = Route { corners, goal, was_in_view: false };
+            self.pass_corners(nav, body);
+        }
+        let (next, is_last) = (*self.corners.last()?, self.corners.len() == 1);
+        let is_at_dead_end = is_last && flat(next - here).length() < body.radius * 0.01;
+        (!is_at_dead_end).then_some((next, is_last))
+    }
+
+    fn pass_corners(&mut self, nav: &dyn Navigation, body: &Body) {
+        while let [.., after, next] = self.corners[..]
+            && (flat(next - body.position).length() <= body.radius * 0.25
+                || nav.is_straight(body.position, after))
+        {
+            self.corners.pop();
+            self.was_in_view = false;
+        }
+    }
+
+    fn is_stale(&mut self, nav: &dyn Navigation, here: Vec3, goal: Vec3) -> bool {
+        let Some(next) = self.corners.last() else { return true };
+        let is_in_view = nav.is_straight(here, *next);
+        let was_pushed_off = self.was_in_view && !is_in_view;
+        self.was_in_view = is_in_view;
+        was_pushed_off || goal.distance(self.goal) > here.distance(goal) * STRAY
+    }
+}

@@ -1,0 +1,215 @@
+//! Navigation on landmass.
+
+mod avoidance;
+mod bake;
+mod surface;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use bt_core::{Diagnostic, Vec2, Vec3};
+use landmass::{
+    Archipelago, ArchipelagoOptions, FromAgentRadius, Island, NavigationMesh, PathStep,
+    PermittedAnimationLinks, PointSampleDistance3d, Transform, XYZ,
+};
+
+pub use avoidance::Avoidance;
+
+use crate::angles::flat;
+use crate::{Navigation, Scene, Walker};
+use surface::{Spot, Surface};
+
+/// [`Navigation`] over convex polygons, with crowd avoidance.
+///
+/// The polygons cover where a character's center may be, so they stop short of the walls. The mesh
+/// keeps nothing about any character: the same questions always get the same answers.
+pub struct NavMesh {
+    paths: Archipelago<XYZ>,
+    surface: Surface,
+    avoidance: Avoidance,
+    reach: f64,
+    height: f64,
+}
+
+/// The largest coordinate that landmass's 32-bit numbers still hold to a useful precision.
+const FARTHEST: f64 = 1e7;
+
+impl NavMesh {
+    /// A mesh that an engine has baked. Each polygon lists its vertices counterclockwise from
+    /// above, and neighbours share two of them.
+    pub fn new(vertices: &[Vec3], polygons: &[Vec<usize>]) -> Result<NavMesh, Diagnostic> {
+        if let Some(index) = vertices.iter().position(|&vertex| !is_usable(vertex)) {
+            return Err(bad_mesh(format!("vertex {index} is not within {FARTHEST} of the origin")));
+        }
+        if polygons.is_empty() {
+            return Err(bad_mesh("it leaves nowhere to stand"));
+        }
+        let mesh = NavigationMesh {
+            vertices: vertices.iter().copied().map(narrow).collect(),
+            polygons: polygons.to_vec(),
+            polygon_type_indices: vec![0; polygons.len()],
+            height_mesh: None,
+        };
+        let mesh = mesh.validate().map_err(bad_mesh)?;
+        let mut paths = Archipelago::new(ArchipelagoOptions::from_agent_radius(0.5));
+        paths.add_island(Island::new(Transform::default(), Arc::new(mesh)));
+        // Until its first update it answers nothing.
+        paths.update(1.0);
+        let surface = Surface::new(vertices, polygons);
+        Ok(NavMesh { paths, surface, avoidance: Avoidance::default(), reach: 1.0, height: 2.0 })
+    }
+
+    /// A flat floor at z = 0: inside `outline`, outside the obstacles, and `clearance` away from
+    /// both. Each shape lists its corners in either order, and obstacles may overlap.
+    pub fn floor(
+        outline: &[Vec2],
+        obstacles: &[Vec<Vec2>],
+        clearance: f64,
+    ) -> Result<NavMesh, Diagnostic> {
+        let is_shape = |corners: &[Vec2]| {
+            corners.len() >= 3 && corners.iter().all(|at| is_usable(Vec3::new(at.x, at.y, 0.0)))
+        };
+        let needs = format!("needs three or more corners within {FARTHEST} of the origin");
+        if !is_shape(outline) {
+            return Err(bad_mesh(format!("the outline {needs}")));
+        }
+        if let Some(index) = obstacles.iter().position(|corners| !is_shape(corners)) {
+            return Err(bad_mesh(format!("obstacle {index} {needs}")));
+        }
+        if !(0.0..=FARTHEST).contains(&clearance) {
+            return Err(bad_mesh(format!(
+                "a clearance of {clearance} is not from 0 to {FARTHEST}"
+            )));
+        }
+        let (vertices, triangles) =
+            bake::triangulate(outline, obstacles, clearance).map_err(bad_mesh)?;
+        NavMesh::new(&vertices, &triangles)
+    }
+
+    /// Changes how bodies steer around each other.
+    pub fn with_avoidance(self, avoidance: Avoidance) -> NavMesh {
+        NavMesh { avoidance, ..self }
+    }
+
+    /// How far beside the mesh, and how far above or below it, a body or a goal still counts as on
+    /// it. 1 and 2 by default.
+    pub fn with_snapping(self, sideways: f64, upright: f64) -> NavMesh {
+        NavMesh { reach: sideways.max(0.0), height: upright.max(0.0), ..self }
+    }
+
+    fn exactly(&self, point: Vec3) -> Option<Spot> {
+        point.is_finite().then(|| self.surface.locate(point, 0.0, self.height))?
+    }
+
+    fn snap(&self, point: Vec3) -> Option<Spot> {
+        let beside =
+            || point.is_finite().then(|| self.surface.locate(point, self.reach, self.height));
+        self.exactly(point).or_else(|| beside()?)
+    }
+
+    fn leads_straight(&self, from: Spot, to: Vec3) -> bool {
+        let (end, wall) = self.surface.walk(from, to);
+        wall.is_none() && (end.z - to.z).abs() <= self.height
+    }
+
+    fn search(&self, from: Vec3, to: Vec3) -> Option<Vec<Vec3>> {
+        // Both points are on the mesh already, but for rounding.
+        let slack = (from.length() + to.length()) as f32 * 1e-6 + 1e-4;
+        let distance = PointSampleDistance3d {
+            horizontal_distance: slack,
+            distance_above: self.height as f32 + slack,
+            distance_below: self.height as f32 + slack,
+            vertical_preference_ratio: 1.0,
+            animation_link_max_vertical_distance: 0.0,
+        };
+        let sample = |point| self.paths.sample_point(narrow(point), &distance).ok();
+        let (start, end, costs) = (sample(from)?, sample(to)?, HashMap::new());
+        let steps =
+            self.paths.find_path(&start, &end, &costs, PermittedAnimationLinks::All).ok()?;
+        let corners = steps.into_iter().filter_map(|step| match step {
+            PathStep::Waypoint(at) => Some(Vec3::new(at.x.into(), at.y.into(), at.z.into())),
+            PathStep::AnimationLink { .. } => None,
+        });
+        let mut corners: Vec<_> = corners.collect();
+        corners.dedup();
+        // The ends as they were before rounding.
+        corners.pop();
+        Some([from].into_iter().chain(corners.into_iter().skip(1)).chain([to]).collect())
+    }
+
+    /// Moves each corner a little into the open, so that a walker rounds it and does not catch on it.
+    fn loosen(&self, path: &mut [Vec3]) {
+        for index in 1..path.len() - 1 {
+            let toward = |other: usize| flat(path[other] - path[index]).normalize_or_zero();
+            let outward = -(toward(index - 1) + toward(index + 1)).normalize_or_zero();
+            let moved = path[index] + outward * self.avoidance.margin.max(0.0);
+            if let Some(spot) = self.exactly(moved)
+                && [index - 1, index + 1]
+                    .iter()
+                    .all(|&other| self.leads_straight(spot, path[other]))
+            {
+                path[index] = spot.point;
+            }
+        }
+    }
+}
+
+impl Navigation for NavMesh {
+    fn find_path(&self, from: Vec3, to: Vec3) -> Option<Vec<Vec3>> {
+        let (from, to) = (self.snap(from)?, self.snap(to)?);
+        if !self.surface.are_connected(from, to) {
+            return None;
+        }
+        if self.leads_straight(from, to.point) {
+            return Some(vec![to.point]);
+        }
+        let mut path = self.search(from.point, to.point)?;
+        self.loosen(&mut path);
+        path.remove(0);
+        Some(path)
+    }
+
+    fn can_reach(&self, from: Vec3, to: Vec3) -> bool {
+        let ends = self.exactly(to).and_then(|to| Some((self.snap(from)?, to)));
+        ends.is_some_and(|(from, to)| self.surface.are_connected(from, to))
+    }
+
+    fn is_straight(&self, from: Vec3, to: Vec3) -> bool {
+        to.is_finite() && self.snap(from).is_some_and(|from| self.leads_straight(from, to))
+    }
+
+    fn ground(&self, point: Vec3) -> Option<Vec3> {
+        self.exactly(point).map(|spot| Vec3 { z: spot.point.z, ..point })
+    }
+
+    fn slide(&self, from: Vec3, to: Vec3) -> Vec3 {
+        let Some(start) = self.snap(from).filter(|_| to.is_finite()) else { return from };
+        match self.surface.walk(start, to) {
+            (stop, Some(wall)) => self.surface.walk(start, stop + wall * wall.dot(to - stop)).0,
+            (end, None) => end,
+        }
+    }
+
+    fn avoid(&self, scene: &Scene, walker: &Walker) -> Vec3 {
+        self.avoidance.steer(scene, walker)
+    }
+}
+
+impl fmt::Debug for NavMesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NavMesh").field("avoidance", &self.avoidance).finish_non_exhaustive()
+    }
+}
+
+fn is_usable(point: Vec3) -> bool {
+    point.length() <= FARTHEST
+}
+
+fn narrow(point: Vec3) -> landmass::Vec3 {
+    landmass::Vec3::new(point.x as f32, point.y as f32, point.z as f32)
+}
+
+fn bad_mesh(why: impl fmt::Display) -> Diagnostic {
+    Diagnostic::error("bad-navmesh", format!("cannot build the navigation mesh: {why}"))
+}

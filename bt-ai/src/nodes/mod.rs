@@ -1,0 +1,63 @@
+//! The nodes. They read the [`Scene`] and write only their own entity's components, but for ApplyEffect.
+
+mod abilities;
+mod fields;
+mod motion;
+mod query;
+mod sight;
+mod tags;
+
+use std::any::{Any, type_name};
+
+use bt_core::names::quote;
+use bt_core::{Context, Key, NodeError, NodeResult, Plugin, Ref, Value, Vec3};
+
+use crate::query::place_of;
+use crate::{Body, Place, Scene};
+
+/// They count as built-ins, so that a game's own MoveTo wins and a new node here breaks no game.
+pub(crate) fn plugin() -> Plugin {
+    Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
+        .built_in()
+        .with::<sight::SenseTarget>()
+        .with::<query::RunQuery>()
+        .with::<tags::HasTag>()
+        .with::<tags::HoldTag>()
+        .with::<tags::ApplyEffect>()
+        .with::<abilities::ActivateAbilityByTag>()
+        .with::<abilities::CanActivateAbility>()
+        .with::<motion::MoveTo>()
+        .with::<motion::RotateToFace>()
+        .with::<motion::OrientToTarget>()
+        .with::<motion::DistanceToTarget>()
+        .with::<motion::UpdateWarpTarget>()
+}
+
+fn scene<'a>(ctx: &'a Context) -> NodeResult<Ref<'a, Scene>> {
+    ctx.resource().ok_or_else(|| NodeError::new("the host offers no `bt_ai::Scene` as a resource"))
+}
+
+fn own<'a, T: Any + Send + Sync>(ctx: &'a Context) -> NodeResult<Ref<'a, T>> {
+    let missing =
+        || NodeError::new(format_args!("the host offers no `{}` to read", type_name::<T>()));
+    ctx.component().ok_or_else(missing)
+}
+
+fn own_body(ctx: &Context) -> NodeResult<Body> {
+    scene(ctx)?.body(ctx.entity()).copied().ok_or_else(|| {
+        let entity = ctx.entity();
+        NodeError::new(format_args!(
+            "the scene has no body for entity {entity}: give `Scene::update` one before the tick"
+        ))
+    })
+}
+
+/// The place in a variable and where that is now, unless it is unset, dead or gone.
+fn target(ctx: &Context, key: Key<Value>) -> NodeResult<Option<(Place, Vec3)>> {
+    let Some(value) = ctx.get(key)?.filter(|value| !value.is_null()) else { return Ok(None) };
+    let place = place_of(&value).ok_or_else(|| {
+        let name = quote(ctx.name_of(key));
+        NodeError::new(format_args!("the variable {name} must hold an entity or a vector"))
+    })?;
+    Ok(scene(ctx)?.locate(place).map(|position| (place, position)))
+}

@@ -1,0 +1,83 @@
+//! A query as it is held after loading.
+
+use bt_core::Text;
+
+use crate::Attitudes;
+
+/// The most items that one run may make.
+pub(super) const MOST_ITEMS: usize = 10_000;
+
+#[derive(Clone, Debug)]
+pub(super) enum Number {
+    Literal(f64),
+    Variable { name: Text, default: Option<f64>, min: f64, max: f64 },
+}
+
+/// Gives the places that a generator or a test works from.
+#[derive(Clone, Debug)]
+pub(super) enum Context {
+    Querier,
+    Variable(Text),
+    Game(Text),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Generator {
+    pub around: Context,
+    pub radius: Number,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Shape {
+    Ring { count: Number },
+    Grid { spacing: Number },
+    Entities { attitudes: Attitudes },
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Test {
+    /// Names it in a drawing.
+    pub label: Text,
+    pub measure: Measure,
+    pub min: Option<Number>,
+    pub max: Option<Number>,
+    pub ideal: Option<Number>,
+    pub weight: Option<Number>,
+}
+
+/// A test of yes or no measures 1 where the answer is the expected one, and else 0.
+#[derive(Clone, Debug)]
+pub(super) enum Measure {
+    Distance(Context),
+    Dot(Line, Line),
+    Reachable(Context, bool),
+    PathLength(Context),
+    LineOfSight(Context, bool),
+    Game(Text),
+}
+
+/// An end without a context is the item.
+#[derive(Clone, Debug)]
+pub(super) enum Line {
+    Between(Option<Context>, Option<Context>),
+    Facing(Option<Context>),
+}
+
+impl Measure {
+    /// Cheap tests run first, and spare the dear ones the items that they drop.
+    pub fn cost(&self) -> u8 {
+        match self {
+            Measure::Distance(_) | Measure::Dot(..) => 0,
+            Measure::Reachable(..) => 1,
+            Measure::LineOfSight(..) | Measure::Game(_) => 2,
+            Measure::PathLength(_) => 3,
+        }
+    }
+}
+
+/// How many points lie on each side of a grid's center, unless that makes too many.
+pub(super) fn grid_steps(radius: f64, spacing: f64) -> Option<i32> {
+    let steps = (radius / spacing + 1e-9).floor();
+    ((2.0 * steps + 1.0).powi(2) <= MOST_ITEMS as f64).then_some(steps as i32)
+}

@@ -1,0 +1,72 @@
+//! Who is whose enemy.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// A side in the game. The numbers mean what the game likes.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Team(pub u32);
+
+/// What one team thinks of another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Attitude {
+    /// An enemy.
+    Hostile,
+    /// A bystander. Hits land on it.
+    Neutral,
+    /// An ally. Hits spare it.
+    Friendly,
+}
+
+/// Their names in files.
+pub(crate) const ATTITUDES: [(&str, Attitude); 3] = [
+    ("hostile", Attitude::Hostile),
+    ("neutral", Attitude::Neutral),
+    ("friendly", Attitude::Friendly),
+];
+
+/// A set of attitudes. Collect one from an iterator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Attitudes(u8);
+
+impl Attitudes {
+    /// Whether `attitude` is in the set.
+    pub fn contains(self, attitude: Attitude) -> bool {
+        self.0 & (1 << attitude as u8) != 0
+    }
+}
+
+impl FromIterator<Attitude> for Attitudes {
+    fn from_iter<I: IntoIterator<Item = Attitude>>(attitudes: I) -> Attitudes {
+        Attitudes(attitudes.into_iter().fold(0, |set, attitude| set | 1 << attitude as u8))
+    }
+}
+
+/// The one rule that senses, queries and hits share.
+///
+/// A team is friendly to itself and hostile to every other, until a pair is set.
+#[derive(Clone, Debug, Default)]
+pub struct Teams(BTreeMap<(Team, Team), Attitude>);
+
+impl Teams {
+    /// Sets what two teams think of each other.
+    pub fn set(&mut self, one: Team, other: Team, attitude: Attitude) {
+        self.set_one_way(one, other, attitude);
+        self.set_one_way(other, one, attitude);
+    }
+
+    /// Sets what `of` thinks of `toward`, and leaves the reverse.
+    pub fn set_one_way(&mut self, of: Team, toward: Team, attitude: Attitude) {
+        self.0.insert((of, toward), attitude);
+    }
+
+    /// What `of` thinks of `toward`.
+    pub fn attitude(&self, of: Team, toward: Team) -> Attitude {
+        let by_default = if of == toward { Attitude::Friendly } else { Attitude::Hostile };
+        self.0.get(&(of, toward)).copied().unwrap_or(by_default)
+    }
+}

@@ -1,0 +1,142 @@
+use std::sync::Arc;
+
+use bt_ai::{Motion, NavMesh, Navigation, Place};
+use bt_core::{Vec2, Vec3};
+
+use crate::support::*;
+
+pub fn rectangle([left, bottom, right, top]: [f64; 4]) -> Vec<Vec2> {
+    [[left, bottom], [right, bottom], [right, top], [left, top]].map(Vec2::from).to_vec()
+}
+
+pub fn room(walls: &[[f64; 4]]) -> NavMesh {
+    let walls: Vec<_> = walls.iter().copied().map(rectangle).collect();
+    NavMesh::floor(&rectangle([-10.0, -10.0, 10.0, 10.0]), &walls, 0.4).unwrap()
+}
+
+fn gap_to([left, bottom, right, top]: [f64; 4], point: Vec3) -> f64 {
+    point.distance(at(point.x.clamp(left, right), point.y.clamp(bottom, top)))
+}
+
+#[test]
+fn a_path_rounds_a_wall() {
+    let mesh = room(&[[-1.0, -10.0, 1.0, 4.0]]);
+    let path = mesh.find_path(at(-5.0, 0.0), at(5.0, 0.0)).unwrap();
+    assert_eq!(path.len(), 3, "{path:?}");
+    assert!(path[0].distance(at(-1.4, 4.4)) < 0.11 && path[1].distance(at(1.4, 4.4)) < 0.11);
+    assert_near(path[2], at(5.0, 0.0));
+    assert!(!mesh.is_straight(at(-5.0, 0.0), at(5.0, 0.0)));
+    assert!(mesh.is_straight(at(-5.0, 5.0), at(5.0, 5.0)));
+}
+
+#[test]
+fn a_gap_narrower_than_a_body_and_the_inside_of_a_wall_cannot_be_reached() {
+    let mesh = room(&[[-1.0, -10.0, 1.0, 0.0], [-1.0, 0.7, 1.0, 10.0]]);
+    assert_eq!(mesh.find_path(at(-5.0, 0.0), at(5.0, 0.0)), None);
+    for point in [at(5.0, 0.0), at(-1.2, 5.0), at(-50.0, 0.0), at(f64::NAN, 0.0)] {
+        assert!(!mesh.can_reach(at(-5.0, 0.0), point), "{point:?}");
+    }
+    assert!(mesh.can_reach(at(-5.0, 0.0), at(-1.5, 5.0)));
+}
+
+#[test]
+fn a_step_into_a_wall_slides_along_it() {
+    let mesh = room(&[[0.0, -10.0, 0.1, 10.0]]);
+    assert_near(mesh.slide(at(-1.0, 0.0), at(5.0, 2.0)), at(-0.4, 2.0));
+}
+
+#[test]
+fn a_walker_climbs_a_ramp_to_the_floor_above_its_head() {
+    // A lower floor, a ramp up at its far end, and a landing that leads back over the lower floor.
+    let vertices = [
+        [0, 0, 0],
+        [4, 0, 0],
+        [4, 2, 0],
+        [0, 2, 0],
+        [10, 0, 3],
+        [10, 2, 3],
+        [12, 0, 3],
+        [12, 2, 3],
+        [12, 5, 3],
+        [10, 5, 3],
+        [0, 5, 3],
+        [0, 3, 3],
+        [10, 3, 3],
+        [0, 0, 3],
+        [3, 0, 3],
+        [3, 3, 3],
+    ];
+    let vertices = vertices.map(|axes| Vec3::from(axes.map(f64::from)));
+    let polygons: [&[usize]; 6] = [
+        &[0, 1, 2, 3],
+        &[1, 4, 5, 2],
+        &[4, 6, 7, 5],
+        &[5, 7, 8, 9, 12],
+        &[12, 9, 10, 11, 15],
+        &[13, 14, 15, 11],
+    ];
+    let mesh = Arc::new(NavMesh::new(&vertices, &polygons.map(Vec::from)).unwrap());
+    assert_near(mesh.ground(at(7.0, 1.0)).unwrap(), Vec3::new(7.0, 1.0, 1.5));
+    let (mut motion, mut walker, above) =
+        (Motion::new(), body(1.0, 1.0, 0), Vec3::new(1.0, 1.0, 3.0));
+    motion.go_to(Place::Point(above), 3.0);
+    for _ in 0..300 {
+        walker = motion.step(id(0), &scene_on(&mesh, &[walker]), 0.05).unwrap();
+    }
+    assert_near(walker.position, above);
+}
+
+#[test]
+fn walkers_reach_every_reachable_point_of_random_rooms_and_enter_no_wall() {
+    let (mut dice, mut walks) = (Dice(7), 0);
+    for _ in 0..12 {
+        let walls: Vec<_> = (0..10)
+            .map(|_| {
+                let corner = dice.point(9.0);
+                [
+                    corner.x,
+                    corner.y,
+                    corner.x + dice.between(0.1, 5.0),
+                    corner.y + dice.between(0.1, 3.0),
+                ]
+            })
+            .collect();
+        let mesh = Arc::new(room(&walls));
+        for _ in 0..10 {
+            let (from, to) = (dice.point(9.5), dice.point(9.5));
+            if !(mesh.can_reach(from, to) && mesh.can_reach(to, from)) {
+                continue;
+            }
+            walks += 1;
+            let (mut motion, mut walker) = (Motion::new(), body(from.x, from.y, 0));
+            motion.go_to(Place::Point(to), 4.0);
+            let arrives = (0..600).any(|_| {
+                walker = motion.step(id(0), &scene_on(&mesh, &[walker]), 1.0 / 30.0).unwrap();
+                assert!(walls.iter().all(|wall| gap_to(*wall, walker.position) > 0.399));
+                walker.position.distance(to) < 0.01
+            });
+            assert!(arrives, "{from:?} to {to:?} ended at {:?} among {walls:?}", walker.position);
+        }
+    }
+    assert!(walks > 40, "{walks}");
+}
+
+#[test]
+fn a_bad_mesh_is_refused_with_its_cause() {
+    let square = [at(0.0, 0.0), at(1.0, 0.0), at(1.0, 1.0), at(0.0, 1.0)];
+    let outline = rectangle([0.0, 0.0, 1.0, 1.0]);
+    for (mesh, cause) in [
+        (NavMesh::new(&square, &[vec![2, 1, 0]]), "clockwise"),
+        (NavMesh::new(&square, &[vec![0, 1, 9]]), "out-of-bounds"),
+        (NavMesh::new(&[at(f64::NAN, 0.0)], &[]), "vertex 0"),
+        (NavMesh::floor(&outline[..2], &[], 0.0), "the outline"),
+        (NavMesh::floor(&outline, &[vec![]], 0.0), "obstacle 0"),
+        (NavMesh::floor(&outline, &[], f64::NAN), "clearance"),
+        (NavMesh::floor(&outline, &[], 5.0), "nowhere to stand"),
+        (NavMesh::floor(&outline, &[], 1e6), "nowhere to stand"),
+        (NavMesh::floor(&[Vec2::ZERO; 3], &[], 0.1), "nowhere to stand"),
+    ] {
+        let error = mesh.unwrap_err();
+        assert!(error.message().contains(cause), "{error}");
+    }
+}

@@ -1,0 +1,5 @@
+//! Compiles and runs the Rust in the README and the manual, as doctests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}

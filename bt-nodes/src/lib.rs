@@ -22,6 +22,8 @@ mod actions;
 mod composites;
 mod conditions;
 mod decorators;
+pub mod mock;
+pub mod scenario;
 
 use bt_core::{Library, Plugin, Registry};
 

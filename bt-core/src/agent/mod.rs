@@ -10,7 +10,7 @@ pub use variables::ForeignGlobals;
 
 use crate::engine::{Block, Instances, Mind, Phase};
 use crate::host::Outbox;
-use crate::trace::Tracer;
+use crate::trace::{TraceEvent, Tracer};
 use crate::{Entity, Event, NodeRef, Rng, Status, Text, Tree, Value};
 
 /// One character: its clock, generator and variables, and where it is in its tree.
@@ -127,6 +127,15 @@ impl Agent {
     /// Has a tracer hear all that it does from now on.
     pub fn set_tracer(&mut self, tracer: impl Tracer) {
         self.mind.rare().tracer = Some(Box::new(tracer));
+        self.trace_reset();
+    }
+
+    /// Shows its tracer how it stands, after a change that no run of events tells of.
+    pub(crate) fn trace_reset(&mut self) {
+        if let Some(mut tracer) = self.take_tracer() {
+            tracer.trace(&TraceEvent::Reset { agent: self });
+            self.mind.rare().tracer = Some(tracer);
+        }
     }
 
     /// Its tracer, if it has one of this type.

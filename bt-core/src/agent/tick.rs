@@ -106,6 +106,9 @@ impl Agent {
         if !rare.inbox.is_empty() {
             self.mind.dirty = !0;
         }
+        if let Some(tracer) = &mut rare.tracer {
+            rare.inbox.iter().for_each(|event| tracer.trace(&TraceEvent::Received(event)));
+        }
         if let refused @ 1.. = std::mem::take(&mut rare.refused) {
             let limit = Outbox::DEFAULT_LIMIT;
             self.report(

@@ -185,6 +185,11 @@ impl Place {
         self.span
     }
 
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.source.line_at(self.span.start()).0
+    }
+
     /// Both count from 1, and the column counts characters.
     pub fn line_and_column(&self) -> (usize, usize) {
         let (line, bytes) = self.source.line_at(self.span.start());

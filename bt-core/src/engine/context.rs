@@ -8,7 +8,7 @@ use super::run::ReportedPanic;
 use super::{Frame, Mind};
 use crate::clock::TIMER_SLACK;
 use crate::host::Outbox;
-use crate::trace::HaltCause;
+use crate::trace::{HaltCause, TraceEvent};
 use crate::tree::Region;
 use crate::variables::{Mask, POLLED, Slot};
 use crate::{
@@ -209,7 +209,9 @@ impl<'a> Context<'a> {
 
     /// Gives the host a line for its log.
     pub fn log(&mut self, level: LogLevel, message: impl Into<String>) {
-        self.host.log(LogLine::new(level, message.into(), self.node(), self.entity()));
+        let line = LogLine::new(level, message.into(), self.node(), self.entity());
+        self.mind.trace(&TraceEvent::Log(&line));
+        self.host.log(line);
     }
 
     /// Says that, if it answers running, the node has nothing to do until a variable that its

@@ -81,6 +81,11 @@ impl Library {
         self
     }
 
+    /// The folder that [`Library::set_folder`] gave.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
     /// Says where SubTrees are found. Without it, they are found in the folder of the file that is loaded.
     pub fn set_folder(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
         self.folder = Some(folder.into());

@@ -1,8 +1,18 @@
 //! Watching an agent run.
 
+mod file;
+mod profiler;
+mod record;
+mod recorder;
+
 use std::any::Any;
 
-use crate::{Fault, NodeRef, Status, Value};
+pub use file::TRACE_VERSION;
+pub use profiler::{NodeCost, Profiler};
+pub use record::{Entry, Moment, NodeId, Trace, TraceNode, TraceTick, TraceTree};
+pub use recorder::Recorder;
+
+use crate::{Agent, Event, Fault, LogLine, NodeRef, Status, Value};
 
 /// Hears all that one agent does. Give it to [`Agent::set_tracer`](crate::Agent::set_tracer).
 pub trait Tracer: Any + Send + Sync {
@@ -16,10 +26,24 @@ impl<F: FnMut(&TraceEvent<'_>) + Any + Send + Sync> Tracer for F {
     }
 }
 
+/// Two tracers at once. Each may be absent.
+impl<A: Tracer, B: Tracer> Tracer for (Option<A>, Option<B>) {
+    fn trace(&mut self, event: &TraceEvent<'_>) {
+        self.0.iter_mut().for_each(|tracer| tracer.trace(event));
+        self.1.iter_mut().for_each(|tracer| tracer.trace(event));
+    }
+}
+
 /// One thing that an agent did. Every `Start` is matched by exactly one `Finish` or `Halt`.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum TraceEvent<'a> {
+    /// The tracer was just set, or the agent was reloaded or restored: this is how it stands.
+    #[non_exhaustive]
+    Reset {
+        /// The agent.
+        agent: &'a Agent,
+    },
     /// A tick begins.
     #[non_exhaustive]
     TickStart {
@@ -80,6 +104,10 @@ pub enum TraceEvent<'a> {
         /// The node that wrote it, unless the change came from outside the tree.
         node: Option<NodeRef<'a>>,
     },
+    /// This tick sees an event that the host sent.
+    Received(&'a Event),
+    /// A node logs a line.
+    Log(&'a LogLine),
     /// A fault.
     Fault(&'a Fault),
 }
@@ -96,4 +124,16 @@ pub enum HaltCause<'a> {
     Host,
     /// A node of the agent panicked.
     Panic,
+}
+
+impl HaltCause<'_> {
+    /// Its name in trace files.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Observer(_) => "observer",
+            Self::Parent(_) => "parent",
+            Self::Host => "host",
+            Self::Panic => "panic",
+        }
+    }
 }

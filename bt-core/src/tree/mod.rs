@@ -80,6 +80,18 @@ pub struct Variable {
     tree: Weak<Program>,
 }
 
+impl Variable {
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The type that it has in the tree that made this handle.
+    pub fn value_type(&self) -> crate::ValueType {
+        self.resolved.map(|resolved| resolved.value_type).unwrap_or_default()
+    }
+}
+
 /// What names a variable for the host: text, or a [`Variable`].
 pub trait VariableName: sealed::Sealed {}
 

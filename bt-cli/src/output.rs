@@ -1,0 +1,143 @@
+//! Results go to standard output, and diagnostics to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::process::ExitCode;
+
+use bt_core::{Diagnostic, Diagnostics};
+
+/// Why a command did not succeed.
+pub enum Failure {
+    /// These are still to be shown.
+    Problems(Diagnostics),
+    /// It has said what is wrong.
+    Reported,
+    /// The command line is wrong in a way that only the files reveal.
+    Usage(String),
+}
+
+impl From<Diagnostics> for Failure {
+    fn from(problems: Diagnostics) -> Self {
+        Failure::Problems(problems)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(problem: Diagnostic) -> Self {
+        Failure::Problems(problem.into())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Color {
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+    Cyan = 36,
+    Dim = 2,
+}
+
+pub struct Output {
+    results: BufWriter<Stdout>,
+    is_terminal: bool,
+    error: Option<io::Error>,
+}
+
+fn wants_color(is_terminal: bool) -> bool {
+    is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+impl Output {
+    pub fn new() -> Output {
+        Output {
+            results: BufWriter::new(io::stdout()),
+            is_terminal: io::stdout().is_terminal(),
+            error: None,
+        }
+    }
+
+    /// Prints one line of results.
+    pub fn line(&mut self, line: impl Display) {
+        if self.is_open() {
+            self.error = writeln!(self.results, "{line}").err();
+        }
+        if self.is_terminal {
+            self.flush();
+        }
+    }
+
+    /// Prints data as one line of JSON.
+    pub fn json_line(&mut self, data: &impl serde::Serialize) {
+        match serde_json::to_string(data) {
+            Ok(line) => self.line(line),
+            Err(error) => self.error = Some(error.into()),
+        }
+    }
+
+    /// False once nobody reads the results any more.
+    pub fn is_open(&self) -> bool {
+        self.error.is_none()
+    }
+
+    pub fn flush(&mut self) {
+        if self.is_open() {
+            self.error = self.results.flush().err();
+        }
+    }
+
+    /// Whether results may have colour.
+    pub fn has_color(&self) -> bool {
+        wants_color(self.is_terminal)
+    }
+
+    pub fn paint(&self, color: Color, text: impl Display) -> String {
+        if self.has_color() {
+            format!("\x1b[{}m{text}\x1b[0m", color as u8)
+        } else {
+            text.to_string()
+        }
+    }
+
+    /// Prints a line to standard error.
+    pub fn note(&mut self, note: impl Display) {
+        self.flush();
+        _ = writeln!(io::stderr(), "{note}");
+    }
+
+    pub fn problems(&mut self, problems: &Diagnostics) {
+        if !problems.is_empty() {
+            self.note(format_args!(
+                "{}\n",
+                problems.render(wants_color(io::stderr().is_terminal()))
+            ));
+        }
+    }
+
+    pub fn finish(&mut self, outcome: Result<(), Failure>) -> ExitCode {
+        self.flush();
+        let status = match outcome {
+            Ok(()) => 0,
+            Err(Failure::Reported) => 1,
+            Err(Failure::Problems(problems)) => {
+                self.problems(&problems);
+                1
+            }
+            Err(Failure::Usage(message)) => {
+                self.note(format_args!("error: {message}"));
+                2
+            }
+        };
+        match self.error.as_ref().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            Some(error) => {
+                _ = writeln!(io::stderr(), "error: cannot write the results: {error}");
+                ExitCode::FAILURE
+            }
+            None => ExitCode::from(status),
+        }
+    }
+}
+
+/// "1 tree", "2 trees".
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

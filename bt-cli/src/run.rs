@@ -1,0 +1,180 @@
+//! `bt run`
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use bt_core::diagnostic::Source;
+use bt_core::json::Json;
+use bt_core::trace::{Profiler, Recorder};
+use bt_core::{Agent, Diagnostic, Diagnostics, Limits, Status};
+use bt_nodes::scenario::{DEFAULT_DT, Player, Scenario, TickReport};
+
+use crate::loading::Loading;
+use crate::output::{Failure, Output};
+use crate::timeline::Timeline;
+use crate::{NewLibrary, Outcome};
+
+/// Where a run without `--ticks` gives up.
+const MOST_TICKS: u64 = 10_000;
+
+type Tracers = (Option<Recorder>, Option<Profiler>);
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// A tree file
+    #[arg(required_unless_present = "scenario", conflicts_with = "scenario", value_name = "TREE")]
+    file: Option<PathBuf>,
+    /// Use a scenario's tree, mocks and steps, whatever it expects
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<PathBuf>,
+    /// Tick exactly this often [default: until the root first finishes, up to 10000; a scenario's steps]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// The seconds of each tick [default: 1/60]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_dt, allow_negative_numbers = true)]
+    dt: Option<f64>,
+    /// The seed of the agent's generator [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Write a variable before the first tick
+    #[arg(long, value_name = "NAME=JSON", value_parser = parse_assignment)]
+    set: Vec<(String, Json)>,
+    /// Print one line of JSON a tick
+    #[arg(long)]
+    json: bool,
+    /// Write a trace, for `bt trace` and the editor
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Print each node's time and calls to standard error at the end
+    #[arg(long)]
+    profile: bool,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+impl Run {
+    pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
+        let (mut player, scenario) = self.start(new_library)?;
+        output.problems(player.agent().tree().warnings());
+        player.agent_mut().set_tracer(self.tracers()?);
+        for (name, json) in &self.set {
+            player.set(name, json).map_err(|error| Failure::Usage(format!("--set: {error}")))?;
+        }
+        self.play(&mut player, scenario.as_ref(), output)?;
+
+        let (recorder, profiler) = tracers(player.agent());
+        if let Some(profiler) = profiler {
+            output.note(profiler);
+        }
+        match self.trace.as_ref().zip(recorder.and_then(Recorder::write_error)) {
+            Some((path, error)) => Err(unwritable(path, error).into()),
+            None => Ok(()),
+        }
+    }
+
+    fn start(&self, new_library: NewLibrary) -> Result<(Player, Option<Scenario>), Diagnostics> {
+        let mut library = self.loading.library(new_library)?;
+        let Some(path) = &self.scenario else {
+            let tree =
+                self.loading.load(self.file.as_deref().unwrap_or(Path::new("")), &mut library)?;
+            return Ok((
+                Player::new(library, Agent::new(&tree).with_seed(self.seed.unwrap_or(0))),
+                None,
+            ));
+        };
+        let mut scenario = Scenario::load_file(path, library.limits())?;
+        scenario.seed = self.seed.unwrap_or(scenario.seed);
+        scenario.dt = self.dt.unwrap_or(scenario.dt);
+        scenario.tree_name = self.loading.tree_name.clone();
+        Ok((scenario.start(library)?, Some(scenario)))
+    }
+
+    fn tracers(&self) -> Result<Tracers, Diagnostic> {
+        let recorder = match &self.trace {
+            Some(path) => Some(
+                Recorder::new(1)
+                    .writing_to(File::create(path).map_err(|error| unwritable(path, &error))?),
+            ),
+            None => (!self.json).then(|| Recorder::new(1)),
+        };
+        Ok((recorder, self.profile.then(Profiler::new)))
+    }
+
+    fn play(
+        &self,
+        player: &mut Player,
+        scenario: Option<&Scenario>,
+        output: &mut Output,
+    ) -> Outcome {
+        let mut timeline = Timeline::default();
+        // A run that leaves a file goes to its end even if nobody reads its results.
+        let leaves_file = self.trace.is_some();
+        let mut show = |player: &Player, report: TickReport| {
+            match tracers(player.agent()).0.map(Recorder::recorded).filter(|_| !self.json) {
+                Some(trace) => timeline.show(trace, &report.events, output),
+                None => output.json_line(&report),
+            }
+            (output.is_open() || leaves_file) && self.ticks != Some(report.tick)
+        };
+        let mut goes_on = self.ticks != Some(0);
+        if let Some(scenario) = scenario.filter(|_| goes_on) {
+            scenario.play(player, |player, report| {
+                goes_on = show(player, report);
+                goes_on
+            })?;
+            goes_on &= self.ticks.is_some();
+        }
+        let dt = scenario.map(|scenario| scenario.dt).or(self.dt).unwrap_or(DEFAULT_DT);
+        let mut has_given_up = false;
+        while goes_on {
+            let report = player.tick(dt);
+            let has_finished = report.status != Status::Running;
+            has_given_up = self.ticks.is_none() && !has_finished && report.tick == MOST_TICKS;
+            goes_on =
+                show(player, report) && !has_given_up && (self.ticks.is_some() || !has_finished);
+        }
+        timeline.finish(output);
+        if has_given_up {
+            output.note(format_args!("note: the tree is still running after {MOST_TICKS} ticks; --ticks N runs more or fewer"));
+        }
+        Ok(())
+    }
+}
+
+fn tracers(agent: &Agent) -> (Option<&Recorder>, Option<&Profiler>) {
+    agent
+        .tracer::<Tracers>()
+        .map_or((None, None), |(recorder, profiler)| (recorder.as_ref(), profiler.as_ref()))
+}
+
+fn unwritable(path: &Path, error: &std::io::Error) -> Diagnostic {
+    Diagnostic::error("unwritable-file", format!("cannot write the file: {error}"))
+        .in_file(path.display().to_string())
+}
+
+fn parse_dt(text: &str) -> Result<f64, String> {
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    let dt = text
+        .split_once('/')
+        .map_or_else(|| number(text), |(top, bottom)| Some(number(top)? / number(bottom)?));
+    dt.filter(|dt| dt.is_finite() && *dt >= 0.0)
+        .ok_or_else(|| "it must be a number from 0 up, such as 0.25 or 1/30".into())
+}
+
+fn parse_assignment(text: &str) -> Result<(String, Json), String> {
+    let (name, json) = text
+        .split_once('=')
+        .filter(|(name, _)| !name.is_empty())
+        .ok_or("write it as NAME=JSON, as in hp=30")?;
+    let mut problems = Diagnostics::new();
+    let json = Json::parse(&Source::new("--set", json), &Limits::default(), &mut problems);
+    match (json, problems.iter().next()) {
+        (Some(json), None) => Ok((name.into(), json)),
+        (_, problem) => {
+            let cause = problem.map_or("", Diagnostic::message);
+            Err(format!(
+                "the value is not JSON ({cause}); text needs double quotes, as in --set 'mood=\"calm\"'"
+            ))
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! `bt test`
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use bt_core::names::printable;
+use bt_core::trace::Profiler;
+use bt_core::{Agent, Diagnostic, Diagnostics};
+use bt_nodes::scenario::{Player, Scenario};
+
+use crate::loading::Loading;
+use crate::output::{Color, Failure, Output, count};
+use crate::{NewLibrary, Outcome};
+
+#[derive(clap::Args)]
+pub struct Test {
+    /// Scenario files, or folders of *.scenario.json
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// List the nodes that no scenario reached
+    #[arg(long)]
+    coverage: bool,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+impl Test {
+    pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
+        let (mut passed, mut failed, mut coverage) = (0, 0, Coverage::default());
+        for path in &self.paths {
+            for file in scenario_files(path)? {
+                let name = printable(&file.display().to_string(), usize::MAX);
+                match self.run_one(&file, new_library, &mut coverage) {
+                    Ok(()) => {
+                        passed += 1;
+                        output.line(format_args!("{} {name}", output.paint(Color::Green, "ok  ")));
+                    }
+                    Err(report) => {
+                        failed += 1;
+                        output.line(format_args!("{} {name}", output.paint(Color::Red, "FAIL")));
+                        report.show(output);
+                    }
+                }
+            }
+        }
+        if self.coverage {
+            coverage.show(output);
+        }
+        output.line(format_args!("{passed} passed, {failed} failed"));
+        if failed > 0 { Err(Failure::Reported) } else { Ok(()) }
+    }
+
+    fn run_one(
+        &self,
+        file: &Path,
+        new_library: NewLibrary,
+        coverage: &mut Coverage,
+    ) -> Result<(), Report> {
+        let library = self.loading.library(new_library).map_err(Report::Unloaded)?;
+        let mut scenario = Scenario::load_file(file, library.limits()).map_err(Report::Unloaded)?;
+        scenario.tree_name = self.loading.tree_name.clone();
+        let mut player = scenario.start(library).map_err(Report::Unloaded)?;
+        if self.coverage {
+            player.agent_mut().set_tracer(Profiler::new());
+        }
+        let outcome = scenario.check(&mut player);
+        coverage.add(player.agent());
+        outcome.map_err(|differences| Report::Failed(differences, Box::new(player)))
+    }
+}
+
+enum Report {
+    Unloaded(Diagnostics),
+    Failed(Diagnostics, Box<Player>),
+}
+
+impl Report {
+    fn show(&self, output: &mut Output) {
+        let (differences, agent) = match self {
+            Report::Unloaded(problems) => return output.problems(problems),
+            Report::Failed(differences, player) => (differences, player.agent()),
+        };
+        output.line(differences.render(output.has_color()));
+        let running = agent.active_nodes();
+        output.line(if running.is_empty() { "nothing is running" } else { "running:" });
+        for node in running {
+            output.line(format_args!("  {:indent$}{node}", "", indent = 2 * node.depth()));
+        }
+        for (name, value) in agent.variables() {
+            output.line(printable(&format!("{name} = {value}"), 200));
+        }
+        output.line("");
+    }
+}
+
+/// By file and offset: each node's description, and whether any scenario started it.
+#[derive(Default)]
+struct Coverage(BTreeMap<(PathBuf, usize), (String, bool)>);
+
+impl Coverage {
+    fn add(&mut self, agent: &Agent) {
+        let mut real_paths = BTreeMap::new();
+        for (node, cost) in agent.tracer::<Profiler>().into_iter().flat_map(Profiler::costs) {
+            let Some(place) = node.place() else { continue };
+            // Scenarios in different folders reach one tree by different paths.
+            let name = PathBuf::from(place.source().name());
+            let file = real_paths
+                .entry(name.clone())
+                .or_insert_with(|| name.canonicalize().unwrap_or(name))
+                .clone();
+            let entry = self.0.entry((file, place.span().start()));
+            entry
+                .or_insert_with(|| {
+                    (
+                        format!("{}  {}", printable(&place.to_string(), usize::MAX), node.path()),
+                        false,
+                    )
+                })
+                .1 |= cost.starts > 0;
+        }
+    }
+
+    fn show(&self, output: &mut Output) {
+        let missed: Vec<_> = self.0.values().filter(|(_, is_reached)| !is_reached).collect();
+        output.line(format_args!(
+            "\nreached {} of {}",
+            self.0.len() - missed.len(),
+            count(self.0.len(), "node")
+        ));
+        for (description, _) in missed {
+            output.line(format_args!(
+                "{} {description}",
+                output.paint(Color::Yellow, "not reached:")
+            ));
+        }
+        output.line("");
+    }
+}
+
+/// The file itself, or the scenarios in a folder and the folders in it, in order.
+fn scenario_files(path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let (mut files, mut folders) = (Vec::new(), vec![path.to_path_buf()]);
+    while let Some(folder) = folders.pop() {
+        let unreadable = |error| {
+            Diagnostic::error("unreadable-file", format!("cannot read the folder: {error}"))
+                .in_file(folder.display().to_string())
+        };
+        for entry in std::fs::read_dir(&folder).map_err(unreadable)? {
+            let entry = entry.map_err(unreadable)?;
+            let name = entry.file_name().to_string_lossy().to_lowercase();
+            if name.starts_with('.')
+                || name == "node_modules"
+                || entry.path().join("CACHEDIR.TAG").exists()
+            {
+                continue;
+            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(entry.path());
+            } else if name.ends_with(".scenario.json") {
+                files.push(entry.path());
+            }
+        }
+    }
+    files.sort();
+    if files.is_empty() {
+        return Err(Diagnostic::error("no-scenarios", "the folder has no *.scenario.json")
+            .in_file(path.display().to_string()));
+    }
+    Ok(files)
+}

@@ -1,0 +1,161 @@
+//! Ticks as a person reads them: which nodes ran, what changed, and why a branch was halted.
+
+use bt_core::names::printable;
+use bt_core::trace::{Entry, Moment, NodeId, Trace, TraceTick};
+use bt_core::{Event, Status};
+
+use crate::output::{Color, Output};
+
+const LONGEST_TEXT: usize = 400;
+
+#[derive(Default)]
+pub struct Timeline {
+    /// A run of ticks in which nothing happened: the first, the last, and what ran through them.
+    quiet: Option<(u64, u64, String)>,
+}
+
+impl Timeline {
+    /// Shows a trace's ticks. `emitted` is what EmitEvent sent in the last of them.
+    pub fn show(&mut self, trace: &Trace, emitted: &[Event], output: &mut Output) {
+        let mut moment = trace.start.clone();
+        for tick in &trace.ticks {
+            moment.advance(tick);
+            self.show_tick(trace, tick, &moment, emitted, output);
+        }
+    }
+
+    pub fn show_tick(
+        &mut self,
+        trace: &Trace,
+        tick: &TraceTick,
+        after: &Moment,
+        emitted: &[Event],
+        output: &mut Output,
+    ) {
+        if tick.entries.is_empty() && emitted.is_empty() && tick.status == Some(Status::Running) {
+            let quiet = self
+                .quiet
+                .get_or_insert_with(|| (tick.tick, tick.tick, running_leaves(trace, after)));
+            quiet.1 = tick.tick;
+            return;
+        }
+        self.finish(output);
+        let time = output.paint(Color::Dim, format_args!("{:.3} s", tick.time));
+        output.line(match tick.status {
+            Some(status) => format!("tick {}  {time}  {}", tick.tick, paint_status(status, output)),
+            None => format!("after tick {}", tick.tick),
+        });
+        let mut entries = tick.entries.iter().peekable();
+        while let Some(entry) = entries.next() {
+            let finish = match entry {
+                Entry::Start { node, .. } => entries.next_if(
+                    |next| matches!(next, Entry::Finish { node: same, .. } if same == node),
+                ),
+                _ => None,
+            };
+            if let Some(line) = describe(trace, finish.unwrap_or(entry), output) {
+                output.line(line);
+            }
+        }
+        for event in emitted {
+            output.line(row(
+                output.paint(Color::Cyan, "emit   "),
+                0,
+                &format!("{} {}", event.name, event.payload),
+            ));
+        }
+    }
+
+    /// Shows the quiet ticks that are held back.
+    pub fn finish(&mut self, output: &mut Output) {
+        if let Some((first, last, running)) = self.quiet.take() {
+            let ticks = if first == last {
+                format!("tick {first}")
+            } else {
+                format!("ticks {first}-{last}")
+            };
+            output
+                .line(output.paint(Color::Dim, format_args!("{ticks}  still running: {running}")));
+        }
+    }
+}
+
+fn running_leaves(trace: &Trace, moment: &Moment) -> String {
+    let parent = |id: &NodeId| Some(NodeId(id.0, trace.node(*id)?.parent?));
+    let parents: std::collections::BTreeSet<_> = moment.running.iter().filter_map(parent).collect();
+    let leaves: Vec<_> = moment.running.difference(&parents).map(|id| label(trace, *id)).collect();
+    printable(&leaves.join(", "), LONGEST_TEXT)
+}
+
+fn label(trace: &Trace, id: NodeId) -> String {
+    trace.node(id).map_or("?".into(), |node| node.label())
+}
+
+fn paint_status(status: Status, output: &Output) -> String {
+    let color = match status {
+        Status::Success => Color::Green,
+        Status::Failure => Color::Red,
+        Status::Running => Color::Cyan,
+    };
+    output.paint(color, status)
+}
+
+fn row(word: String, depth: u32, text: &str) -> String {
+    format!(
+        "  {word}  {:indent$}{}",
+        "",
+        printable(text, LONGEST_TEXT),
+        indent = 2 * depth.min(40) as usize
+    )
+}
+
+fn describe(trace: &Trace, entry: &Entry, output: &Output) -> Option<String> {
+    let depth = |id: &NodeId| trace.node(*id).map_or(0, |node| node.depth);
+    let below = |id: &Option<NodeId>| id.as_ref().map_or(0, |id| depth(id).saturating_add(1));
+    let word = |color, word: &str| output.paint(color, format_args!("{word:7}"));
+    let writer =
+        |node: &Option<NodeId>| if node.is_some() { "" } else { "  (from outside the tree)" };
+    Some(match entry {
+        Entry::Start { node, .. } => {
+            row(word(Color::Cyan, "start"), depth(node), &label(trace, *node))
+        }
+        Entry::Finish { node, status, .. } => {
+            row(paint_status(*status, output), depth(node), &label(trace, *node))
+        }
+        Entry::Halt { node, cause, by, .. } => row(
+            word(Color::Yellow, "halt"),
+            depth(node),
+            &format!("{}: {}", label(trace, *node), why(trace, cause, *by)),
+        ),
+        Entry::Set { name, value, node, .. } => {
+            row(word(Color::Dim, "set"), below(node), &format!("{name} = {value}{}", writer(node)))
+        }
+        Entry::Unset { name, node, .. } => {
+            row(word(Color::Dim, "unset"), below(node), &format!("{name}{}", writer(node)))
+        }
+        Entry::Received { event, payload, .. } => {
+            row(word(Color::Dim, "event"), 0, &format!("{event} {payload}"))
+        }
+        Entry::Log { message, node, .. } => row(word(Color::Dim, "log"), below(node), message),
+        Entry::Fault { message, node, .. } => row(word(Color::Red, "fault"), below(node), message),
+        Entry::Reset { .. } => {
+            row(word(Color::Yellow, "reload"), 0, "the agent was reloaded or restored")
+        }
+        _ => return None,
+    })
+}
+
+fn why(trace: &Trace, cause: &str, by: Option<NodeId>) -> String {
+    let by = by.and_then(|id| trace.node(id)).map_or("?".into(), |node| match &node.place {
+        Some((_, line, _)) => format!("{} (line {line})", node.label()),
+        None => node.label(),
+    });
+    match cause {
+        "observer" => format!("aborted by the observer {by}"),
+        "parent" => format!("ended by {by}"),
+        "host" => "the game stopped the agent".into(),
+        "reload" => "a reload took it away".into(),
+        "panic" => "a node panicked".into(),
+        other => other.into(),
+    }
+}

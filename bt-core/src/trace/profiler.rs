@@ -1,0 +1,104 @@
+//! The tracer that counts time and calls.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use super::{TraceEvent, Tracer};
+use crate::tree::Role;
+use crate::{NodeRef, Tree};
+
+/// A tracer that counts each node's calls and time. `Display` gives a table, costliest first.
+///
+/// The times include the cost of tracing, some tens of nanoseconds a call.
+#[derive(Debug, Default)]
+pub struct Profiler {
+    trees: Vec<(Tree, Vec<NodeCost>)>,
+    /// The nodes that are being called, outermost first: a tree's index here, and a position in it.
+    stack: Vec<(usize, usize)>,
+    since: Option<Instant>,
+}
+
+/// What one node has cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NodeCost {
+    /// How often it started.
+    pub starts: u64,
+    /// How often its code was called. A node that only routes has none.
+    pub calls: u64,
+    /// The time in its own code and its observers', without its children's.
+    pub time: Duration,
+}
+
+impl Profiler {
+    /// A profiler that has counted nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Every node of the trees that it has seen, with its cost.
+    pub fn costs(&self) -> impl Iterator<Item = (NodeRef<'_>, NodeCost)> {
+        self.trees.iter().flat_map(|(tree, costs)| tree.nodes().zip(costs.iter().copied()))
+    }
+
+    fn index_of(&mut self, tree: &Tree) -> usize {
+        self.trees.iter().position(|(known, _)| known.is_same(tree)).unwrap_or_else(|| {
+            self.trees.push((tree.clone(), vec![NodeCost::default(); tree.nodes().len()]));
+            self.trees.len() - 1
+        })
+    }
+}
+
+fn is_called(node: NodeRef) -> bool {
+    !matches!(node.info().role, Role::Routes(_))
+}
+
+impl Tracer for Profiler {
+    fn trace(&mut self, event: &TraceEvent<'_>) {
+        if let Some((since, &(tree, node))) = self.since.zip(self.stack.last()) {
+            self.trees[tree].1[node].time += since.elapsed();
+        }
+        match *event {
+            TraceEvent::Reset { agent } => _ = self.index_of(agent.tree()),
+            TraceEvent::Start { node } | TraceEvent::Resume { node } => {
+                let tree = self.index_of(node.tree());
+                let cost = &mut self.trees[tree].1[node.position()];
+                cost.starts += u64::from(matches!(event, TraceEvent::Start { .. }));
+                if is_called(node) {
+                    cost.calls += 1;
+                    self.stack.push((tree, node.position()));
+                }
+            }
+            TraceEvent::Yield { node } | TraceEvent::Finish { node, .. } if is_called(node) => {
+                _ = self.stack.pop()
+            }
+            // A panic leaves calls that never returned.
+            TraceEvent::TickEnd { .. } => self.stack.clear(),
+            _ => {}
+        }
+        self.since = Some(Instant::now());
+    }
+}
+
+impl fmt::Display for Profiler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut rows: Vec<_> =
+            self.costs().filter(|(_, cost)| cost.starts + cost.calls > 0).collect();
+        rows.sort_by_key(|(_, cost)| std::cmp::Reverse(cost.time));
+        write!(f, "{:>12} {:>10} {:>10}  node", "own µs", "calls", "starts")?;
+        for (node, cost) in rows {
+            write!(
+                f,
+                "\n{:>12.1} {:>10} {:>10}  {}",
+                cost.time.as_secs_f64() * 1e6,
+                cost.calls,
+                cost.starts,
+                node.path()
+            )?;
+            if let Some(place) = node.place() {
+                write!(f, " (line {})", place.line())?;
+            }
+        }
+        Ok(())
+    }
+}

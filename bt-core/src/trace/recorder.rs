@@ -1,0 +1,246 @@
+//! The tracer that keeps a [`Trace`].
+
+use std::io::{self, Write};
+
+use super::file::{self, Line};
+use super::{
+    Entry, HaltCause, Moment, NodeId, Trace, TraceEvent, TraceNode, TraceTick, TraceTree, Tracer,
+};
+use crate::{Agent, NodeRef, Tree};
+
+/// A paused agent's host can go on writing. After this many entries they count as a tick.
+const MOST_BETWEEN_TICKS: usize = 1024;
+
+/// A tracer that keeps an agent's last ticks.
+///
+/// ```
+/// # use bt_core::{prelude::*, trace::Recorder};
+/// # let tree = Library::new(Registry::new()).load(Document::default())?;
+/// let mut agent = Agent::new(&tree);
+/// agent.set_tracer(Recorder::new(600));
+/// agent.tick(0.1, &mut ());
+///
+/// let mut file = Vec::new();
+/// agent.tracer::<Recorder>().unwrap().to_trace().write(&mut file)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Recorder {
+    trace: Trace,
+    capacity: usize,
+    open: TraceTick,
+    is_in_tick: bool,
+    /// The trees in the trace: each with its number, and how many ticks had been closed at its last mention.
+    trees: Vec<(Tree, u32, u64)>,
+    trees_seen: u32,
+    closed: u64,
+    file: Option<Box<dyn Write + Send + Sync>>,
+    error: Option<io::Error>,
+}
+
+impl Recorder {
+    /// A recorder of the last `ticks` ticks, and at least one.
+    pub fn new(ticks: usize) -> Recorder {
+        Recorder {
+            trace: Trace::default(),
+            capacity: ticks.max(1),
+            open: TraceTick::default(),
+            is_in_tick: false,
+            trees: Vec::new(),
+            trees_seen: 0,
+            closed: 0,
+            file: None,
+            error: None,
+        }
+    }
+
+    /// Also writes every tick to a trace file as it ends, so that a crash loses none before it.
+    pub fn writing_to(mut self, file: impl Write + Send + Sync + 'static) -> Recorder {
+        self.file = Some(Box::new(file));
+        self
+    }
+
+    /// Why writing to its file stopped, if it did.
+    pub fn write_error(&self) -> Option<&io::Error> {
+        self.error.as_ref()
+    }
+
+    /// The ticks that it keeps.
+    pub fn recorded(&self) -> &Trace {
+        &self.trace
+    }
+
+    /// A copy of [`Recorder::recorded`], with what the host has done since the last tick.
+    pub fn to_trace(&self) -> Trace {
+        let mut trace = self.trace.clone();
+        trace.ticks.extend(Some(self.open.clone()).filter(|open| !open.entries.is_empty()));
+        trace
+    }
+
+    fn id(&mut self, node: NodeRef) -> NodeId {
+        NodeId(self.number_of(node.tree()), node.index)
+    }
+
+    fn number_of(&mut self, tree: &Tree) -> u32 {
+        if let Some((_, number, last_mention)) =
+            self.trees.iter_mut().find(|(known, ..)| known.is_same(tree))
+        {
+            *last_mention = self.closed;
+            return *number;
+        }
+        let (number, outline) = (self.trees_seen, outline(tree));
+        self.trees_seen += 1;
+        self.trees.push((tree.clone(), number, self.closed));
+        self.write(&Line::Tree { number, tree: std::borrow::Cow::Borrowed(&outline) });
+        self.trace.trees.insert(number, outline);
+        number
+    }
+
+    fn reset(&mut self, agent: &Agent) -> Option<Entry> {
+        let is_first = self.trees_seen == 0;
+        if is_first {
+            self.write(&file::HEADER);
+            (self.open.tick, self.open.time) = (agent.mind.ticks.into(), agent.time());
+        }
+        let to = Moment {
+            tree: self.number_of(agent.tree()),
+            running: agent.active_nodes().into_iter().map(|node| self.id(node)).collect(),
+            variables: agent
+                .variables()
+                .iter()
+                .map(|(name, value)| (name.to_string(), value.to_json()))
+                .collect(),
+        };
+        if !is_first {
+            return Some(Entry::Reset { to });
+        }
+        self.write(&Line::Start(std::borrow::Cow::Borrowed(&to)));
+        self.trace.start = to;
+        None
+    }
+
+    fn close_tick(&mut self) {
+        let next = TraceTick { tick: self.open.tick, time: self.open.time, ..TraceTick::default() };
+        let tick = std::mem::replace(&mut self.open, next);
+        self.write(&Line::Tick(std::borrow::Cow::Borrowed(&tick)));
+        self.trace.ticks.push_back(tick);
+        self.closed += 1;
+        if self.trace.ticks.len() > self.capacity
+            && let Some(oldest) = self.trace.ticks.pop_front()
+        {
+            self.trace.start.advance(&oldest);
+            self.forget_unused_trees();
+        }
+    }
+
+    fn forget_unused_trees(&mut self) {
+        let (start, oldest) = (&self.trace.start, self.closed - self.trace.ticks.len() as u64);
+        let is_used =
+            |number: u32| start.tree == number || start.running.iter().any(|node| node.0 == number);
+        for (_, number, _) in self
+            .trees
+            .extract_if(.., |(_, number, last_mention)| *last_mention < oldest && !is_used(*number))
+        {
+            self.trace.trees.remove(&number);
+        }
+    }
+
+    fn write(&mut self, line: &Line) {
+        if let Some(error) =
+            self.file.as_mut().and_then(|file| line.write(file).and_then(|()| file.flush()).err())
+        {
+            (self.file, self.error) = (None, Some(error));
+        }
+    }
+
+    fn entry(&mut self, event: &TraceEvent) -> Option<Entry> {
+        Some(match *event {
+            TraceEvent::Reset { agent } => return self.reset(agent),
+            TraceEvent::Start { node } => Entry::Start { node: self.id(node) },
+            TraceEvent::Finish { node, status } => Entry::Finish { node: self.id(node), status },
+            TraceEvent::Halt { node, cause } => {
+                let by = if let HaltCause::Observer(by) | HaltCause::Parent(by) = cause {
+                    Some(self.id(by))
+                } else {
+                    None
+                };
+                Entry::Halt { node: self.id(node), cause: cause.name().into(), by }
+            }
+            TraceEvent::Variable { name, private, value, node } => {
+                let (name, node) = (name.into(), node.map(|node| self.id(node)));
+                match value {
+                    Some(value) => Entry::Set { name, private, value: value.to_json(), node },
+                    None => Entry::Unset { name, private, node },
+                }
+            }
+            TraceEvent::Received(event) => {
+                Entry::Received { event: event.name.to_string(), payload: event.payload.to_json() }
+            }
+            TraceEvent::Log(line) => Entry::Log {
+                message: line.message().into(),
+                node: line.node().map(|node| self.id(node)),
+            },
+            TraceEvent::Fault(fault) => Entry::Fault {
+                message: fault.message().into(),
+                node: fault.node().map(|node| self.id(node)),
+            },
+            TraceEvent::TickStart { .. }
+            | TraceEvent::TickEnd { .. }
+            | TraceEvent::Resume { .. }
+            | TraceEvent::Yield { .. } => return None,
+        })
+    }
+}
+
+impl Tracer for Recorder {
+    fn trace(&mut self, event: &TraceEvent<'_>) {
+        let entry = self.entry(event);
+        self.open.entries.extend(entry);
+        match *event {
+            TraceEvent::TickStart { tick, time } => {
+                (self.open.tick, self.open.time, self.is_in_tick) = (tick, time, true)
+            }
+            TraceEvent::TickEnd { status } => {
+                (self.open.status, self.is_in_tick) = (Some(status), false);
+                self.close_tick();
+            }
+            _ if !self.is_in_tick && self.open.entries.len() >= MOST_BETWEEN_TICKS => {
+                self.close_tick()
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The file gets what the host did after the last tick too, such as the halts of a stop.
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if self.file.is_some() && !self.open.entries.is_empty() {
+            self.close_tick();
+        }
+    }
+}
+
+impl std::fmt::Debug for Recorder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Recorder").field("ticks", &self.trace.ticks.len()).finish_non_exhaustive()
+    }
+}
+
+fn outline(tree: &Tree) -> TraceTree {
+    let mut files = std::collections::BTreeMap::new();
+    let nodes = tree.nodes().map(|node| TraceNode {
+        type_name: node.meta().name.clone(),
+        kind: node.meta().kind,
+        id: node.id().map(String::from),
+        name: node.name().map(String::from),
+        abort_type: node.abort_type(),
+        parent: node.info().parent,
+        depth: node.info().depth,
+        place: node.place().map(|place| {
+            let source = place.source();
+            files.entry(source.name().to_owned()).or_insert_with(|| source.text().to_owned());
+            (source.name().into(), place.line(), place.span().start())
+        }),
+    });
+    TraceTree { name: tree.name().into(), nodes: nodes.collect(), files }
+}

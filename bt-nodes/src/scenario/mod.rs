@@ -1,0 +1,178 @@
+//! Scenarios: a designer's unit tests. Each has a tree, mocks, and what must happen tick by tick.
+//!
+//! ```
+//! use bt_core::diagnostic::Source;
+//! use bt_nodes::scenario::Scenario;
+//!
+//! let source = Source::new("patrol.scenario.json", r#"{
+//!     "tree": { "root": { "type": "Patrol" } },
+//!     "mocks": { "Patrol": { "ticks": 2 } },
+//!     "steps": [{ "ticks": 2, "expect": { "status": "success" } }]
+//! }"#);
+//! let scenario = Scenario::read(&source, "".as_ref(), &Default::default())?;
+//! scenario.check(&mut scenario.start(bt_nodes::library())?)?;
+//! # Ok::<(), bt_core::Diagnostics>(())
+//! ```
+
+mod expect;
+mod player;
+mod read;
+mod read_mocks;
+mod schema;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bt_core::diagnostic::{Source, Span};
+use bt_core::document::TreeFile;
+use bt_core::json::Member;
+use bt_core::{Agent, Diagnostic, Diagnostics, Event, Globals, Library, Limits, Tree};
+use expect::Expectation;
+pub use player::{Player, TickReport};
+pub use schema::json_schema;
+
+use crate::mock::Mock;
+
+/// The version of scenario files that this release reads.
+pub const SCENARIO_VERSION: u64 = 1;
+
+/// The `dt` of a scenario that gives none.
+pub const DEFAULT_DT: f64 = 1.0 / 60.0;
+
+/// A scenario file, read and not yet run.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// Its `name`, or else its file's.
+    pub name: String,
+    /// The seed of the agent's generator.
+    pub seed: u64,
+    /// The seconds of each tick.
+    pub dt: f64,
+    /// Which tree of a file that holds several. By default its selected or first one.
+    pub tree_name: Option<String>,
+    source: Arc<Source>,
+    folder: PathBuf,
+    tree: TreeSource,
+    subtrees: Vec<(String, TreeFile)>,
+    globals: Option<Globals>,
+    mocks: Vec<(String, Mock)>,
+    steps: Vec<Step>,
+}
+
+#[derive(Debug)]
+enum TreeSource {
+    Path(PathBuf),
+    InPlace(Box<TreeFile>),
+}
+
+#[derive(Debug)]
+struct Step {
+    set: Vec<Member>,
+    send: Vec<Event>,
+    ticks: u64,
+    expect: Expectation,
+    span: Span,
+}
+
+impl Scenario {
+    /// Reads a scenario file.
+    pub fn load_file(path: impl AsRef<Path>, limits: &Limits) -> Result<Scenario, Diagnostics> {
+        let path = path.as_ref();
+        Scenario::read(&Source::read(path, limits)?, path.parent().unwrap_or(Path::new("")), limits)
+    }
+
+    /// Reads a scenario whose paths are relative to `folder`.
+    pub fn read(
+        source: &Arc<Source>,
+        folder: &Path,
+        limits: &Limits,
+    ) -> Result<Scenario, Diagnostics> {
+        read::scenario(source, folder, limits)
+    }
+
+    /// Gives the library its mocks, globals and subtrees, loads its tree, and makes its agent.
+    pub fn start(&self, mut library: Library) -> Result<Player, Diagnostics> {
+        for (name, mock) in &self.mocks {
+            library.registry_mut().replace(mock.clone().named(name));
+        }
+        if let Some(globals) = &self.globals {
+            library.set_globals(globals.fresh());
+        }
+        for (name, file) in &self.subtrees {
+            library.add(name, file.clone());
+        }
+        let tree = self.load(&self.tree, &mut library)?;
+        Ok(Player::new(library, Agent::new(&tree).with_seed(self.seed)))
+    }
+
+    fn load(&self, tree: &TreeSource, library: &mut Library) -> Result<Tree, Diagnostics> {
+        match (tree, &self.tree_name) {
+            (TreeSource::Path(path), Some(name)) => library.load_named(path, name),
+            (TreeSource::Path(path), None) => library.load_file(path),
+            (TreeSource::InPlace(file), name) => {
+                if library.folder().is_none() {
+                    library.set_folder(&self.folder);
+                }
+                let mut file = TreeFile::clone(file);
+                let named = name.as_ref().and_then(|name| {
+                    file.documents.iter().position(|one| one.name.as_ref() == Some(name))
+                });
+                file.selected = named.unwrap_or(file.selected);
+                library.load(file)
+            }
+        }
+    }
+
+    /// Plays every step, whatever it expects. `each_tick` gives false to stop early.
+    pub fn play(
+        &self,
+        player: &mut Player,
+        mut each_tick: impl FnMut(&Player, TickReport) -> bool,
+    ) -> Result<(), Diagnostics> {
+        for step in &self.steps {
+            self.prepare(step, player)?;
+            for _ in 0..step.ticks {
+                let report = player.tick(self.dt);
+                if !each_tick(player, report) {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Plays it up to the first step that does not go as expected. The player is left at that step.
+    pub fn check(&self, player: &mut Player) -> Result<(), Diagnostics> {
+        for (number, step) in (1..).zip(&self.steps) {
+            self.prepare(step, player)?;
+            let mut seen = expect::Seen::default();
+            (0..step.ticks).for_each(|_| seen.add(player.tick(self.dt), &step.expect));
+            let mut failures = Diagnostics::new();
+            for (span, difference) in step.expect.differences(&seen, player.agent()) {
+                let message = format!("step {number} (tick {}): {difference}", player.ticks());
+                failures.push(
+                    Diagnostic::error("expectation-failed", message)
+                        .at(&self.source, span.or(step.span)),
+                );
+            }
+            if failures.has_errors() {
+                return Err(failures);
+            }
+        }
+        Ok(())
+    }
+
+    fn prepare(&self, step: &Step, player: &mut Player) -> Result<(), Diagnostics> {
+        for Member { key, value, .. } in &step.set {
+            let refused = |error: bt_core::WriteError| {
+                Diagnostic::error("wrong-type", error.to_string()).at(&self.source, value.span)
+            };
+            player.set(key, value).map_err(refused)?;
+        }
+        for event in &step.send {
+            player.agent_mut().send(event.name.clone(), event.payload.clone());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! Runs one agent without a game, and reports each tick.
+
+use std::collections::BTreeMap;
+
+use bt_core::json::Json;
+use bt_core::{
+    Agent, Capture, Entity, Event, Fault, Library, LogLine, Status, Text, Value, ValueType,
+    WriteError,
+};
+use serde_json::json;
+
+use crate::mock::Call;
+
+/// An agent, the library that its tree came from, and a host that keeps what it is told.
+#[derive(Debug)]
+pub struct Player {
+    library: Library,
+    agent: Agent,
+    host: Capture,
+    ticks: u64,
+}
+
+/// What happened in one tick.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TickReport {
+    /// Which of the player's ticks it was, from 1.
+    pub tick: u64,
+    /// The root's answer.
+    pub status: Status,
+    /// Every set variable of the agent after the tick, without subtrees' private ones.
+    pub blackboard: BTreeMap<Text, Value>,
+    /// What the mocks received, in order.
+    pub calls: Vec<String>,
+    /// What Log nodes wrote.
+    pub log: Vec<LogLine>,
+    /// What EmitEvent sent.
+    pub events: Vec<Event>,
+    /// The faults.
+    pub faults: Vec<Fault>,
+}
+
+impl Player {
+    /// A player of this agent.
+    pub fn new(library: Library, agent: Agent) -> Player {
+        Player { library, agent, host: Capture::new(()), ticks: 0 }
+    }
+
+    /// The library.
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// The agent.
+    pub fn agent(&self) -> &Agent {
+        &self.agent
+    }
+
+    /// The agent, to change.
+    pub fn agent_mut(&mut self) -> &mut Agent {
+        &mut self.agent
+    }
+
+    /// How many ticks it has made.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// Writes a variable from JSON, in which an entity is a whole number of up to 64 bits.
+    pub fn set(&mut self, name: &str, json: &Json) -> Result<(), WriteError> {
+        let variable = self.agent.tree().variable(name);
+        let entity =
+            json.to_serde().as_u64().filter(|_| variable.value_type() == ValueType::Entity);
+        self.agent.set(
+            &variable,
+            entity.map_or_else(|| json.to_value(), |bits| Entity::from_bits(bits).into()),
+        )
+    }
+
+    /// Ticks the agent.
+    pub fn tick(&mut self, dt: f64) -> TickReport {
+        self.ticks += 1;
+        TickReport {
+            tick: self.ticks,
+            status: self.agent.tick(dt, &mut self.host),
+            blackboard: self.agent.variables(),
+            calls: self.agent.drain::<Call>().map(|call| call.to_string()).collect(),
+            log: std::mem::take(&mut self.host.log),
+            events: self.agent.drain().collect(),
+            faults: std::mem::take(&mut self.host.faults),
+        }
+    }
+}
+
+pub(super) fn event_json(event: &Event) -> serde_json::Value {
+    json!({ "event": &*event.name, "payload": event.payload.to_json() })
+}
+
+/// A line of `bt run --json`.
+impl serde::Serialize for TickReport {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+        let blackboard: BTreeMap<_, _> =
+            self.blackboard.iter().map(|(name, value)| (name, value.to_json())).collect();
+        let fault = |fault: &Fault| json!({ "node": fault.node().map(|node| node.path()), "message": fault.message() });
+        let mut fields = serializer.serialize_struct("TickReport", 7)?;
+        fields.serialize_field("tick", &self.tick)?;
+        fields.serialize_field("status", &self.status)?;
+        fields.serialize_field("blackboard", &blackboard)?;
+        fields.serialize_field("calls", &self.calls)?;
+        fields
+            .serialize_field("log", &self.log.iter().map(LogLine::message).collect::<Vec<_>>())?;
+        fields
+            .serialize_field("events", &self.events.iter().map(event_json).collect::<Vec<_>>())?;
+        fields.serialize_field("faults", &self.faults.iter().map(fault).collect::<Vec<_>>())?;
+        fields.end()
+    }
+}

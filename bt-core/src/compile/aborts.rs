@@ -6,7 +6,7 @@ use super::Compiler;
 use crate::engine::{Branch, Executes, GuardedSequence, WatchingSelector};
 use crate::meta::{Flow, NodeKind};
 use crate::tree::Role;
-use crate::variables::{Mask, POLLED};
+use crate::variables::{EVENTS, Mask, POLLED};
 use crate::{AbortType, Diagnostic};
 
 /// The observers that have an effect, with what each reads.
@@ -62,7 +62,7 @@ impl Compiler<'_> {
                 {
                     None
                 }
-                Some(meta) if meta.pure => Some(reads | built.reads),
+                Some(meta) if meta.pure => Some(reads | built.reads | EVENTS),
                 None if kind != NodeKind::Condition => Some(reads),
                 _ => Some(reads | POLLED),
             })

@@ -39,6 +39,10 @@ pub(crate) type Mask = u64;
 /// The bit of whatever is not a variable, and so may change at any time.
 pub(crate) const POLLED: Mask = 1 << 63;
 
+/// In every pure observer's mask, so that one that names no variable still looks when an event
+/// comes or goes, which sets all bits. A variable may share it.
+pub(crate) const EVENTS: Mask = 1 << 62;
+
 impl VarRef {
     #[inline]
     pub fn mask(self) -> Mask {

@@ -1,3 +1,6 @@
 //! End-to-end tests, in one binary so that they link once.
 
+mod properties;
+mod random;
+mod reference;
 mod support;

@@ -1,0 +1,117 @@
+//! What holds for every tree, shown on random ones. `BT_SEEDS=0..100000` tries more.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bt_core::trace::{HaltCause, TraceEvent, Tracer};
+use bt_core::{NodeRef, Status};
+
+use crate::random::{Case, Seen, World, seeds};
+use crate::reference::Reference;
+
+/// Keeps every start, finish and halt, in the reference's words.
+#[derive(Default)]
+struct Lifetimes {
+    lines: Vec<String>,
+    types_started: BTreeSet<String>,
+    halts_by_observers: usize,
+}
+
+impl Tracer for Lifetimes {
+    fn trace(&mut self, event: &TraceEvent) {
+        let (node, what): (NodeRef, _) = match *event {
+            TraceEvent::Start { node, .. } => {
+                self.types_started.insert(node.meta().name.clone());
+                (node, "start")
+            }
+            TraceEvent::Finish { node, status: Status::Success, .. } => (node, "Success"),
+            TraceEvent::Finish { node, .. } => (node, "Failure"),
+            TraceEvent::Halt { node, cause, .. } => {
+                self.halts_by_observers += usize::from(matches!(cause, HaltCause::Observer(_)));
+                (node, "Halted")
+            }
+            _ => return,
+        };
+        self.lines.push(format!("{} {what}", node.id().unwrap()));
+    }
+}
+
+#[track_caller]
+fn assert_same<T: PartialEq + std::fmt::Debug>(case: &Case, step: usize, got: &T, expected: &T) {
+    assert!(
+        got == expected,
+        "{case}\nin step {step}, {:?}\n     got {got:?}\nexpected {expected:?}",
+        case.steps[step]
+    );
+}
+
+#[test]
+fn the_engine_runs_as_the_plain_interpreter_does_traced_or_not() {
+    for case in seeds(1000).map(Case::new) {
+        let (tree, mut reference) = (case.load(), Reference::new(&case));
+        let (mut plain, mut traced) = (case.agent(&tree), case.agent(&tree));
+        let (mut world, mut traced_world) = (World::default(), World::default());
+        traced.set_tracer(Lifetimes::default());
+        for (index, step) in case.steps.iter().enumerate() {
+            let expected = reference.run(step);
+            assert_same(&case, index, &step.run(&mut plain, &mut world), &expected);
+            assert_same(&case, index, &step.run(&mut traced, &mut traced_world), &expected);
+            let trace = std::mem::take(&mut traced.tracer_mut::<Lifetimes>().unwrap().lines);
+            assert_same(&case, index, &trace, &std::mem::take(&mut reference.trace));
+        }
+    }
+}
+
+/// Runs a case and stops the agent. Gives what its hooks said, and what its tracer heard.
+fn run_and_stop(case: &Case) -> (Vec<String>, Lifetimes) {
+    let (mut agent, mut world) = (case.agent(&case.load()), World::default());
+    agent.set_tracer(Lifetimes::default());
+    let mut seen: Vec<_> = case.steps.iter().map(|step| step.run(&mut agent, &mut world)).collect();
+    agent.stop(&mut world);
+    assert_eq!(agent.active_nodes(), []);
+    seen.push(Seen::of(&agent, &mut world));
+    let journal = seen.into_iter().flat_map(|seen| seen.journal).collect();
+    (journal, std::mem::take(agent.tracer_mut().unwrap()))
+}
+
+fn assert_balanced(case: &Case, lines: &[String], ends: &[&str]) {
+    // A subtree's ids recur with each use of it, so several runs of one id can be open.
+    let mut open = BTreeMap::<&str, usize>::new();
+    for line in lines {
+        let words: Vec<_> = line.split(' ').collect();
+        let runs = open.entry(words[0]).or_default();
+        if words[1] == "start" {
+            *runs += 1;
+        } else if ends.contains(&words[1]) {
+            *runs = runs.checked_sub(1).unwrap_or_else(|| panic!("{case}\nno start for {line}"));
+        }
+    }
+    open.retain(|_, runs| *runs > 0);
+    assert!(open.is_empty(), "{case}\nnever ended: {open:?}");
+}
+
+#[test]
+fn every_start_meets_exactly_one_finish_or_halt() {
+    for case in seeds(300).map(Case::new) {
+        let (journal, lifetimes) = run_and_stop(&case);
+        assert_balanced(&case, &journal, &["end"]);
+        assert_balanced(&case, &lifetimes.lines, &["Success", "Failure", "Halted"]);
+    }
+}
+
+#[test]
+fn the_random_trees_run_every_node_and_meet_aborts_and_faults() {
+    // These belong to the rules of expressions, which have tests of their own.
+    let scored =
+        ["Check", "Score", "WeightedSelector", "UtilitySelector", "SetRandom", "EmitEvent"];
+    let registry = crate::random::registry();
+    let mut unused: BTreeSet<_> = registry.nodes().map(|meta| &*meta.name).collect();
+    unused.retain(|name| !scored.contains(name));
+    let (mut with_aborts, mut with_faults) = (0, 0);
+    for (journal, lifetimes) in (0..200).map(|seed| run_and_stop(&Case::new(seed))) {
+        unused.retain(|name| !lifetimes.types_started.contains(*name));
+        with_aborts += usize::from(lifetimes.halts_by_observers > 0);
+        with_faults += usize::from(journal.iter().any(|line| line.ends_with("fault")));
+    }
+    assert_eq!(unused, BTreeSet::new());
+    assert!(with_aborts >= 40 && with_faults >= 25, "{with_aborts} aborts, {with_faults} faults");
+}

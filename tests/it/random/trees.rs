@@ -1,0 +1,325 @@
+//! Makes random documents that load without an error.
+//!
+//! A variable's name gives its type, so that no two trees disagree. Faults come from the variables
+//! of any type, from the readonly one, and from picking a tree that is missing or running.
+
+use std::collections::BTreeMap;
+
+use bt_core::Rng;
+use serde_json::{Value as Json, json};
+
+use super::TOP;
+
+const SUBTREES: [&str; 3] = ["sub0", "sub1", "sub2"];
+const FLAGS: [&str; 4] = ["flag0", "flag1", "flag2", "globalFlag"];
+const NUMBERS: [&str; 4] = ["number0", "number1", "globalNumber", "numberReadonly"];
+const UNTYPED: [&str; 2] = ["any0", "any1"];
+const OPERATORS: [&str; 6] =
+    ["equals", "notEquals", "greaterThan", "lessThan", "greaterOrEqual", "lessOrEqual"];
+
+pub struct Dice(pub Rng);
+
+impl Dice {
+    pub fn below(&self, count: usize) -> usize {
+        self.0.index(count)
+    }
+
+    pub fn one_in(&self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn pick<T: Clone>(&self, from: &[T]) -> T {
+        from[self.below(from.len())].clone()
+    }
+
+    pub fn variable(&self) -> &'static str {
+        self.pick(self.pick(&[&FLAGS[..], &FLAGS, &NUMBERS, &UNTYPED, &["list"]]))
+    }
+
+    pub fn event(&self) -> &'static str {
+        self.pick(&["ping", "pong"])
+    }
+
+    pub fn value_for(&self, name: &str) -> Json {
+        match name {
+            _ if self.one_in(16) => Json::Null,
+            _ if FLAGS.contains(&name) => json!(self.one_in(2)),
+            _ if name.to_lowercase().contains("number") => {
+                json!(self.pick(&[-2.0, -1.0, 0.0, 0.25, 0.5, 1.0, 2.0, 2.5]))
+            }
+            "list" => (0..self.below(4)).map(|_| self.value_for("number")).collect(),
+            "pick" => json!(self.pick(&["sub0", "sub1", "sub1", "sub2", "sub2", "missing"])),
+            _ => self.any_value(),
+        }
+    }
+
+    pub fn any_value(&self) -> Json {
+        match self.pick(&["flag0", "flag0", "number", "number", "list", "text"]) {
+            "text" => json!(self.pick(&["a", "b"])),
+            name => self.value_for(name),
+        }
+    }
+
+    /// Mostly a variable of the type that is wanted, and sometimes one that may hold anything.
+    fn mostly(&self, names: &[&'static str]) -> &'static str {
+        self.pick(if self.one_in(6) { &UNTYPED } else { names })
+    }
+
+    fn seconds(&self) -> f64 {
+        self.pick(&[0.0, 0.25, 0.5, 0.75, 1.0, 2.0])
+    }
+}
+
+pub fn forest(dice: &Dice) -> BTreeMap<String, Json> {
+    let names = [TOP].into_iter().chain(SUBTREES).enumerate();
+    let tree = |(index, name)| {
+        // A fixed SubTree names only later trees, so none includes itself.
+        let mut grower = Grower { dice, tree: name, later: &SUBTREES[index..], nodes: 0 };
+        let root = match name {
+            TOP if dice.one_in(2) => grower.priorities(2 + dice.below(2)),
+            TOP => grower.composite(2 + dice.below(3)),
+            "sub2" if dice.one_in(2) => grower.test(1, false),
+            _ => grower.node(1 + dice.below(2)),
+        };
+        (name.into(), json!({ "name": name, "blackboard": blackboard(dice, name), "root": root }))
+    };
+    names.map(tree).collect()
+}
+
+fn blackboard(dice: &Dice, tree: &str) -> Json {
+    let flags = FLAGS[..3].iter().map(|name| (*name, "boolean"));
+    let numbers = ["number0", "number1", "numberReadonly"].map(|name| (name, "number"));
+    let declare = |(name, value_type): (&str, &str)| {
+        let mut declared = json!({ "name": name, "type": value_type });
+        declared["readonly"] = json!(name == "numberReadonly");
+        if dice.one_in(2) || (tree == TOP && dice.one_in(2)) {
+            declared["default"] = dice.value_for(name);
+        }
+        declared
+    };
+    flags.chain(numbers).chain([("list", "array"), ("pick", "string")]).map(declare).collect()
+}
+
+struct Grower<'a> {
+    dice: &'a Dice,
+    tree: &'a str,
+    later: &'a [&'static str],
+    nodes: usize,
+}
+
+impl Grower<'_> {
+    fn make(&mut self, kind: &str, config: Json, children: Vec<Json>) -> Json {
+        self.nodes += 1;
+        let id = format!("{}.{}", self.tree, self.nodes);
+        let mut node = json!({ "id": id, "type": kind, "config": config, "children": children });
+        for (field, names) in bindable(kind) {
+            if self.dice.one_in(3) {
+                node["bindings"][*field] = json!(self.dice.mostly(names));
+            }
+        }
+        node
+    }
+
+    fn observing(&self, mut node: Json, one_in: usize) -> Json {
+        if self.dice.one_in(one_in) {
+            node["abortType"] = json!(self.dice.pick(&["self", "lower-priority", "both", "both"]));
+        }
+        node
+    }
+
+    fn node(&mut self, depth: usize) -> Json {
+        let mut node = match self.dice.below(if depth == 0 { 4 } else { 12 }) {
+            0 => self.test(depth.min(2), false),
+            1..4 => self.action(),
+            4..8 => self.decorator(depth),
+            8 => self.priorities(depth),
+            _ => self.composite(depth),
+        };
+        if self.dice.one_in(50) {
+            node["disabled"] = json!(true);
+        }
+        node
+    }
+
+    fn composite(&mut self, depth: usize) -> Json {
+        let dice = self.dice;
+        let count = if dice.one_in(40) { 0 } else { 1 + dice.below(3) };
+        let mut children: Vec<_> = (0..count).map(|_| self.node(depth - 1)).collect();
+        let policy = || dice.pick(&["all", "one"]);
+        let reruns = dice.one_in(3);
+        let (kind, config) = match dice.below(14) {
+            0..3 => ("Sequence", json!({})),
+            3..8 => ("Selector", json!({})),
+            8..10 => (
+                dice.pick(&["ReactiveSequence", "ReactiveSelector"]),
+                json!({ "haltFirst": !dice.one_in(3) }),
+            ),
+            10 => (dice.pick(&["RandomSequence", "RandomSelector"]), json!({})),
+            11 => (
+                "Parallel",
+                json!({ "successPolicy": policy(), "failurePolicy": policy(), "rerunFinished": reruns }),
+            ),
+            12 => {
+                ("ParallelSelector", json!({ "failurePolicy": policy(), "rerunFinished": reruns }))
+            }
+            _ => (dice.pick(&["Race", "Parallel"]), json!({})),
+        };
+        // Chance alone seldom makes the shapes in which aborts happen.
+        if count > 0 && kind.ends_with("Selector") && !dice.one_in(4) {
+            let guarded = vec![self.test(1, false), self.node(depth - 1)];
+            children.insert(dice.below(count), self.make("Sequence", json!({}), guarded));
+        } else if count > 0 && kind.ends_with("Sequence") && dice.one_in(2) {
+            children.insert(dice.below(count), self.test(1, false));
+        }
+        self.make(kind, config, children)
+    }
+
+    /// The usual shape of a game's tree: branches behind observers, then one that takes its time.
+    fn priorities(&mut self, depth: usize) -> Json {
+        let mut branches = Vec::new();
+        for _ in 0..1 + self.dice.below(2) {
+            let flag = self.make("IsTrue", json!({ "key": self.dice.mostly(&FLAGS) }), vec![]);
+            let test = if self.dice.one_in(3) { self.test(1, true) } else { flag };
+            let steps = vec![self.observing(test, 1), self.node(depth - 1)];
+            branches.push(self.make("Sequence", json!({}), steps));
+        }
+        let last = self.node(depth - 1);
+        branches.push(self.make("Repeater", json!({ "repeatCount": 3 }), vec![last]));
+        self.make("Selector", json!({}), branches)
+    }
+
+    fn decorator(&mut self, depth: usize) -> Json {
+        let (dice, key) = (self.dice, self.dice.variable());
+        let (kind, config) = match dice.below(19) {
+            0..3 => (dice.pick(&["Root", "Inverter", "AlwaysSucceed", "AlwaysFail"]), json!({})),
+            3 => (dice.pick(&["UntilSuccess", "UntilFail"]), json!({})),
+            4 => ("Repeater", json!({ "repeatCount": dice.pick(&[-1, 0, 1, 2, 3]), "endOnFailure": dice.one_in(2) })),
+            5 => ("Retry", json!({ "maxAttempts": 1 + dice.below(3) })),
+            6..8 => ("Conditional", json!({ "blackboardKey": key, "operator": self.operator(key), "expectedValue": dice.value_for(key) })),
+            8..10 => ("Cooldown", json!({ "cooldownTime": dice.seconds(), "startOn": dice.pick(&["success", "end"]) })),
+            10 => ("Timeout", json!({ "timeout": dice.seconds() })),
+            11 => ("Delay", json!({ "duration": dice.seconds() })),
+            12 => ("RunLimit", json!({ "limit": dice.below(4) })),
+            13 => ("ForEach", json!({ "items": dice.pick(&[json!([]), json!([1, 2]), json!([0, "a", 1])]), "key": dice.mostly(&NUMBERS) })),
+            14 => ("RestartOnChange", json!({ "key": key })),
+            15 => ("Service", json!({ "serviceName": "Pulse", "tickInterval": dice.seconds() })),
+            16 => ("Pulse", self.writing(json!({ "tickInterval": dice.seconds(), "randomDeviation": dice.pick(&[0.0, 0.4]) }))),
+            17 => ("Wrap", json!({})),
+            _ => ("EveryOther", json!({})),
+        };
+        let child = self.node(depth - 1);
+        let node = self.make(kind, config, vec![child]);
+        if matches!(kind, "Conditional" | "Cooldown") { self.observing(node, 2) } else { node }
+    }
+
+    fn action(&mut self) -> Json {
+        let (dice, key) = (self.dice, self.dice.variable());
+        let (kind, config) = match dice.below(22) {
+            0..5 => (
+                "Work",
+                self.writing(json!({ "ticks": dice.below(5), "succeeds": !dice.one_in(3) })),
+            ),
+            5..7 => ("Nap", json!({ "key": dice.mostly(&FLAGS) })),
+            7..10 => ("Wait", json!({ "duration": dice.seconds() })),
+            10 => (
+                "WaitForEvent",
+                json!({ "event": dice.event(), "key": dice.one_in(2).then_some(key) }),
+            ),
+            11 => ("Log", json!({ "message": format!("{{{key}}} and {{{}}}", dice.variable()) })),
+            12 => ("SetBlackboardValue", json!({ "key": key, "value": dice.value_for(key) })),
+            13 => ("ClearBlackboardValue", json!({ "key": key })),
+            14 => {
+                let operation = dice.pick(&["add", "subtract", "multiply", "divide", "set"]);
+                (
+                    "ModifyBlackboardValue",
+                    json!({ "key": dice.mostly(&NUMBERS), "operation": operation, "value": dice.pick(&[0.0, 0.5, 1.0, 2.0]) }),
+                )
+            }
+            15..17 => (dice.pick(&["Succeed", "Fail", "Idle", "Idle"]), json!({})),
+            17 => ("ExecuteAction", json!({ "actionName": "raise" })),
+            _ => return self.subtree(),
+        };
+        self.make(kind, config, vec![])
+    }
+
+    fn subtree(&mut self) -> Json {
+        let dice = self.dice;
+        let mut config = json!({ "shareBlackboard": !dice.one_in(3) });
+        if dice.one_in(2) {
+            config["remap"] = json!({ "flag0": dice.pick(&FLAGS), "number0": dice.pick(&NUMBERS), "any0": "any1" });
+        }
+        if dice.one_in(2) {
+            config["args"] = json!({ "flag1": dice.one_in(2), "number1": dice.below(3), "any1": dice.any_value() });
+        }
+        let mut node = self.make("SubTree", config, vec![]);
+        let is_bound = self.later.is_empty() || dice.one_in(3);
+        if is_bound {
+            node["bindings"] = json!({ "treeAssetId": "pick" });
+        }
+        if !is_bound || dice.one_in(2) {
+            node["config"]["treeAssetId"] =
+                json!(dice.pick(if is_bound { &SUBTREES } else { self.later }));
+        }
+        node
+    }
+
+    fn test(&mut self, depth: usize, is_inner: bool) -> Json {
+        let (dice, key) = (self.dice, self.dice.variable());
+        let (kind, config, children) = match dice.below(if depth == 0 { 9 } else { 12 }) {
+            0..3 => (
+                "BlackboardCompare",
+                json!({ "key": key, "operator": self.operator(key), "compareValue": dice.value_for(key) }),
+                0,
+            ),
+            3..5 => ("IsTrue", json!({ "key": dice.mostly(&FLAGS) }), 0),
+            5 => ("BlackboardExists", json!({ "key": key, "checkNull": dice.one_in(2) }), 0),
+            6 => ("ReceivedEvent", json!({ "event": dice.event() }), 0),
+            7 if dice.one_in(2) => ("ExecuteCondition", json!({ "conditionName": "raining" }), 0),
+            7 => ("IsRaining", json!({}), 0),
+            8 if !is_inner => {
+                // An observer may not draw on chance, and RunLimit keeps this out of any test.
+                let draw = self.make("RandomProbability", json!({ "probability": 0.5 }), vec![]);
+                return self.make("RunLimit", json!({ "limit": 1000 }), vec![draw]);
+            }
+            8 => ("IsTrue", json!({ "key": "flag0" }), 0),
+            9 => (dice.pick(&["Inverter", "Inverter", "Root"]), json!({}), 1),
+            _ => (dice.pick(&["Sequence", "Selector"]), json!({}), 2),
+        };
+        let children = (0..children).map(|_| self.test(depth - 1, true)).collect();
+        let node = self.make(kind, config, children);
+        let node = self.observing(node, if is_inner { 5 } else { 2 });
+        if is_inner { node } else { self.observing(node, 2) }
+    }
+
+    fn operator(&self, key: &str) -> &'static str {
+        self.dice.pick(&OPERATORS[..if FLAGS.contains(&key) { 2 } else { 6 }])
+    }
+
+    fn writing(&self, mut config: Json) -> Json {
+        if self.dice.one_in(2) {
+            let key = self.dice.variable();
+            config["key"] = json!(key);
+            config["value"] = self.dice.value_for(self.dice.mostly(&[key]));
+        }
+        config
+    }
+}
+
+/// A node type's fields that can be bound, each with the variables that suit it.
+fn bindable(kind: &str) -> &'static [(&'static str, &'static [&'static str])] {
+    match kind {
+        "Repeater" => &[("repeatCount", &NUMBERS)],
+        "Retry" => &[("maxAttempts", &NUMBERS)],
+        "Conditional" => &[("expectedValue", &FLAGS)],
+        "Cooldown" => &[("cooldownTime", &NUMBERS)],
+        "Timeout" => &[("timeout", &NUMBERS)],
+        "Delay" | "Wait" => &[("duration", &NUMBERS)],
+        "ForEach" => &[("items", &["list"])],
+        "Service" | "Pulse" => &[("tickInterval", &NUMBERS)],
+        "SetBlackboardValue" => &[("value", &FLAGS)],
+        "ModifyBlackboardValue" => &[("value", &NUMBERS)],
+        "BlackboardCompare" => &[("compareValue", &["number0", "flag1"])],
+        "RandomProbability" => &[("probability", &NUMBERS)],
+        _ => &[],
+    }
+}

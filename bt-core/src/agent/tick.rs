@@ -5,7 +5,6 @@ use crate::clock::Clock;
 use crate::engine::{Phase, Sleep};
 use crate::host::Outbox;
 use crate::trace::{HaltCause, TraceEvent};
-use crate::variables::EVENTS;
 use crate::{Context, Fault, Host, Status};
 
 impl Agent {
@@ -103,8 +102,9 @@ impl Agent {
         if let Some(signal) = &rare.signal {
             signal.lower();
         }
+        // Events have no bit of their own: with them, every observer looks.
         if !rare.inbox.is_empty() {
-            self.mind.dirty |= EVENTS;
+            self.mind.dirty = !0;
         }
         if let Some(tracer) = &mut rare.tracer {
             rare.inbox.iter().for_each(|event| tracer.trace(&TraceEvent::Received(event)));
@@ -137,7 +137,7 @@ impl Agent {
         let saw_events = !inbox.is_empty();
         if saw_events {
             inbox.clear();
-            self.mind.dirty |= EVENTS;
+            self.mind.dirty = !0;
         }
         saw_events
     }

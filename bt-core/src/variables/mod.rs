@@ -43,12 +43,6 @@ pub(crate) const POLLED: Mask = 1 << 63;
 /// comes or goes, which sets all bits. A variable may share it.
 pub(crate) const EVENTS: Mask = 1 << 62;
 
-/// The bit that is set when sent events come and when they go.
-pub(crate) const EVENTS: Mask = 1 << 62;
-
-/// The bits below those two are the variables'.
-const VARIABLE_BITS: u32 = 62;
-
 impl VarRef {
     #[inline]
     pub fn mask(self) -> Mask {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Access, Globals, VARIABLE_BITS, VarRef};
+use super::{Access, Globals, VarRef};
 use crate::{Text, Value, ValueType};
 
 pub(crate) type ScopeId = u32;
@@ -146,7 +146,7 @@ impl VariableTable {
         };
         VarRef {
             slot,
-            bit: (slot % VARIABLE_BITS) as u8,
+            bit: (slot % 63) as u8,
             value_type: info.declared_type.unwrap_or_default(),
             access,
         }

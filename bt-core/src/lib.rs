@@ -41,6 +41,7 @@ pub mod diagnostic;
 pub mod document;
 mod engine;
 pub mod export;
+mod expr;
 mod host;
 pub mod json;
 mod library;
@@ -68,6 +69,7 @@ pub use bt_macros::node_executor;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use document::{AbortType, Document, NodeSpec};
 pub use engine::Context;
+pub use expr::Expression;
 pub use host::{
     AccessError, Capture, Event, Fault, Host, LogLevel, LogLine, Mut, Ref, Request, RequestMut,
 };
@@ -86,9 +88,9 @@ pub use variables::{Globals, WriteError};
 /// What most games need, for `use bt_core::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Agent, Bind, Comparison, Condition, Context, Document, Ending, Entity, Globals, Host, Key,
-        Library, Loader, NodeError, NodeExecutor, NodeResult, NodeSpec, Out, Registry, Request,
-        RequestMut, Service, Status, Text, Transient, Tree, Value, Vec2, Vec3, node_data,
+        Agent, Bind, Comparison, Condition, Context, Document, Ending, Entity, Expression, Globals,
+        Host, Key, Library, Loader, NodeError, NodeExecutor, NodeResult, NodeSpec, Out, Registry,
+        Request, RequestMut, Service, Status, Text, Transient, Tree, Value, Vec2, Vec3, node_data,
         node_executor,
     };
 }

@@ -1,6 +1,9 @@
 //! Checks what a field is bound to.
 
+use std::sync::Arc;
+
 use super::config::Checker;
+use crate::expr::{Formula, Places, Spot, Surroundings};
 use crate::json::{Json, JsonKind, Member};
 use crate::meta::{FieldMeta, FieldType};
 use crate::node::{Binding, BindingSource};
@@ -28,15 +31,15 @@ impl Checker<'_> {
                 } else {
                     ValueType::Any
                 };
-                let variables: Vec<_> =
-                    names.iter().map(|name| self.bound_variable(name, what, item_type)).collect();
-                BindingSource::Several(variables.into_iter().collect::<Option<_>>()?)
+                let sources: Vec<_> =
+                    names.iter().map(|name| self.source(name, what, item_type)).collect();
+                BindingSource::Several(sources.into_iter().collect::<Option<_>>()?)
             }
-            _ => BindingSource::Variable(self.bound_variable(
-                json,
-                what,
-                field.field_type.value_type(),
-            )?),
+            _ => self.source(json, what, field.field_type.value_type())?,
+        };
+        let text = match &source {
+            BindingSource::Expression(formula) => formula.text.clone(),
+            _ => json.as_str().map_or_else(|| json.to_string().into(), Into::into),
         };
         Some(Binding {
             source,
@@ -44,12 +47,52 @@ impl Checker<'_> {
             max: field.max.unwrap_or(f64::INFINITY),
             takes_null: field.field_type == FieldType::Any,
             field: field.name.as_str().into(),
-            text: json.as_str().map_or_else(|| json.to_string().into(), Into::into),
+            text,
         })
     }
 
-    fn bound_variable(&mut self, json: &Json, what: &str, wanted: ValueType) -> Option<VarRef> {
-        let name = self.variable_name(json, &format!("the binding of {what}"))?;
-        self.variable(name, json.span, what, wanted, false)
+    /// A variable's name, or `{"expr": "…"}`.
+    fn source(&mut self, json: &Json, what: &str, wanted: ValueType) -> Option<BindingSource> {
+        let binding = &format!("the binding of {what}");
+        match &json.kind {
+            JsonKind::Text(name) if !name.is_empty() => {
+                self.variable(name, json.span, what, wanted, false).map(BindingSource::Variable)
+            }
+            JsonKind::Object(members) if !members.is_empty() => {
+                let text = &self.reader.members(json, binding, &["expr"])?.member("expr")?.value;
+                self.expression(text, what, wanted).map(BindingSource::Expression)
+            }
+            _ => {
+                self.reader.wrong_type(json, binding, r#"the name of a variable or {"expr": "…"}"#)
+            }
+        }
+    }
+
+    /// Compiles the expression that gives `what` a `wanted`.
+    pub(super) fn expression(
+        &mut self,
+        json: &Json,
+        what: &str,
+        wanted: ValueType,
+    ) -> Option<Arc<Formula>> {
+        let text = self.reader.text(json, "an expression")?;
+        let places = Places::new(text, json.span, self.reader.source());
+        Formula::compile(text, what, wanted, &mut InFile { checker: self, places }).map(Arc::new)
+    }
+}
+
+/// An expression's node, and where its text stands in the file.
+struct InFile<'c, 'k> {
+    checker: &'c mut Checker<'k>,
+    places: Places,
+}
+
+impl Surroundings for InFile<'_, '_> {
+    fn variable(&mut self, name: &str, spot: Spot) -> Option<VarRef> {
+        self.checker.variable(name, self.places.span(spot), "the expression", ValueType::Any, false)
+    }
+
+    fn report(&mut self, spot: Spot, problem: Diagnostic) {
+        self.checker.reader.report(self.places.span(spot), problem);
     }
 }

@@ -194,6 +194,9 @@ impl Checker<'_> {
                 let name = self.variable_name(json, what)?;
                 SettingKind::Variable(self.variable(name, json.span, what, *holds, *writes)?)
             }
+            FieldType::Expression { gives } => {
+                SettingKind::Expression(self.expression(json, what, *gives)?)
+            }
             FieldType::Any | FieldType::Schema { .. } => {
                 SettingKind::Value(self.reader.value(json, what, ValueType::Any)?)
             }

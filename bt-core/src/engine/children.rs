@@ -4,6 +4,7 @@ use super::context::{Current, Interrupted};
 use crate::meta::Flow;
 use crate::trace::HaltCause;
 use crate::tree::Region;
+use crate::variables::POLLED;
 use crate::{Context, Status};
 
 impl<'a> Context<'a> {
@@ -91,6 +92,9 @@ impl<'a> Context<'a> {
     /// The score that a child gives: 1 if it gives none, and 0 if working it out fails.
     ///
     /// A fixed SubTree or a Root gives the score of the node that it stands for.
+    ///
+    /// If the node [sleeps](Context::sleep) in this tick, it is roused when the score may have changed.
+    /// That is on every tick, unless the child is `pure` or only routes.
     pub fn child_score(&mut self, index: usize) -> f64 {
         let Some(child) = self.child(index) else { return 0.0 };
         let nodes = &self.frame.tree.0.nodes;
@@ -109,6 +113,10 @@ impl<'a> Context<'a> {
                 Err(crate::NodeError::new("its score is not finite"))
             }
         });
+        let meta = &nodes[node as usize].meta;
+        let is_steady = meta.pure || meta.flow.is_some_and(|flow| flow != Flow::Named);
+        // A fault is reported at each look, so the next one cannot be skipped.
+        self.sleep_watching(if is_steady && score.is_ok() { op.reads } else { POLLED });
         let score = score.map_err(|error| self.fail(error)).unwrap_or(0.0);
         self.current = caller;
         score

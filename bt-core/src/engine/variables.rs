@@ -5,7 +5,9 @@ use super::{Board, Mind};
 use crate::names::quote;
 use crate::node::{BindKind, Binding, BindingSource, VariableField};
 use crate::variables::{Access, Slot, VarRef, WriteError};
-use crate::{Bind, Comparison, Context, FromValue, Key, NodeError, NodeResult, Out, Value};
+use crate::{
+    Bind, Comparison, Context, Expression, FromValue, Key, NodeError, NodeResult, Out, Value,
+};
 
 impl Context<'_> {
     #[inline]
@@ -165,8 +167,9 @@ impl Context<'_> {
         fallback: &Option<T>,
         clamps: bool,
     ) -> NodeResult<T> {
-        let value =
-            self.read_binding(binding)?.filter(|value| binding.takes_null || !value.is_null());
+        let value = self
+            .read_binding(&binding.source)?
+            .filter(|value| binding.takes_null || !value.is_null());
         let Some(value) = value else { return fallback.clone().ok_or(NodeError::NO_VALUE) };
         let value = if clamps { clamp(value, binding) } else { value };
         let is_incomplete = || {
@@ -183,14 +186,29 @@ impl Context<'_> {
         }
     }
 
-    fn read_binding(&self, binding: &Binding) -> NodeResult<Option<Value>> {
-        let board = self.board();
-        Ok(match &binding.source {
-            BindingSource::Variable(variable) => board.slot(*variable).get(),
-            BindingSource::Several(variables) => {
-                Some(variables.iter().map(|one| board.slot(*one).get()).collect())
+    fn read_binding(&self, source: &BindingSource) -> NodeResult<Option<Value>> {
+        Ok(match source {
+            BindingSource::Variable(variable) => self.board().slot(*variable).get(),
+            BindingSource::Expression(formula) => Some(formula.evaluate(&self.board())?),
+            BindingSource::Several(sources) => {
+                Some(sources.iter().map(|one| self.read_binding(one)).collect::<NodeResult<_>>()?)
             }
         })
+    }
+
+    /// What an expression gives now.
+    ///
+    /// Gives `None` for null, though for an `Expression<Value>` null is a value. A value of another
+    /// type is an error.
+    pub fn evaluate<T: FromValue>(&self, expression: &Expression<T>) -> NodeResult<Option<T>> {
+        let value = expression.0.evaluate(&self.board())?;
+        match value.to() {
+            None if !value.is_null() => Err(wrong_type::<T>(
+                &format!("the expression {}", quote(expression.text())),
+                &value,
+            )),
+            read => Ok(read),
+        }
     }
 }
 

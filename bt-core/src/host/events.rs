@@ -1,6 +1,7 @@
 //! Events in and out.
 
 use std::any::{Any, type_name};
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use crate::{Text, Value};
@@ -20,8 +21,10 @@ impl Event {
     /// An event. Its name is kept in Unicode NFC, as a variable's is.
     pub fn new(name: impl Into<Text>, payload: impl Into<Value>) -> Self {
         let name = name.into();
-        let name =
-            if name.is_ascii() { name } else { Text::from(&*crate::names::normalize(&name)) };
+        let name = match crate::names::normalize(&name) {
+            Cow::Borrowed(_) => name,
+            Cow::Owned(normal) => normal.into(),
+        };
         Event { name, payload: payload.into() }
     }
 }

@@ -71,7 +71,10 @@ pub trait Field: Sized {
 }
 
 fn load_plain<T: FromValue>(setting: &Setting, loader: &mut Loader) -> Option<T> {
-    let is_plain = !matches!(setting.kind, SettingKind::Bound(_) | SettingKind::Variable(_));
+    let is_plain = !matches!(
+        setting.kind,
+        SettingKind::Bound(_) | SettingKind::Variable(_) | SettingKind::Expression(_)
+    );
     setting.to_value().to().filter(|_| is_plain).or_else(|| loader.mismatch(setting))
 }
 

@@ -2,13 +2,15 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::expr::Formula;
 use crate::variables::VarRef;
 use crate::{Text, Value};
 
-/// A field that a designer sets to a literal or binds to a variable. Read it with
+/// A field that a designer sets to a literal, or binds to a variable or an expression. Read it with
 /// [`Context::value`](crate::Context::value).
 #[derive(Clone, Debug)]
 pub struct Bind<T>(pub(crate) BindKind<T>);
@@ -35,7 +37,8 @@ pub(crate) struct Binding {
 #[derive(Clone, Debug)]
 pub(crate) enum BindingSource {
     Variable(VarRef),
-    Several(Box<[VarRef]>),
+    Expression(Arc<Formula>),
+    Several(Box<[BindingSource]>),
 }
 
 impl<T> Bind<T> {

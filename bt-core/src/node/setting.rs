@@ -1,5 +1,8 @@
+use std::sync::Arc;
+
 use super::{Binding, Field, Loader};
 use crate::diagnostic::Span;
+use crate::expr::Formula;
 use crate::variables::VarRef;
 use crate::{Text, Value};
 
@@ -14,6 +17,7 @@ pub struct Setting {
 pub(crate) enum SettingKind {
     Value(Value),
     Variable(VarRef),
+    Expression(Arc<Formula>),
     List(Vec<Setting>),
     Members(Vec<(Text, Setting)>),
     /// With the value to fall back on.
@@ -26,7 +30,7 @@ impl Setting {
         self.span
     }
 
-    /// The literal. A variable's name and a binding have none, and give null.
+    /// The literal. A variable's name, an expression and a binding have none, and give null.
     pub fn to_value(&self) -> Value {
         match &self.kind {
             SettingKind::Value(value) => value.clone(),
@@ -34,7 +38,9 @@ impl Setting {
             SettingKind::Members(members) => {
                 Value::map(members.iter().map(|(k, v)| (k.clone(), v.to_value())))
             }
-            SettingKind::Variable(_) | SettingKind::Bound(_) => Value::NULL,
+            SettingKind::Variable(_) | SettingKind::Expression(_) | SettingKind::Bound(_) => {
+                Value::NULL
+            }
         }
     }
 

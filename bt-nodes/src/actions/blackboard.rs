@@ -90,7 +90,7 @@ impl NodeExecutor for ModifyBlackboardValue {
 }
 
 /// By the rules such a write is a fault when it happens, so the tree still loads.
-fn warn_if_unfit(loader: &mut Loader, key: Out, written: ValueType) {
+pub fn warn_if_unfit(loader: &mut Loader, key: Out, written: ValueType) {
     let declared = loader.declared_type(key);
     if !written.can_fit(declared) {
         let message = format!(

@@ -1,7 +1,9 @@
 mod blackboard;
 mod calls;
 mod constants;
+mod emit_event;
 mod log;
+mod set_random;
 mod waits;
 
 use bt_core::Plugin;
@@ -14,6 +16,8 @@ pub fn add(plugin: Plugin) -> Plugin {
         .with::<blackboard::SetBlackboardValue>()
         .with::<blackboard::ClearBlackboardValue>()
         .with::<blackboard::ModifyBlackboardValue>()
+        .with::<set_random::SetRandom>()
+        .with::<emit_event::EmitEvent>()
         .with::<constants::Succeed>()
         .with::<constants::Fail>()
         .with::<constants::Idle>()

@@ -6,6 +6,9 @@ pub struct Wait {
     /// Seconds to wait.
     #[config(default = 1, min = 0)]
     duration: Bind<f64>,
+    /// Moves each wait by an even draw from this far either side.
+    #[config(default = 0, min = 0)]
+    random_deviation: Bind<f64>,
 }
 
 impl NodeExecutor for Wait {
@@ -14,7 +17,8 @@ impl NodeExecutor for Wait {
     fn execute(&self, ctx: &mut Context, started: &mut f64) -> NodeResult {
         let duration = ctx.value(&self.duration)?;
         if ctx.is_start() {
-            *started = ctx.time();
+            // Moving the start moves the end, and leaves one number to remember.
+            *started = ctx.time() + ctx.rng().deviation(ctx.value(&self.random_deviation)?);
         } else if ctx.is_due(*started, duration) {
             return Ok(Status::Success);
         }

@@ -3,6 +3,8 @@ mod ordered;
 mod parallel;
 mod random;
 mod reactive;
+mod utility;
+mod weighted;
 
 use bt_core::Plugin;
 
@@ -14,6 +16,8 @@ pub fn add(plugin: Plugin) -> Plugin {
         .with::<reactive::ReactiveSelector>()
         .with::<random::RandomSequence>()
         .with::<random::RandomSelector>()
+        .with::<weighted::WeightedSelector>()
+        .with::<utility::UtilitySelector>()
         .with::<parallel::Parallel>()
         .with::<parallel::ParallelSelector>()
 }

@@ -1,4 +1,5 @@
 mod blackboard;
+mod check;
 mod game;
 mod random;
 
@@ -8,6 +9,7 @@ pub fn add(plugin: Plugin) -> Plugin {
     plugin
         .with::<blackboard::BlackboardCompare>()
         .with::<blackboard::BlackboardExists>()
+        .with::<check::Check>()
         .with::<game::ReceivedEvent>()
         .with::<game::ExecuteCondition>()
         .with::<random::RandomProbability>()

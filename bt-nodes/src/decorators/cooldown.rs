@@ -25,10 +25,14 @@ pub struct Cooldown {
     /// When that time begins.
     #[config(default)]
     start_on: StartOn,
+    /// Moves each cooldown by an even draw from this far either side.
+    #[config(default = 0, min = 0)]
+    random_deviation: Bind<f64>,
 }
 
 #[node_data]
 pub struct Cooling {
+    /// When its time began, moved by the deviation.
     since: Option<f64>,
     has_let_child_start: bool,
 }
@@ -48,7 +52,9 @@ impl NodeExecutor for Cooldown {
     fn on_end(&self, ctx: &mut Context, state: &mut Cooling, ending: Ending) -> NodeResult<()> {
         let has_run = std::mem::take(&mut state.has_let_child_start);
         if has_run && (ending == Ending::Success || self.start_on == StartOn::End) {
-            state.since = Some(ctx.time());
+            // Set first, so that it blocks even if reading the deviation is a fault.
+            let since = state.since.insert(ctx.time());
+            *since += ctx.rng().deviation(ctx.value(&self.random_deviation)?);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod loops;
 mod restart_on_change;
 mod routing;
 mod run_limit;
+mod score;
 mod timers;
 
 use bt_core::Plugin;
@@ -27,4 +28,5 @@ pub fn add(plugin: Plugin) -> Plugin {
         .with::<run_limit::RunLimit>()
         .with::<for_each::ForEach>()
         .with::<restart_on_change::RestartOnChange>()
+        .with::<score::Score>()
 }

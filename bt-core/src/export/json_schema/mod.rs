@@ -39,7 +39,7 @@ pub fn json_schema<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
         "binding": binding(),
         "connections": binding()
             .with("type", vec!["string", "object", "array"])
-            .with("items", object! { "type": "string" }),
+            .with("items", binding()),
         "noChild": at_most(0),
         "oneChild": at_most(1),
     };

@@ -120,6 +120,22 @@ pub fn option(value: &Value, spellings: &[(&str, usize)]) -> Option<usize> {
     crate::names::find(value.as_str()?, spellings.iter().copied())
 }
 
+/// Stands between a function's state and its node, so that an unfit type is one error, and not one
+/// for each trait that it lacks.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a node's state",
+    note = "put `#[node_data]` on it, or wrap it in `Transient`"
+)]
+pub trait AsState {
+    /// The type itself.
+    type State: crate::NodeState;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: crate::NodeState> AsState for T {
+    type State = T;
+}
+
 /// What a node that is a function may return.
 #[diagnostic::on_unimplemented(
     message = "this kind of node cannot return `{Self}`",

@@ -4,9 +4,10 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, ExprLit, ExprUnary, Lit, Result, Token, Type, UnOp};
+use syn::{Attribute, Error, Expr, Result, Token, Type};
 
 use crate::attrs;
+use crate::literals::{is_constant, is_optional, is_whole, items, number};
 
 const KNOWN: &str = "default, min, max, name, alias, deprecated, multiple, bind, skip";
 
@@ -120,12 +121,14 @@ impl ConfigField {
         if min.zip(max).is_some_and(|(min, max)| min > max) {
             return Err(Error::new_spanned(&self.min, "`min` is above `max`"));
         }
+        let is_outside =
+            |value| min.is_some_and(|min| value < min) || max.is_some_and(|max| value > max);
         if let Some(FieldDefault::Given(default)) = &self.default
-            && let Some(value) = number(default)
-            && (min.is_some_and(|min| value < min) || max.is_some_and(|max| value > max))
+            && let Some(outside) =
+                items(default).iter().find(|item| number(item).is_some_and(is_outside))
         {
             return Err(Error::new_spanned(
-                default,
+                outside,
                 "the default is outside the field's `min` and `max`",
             ));
         }
@@ -279,34 +282,4 @@ impl ConfigField {
         }
         Ok(())
     }
-}
-
-fn number(expr: &Expr) -> Option<f64> {
-    match expr {
-        Expr::Lit(ExprLit { lit: Lit::Int(whole), .. }) => whole.base10_parse().ok(),
-        Expr::Lit(ExprLit { lit: Lit::Float(float), .. }) => float.base10_parse().ok(),
-        Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => number(expr).map(|number| -number),
-        Expr::Group(group) => number(&group.expr),
-        _ => None,
-    }
-}
-
-fn is_whole(expr: &Expr) -> bool {
-    match expr {
-        Expr::Lit(ExprLit { lit: Lit::Int(_), .. }) => true,
-        Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => is_whole(expr),
-        Expr::Group(group) => is_whole(&group.expr),
-        _ => false,
-    }
-}
-
-fn is_constant(expr: &Expr) -> bool {
-    matches!(expr, Expr::Path(_))
-}
-
-/// `Option<T>` or `Bind<Option<T>>`, whose usual default is null.
-fn is_optional(ty: &Type) -> bool {
-    let text = ty.to_token_stream().to_string();
-    let mut outer = text.split('<').map(|path| path.rsplit(':').next().unwrap_or(path).trim());
-    outer.find(|name| *name != "Bind") == Some("Option")
 }

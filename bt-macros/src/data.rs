@@ -9,11 +9,15 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Error, Result, parse_quote};
 
-use crate::{attrs, data_enum, data_struct, node};
+use crate::{attrs, data_enum, data_struct, recover};
+
+const NOT_A_TYPE: &str = "`#[node_data]` goes on a struct or an enum";
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     try_expand(options, item.clone()).unwrap_or_else(|error| {
-        let (error, item) = (error.into_compile_error(), node::without_helpers(item));
+        let error = error.into_compile_error();
+        let item = try_expand(TokenStream::new(), recover::without(item.clone(), &["config"]))
+            .unwrap_or_else(|_| recover::bare(item));
         quote!(#error #item)
     })
 }
@@ -22,7 +26,8 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     if !options.is_empty() {
         return Err(Error::new_spanned(options, "`#[node_data]` takes no options"));
     }
-    let mut item: DeriveInput = syn::parse2(item)?;
+    let mut item: DeriveInput =
+        syn::parse2(item).map_err(|error| Error::new(error.span(), NOT_A_TYPE))?;
     if !item.generics.params.is_empty() {
         return Err(Error::new_spanned(&item.generics, "`#[node_data]` is not for generic types"));
     }
@@ -42,10 +47,7 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         }
         Data::Enum(data) => data_enum::impls(&item.ident, data, &case, derives_default)?,
         Data::Union(data) => {
-            return Err(Error::new(
-                data.union_token.span,
-                "`#[node_data]` goes on a struct or an enum",
-            ));
+            return Err(Error::new(data.union_token.span, NOT_A_TYPE));
         }
     };
     let wanted = [

@@ -22,6 +22,7 @@ pub fn impls(
 ) -> Result<TokenStream> {
     let default = if derives_default { None } else { Some(default(ident, data)?) };
     let choices = attrs::all(data.variants.iter_mut().map(|variant| choice(variant, case)))?;
+    check_names(&choices)?;
     let is_plain = data.variants.iter().all(|variant| matches!(variant.fields, Fields::Unit));
     let options = is_plain.then(|| options(ident, &choices));
     Ok(quote!(#default #options))
@@ -29,10 +30,14 @@ pub fn impls(
 
 /// The variant marked `#[default]`, or else the first.
 fn default(ident: &Ident, data: &mut DataEnum) -> Result<TokenStream> {
-    let marked = data
-        .variants
-        .iter_mut()
-        .position(|variant| !attrs::take(&mut variant.attrs, "default").is_empty());
+    let mut marks = data.variants.iter_mut().enumerate().flat_map(|(index, variant)| {
+        attrs::take(&mut variant.attrs, "default").into_iter().map(move |mark| (index, mark))
+    });
+    let marked = marks.next().map(|(index, _)| index);
+    if let Some((_, second)) = marks.next() {
+        return Err(Error::new_spanned(second, "an enum has one default"));
+    }
+    drop(marks);
     let variant = data.variants.iter().nth(marked.unwrap_or(0));
     let Variant { ident: name, fields, .. } =
         variant.ok_or_else(|| Error::new(ident.span(), "the enum needs a variant"))?;
@@ -67,6 +72,20 @@ fn choice(variant: &mut Variant, case: &Case) -> Result<Choice> {
         aliases,
         description: attrs::description(&variant.attrs),
     })
+}
+
+fn check_names(choices: &[Choice]) -> Result<()> {
+    let mut seen = Vec::new();
+    for Choice { ident, name, aliases, .. } in choices {
+        for name in std::iter::once(name).chain(aliases) {
+            if seen.contains(&name) {
+                let message = format!("the enum already has an option named `{name}`");
+                return Err(Error::new(ident.span(), message));
+            }
+            seen.push(name);
+        }
+    }
+    Ok(())
 }
 
 fn options(ident: &Ident, choices: &[Choice]) -> TokenStream {

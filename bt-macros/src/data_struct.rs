@@ -44,6 +44,11 @@ pub fn impls(
         return Err(Error::new(span, "only a node's own field can be bound"));
     }
     ConfigField::check_names(&config, &[])?;
+    if let Some(field) = config.iter().find(|field| derives_default && field.has_given_default()) {
+        let message =
+            "`derive(Default)` would ignore this field's default: leave it to `#[node_data]`";
+        return Err(Error::new(field.ident.span(), message));
+    }
     let default = (!derives_default).then(|| default(ident, fields, &config));
     let as_config = matches!(fields, Fields::Named(_)).then(|| as_config(ident, &config));
     Ok(quote!(#default #as_config))
@@ -98,7 +103,10 @@ fn as_config(ident: &Ident, fields: &[ConfigField]) -> TokenStream {
         let (name, default) = (&field.name, field.default_json());
         quote!(::bt_core::__private::member(value, #name, || #default))
     });
-    let members = config.iter().map(|ConfigField { name, ident, .. }| quote!((#name, ::core::convert::Into::into(_data.#ident))));
+    let members = config.iter().map(|ConfigField { name, ident, ty, .. }| {
+        // Spelled out, or the compiler takes the blanket `Into` for the bound, and requires it.
+        quote!((#name, <#ty as ::core::convert::Into<Self>>::into(_data.#ident)))
+    });
     let count = config.len();
     quote! {
         #(#checks)*

@@ -37,8 +37,15 @@ pub fn to_node(mut item: ItemFn, options: &Options) -> Result<Node> {
         ));
     }
 
-    let (function, visibility) = (&item.sig.ident, &item.vis);
-    let ident = Ident::new(&function.unraw().to_string().to_upper_camel_case(), function.span());
+    let mut contexts = parameters
+        .iter()
+        .zip(&item.sig.inputs)
+        .filter(|(one, _)| matches!(one, Parameter::Context));
+    if let Some((_, second)) = contexts.nth(1) {
+        return Err(Error::new_spanned(second, "a node takes one context"));
+    }
+
+    let (ident, visibility) = (struct_name(&item), &item.vis);
     let code = code(&item, &ident, &parameters, &state, options.kind);
     let fields: Vec<_> = parameters
         .into_iter()
@@ -57,9 +64,18 @@ pub fn to_node(mut item: ItemFn, options: &Options) -> Result<Node> {
     Ok(Node { description: attrs::description(&item.attrs), ident, fields, items })
 }
 
+pub fn struct_name(item: &ItemFn) -> Ident {
+    let function = &item.sig.ident;
+    Ident::new(&function.unraw().to_string().to_upper_camel_case(), function.span())
+}
+
 fn check_signature(item: &ItemFn, options: &Options) -> Result<()> {
     if let Some(flow) = &options.flow {
         return Err(Error::new(flow.span(), "a node with a `flow` has no code: make it a struct"));
+    }
+    if let Some(observes) = options.observes {
+        let message = "a decorator that observes is a struct, whose `allows` says whether it holds";
+        return Err(Error::new(observes, message));
     }
     if let Some(keyword) = item.sig.asyncness {
         return Err(Error::new(
@@ -67,11 +83,12 @@ fn check_signature(item: &ItemFn, options: &Options) -> Result<()> {
             "a node is not `async`: it answers `Status::Running` until its work is done",
         ));
     }
+    let generic = "a node cannot be generic: it has one name and one schema";
     if !item.sig.generics.params.is_empty() {
-        return Err(Error::new_spanned(
-            &item.sig.generics,
-            "a node cannot be generic: it has one name and one schema",
-        ));
+        return Err(Error::new_spanned(&item.sig.generics, generic));
+    }
+    if let Some(keyword) = attrs::find_ident(item.sig.inputs.to_token_stream(), "impl") {
+        return Err(Error::new(keyword.span(), generic));
     }
     Ok(())
 }
@@ -81,6 +98,13 @@ fn parameter(input: &mut PatType, kind: Kind) -> Result<Parameter> {
         if let Type::Reference(reference) = &*input.ty { Some(reference.clone()) } else { None };
     let mutability = reference.as_ref().and_then(|reference| reference.mutability);
     if let Some(marker) = attrs::take(&mut input.attrs, "state").first() {
+        if let Some(config) = attrs::take(&mut input.attrs, "config").first() {
+            return Err(Error::new_spanned(
+                config,
+                "state is no config: it starts as its type's `Default`",
+            ));
+        }
+        attrs::take(&mut input.attrs, "doc");
         return match reference.filter(|_| mutability.is_some()) {
             _ if kind == Kind::Condition => {
                 Err(Error::new_spanned(marker, "a condition has no state: it changes nothing"))
@@ -125,7 +149,11 @@ fn parameter(input: &mut PatType, kind: Kind) -> Result<Parameter> {
     )?;
     // Rust allows no doc comment on a parameter, once the macro is gone.
     attrs::take(&mut input.attrs, "doc");
-    if field.bind.is_some() {
+    if let Some(bind) = field.bind {
+        let has = |name| attrs::find_ident(owned.to_token_stream(), name).is_some();
+        if has("Bind") || has("Key") || has("Out") {
+            return Err(Error::new(bind, "this type reaches a variable already: leave out `bind`"));
+        }
         field.ty = syn::parse2(quote_spanned!(owned.span()=> ::bt_core::Bind<#owned>))?;
     }
     Ok(Parameter::Config { field: Box::new(field), is_borrowed: reference.is_some() })
@@ -174,13 +202,23 @@ fn code(
         syn::ReturnType::Type(_, answer) => answer.span(),
         syn::ReturnType::Default => function.span(),
     };
-    let call = quote_spanned!(span=> ::bt_core::__private::Answer::into_result(#function(#(#arguments),*)));
-    let with_state = |name: TokenStream, method: TokenStream, answer: TokenStream| {
+    let answer = match kind {
+        Kind::Condition => quote!(bool),
+        Kind::Service => quote!(()),
+        _ => quote!(::bt_core::Status),
+    };
+    let function = Ident::new_raw(&function.unraw().to_string(), function.span().located_at(span));
+    let call = quote_spanned!(span=> ::bt_core::__private::Answer::<#answer>::into_result(#function(#(#arguments),*)));
+    let checked = quote_spanned!(state.span()=> <#state as ::bt_core::__private::AsState>::State);
+    let with_state = |name: TokenStream, method: TokenStream| {
+        let parameters = quote!(&self, _ctx: &mut ::bt_core::Context, _state: &mut #state);
+        // An unfit state is also an error of the signature. With one span, the two are one.
+        let signature = quote_spanned!(state.span()=> fn #method(#parameters) -> ::bt_core::NodeResult<#answer>);
         quote! {
             impl ::bt_core::#name for #ident {
-                type State = #state;
+                type State = #checked;
                 #[inline]
-                fn #method(&self, _ctx: &mut ::bt_core::Context, _state: &mut Self::State) -> ::bt_core::NodeResult<#answer> {
+                #signature {
                     #(#reads)*
                     #call
                 }
@@ -197,7 +235,7 @@ fn code(
                 }
             }
         },
-        Kind::Service => with_state(quote!(Service), quote!(tick), quote!(())),
-        _ => with_state(quote!(NodeExecutor), quote!(execute), quote!(::bt_core::Status)),
+        Kind::Service => with_state(quote!(Service), quote!(tick)),
+        _ => with_state(quote!(NodeExecutor), quote!(execute)),
     }
 }

@@ -6,8 +6,10 @@ mod data;
 mod data_enum;
 mod data_struct;
 mod function;
+mod literals;
 mod node;
 mod options;
+mod recover;
 
 use proc_macro::TokenStream;
 

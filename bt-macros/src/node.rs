@@ -9,7 +9,7 @@ use syn::{Error, Fields, Item, ItemStruct, Result};
 
 use crate::config::ConfigField;
 use crate::options::{Kind, Options};
-use crate::{attrs, function};
+use crate::{attrs, function, recover};
 
 /// A node's struct, however it was written.
 pub struct Node {
@@ -22,8 +22,7 @@ pub struct Node {
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     try_expand(options, item.clone()).unwrap_or_else(|error| {
-        // The item stays, so that one mistake does not become an error at each of its uses.
-        let (error, item) = (error.into_compile_error(), without_helpers(item));
+        let (error, item) = (error.into_compile_error(), recover::node(item));
         quote!(#error #item)
     })
 }
@@ -106,13 +105,9 @@ fn definition(node: &Node, options: &Options) -> TokenStream {
     };
     let registration = (!options.is_manual).then(|| {
         quote! {
-            // Some versions of inventory name a target that the user's compiler does not know.
-            #[allow(unexpected_cfgs)]
-            const _: () = {
-                ::bt_core::__private::inventory::submit! {
-                    ::bt_core::__private::Registration(<#ident as ::bt_core::Node>::definition)
-                }
-            };
+            ::bt_core::__private::inventory::submit! {
+                ::bt_core::__private::Registration(<#ident as ::bt_core::Node>::definition)
+            }
         }
     });
     quote! {
@@ -134,27 +129,4 @@ fn definition(node: &Node, options: &Options) -> TokenStream {
 
         #registration
     }
-}
-
-/// The item without the attributes that only the macros understand.
-pub fn without_helpers(item: TokenStream) -> TokenStream {
-    let strip = |attrs: &mut Vec<syn::Attribute>| {
-        attrs.retain(|attr| {
-            !["config", "state", "serde", "default", "doc"]
-                .iter()
-                .any(|name| attr.path().is_ident(name))
-        });
-    };
-    let Ok(mut parsed) = syn::parse2(item.clone()) else { return item };
-    match &mut parsed {
-        Item::Struct(item) => item.fields.iter_mut().for_each(|field| strip(&mut field.attrs)),
-        Item::Enum(item) => item.variants.iter_mut().for_each(|variant| strip(&mut variant.attrs)),
-        Item::Fn(item) => item.sig.inputs.iter_mut().for_each(|input| {
-            if let syn::FnArg::Typed(input) = input {
-                strip(&mut input.attrs);
-            }
-        }),
-        _ => {}
-    }
-    quote!(#[allow(unused, missing_docs)] #parsed)
 }

@@ -59,6 +59,8 @@ pub struct Options {
     pub kind: Kind,
     pub name: Option<String>,
     pub flow: Option<Ident>,
+    /// Where `observes` stands.
+    pub observes: Option<Span>,
     pub is_manual: bool,
     /// Statements that fill in a `meta`.
     pub settings: TokenStream,
@@ -76,7 +78,7 @@ impl Options {
                     .map_or(Ok(()), |_| Err(meta.error("a node has one kind")));
             }
             match key.as_str() {
-                "name" => name = Some(attrs::text(&meta)?.value()),
+                "name" => name = Some(type_name(&meta)?.value()),
                 "flow" => flow = Some(meta.value()?.parse()?),
                 "manual" => is_manual = true,
                 "display_name" | "category" => {
@@ -84,7 +86,7 @@ impl Options {
                     settings.extend(quote!(meta.#ident = #text.into();));
                 }
                 "alias" => {
-                    let text = attrs::text(&meta)?;
+                    let text = type_name(&meta)?;
                     settings.extend(quote!(meta.aliases.push(#text.into());));
                 }
                 "deprecated" => {
@@ -116,8 +118,19 @@ impl Options {
                 quote!(meta.flow = ::core::option::Option::Some(::bt_core::meta::Flow::#flow);),
             );
         }
-        Ok(Options { kind, name, flow, is_manual, settings })
+        let observes = declared.iter().find(|ident| *ident == "observes").map(Ident::span);
+        Ok(Options { kind, name, flow, observes, is_manual, settings })
     }
+}
+
+fn type_name(meta: &syn::meta::ParseNestedMeta) -> Result<syn::LitStr> {
+    let name = attrs::text(meta)?;
+    if ["bt:", "game:"].iter().any(|prefix| name.value().starts_with(prefix)) {
+        let message =
+            "`bt:` and `game:` are for files to tell two nodes apart, and no part of a name";
+        return Err(Error::new(name.span(), message));
+    }
+    Ok(name)
 }
 
 fn abort_type(text: &syn::LitStr) -> Result<TokenStream> {

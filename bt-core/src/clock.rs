@@ -44,6 +44,11 @@ impl Clock {
         Clock::from_bits(self.to_bits().saturating_add(other.to_bits()))
     }
 
+    /// The seconds and the fraction.
+    pub fn to_words(self) -> (u64, u64) {
+        (self.seconds, self.fraction)
+    }
+
     #[inline]
     fn to_bits(self) -> u128 {
         u128::from(self.seconds) << 64 | u128::from(self.fraction)

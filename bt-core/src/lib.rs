@@ -35,8 +35,10 @@
 //! ```
 
 mod agent;
+mod carry;
 mod clock;
 mod compile;
+mod data;
 pub mod diagnostic;
 pub mod document;
 mod engine;
@@ -50,7 +52,9 @@ pub mod meta;
 pub mod names;
 mod node;
 mod registry;
+mod reload;
 mod rng;
+mod snapshot;
 pub mod trace;
 mod tree;
 mod value;
@@ -66,6 +70,7 @@ pub use agent::{Agent, ForeignGlobals};
 pub use bt_macros::node_data;
 #[doc = include_str!("node/node_executor.md")]
 pub use bt_macros::node_executor;
+pub use carry::Change;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use document::{AbortType, Document, NodeSpec};
 pub use engine::Context;
@@ -76,11 +81,13 @@ pub use host::{
 pub use library::Library;
 pub use limits::Limits;
 pub use node::{
-    Bind, Condition, Ending, Field, Key, Loader, Node, NodeDefinition, NodeError, NodeExecutor,
-    NodeResult, NodeState, Out, Serde, Service, Setting, Status, Transient, VariableField,
+    Bind, ChildMoves, Condition, Ending, Field, Key, Loader, Node, NodeDefinition, NodeError,
+    NodeExecutor, NodeResult, NodeState, Out, Serde, Service, Setting, Status, Transient,
+    VariableField,
 };
 pub use registry::{Plugin, Registry, RegistryError};
 pub use rng::Rng;
+pub use snapshot::{GlobalsSnapshot, Snapshot, SnapshotError, Unsaved};
 pub use tree::{NodeRef, Tree, Variable, VariableName};
 pub use value::{Comparison, Entity, FromValue, List, Text, Value, ValueType, Vec2, Vec3};
 pub use variables::{Globals, WriteError};

@@ -3,4 +3,6 @@
 mod properties;
 mod random;
 mod reference;
+mod reload;
+mod saving;
 mod support;

@@ -118,7 +118,7 @@ impl Agent {
         }
     }
 
-    fn refresh_variables(&mut self, host: &dyn Host) {
+    pub(crate) fn refresh_variables(&mut self, host: &dyn Host) {
         if !self.tree().0.variables.global_slots.is_empty() {
             self.board_mut().copy_globals();
         }

@@ -96,6 +96,7 @@ impl<'c> Compiler<'c> {
             scope,
             id: spec.id.as_deref().map(Text::from),
             name: spec.name.as_deref().map(Text::from),
+            target: None,
             source: document.get().source.clone(),
             span: spec.spans.node,
         });

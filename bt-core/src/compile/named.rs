@@ -27,6 +27,7 @@ impl Compiler<'_> {
     pub(super) fn build_named(&mut self, node: u32, config: &Setting) -> Option<Built> {
         let ((_, name_setting), passed_on) = config.members().split_first()?;
         let name: Text = name_setting.to_value().to()?;
+        self.outline.nodes[node as usize].target = Some(name.clone());
         let kind = match self.outline.nodes[node as usize].meta.kind {
             NodeKind::Decorator => NodeKind::Service,
             kind => kind,

@@ -31,7 +31,7 @@ impl<'c> Compiler<'c> {
         } else {
             format!("{prefix}/{}/{node}", self.top.name())
         };
-        let mut scope = Scope::inside(outer, key.into());
+        let mut scope = Scope::inside(outer, node, key.into());
         scope.shares =
             config.find("shareBlackboard").and_then(|share| share.to_value().to()).unwrap_or(true);
         let args: Vec<_> =
@@ -57,6 +57,7 @@ impl<'c> Compiler<'c> {
             self.table.resolve_all_globals();
             return None;
         }
+        self.outline.nodes[node as usize].target = id.to_value().to();
         let found =
             self.find_tree(node, id.to_value().to()?).and_then(|found| self.refuse_cycle(found));
         found

@@ -12,11 +12,12 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::cell::Cell;
 use std::ptr::NonNull;
 
-use crate::tree::{Op, Program, Region};
+use super::AnyState;
+use crate::tree::{NodeInfo, Op, Program, Region, Role};
 use crate::variables::Slot;
 use crate::{NodeState, Tree};
 
@@ -24,20 +25,19 @@ use crate::{NodeState, Tree};
 const IDLE: u32 = 0;
 /// Set on a cursor while its node's last hooks run, so that after a panic they do not run twice.
 const CLOSING: u32 = 1 << 31;
+/// Set on a cursor that holds a node, called or routing, at which its region starts again after a
+/// restore or a reload. It does not *name* that node: nothing is live in the region.
+const WAITING: u32 = 1 << 30;
 
 /// How to handle a state whose type is not known.
 pub(crate) struct StateType {
     pub layout: Layout,
-    id: TypeId,
+    pub id: TypeId,
+    pub boxed: fn() -> Box<dyn AnyState>,
     init: unsafe fn(*mut u8),
     clone: unsafe fn(*const u8, *mut u8),
     erase: fn(*mut u8) -> *mut dyn AnyState,
 }
-
-/// A node's state, whatever its type.
-pub(crate) trait AnyState: Any + Send + Sync {}
-
-impl<S: NodeState> AnyState for S {}
 
 impl StateType {
     pub fn of<S: NodeState>() -> &'static StateType {
@@ -45,6 +45,7 @@ impl StateType {
             &StateType {
                 layout: Layout::new::<S>(),
                 id: TypeId::of::<S>(),
+                boxed: || Box::new(S::default()),
                 // SAFETY: the caller gives room for an `S`.
                 init: |to| unsafe { to.cast::<S>().write(S::default()) },
                 // SAFETY: the caller gives a live `S`, and room for another.
@@ -170,6 +171,44 @@ impl Block {
         // SAFETY: it is live, and no tick can borrow it while `&self` lasts.
         frame.is_live(node, op).then(|| unsafe { &*frame.erased(op) })
     }
+
+    pub fn state_mut(&mut self, node: u32) -> Option<&mut dyn AnyState> {
+        let frame = self.frame();
+        let op = &frame.ops[node as usize];
+        // SAFETY: it is live, and nothing else can borrow it while `&mut self` lasts.
+        frame.is_live(node, op).then(|| unsafe { &mut *frame.erased(op) })
+    }
+
+    /// The nodes at which a region waits to start again.
+    pub fn waiting(&self) -> impl Iterator<Item = u32> {
+        self.frame().cursors.iter().filter_map(|cursor| awaited_by(cursor.get()))
+    }
+
+    /// Whether a region runs, or waits to start again.
+    pub fn is_busy(&self, region: &Region) -> bool {
+        self.frame().running_in(region).is_some()
+    }
+
+    pub fn word(&self, index: usize) -> u32 {
+        self.frame().words[index].get()
+    }
+
+    /// Has a called node run with a fresh state, and does not call it.
+    pub fn begin(&mut self, node: u32) {
+        let (frame, _) = self.open();
+        assert!(!matches!(frame.tree.0.nodes[node as usize].role, Role::Routes(_)));
+        let (op, cursor) = (&frame.ops[node as usize], frame.vacant_cursor(node));
+        if !op.keeps_state {
+            // SAFETY: the region is idle and the node above it runs, so by 2 nothing lives in these bytes.
+            unsafe { (op.runner.state_type().init)(frame.address(op)) };
+        }
+        cursor.set(node + 1);
+    }
+
+    /// Has a node's region start at it when it is next ticked.
+    pub fn wait_to_start(&mut self, node: u32) {
+        self.open().0.vacant_cursor(node).set(WAITING | (node + 1));
+    }
 }
 
 impl Clone for Block {
@@ -181,9 +220,8 @@ impl Clone for Block {
         let mut copy = Block::filled(&self.tree, self.slots(), copy_state);
         let (to, _) = copy.open();
         for (source, target) in from.cursors.iter().zip(to.cursors) {
-            let Some(node) = named_by(source.get()) else { continue };
-            let op = &from.ops[node as usize];
-            if !op.keeps_state {
+            let op = named_by(source.get()).map(|node| &from.ops[node as usize]);
+            if let Some(op) = op.filter(|op| !op.keeps_state) {
                 copy_state(op, to.address(op));
             }
             target.set(source.get());
@@ -213,7 +251,17 @@ impl Drop for Block {
 
 #[inline]
 fn named_by(cursor: u32) -> Option<u32> {
-    (cursor & !CLOSING).checked_sub(1)
+    held_by(cursor).filter(|_| cursor & WAITING == 0)
+}
+
+#[inline]
+fn awaited_by(cursor: u32) -> Option<u32> {
+    held_by(cursor).filter(|_| cursor & WAITING != 0)
+}
+
+#[inline]
+fn held_by(cursor: u32) -> Option<u32> {
+    (cursor & !(CLOSING | WAITING)).checked_sub(1)
 }
 
 /// A block as a tick sees it, without its variables.
@@ -227,10 +275,37 @@ pub(crate) struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// The called node that runs in a region.
+    /// The called node that runs in a region, or the node at which it waits to start again.
     #[inline]
     pub fn running_in(&self, region: &Region) -> Option<u32> {
-        named_by(self.cursors[region.cursor as usize].get())
+        held_by(self.cursors[region.cursor as usize].get())
+    }
+
+    /// If a region waits to start again, makes it idle and says so.
+    #[inline]
+    pub(super) fn stop_waiting(&self, region: &Region) -> bool {
+        let cursor = &self.cursors[region.cursor as usize];
+        let is_waiting = cursor.get() & WAITING != 0;
+        if is_waiting {
+            cursor.set(IDLE);
+        }
+        is_waiting
+    }
+
+    pub(super) fn is_running(&self, node: u32) -> bool {
+        named_by(self.cursors[self.ops[node as usize].cursor as usize].get()) == Some(node)
+    }
+
+    /// The cursor of a node's region. To keep 2, it panics unless that is idle below a running node.
+    fn vacant_cursor(&self, node: u32) -> &'a Cell<u32> {
+        let nodes = &self.tree.0.nodes;
+        let is_called = |node: &u32| !matches!(nodes[*node as usize].role, Role::Routes(_));
+        // A routing node always has a first child, and is in that child's region.
+        let first_called = (node..).find(is_called).unwrap_or(node);
+        let cursor = &self.cursors[self.ops[first_called as usize].cursor as usize];
+        let above = NodeInfo::ancestors_of(nodes, node).find(is_called);
+        assert!(cursor.get() == IDLE && above.is_none_or(|above| self.is_running(above)));
+        cursor
     }
 
     /// A node's state for one call. If the node is not running, it starts with a fresh one.

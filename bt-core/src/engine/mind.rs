@@ -24,7 +24,8 @@ pub(crate) struct Mind {
     pub rare: Option<Box<Rare>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) enum Phase {
     #[default]
     Active,

@@ -66,11 +66,16 @@ impl WatchingSelector {
         2 + observers.div_ceil(32) as u32
     }
 
+    /// The word of the block, and the bit in it, that notes an observer.
+    pub fn note_bit(&self, observer: usize) -> (usize, u32) {
+        (self.words as usize + 2 + observer / 32, 1 << (observer % 32))
+    }
+
     /// Looks at an observer and notes its answer. True if it has begun to hold.
     fn note(&self, ctx: &mut Context, observer: usize) -> bool {
         let holds = ctx.look_at(self.observers[observer]);
-        let (word, bit) =
-            (&ctx.frame.words[self.words as usize + 2 + observer / 32], 1 << (observer % 32));
+        let (word, bit) = self.note_bit(observer);
+        let word = &ctx.frame.words[word];
         let held =
             word.replace(if holds { word.get() | bit } else { word.get() & !bit }) & bit != 0;
         holds && !held

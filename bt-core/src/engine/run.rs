@@ -33,6 +33,9 @@ impl<'a> Context<'a> {
         if TRACED && is_start && !ops.is_empty() {
             self.trace_route(Move::Enter(region.top));
         }
+        if self.frame.stop_waiting(region) {
+            (node, is_start) = (self.start_again(node), true);
+        }
         while let Some(op) = ops.get(node as usize) {
             self.current = Current { node, is_start, sleeps: false, has_children: true };
             if TRACED {
@@ -74,7 +77,7 @@ impl<'a> Context<'a> {
         });
     }
 
-    fn trace_route(&mut self, from: Move) {
+    pub(super) fn trace_route(&mut self, from: Move) {
         let tree = self.frame.tree;
         route(&tree.0.nodes, from, |passed| {
             self.mind.trace(&match passed {
@@ -89,12 +92,14 @@ impl<'a> Context<'a> {
     /// Halts whatever runs in a region, deepest node first.
     #[inline]
     pub(crate) fn halt_region(&mut self, region: &Region, cause: HaltCause<'a>) {
-        if let Some(node) = self.frame.running_in(region) {
+        if let Some(node) = self.frame.running_in(region)
+            && !self.frame.stop_waiting(region)
+        {
             self.halt_node(node, cause);
         }
     }
 
-    fn halt_node(&mut self, node: u32, cause: HaltCause<'a>) {
+    pub(super) fn halt_node(&mut self, node: u32, cause: HaltCause<'a>) {
         let (tree, op, caller) = (self.frame.tree, &self.frame.ops[node as usize], self.current);
         self.halt_children(op, Some(cause));
         self.current = Current::passive(node);

@@ -1,9 +1,12 @@
 //! Calls a node whose type is not known, and takes it through its start and its end.
 
+use std::any::Any;
+
+use super::AnyState;
 use super::block::{Entered, StateType};
 use crate::trace::HaltCause;
 use crate::tree::Op;
-use crate::{Condition, Context, Ending, NodeExecutor, NodeResult, Status};
+use crate::{ChildMoves, Condition, Context, Ending, NodeExecutor, NodeResult, Status};
 
 /// What came of a call. The first three index [`Op::next`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,13 +18,17 @@ pub(crate) enum Outcome {
 }
 
 /// In each method, the context's current node is the runner's own.
-pub(crate) trait Runner: Send + Sync {
+pub(crate) trait Runner: Any + Send + Sync {
     fn state_type(&self) -> &'static StateType;
     fn call(&self, ctx: &mut Context, op: &Op) -> Outcome;
     /// Ends a run whose children have been halted.
     fn halt(&self, ctx: &mut Context, op: &Op);
     fn holds(&self, ctx: &Context) -> NodeResult<bool>;
     fn score(&self, ctx: &Context) -> NodeResult<f64>;
+
+    fn follow_children(&self, _: &mut dyn AnyState, _: &ChildMoves) -> bool {
+        true
+    }
 }
 
 pub(crate) struct Executes<T>(pub T);
@@ -81,6 +88,11 @@ impl<T: NodeExecutor> Runner for Executes<T> {
 
     fn score(&self, ctx: &Context) -> NodeResult<f64> {
         self.0.score(ctx)
+    }
+
+    fn follow_children(&self, state: &mut dyn AnyState, moves: &ChildMoves) -> bool {
+        let state = (state as &mut dyn Any).downcast_mut();
+        state.is_some_and(|state| self.0.follow_children(state, moves))
     }
 }
 

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Block;
+use super::{Block, Board, Mind};
 use crate::trace::HaltCause;
-use crate::variables::VarRef;
+use crate::variables::{Slot, VarRef, WriteError};
 use crate::{
-    Bind, Context, Ending, NodeError, NodeExecutor, NodeResult, Status, Text, Tree, Value,
+    Bind, Context, Ending, NodeError, NodeExecutor, NodeRef, NodeResult, Status, Text, Tree, Value,
 };
 
 /// A fixed SubTree that writes its `args` at each start.
@@ -56,40 +56,42 @@ pub(crate) struct Instances {
 #[derive(Clone)]
 pub(crate) struct Instance {
     pub block: Block,
+    /// The name by which it was picked, and is picked again after a restore or a reload.
+    pub name: Text,
     /// Where its variables beyond the agent's slots are, among the unlisted ones.
-    links: Box<[u32]>,
+    pub(super) links: Box<[u32]>,
 }
 
 impl Instance {
-    fn new(tree: &Tree, ctx: &mut Context) -> NodeResult<Instance> {
-        let table = &tree.0.variables;
+    /// `outer` is the variables as the tree that picks it has them, and `node` the SubTree.
+    pub fn new(
+        name: &Text,
+        tree: &Tree,
+        outer: Board<&mut [Slot], &mut Mind>,
+        node: Option<NodeRef>,
+    ) -> Result<Instance, WriteError> {
+        let (table, Board { table: outer, slots, mind, .. }) = (&tree.0.variables, outer);
         let mut links = Vec::new();
-        for info in &table.list[ctx.slots.len()..] {
-            let unlisted = &mut ctx.mind.rare().unlisted;
+        for info in &table.list[slots.len()..] {
+            let unlisted = &mut mind.rare().unlisted;
             let index = unlisted.find_or_add(table.scope_key(info.scope), &info.name);
-            unlisted.list[index as usize].value_type = info.declared_type.unwrap_or_default();
+            let value_type = &mut unlisted.list[index as usize].value_type;
+            *value_type = info.declared_type.unwrap_or(*value_type);
             links.push(index);
         }
         // What the outer tree gave a value was the host's or a node's to unset since.
-        let outer = &ctx.frame.tree.0.variables.list;
         for (slot, info) in table.list.iter().enumerate() {
             let is_new = info.initial.is_some()
-                && outer.get(slot).is_none_or(|outer| outer.initial.is_none());
-            let (variable, node) = (table.reference(slot as u32, false), ctx.node());
-            if is_new
-                && (super::Board { table, links: &links, ..ctx.board() })
-                    .slot(variable)
-                    .get()
-                    .is_none()
-            {
-                super::Board { table, links: &links, ..ctx.board_mut() }.write(
-                    variable,
-                    info.initial.clone(),
-                    Some(node),
-                )?;
+                && outer.list.get(slot).is_none_or(|outer| outer.initial.is_none());
+            let variable = table.reference(slot as u32, false);
+            let board = Board { table, links: &links, slots: &*slots, mind: &*mind };
+            if is_new && board.slot(variable).get().is_none() {
+                let mut board =
+                    Board { table, links: &links, slots: &mut *slots, mind: &mut *mind };
+                board.write(variable, info.initial.clone(), node)?;
             }
         }
-        Ok(Instance { block: Block::new(tree), links: links.into() })
+        Ok(Instance { block: Block::new(tree), name: name.clone(), links: links.into() })
     }
 
     fn tick(&mut self, ctx: &mut Context) -> Status {
@@ -112,13 +114,14 @@ impl Instance {
 
 impl BoundSubTree {
     fn start(&self, ctx: &mut Context, instances: &mut Instances) -> NodeResult<usize> {
-        let tree = (self.pick)(&ctx.value(&self.name)?).map_err(NodeError::new)?;
+        let (name, node) = (ctx.value(&self.name)?, ctx.node());
+        let tree = (self.pick)(&name).map_err(NodeError::new)?;
         let list = &mut instances.list;
         let index = match list.iter().position(|instance| instance.block.tree().is_same(&tree)) {
             Some(index) => index,
             None => {
                 list.retain(|instance| instance.block.tree().0.key != tree.0.key);
-                list.push(Instance::new(&tree, ctx)?);
+                list.push(Instance::new(&name, &tree, ctx.board_mut(), Some(node))?);
                 list.len() - 1
             }
         };

@@ -1,5 +1,6 @@
 //! What a game's node is written with.
 
+mod child_moves;
 mod definition;
 mod error;
 mod field;
@@ -12,6 +13,7 @@ mod transient;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use child_moves::ChildMoves;
 pub use definition::{Node, NodeDefinition};
 pub use error::NodeError;
 pub use field::{Field, Serde};
@@ -109,6 +111,13 @@ pub trait NodeExecutor: Send + Sync + 'static {
     /// The score that it gives a parent that chooses by score.
     fn score(&self, ctx: &Context) -> NodeResult<f64> {
         Ok(1.0)
+    }
+
+    /// For a composite whose state speaks of its children: brings the state in line with them after
+    /// a reload or a restore, and says whether it could. If not, and they have changed, the node
+    /// starts again. By default only a node without state can.
+    fn follow_children(&self, state: &mut Self::State, moves: &ChildMoves) -> bool {
+        size_of::<Self::State>() == 0
     }
 
     /// Called once at load, to check the config as a whole or to work something out from it.

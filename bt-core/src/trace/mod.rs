@@ -124,6 +124,8 @@ pub enum HaltCause<'a> {
     Host,
     /// A node of the agent panicked.
     Panic,
+    /// A reload took it away, or has it start again.
+    Reload,
 }
 
 impl HaltCause<'_> {
@@ -134,6 +136,7 @@ impl HaltCause<'_> {
             Self::Parent(_) => "parent",
             Self::Host => "host",
             Self::Panic => "panic",
+            Self::Reload => "reload",
         }
     }
 }

@@ -94,11 +94,27 @@ pub(crate) struct NodeInfo {
     pub scope: ScopeId,
     pub id: Option<Text>,
     pub name: Option<Text>,
+    /// The closure, service or fixed subtree that it stands for.
+    pub target: Option<Text>,
     pub source: Option<Arc<Source>>,
     pub span: Span,
 }
 
+impl Program {
+    /// Whether a node only leads to one of its children, and so has no state that a run depends on.
+    pub fn only_leads(&self, node: u32) -> bool {
+        let is_bound_subtree = self.ops[node as usize].keeps_state;
+        self.nodes[node as usize].meta.flow.is_some_and(|flow| flow != Flow::Named)
+            && !is_bound_subtree
+    }
+}
+
 impl NodeInfo {
+    /// The nodes above the one at `index`, upwards.
+    pub fn ancestors_of(nodes: &[NodeInfo], index: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(nodes[index as usize].parent, |node| nodes[*node as usize].parent)
+    }
+
     /// The children of the node at `index`.
     pub fn children_of(nodes: &[NodeInfo], index: u32) -> impl Iterator<Item = u32> + Clone {
         let end = nodes[index as usize].end;

@@ -25,6 +25,8 @@ pub(crate) struct VariableTable {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scope {
     pub parent: Option<ScopeId>,
+    /// The SubTree node that opens it, in that node's tree.
+    pub node: Option<u32>,
     /// Tells this scope from all others in an agent, across bound subtrees too. Empty at the top.
     pub key: Text,
     pub shares: bool,
@@ -55,8 +57,8 @@ pub(crate) struct Home<'n> {
 }
 
 impl Scope {
-    pub fn inside(parent: ScopeId, key: Text) -> Scope {
-        Scope { parent: Some(parent), key, shares: true, ..Scope::default() }
+    pub fn inside(parent: ScopeId, node: u32, key: Text) -> Scope {
+        Scope { parent: Some(parent), node: Some(node), key, shares: true, ..Scope::default() }
     }
 }
 
@@ -158,6 +160,13 @@ impl VariableTable {
 
     pub fn name(&self, variable: VarRef) -> &str {
         self.info(variable).map_or("?", |info| &info.name)
+    }
+
+    /// The literal that a SubTree's `args` give a name.
+    pub fn argument(&self, scope: ScopeId, name: &str) -> Option<&Value> {
+        let scope = &self.scopes[scope as usize];
+        let slot = scope.slots.get(name).filter(|_| scope.args.contains(name))?;
+        self.list[*slot as usize].initial.as_ref()
     }
 
     pub fn scope_key(&self, scope: ScopeId) -> &Text {

@@ -25,6 +25,11 @@ impl Unlisted {
         self.by_scope.get(scope)?.get(name).copied()
     }
 
+    /// By scope and name, whatever the order in which they were added.
+    pub fn in_order(&self) -> impl Iterator<Item = &UnlistedVariable> {
+        self.by_scope.values().flat_map(BTreeMap::values).map(|index| &self.list[*index as usize])
+    }
+
     pub fn find_or_add(&mut self, scope: &Text, name: &str) -> u32 {
         self.find(scope, name).unwrap_or_else(|| {
             let (name, index) = (Text::from(name), self.list.len() as u32);

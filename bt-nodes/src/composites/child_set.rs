@@ -1,3 +1,4 @@
+use bt_core::ChildMoves;
 use bt_core::prelude::*;
 
 /// A set of children by index. It allocates only for a node with more than 64.
@@ -21,6 +22,13 @@ impl ChildSet {
 
     pub fn len(&self) -> usize {
         self.rest.iter().chain([&self.first]).map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Gives each child its new index, and drops those that are gone. It always can.
+    pub fn follow(&mut self, moves: &ChildMoves) -> bool {
+        let before = std::mem::take(self);
+        moves.iter().filter(|(old, _)| before.contains(*old)).for_each(|(_, new)| self.insert(new));
+        true
     }
 
     pub fn clear(&mut self) {

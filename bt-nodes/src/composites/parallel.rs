@@ -1,3 +1,4 @@
+use bt_core::ChildMoves;
 use bt_core::prelude::*;
 
 use super::child_set::ChildSet;
@@ -89,6 +90,10 @@ impl NodeExecutor for Parallel {
         }
         Ok(self.verdict(succeeded, failed, children))
     }
+
+    fn follow_children(&self, finished: &mut Finished, moves: &ChildMoves) -> bool {
+        finished.succeeded.follow(moves) && finished.failed.follow(moves)
+    }
 }
 
 impl NodeExecutor for ParallelSelector {
@@ -101,5 +106,9 @@ impl NodeExecutor for ParallelSelector {
         let ParallelSelector { failure_policy, rerun_finished } = *self;
         Parallel { success_policy: Policy::One, failure_policy, rerun_finished }
             .execute(ctx, finished)
+    }
+
+    fn follow_children(&self, finished: &mut Finished, moves: &ChildMoves) -> bool {
+        finished.succeeded.follow(moves) && finished.failed.follow(moves)
     }
 }

@@ -1,3 +1,4 @@
+use bt_core::ChildMoves;
 use bt_core::prelude::*;
 
 use super::child_set::ChildSet;
@@ -16,6 +17,10 @@ impl NodeExecutor for RandomSequence {
     fn execute(&self, ctx: &mut Context, tried: &mut ChildSet) -> NodeResult {
         Ok(tick_shuffled(ctx, tried, Status::Success))
     }
+
+    fn follow_children(&self, tried: &mut ChildSet, moves: &ChildMoves) -> bool {
+        tried.follow(moves)
+    }
 }
 
 impl NodeExecutor for RandomSelector {
@@ -23,6 +28,10 @@ impl NodeExecutor for RandomSelector {
 
     fn execute(&self, ctx: &mut Context, tried: &mut ChildSet) -> NodeResult {
         Ok(tick_shuffled(ctx, tried, Status::Failure))
+    }
+
+    fn follow_children(&self, tried: &mut ChildSet, moves: &ChildMoves) -> bool {
+        tried.follow(moves)
     }
 }
 

@@ -1,3 +1,4 @@
+use bt_core::ChildMoves;
 use bt_core::prelude::*;
 
 use super::child_set::ChildSet;
@@ -68,5 +69,9 @@ impl NodeExecutor for UtilitySelector {
             ranking.failed.insert(child);
             ranking.scores[child] = 0.0;
         }
+    }
+
+    fn follow_children(&self, ranking: &mut Ranking, moves: &ChildMoves) -> bool {
+        ranking.failed.follow(moves)
     }
 }

@@ -1,5 +1,5 @@
-use bt_core::Rng;
 use bt_core::prelude::*;
+use bt_core::{ChildMoves, Rng};
 
 /// Tries its children until one succeeds, in an order drawn at each start with odds in proportion to their scores.
 // The state is kept only so that its list is allocated once.
@@ -25,6 +25,15 @@ impl NodeExecutor for WeightedSelector {
             }
         }
         Ok(Status::Failure)
+    }
+
+    /// A new child has its chance from the next start.
+    fn follow_children(&self, weights: &mut Vec<f64>, moves: &ChildMoves) -> bool {
+        if !weights.is_empty() {
+            let before = std::mem::replace(weights, vec![0.0; moves.child_count()]);
+            moves.iter().for_each(|(old, new)| weights[new] = *before.get(old).unwrap_or(&0.0));
+        }
+        true
     }
 }
 

@@ -96,7 +96,7 @@ impl NodeExecutor for Retry {
         if status != Status::Failure {
             return Ok(status);
         }
-        *failures += 1;
+        *failures = failures.saturating_add(1);
         Ok(if *failures < ctx.value(&self.max_attempts)? {
             Status::Running
         } else {

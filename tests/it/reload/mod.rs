@@ -1,0 +1,3 @@
+//! Swapping a running agent's tree.
+
+mod random_edits;

@@ -50,6 +50,11 @@ impl Clock {
     }
 
     #[inline]
+    pub fn minus(self, earlier: Clock) -> Clock {
+        Clock::from_bits(self.to_bits().saturating_sub(earlier.to_bits()))
+    }
+
+    #[inline]
     fn to_bits(self) -> u128 {
         u128::from(self.seconds) << 64 | u128::from(self.fraction)
     }

@@ -48,6 +48,7 @@ mod host;
 pub mod json;
 mod library;
 mod limits;
+mod manager;
 pub mod meta;
 pub mod names;
 mod node;
@@ -80,6 +81,7 @@ pub use host::{
 };
 pub use library::Library;
 pub use limits::Limits;
+pub use manager::{AgentId, AgentMut, AgentRef, Manager};
 pub use node::{
     Bind, ChildMoves, Condition, Ending, Field, Key, Loader, Node, NodeDefinition, NodeError,
     NodeExecutor, NodeResult, NodeState, Out, Serde, Service, Setting, Status, Transient,
@@ -96,8 +98,8 @@ pub use variables::{Globals, WriteError};
 pub mod prelude {
     pub use crate::{
         Agent, Bind, Comparison, Condition, Context, Document, Ending, Entity, Expression, Globals,
-        Host, Key, Library, Loader, NodeError, NodeExecutor, NodeResult, NodeSpec, Out, Registry,
-        Request, RequestMut, Service, Status, Text, Transient, Tree, Value, Vec2, Vec3, node_data,
-        node_executor,
+        Host, Key, Library, Loader, Manager, NodeError, NodeExecutor, NodeResult, NodeSpec, Out,
+        Registry, Request, RequestMut, Service, Status, Text, Transient, Tree, Value, Vec2, Vec3,
+        node_data, node_executor,
     };
 }

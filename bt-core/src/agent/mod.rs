@@ -6,6 +6,7 @@ mod variables;
 use std::any::Any;
 use std::fmt;
 
+pub(crate) use tick::bad_dt;
 pub use variables::ForeignGlobals;
 
 use crate::engine::{Block, Instances, Mind, Phase};

@@ -12,8 +12,8 @@ use crate::trace::{HaltCause, TraceEvent};
 use crate::tree::Region;
 use crate::variables::{Mask, POLLED, Slot};
 use crate::{
-    AccessError, Entity, Event, Host, LogLevel, LogLine, Mut, NodeRef, Ref, Request, RequestMut,
-    Rng,
+    AccessError, AgentId, Entity, Event, Host, LogLevel, LogLine, Mut, NodeRef, Ref, Request,
+    RequestMut, Rng,
 };
 
 /// A node's view of its agent and of the game. A condition gets it read-only.
@@ -24,7 +24,7 @@ pub struct Context<'a> {
     pub(super) mind: &'a mut Mind,
     pub(super) host: &'a mut (dyn Host + 'a),
     /// A manager's, or else the agent uses its own.
-    outbox: Option<&'a mut Outbox>,
+    pub(super) outbox: Option<&'a mut Outbox>,
     dt: f64,
     /// What changed between the start of the last tick and the start of this one.
     changed: Mask,
@@ -196,6 +196,11 @@ impl<'a> Context<'a> {
         self.mind.rare.as_ref().map_or(&[], |rare| &rare.inbox)
     }
 
+    /// The agent's id, if a [`Manager`](crate::Manager) has it.
+    pub fn agent_id(&self) -> Option<AgentId> {
+        self.outbox.as_ref().map(|outbox| AgentId::from_bits(outbox.sender))
+    }
+
     /// Hands the game an event, which it drains after the tick.
     pub fn emit<T: Any + Send + Sync>(&mut self, event: T) {
         let outbox = match &mut self.outbox {
@@ -209,7 +214,8 @@ impl<'a> Context<'a> {
 
     /// Gives the host a line for its log.
     pub fn log(&mut self, level: LogLevel, message: impl Into<String>) {
-        let line = LogLine::new(level, message.into(), self.node(), self.entity());
+        let line = LogLine::new(level, message.into(), self.node(), self.entity())
+            .of_agent(self.agent_id());
         self.mind.trace(&TraceEvent::Log(&line));
         self.host.log(line);
     }

@@ -161,7 +161,7 @@ impl<'a> Context<'a> {
     #[cold]
     pub(super) fn report(&mut self, message: String) {
         let node = self.frame.tree.node(self.current.node as usize);
-        let fault = Fault::new(message, node, self.mind.entity);
+        let fault = Fault::new(message, node, self.mind.entity).of_agent(self.agent_id());
         self.mind.report(fault, self.host);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::board::without_dead;
 use super::{Board, Mind};
-use crate::names::quote;
+use crate::names::{normalize, quote};
 use crate::node::{BindKind, Binding, BindingSource, VariableField};
 use crate::variables::{Access, Slot, VarRef, WriteError};
 use crate::{
@@ -137,6 +137,17 @@ impl Context<'_> {
     /// Writes a variable by name, for quick work. See [`Context::variable`].
     pub fn set_variable(&mut self, name: &str, value: impl Into<Value>) -> NodeResult<()> {
         let (value, node) = (self.living(value.into()), self.node());
+        let (table, is_side_by_side) = (
+            &node.tree.0.variables,
+            self.outbox.as_ref().is_some_and(|outbox| outbox.is_side_by_side),
+        );
+        if is_side_by_side && table.locate(node.info().scope, &normalize(name)).global.is_some() {
+            return Err(WriteError::new(
+                name,
+                "is a global, which in a parallel tick only an `Out` field can write",
+            )
+            .into());
+        }
         Ok(self.board_mut().write_named(node.info().scope, name, Some(value), Some(node))?)
     }
 

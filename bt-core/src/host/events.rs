@@ -37,6 +37,8 @@ pub(crate) struct Outbox {
     pub sender: u64,
     /// Events dropped since the start.
     pub lost: u64,
+    /// Whether other agents are ticking on other threads.
+    pub is_side_by_side: bool,
 }
 
 struct Queue<T> {
@@ -44,13 +46,38 @@ struct Queue<T> {
     is_overflowing: bool,
 }
 
-trait AnyQueue: Any + Send + Sync {}
+trait AnyQueue: Any + Send + Sync {
+    fn move_to(
+        &mut self,
+        outbox: &mut Outbox,
+        sender: Option<u64>,
+        on_loss: &mut dyn FnMut(String),
+    );
+}
 
-impl<T: Any + Send + Sync> AnyQueue for Queue<T> {}
+impl<T: Any + Send + Sync> AnyQueue for Queue<T> {
+    fn move_to(
+        &mut self,
+        outbox: &mut Outbox,
+        sender: Option<u64>,
+        on_loss: &mut dyn FnMut(String),
+    ) {
+        for (own_sender, event) in self.events.drain(..) {
+            outbox.sender = sender.unwrap_or(own_sender);
+            outbox.push(event).into_iter().for_each(&mut *on_loss);
+        }
+    }
+}
 
 impl Default for Outbox {
     fn default() -> Self {
-        Outbox { queues: Vec::new(), limit: Outbox::DEFAULT_LIMIT, sender: 0, lost: 0 }
+        Outbox {
+            queues: Vec::new(),
+            limit: Outbox::DEFAULT_LIMIT,
+            sender: 0,
+            lost: 0,
+            is_side_by_side: false,
+        }
     }
 }
 
@@ -78,6 +105,16 @@ impl Outbox {
                 type_name::<T>()
             )
         })
+    }
+
+    /// Takes over another's events, with `sender` in place of theirs if it is given.
+    pub fn take_from(
+        &mut self,
+        other: &mut Outbox,
+        sender: Option<u64>,
+        mut on_loss: impl FnMut(String),
+    ) {
+        other.queues.iter_mut().for_each(|queue| queue.move_to(self, sender, &mut on_loss));
     }
 
     pub fn drain<T: Any>(&mut self) -> impl Iterator<Item = (u64, T)> {

@@ -51,14 +51,14 @@ pub trait Host {
         true
     }
 
-    /// Hears of a fault. By default it is printed to standard error.
+    /// Hears of a fault. By default it is printed to standard error, or with the `log` feature logged.
     fn fault(&mut self, fault: Fault) {
-        report::print(format_args!("fault: {fault}"));
+        report::print(None, &fault);
     }
 
-    /// Hears what a node logged. By default it is printed to standard error.
+    /// Hears what a node logged. By default it goes where a fault does.
     fn log(&mut self, line: LogLine) {
-        report::print(format_args!("{}: {line}", line.level()));
+        report::print(Some(line.level()), &line);
     }
 }
 

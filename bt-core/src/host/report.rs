@@ -5,13 +5,14 @@ use std::io::Write;
 
 use super::{Host, Request, RequestMut};
 use crate::names::printable;
-use crate::{Entity, NodeRef, Tree};
+use crate::{AgentId, Entity, NodeRef, Tree};
 
 /// Who made a report.
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
     pub node: Option<(Tree, u32)>,
     pub entity: Entity,
+    pub agent: Option<AgentId>,
 }
 
 macro_rules! origin_accessors {
@@ -30,6 +31,16 @@ macro_rules! origin_accessors {
         pub fn entity(&self) -> Entity {
             self.origin.entity
         }
+
+        /// The agent's id, if one of a manager's nodes made it.
+        pub fn agent_id(&self) -> Option<AgentId> {
+            self.origin.agent
+        }
+
+        pub(crate) fn of_agent(mut self, agent: Option<AgentId>) -> Self {
+            self.origin.agent = agent;
+            self
+        }
     };
 }
 
@@ -42,7 +53,7 @@ pub struct Fault {
 
 impl Fault {
     pub(crate) fn new(message: String, node: Option<NodeRef>, entity: Entity) -> Self {
-        Fault { message, origin: Origin { node: node.map(NodeRef::to_owned), entity } }
+        Fault { message, origin: Origin { node: node.map(NodeRef::to_owned), entity, agent: None } }
     }
 
     origin_accessors!();
@@ -103,7 +114,11 @@ pub struct LogLine {
 
 impl LogLine {
     pub(crate) fn new(level: LogLevel, message: String, node: NodeRef, entity: Entity) -> Self {
-        LogLine { message, level, origin: Origin { node: Some(node.to_owned()), entity } }
+        LogLine {
+            message,
+            level,
+            origin: Origin { node: Some(node.to_owned()), entity, agent: None },
+        }
     }
 
     origin_accessors!();
@@ -120,9 +135,19 @@ impl fmt::Display for LogLine {
     }
 }
 
-pub(super) fn print(line: fmt::Arguments) {
+/// Where a host's reports go unless it takes them: to the `log` crate's logger if there is one, else
+/// to standard error. `level` is `None` for a fault.
+pub(super) fn print(level: Option<LogLevel>, line: &dyn fmt::Display) {
+    #[cfg(feature = "log")]
+    if log::max_level() != log::LevelFilter::Off {
+        let level = level.map_or(log::Level::Error, |level| {
+            [log::Level::Info, log::Level::Warn, log::Level::Error][level as usize]
+        });
+        return log::log!(target: "bt", level, "{line}");
+    }
+    let label = level.map_or("fault".into(), |level| level.to_string());
     // `eprintln!` would panic on a closed pipe.
-    _ = writeln!(std::io::stderr(), "{line}");
+    _ = writeln!(std::io::stderr(), "{label}: {line}");
 }
 
 /// A host that keeps faults and log lines for you to look at, and leaves all else to another.

@@ -7,9 +7,14 @@
 //! ```
 
 mod check;
+mod convert;
+mod drawing;
 mod loading;
+mod opened;
 mod output;
+mod render;
 mod run;
+mod schema;
 mod test;
 mod timeline;
 mod trace;
@@ -36,6 +41,12 @@ enum Command {
     Run(run::Run),
     /// Run scenarios
     Test(test::Test),
+    /// Describe the registered nodes: as a JSON Schema, a manifest, an editor's palette or a reference
+    Schema(schema::Schema),
+    /// Print a tree of any readable format as a native one
+    Convert(convert::Convert),
+    /// Draw a tree
+    Render(render::Render),
     /// Show a trace file as a timeline
     Trace(trace::ShowTrace),
 }
@@ -52,6 +63,9 @@ pub fn main(library: impl Fn() -> Library) -> ExitCode {
         Command::Check(command) => command.run(&library, output),
         Command::Run(command) => command.run(&library, output),
         Command::Test(command) => command.run(&library, output),
+        Command::Schema(command) => command.run(&library, output),
+        Command::Convert(command) => command.run(&library, output),
+        Command::Render(command) => command.run(&library, output),
         Command::Trace(command) => command.run(output),
     };
     output.finish(outcome)

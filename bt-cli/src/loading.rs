@@ -8,7 +8,7 @@ use bt_nodes::mock;
 
 use crate::NewLibrary;
 
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Loading")]
 pub struct Loading {
     /// Where SubTrees are found [default: beside the file]

@@ -217,6 +217,19 @@ impl Checker<'_> {
 
     fn number(&mut self, json: &Json, field_type: &FieldType, field: &FieldMeta) -> Option<f64> {
         let what = &format!("`{}`", field.name);
+        let is_variable = |name: &&str| {
+            let name = normalize(name);
+            let home = self.table.locate(self.scope, &name);
+            field.bindable && (home.global.is_some() || self.table.find(home).is_some())
+        };
+        if let Some(name) = json.as_str().filter(|_| json.to_number().is_none()).filter(is_variable)
+        {
+            let message =
+                format!("{what} must be a number, and {} is a variable's name", quote(name));
+            let help = format!("to read that variable, put {what} in `bindings`");
+            self.reader.report(json.span, Diagnostic::error("wrong-type", message).with_help(help));
+            return None;
+        }
         let number = self.reader.number(json, what)?;
         if *field_type == FieldType::Integer && number.fract() != 0.0 {
             return self.reader.wrong_type(json, what, "a whole number");

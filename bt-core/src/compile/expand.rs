@@ -22,6 +22,8 @@ pub(super) struct Expansion<'c> {
     /// What each name has led to, by the file that it stands in.
     pub found: HashMap<(Text, Text), Result<&'c DocumentRef, Diagnostic>>,
     checked: HashSet<(Text, usize)>,
+    /// The files whose problems in reading have been passed on.
+    reported: HashSet<Text>,
     /// Values in config and declarations so far. A subtree's count again at each use.
     weight: usize,
 }
@@ -168,9 +170,10 @@ impl<'c> Compiler<'c> {
         };
         let include = |problem: Diagnostic| problem.included_through(chain());
         let from_reading = &document.file.content.diagnostics;
+        let is_new_file = self.expansion.reported.insert(document.file.key.clone());
         if included_by.is_none() {
             self.problems.merge(from_reading);
-        } else {
+        } else if is_new_file {
             from_reading.iter().for_each(|problem| self.problems.push(include(problem.clone())));
         }
         let mut reader =
@@ -228,7 +231,10 @@ fn weight(json: &Json) -> usize {
 fn check_ids_and_depth(root: Option<&NodeSpec>, reader: &mut Reader) -> Result<(), OverLimit> {
     let mut first_with_id = HashMap::new();
     let mut to_visit: Vec<_> = root.map(|root| (root, 1)).into_iter().collect();
+    let mut lineage = Vec::new();
     while let Some((spec, depth)) = to_visit.pop() {
+        lineage.truncate(depth - 1);
+        lineage.push(spec);
         if let Err(error) = reader.limits().check_nodes(0, depth) {
             reader.report(spec.spans.type_name, error);
             return Err(OverLimit);
@@ -236,16 +242,16 @@ fn check_ids_and_depth(root: Option<&NodeSpec>, reader: &mut Reader) -> Result<(
         if let Some(id) = &spec.id {
             let first: &NodeSpec = first_with_id.entry(id).or_insert(spec);
             if !std::ptr::eq(first, spec) {
-                let message = format!(
-                    "the id {} is also that of an earlier {}",
-                    quote(id),
-                    quote(&first.type_name)
-                );
-                let error = Diagnostic::error("duplicate-id", message).in_node(spec.label());
-                reader.report(
-                    spec.spans.id.or(spec.spans.node),
-                    error.with_help("give each node an id of its own"),
-                );
+                reader.report_with(spec.spans.id.or(spec.spans.node), Severity::Error, || {
+                    let message = format!(
+                        "the id {} is also that of an earlier {}",
+                        quote(id),
+                        quote(&first.type_name)
+                    );
+                    Diagnostic::error("duplicate-id", message)
+                        .in_node(crate::document::path(lineage.iter().map(|spec| spec.label())))
+                        .with_help("give each node an id of its own")
+                });
             }
         }
         to_visit.extend(spec.children.iter().rev().map(|child| (child, depth + 1)));

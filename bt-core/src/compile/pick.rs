@@ -43,7 +43,12 @@ impl Picker {
         if let Some(picked) = cache.by_name.get(name) {
             return picked.clone();
         }
-        let document = loaded.find(name, &self.from).map_err(|error| error.message().to_owned())?;
+        let document = loaded.find(name, &self.from).map_err(|error| match error.place() {
+            Some(place) => {
+                format!("the tree {} cannot be read: {} at {place}", quote(name), error.message())
+            }
+            None => error.message().to_owned(),
+        })?;
         let picked = cache
             .by_document
             .entry(document.key())

@@ -60,10 +60,16 @@ impl<'c> Compiler<'c> {
         self.outline.nodes[node as usize].target = id.to_value().to();
         let found =
             self.find_tree(node, id.to_value().to()?).and_then(|found| self.refuse_cycle(found));
-        found
-            .map_err(|error| self.report(node, id.span, error))
-            .ok()
-            .map(|document| (document, scope))
+        match found {
+            Ok(document) => return Some((document, scope)),
+            // The tree's file is there and cannot be read, so that file is where to look.
+            Err(error) if error.place().is_some() => {
+                let chain = self.outline.includes(self.outline.lineage(node));
+                self.problems.push(error.included_through(chain));
+            }
+            Err(error) => self.report(node, id.span, error),
+        }
+        None
     }
 
     fn find_tree(&mut self, node: u32, id: Text) -> Result<&'c DocumentRef, Diagnostic> {

@@ -115,15 +115,18 @@ impl<'j> Table<'j> {
         left_out: &mut Diagnostics,
         convert: impl FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec,
     ) -> Option<Option<NodeSpec>> {
-        let made = (0..self.rows.len()).map(|_| None).collect();
-        let mut builder =
-            Builder { table: self, convert, copies, made, path: Vec::new(), count: 0 };
-        let root = match root.and_then(|id| builder.follow(id, reader).map(|row| (row, id.span))) {
-            Some((row, span)) => Some(builder.place(row, span, reader)?),
-            None => root.map(|_| NodeSpec::default()),
+        let mut walk = Walk {
+            table: self,
+            links: vec![Links::default(); self.rows.len()],
+            path: Vec::new(),
+            count: 0,
         };
+        let top = root.map(|id| (walk.follow(id, reader), id.span));
+        if let Some(link) = top {
+            walk.visit(link, reader)?;
+        }
         for (row, _) in
-            self.rows.iter().zip(&builder.made).filter(|(row, made)| row.runs && made.is_none())
+            self.rows.iter().zip(&walk.links).filter(|(row, links)| row.runs && links.uses == 0)
         {
             left_out.push_with(Severity::Warning, || {
                 let message =
@@ -132,78 +135,71 @@ impl<'j> Table<'j> {
                 warning.with_help("connect it to keep it").at(reader.source(), row.id_span)
             });
         }
-        Some(root)
+        let mut builder = Builder {
+            table: self,
+            links: &walk.links,
+            convert,
+            copies,
+            shared: HashMap::new(),
+            path: Vec::new(),
+        };
+        top.map_or(Some(None), |link| builder.place(link, reader).map(Some))
+    }
+
+    fn path(&self, rows: &[usize]) -> String {
+        super::path(rows.iter().map(|&row| self.rows[row].label.clone()))
     }
 }
 
-struct Builder<'a, 'j, F> {
+/// The row that an id leads to, if any, and where the id stood.
+type Link = (Option<usize>, Span);
+
+#[derive(Clone, Default)]
+struct Links {
+    children: Vec<Link>,
+    /// In how many places of the tree the node stands.
+    uses: usize,
+}
+
+/// Follows the ids before any node is made, so that a tree past a limit costs little.
+struct Walk<'a, 'j> {
     table: &'a Table<'j>,
-    convert: F,
-    copies: &'a mut Copies,
-    /// By row, once it has been met.
-    made: Vec<Option<Box<Made>>>,
+    /// By row.
+    links: Vec<Links>,
     path: Vec<usize>,
     count: usize,
 }
 
-struct Made {
-    node: NodeSpec,
-    /// Each child's row, if its id leads to one, and where that id stood.
-    children: Vec<(Option<usize>, Span)>,
-    uses: usize,
-}
-
-impl<'j, F: FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec> Builder<'_, 'j, F> {
-    fn place(&mut self, row: usize, link: Span, reader: &mut Reader) -> Option<NodeSpec> {
-        self.path.push(row);
-        let mut made = self.made[row].take().unwrap_or_else(|| self.make(row, reader));
-        made.uses += 1;
-        let (mut node, children) = (made.node.clone(), made.children.clone());
-        if made.uses > 1 {
-            node.id = node.id.map(|id| format!("{id}#{}", made.uses));
-            self.copies
-                .add(&node, reader.limits())
-                .map_err(|error| reader.report(link, error))
-                .ok()?;
-        }
-        self.made[row] = Some(made);
-        self.count += children.iter().filter(|(child, _)| child.is_none()).count() + 1;
-        reader
-            .limits()
-            .check_nodes(self.count, self.path.len())
-            .map_err(|error| reader.report(link, error))
+impl Walk<'_, '_> {
+    fn visit(&mut self, (row, span): Link, reader: &mut Reader) -> Option<()> {
+        self.count += 1;
+        let limits = reader.limits();
+        limits
+            .check_nodes(self.count, self.path.len() + 1)
+            .map_err(|error| reader.report(span, error))
             .ok()?;
-        node.children.reserve_exact(children.len().min(reader.limits().nodes));
-        for (child, link) in children {
-            // The compiler passes over a node without a type, so a bad link gives no second error.
-            node.children.push(match child {
-                Some(child) => self.place(child, link, reader)?,
-                None => NodeSpec::default(),
-            });
+        let Some(row) = row else { return Some(()) };
+        self.path.push(row);
+        self.links[row].uses += 1;
+        if self.links[row].uses == 1 {
+            self.links[row].children = self.children_of(row, reader);
+        }
+        for index in 0..self.links[row].children.len() {
+            self.visit(self.links[row].children[index], reader)?;
         }
         self.path.pop();
-        Some(node)
+        Some(())
     }
 
-    fn make(&mut self, index: usize, reader: &mut Reader) -> Box<Made> {
-        let (table, path) = (self.table, self.path.clone());
-        let name_node = |problem: Diagnostic| {
-            problem.in_node(super::path(path.iter().map(|&row| table.rows[row].label.clone())))
-        };
-        let reader = &mut reader.decorated(&name_node);
-        let row = &table.rows[index];
-        let listed = row.json.filled("children").and_then(|json| reader.list(json, "`children`"));
-        let ids = listed.or(row.json.filled("child").map(std::slice::from_ref)).unwrap_or_default();
-        let is_run = |id: &&Json| !id.is_blank() && table.get(id).is_none_or(|child| child.runs);
-        let children: Vec<_> =
-            ids.iter().filter(is_run).map(|id| (self.follow(id, reader), id.span)).collect();
-
-        let mut node = (self.convert)(row, children.len(), reader);
-        node.id = Some(row.id.to_string());
-        node.spans.id = row.id_span;
-        node.spans.node = row.json.span;
-        node.spans.type_name = node.spans.type_name.or(row.id_span);
-        Box::new(Made { node, children, uses: 0 })
+    #[inline(never)]
+    fn children_of(&self, row: usize, reader: &mut Reader) -> Vec<Link> {
+        let name_node = |problem: Diagnostic| problem.in_node(self.table.path(&self.path));
+        let (reader, json) = (&mut reader.decorated(&name_node), self.table.rows[row].json);
+        let listed = json.filled("children").and_then(|json| reader.list(json, "`children`"));
+        let ids = listed.or(json.filled("child").map(std::slice::from_ref)).unwrap_or_default();
+        let is_run =
+            |id: &&Json| !id.is_blank() && self.table.get(id).is_none_or(|child| child.runs);
+        ids.iter().filter(is_run).map(|id| (self.follow(id, reader), id.span)).collect()
     }
 
     /// The row that `id` names, unless there is none or it stands above.
@@ -220,13 +216,63 @@ impl<'j, F: FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec> Builder<'_, 'j, F> 
         };
         if let Some(start) = self.path.iter().position(|&above| above == row) {
             reader.report_with(id.span, Severity::Error, || {
-                let cycle = self.path[start..].iter().chain([&row]);
-                let cycle = super::path(cycle.map(|&row| self.table.rows[row].label.clone()));
+                let cycle = self.table.path(&[&self.path[start..], &[row]].concat());
                 Diagnostic::error("cycle", format!("a node is its own ancestor: {cycle}"))
                     .with_help("remove one link of the cycle")
             });
             return None;
         }
         Some(row)
+    }
+}
+
+struct Builder<'a, 'j, F> {
+    table: &'a Table<'j>,
+    links: &'a [Links],
+    convert: F,
+    copies: &'a mut Copies,
+    /// The nodes that stand in several places, with how many of those have been filled.
+    shared: HashMap<usize, (NodeSpec, usize)>,
+    path: Vec<usize>,
+}
+
+impl<'j, F: FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec> Builder<'_, 'j, F> {
+    fn place(&mut self, (row, span): Link, reader: &mut Reader) -> Option<NodeSpec> {
+        // The compiler passes over a node without a type, so a bad link gives no second error.
+        let Some(row) = row else { return Some(NodeSpec::default()) };
+        self.path.push(row);
+        let mut node =
+            self.without_children(row, reader).map_err(|error| reader.report(span, error)).ok()?;
+        node.children.reserve_exact(self.links[row].children.len());
+        for child in &self.links[row].children {
+            node.children.push(self.place(*child, reader)?);
+        }
+        self.path.pop();
+        Some(node)
+    }
+
+    #[inline(never)]
+    fn without_children(
+        &mut self,
+        index: usize,
+        reader: &mut Reader,
+    ) -> Result<NodeSpec, Diagnostic> {
+        let (row, links) = (&self.table.rows[index], &self.links[index]);
+        if let Some((first, places)) = self.shared.get_mut(&index) {
+            self.copies.add(first, reader.limits())?;
+            *places += 1;
+            return Ok(first.clone().with_id(format!("{}#{places}", row.id)));
+        }
+        let name_node = |problem: Diagnostic| problem.in_node(self.table.path(&self.path));
+        let mut node = (self.convert)(row, links.children.len(), &mut reader.decorated(&name_node));
+        node.config.shrink_to_fit();
+        node.id = Some(row.id.to_string());
+        node.spans.id = row.id_span;
+        node.spans.node = row.json.span;
+        node.spans.type_name = node.spans.type_name.or(row.id_span);
+        if links.uses > 1 {
+            self.shared.insert(index, (node.clone(), 1));
+        }
+        Ok(node)
     }
 }

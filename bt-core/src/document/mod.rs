@@ -83,6 +83,12 @@ impl Document {
         self
     }
 
+    /// Whether `name` is its name or one of its aliases.
+    pub fn is_called(&self, name: &str) -> bool {
+        let name = crate::names::normalize(name);
+        self.name.iter().chain(&self.aliases).any(|own| crate::names::normalize(own) == name)
+    }
+
     /// The type with which it declares a variable, if it does.
     pub fn declared_type(&self, name: &str) -> Option<ValueType> {
         let name = crate::names::normalize(name);

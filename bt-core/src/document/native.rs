@@ -4,6 +4,7 @@ use super::{AbortType, Declaration, Document, FORMAT_VERSION, NodeSpans, NodeSpe
 use crate::Diagnostic;
 use crate::diagnostic::Span;
 use crate::json::{Json, JsonKind, Members, Reader};
+use crate::names::fold;
 
 const DOCUMENT_KEYS: &[&str] =
     &["$schema", "version", "name", "description", "blackboard", "root", "editor"];
@@ -29,8 +30,11 @@ pub(super) fn read(json: &Json, reader: &mut Reader) -> Option<Document> {
         );
         reader.report(json.span, error);
     }
-    let mut nodes = NodeReader { ancestors: Vec::new(), count: 0, is_over_limit: false };
-    let document = Document {
+    if let Some(root) = members.get("root") {
+        refuse_past_limit(root, &mut 0, 1, reader)?;
+    }
+    let mut nodes = NodeReader { ancestors: Vec::new() };
+    Some(Document {
         name: text(&members, "name", reader),
         description: text(&members, "description", reader),
         schema: text(&members, "$schema", reader),
@@ -42,8 +46,29 @@ pub(super) fn read(json: &Json, reader: &mut Reader) -> Option<Document> {
         editor: members.get("editor").cloned(),
         source: Some(reader.source().clone()),
         ..Document::default()
-    };
-    (!nodes.is_over_limit).then_some(document)
+    })
+}
+
+/// Counts the nodes before any is made, so that a refusal costs no more memory than the JSON did.
+fn refuse_past_limit(
+    node: &Json,
+    count: &mut usize,
+    depth: usize,
+    reader: &mut Reader,
+) -> Option<()> {
+    *count += 1;
+    reader
+        .limits()
+        .check_nodes(*count, depth)
+        .map_err(|error| reader.report(node.span, error))
+        .ok()?;
+    let members = node.as_object().unwrap_or_default().iter();
+    let lists = members.filter_map(|member| Some((&member.key, member.value.as_list()?)));
+    let children =
+        lists.filter(|(key, _)| fold(key) == "children").flat_map(|(_, children)| children);
+    children
+        .filter(|child| !child.is_null())
+        .try_for_each(|child| refuse_past_limit(child, count, depth + 1, reader))
 }
 
 fn text(members: &Members, key: &str, reader: &mut Reader) -> Option<String> {
@@ -57,28 +82,18 @@ fn text(members: &Members, key: &str, reader: &mut Reader) -> Option<String> {
 
 struct NodeReader<'j> {
     ancestors: Vec<&'j Json>,
-    count: usize,
-    is_over_limit: bool,
 }
 
 impl<'j> NodeReader<'j> {
     /// A node that cannot be read becomes one without a type, which the compiler passes over, so
     /// that its parent's count of children gives no second error.
     fn read(&mut self, json: &'j Json, reader: &mut Reader) -> NodeSpec {
-        self.count += 1;
-        if self.is_over_limit {
-            return NodeSpec::default();
-        }
-        if let Err(error) = reader.limits().check_nodes(self.count, self.ancestors.len() + 1) {
-            reader.report(json.span, error);
-            self.is_over_limit = true;
-            return NodeSpec::default();
-        }
         self.ancestors.push(json);
         let name_node = |problem: Diagnostic| problem.in_node(path_of(&self.ancestors));
         let (mut node, children) = read_own_parts(json, &mut reader.decorated(&name_node));
-        node.children.reserve_exact(children.len().min(reader.limits().nodes));
-        for child in children.iter().filter(|child| !child.is_null()).take(reader.limits().nodes) {
+        let children = children.iter().filter(|child| !child.is_null());
+        node.children.reserve_exact(children.clone().count());
+        for child in children {
             node.children.push(self.read(child, reader));
         }
         self.ancestors.pop();

@@ -123,7 +123,7 @@ fn read_node(json: &Json, reader: &mut Reader) -> Option<NodeMeta> {
         reader.report(json.span, Diagnostic::error("too-deep", message));
         return None;
     }
-    let members = known_members(json, "a node", NODE_KEYS, reader)?;
+    let members = known_members(json, "a node type", NODE_KEYS, reader)?;
     let name =
         required(&members, "name", json, reader).and_then(|json| reader.text(json, "`name`"));
     let kinds = {

@@ -38,7 +38,8 @@ impl Object {
 }
 
 impl From<Object> for Json {
-    fn from(object: Object) -> Json {
+    fn from(mut object: Object) -> Json {
+        object.0.shrink_to_fit();
         JsonKind::Object(object.0).into()
     }
 }

@@ -208,7 +208,9 @@ impl<'a> Reader<'a> {
             let Some(name) = names::find(&member.key, known.clone()) else {
                 self.report_with(member.key_span, unknown, || {
                     let current = known.clone().filter(|(spelling, name)| spelling == name);
-                    let help = names::suggest(&member.key, current.map(|(_, name)| name));
+                    let current = current.map(|(_, name)| name);
+                    let help = misplaced(&member.key, what, current.clone())
+                        .or_else(|| names::suggest(&member.key, current));
                     Diagnostic::error(
                         "unknown-field",
                         format!("{what} has no field {}", quote(&member.key)),
@@ -276,5 +278,17 @@ impl<'a> Reader<'a> {
         let axes: Option<Vec<f64>> = (0..N).map(axis).collect();
         axes.and_then(|axes| axes.try_into().ok())
             .or_else(|| self.wrong_type(json, what, &format!("a vector of {}", names.join(", "))))
+    }
+}
+
+/// Help for a key that is no slip of the pen, and belongs one level up or down in a node.
+fn misplaced<'k>(key: &str, what: &str, known: impl Iterator<Item = &'k str>) -> Option<String> {
+    let is_field_list = what.starts_with('`');
+    if is_field_list && ["aborttype", "children", "bindings"].contains(&&*names::fold(key)) {
+        Some(format!("{} goes beside `type`, not in `config`", quote(key)))
+    } else if what == "a node" && names::nearest(key, known).is_none() {
+        Some("a node's own fields go in `config`, and its children in `children`".into())
+    } else {
+        None
     }
 }

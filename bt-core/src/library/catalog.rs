@@ -9,8 +9,7 @@ use super::search::{Resolver, Search};
 use crate::compile::{DocumentRef, File, Finder, Loaded};
 use crate::diagnostic::Source;
 use crate::document::TreeFile;
-use crate::names::normalize;
-use crate::{Diagnostic, Document, Text};
+use crate::{Diagnostic, Text};
 
 pub(super) type Files = BTreeMap<Text, Arc<File>>;
 
@@ -46,11 +45,6 @@ pub(super) fn in_memory(name: &str, content: TreeFile) -> File {
     let source = content.documents.first().and_then(|document| document.source.clone());
     let source = source.unwrap_or_else(|| Source::new(name, ""));
     File { key: name.into(), path: None, source, content }
-}
-
-pub(super) fn is_called(document: &Document, name: &str) -> bool {
-    let name = normalize(name);
-    document.name.iter().chain(&document.aliases).any(|own| normalize(own) == name)
 }
 
 pub(super) struct InMemory {

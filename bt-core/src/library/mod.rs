@@ -219,7 +219,7 @@ impl Library {
 fn select(file: Arc<File>, name: Option<&str>) -> Result<DocumentRef, Diagnostics> {
     let TreeFile { documents, selected, diagnostics, .. } = &file.content;
     let index = match name {
-        Some(name) => documents.iter().position(|document| catalog::is_called(document, name)),
+        Some(name) => documents.iter().position(|document| document.is_called(name)),
         None => Some(*selected).filter(|selected| *selected < documents.len()),
     };
     if let Some(index) = index {

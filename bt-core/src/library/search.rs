@@ -1,10 +1,10 @@
 //! One load's view of the files. What it reads reaches the library only if the load succeeds.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::catalog::{Files, is_called};
+use super::catalog::Files;
 use super::folder::{self, Folder, TREE_ENDINGS};
 use crate::compile::{DocumentRef, File, Finder};
 use crate::diagnostic::Source;
@@ -25,6 +25,8 @@ pub(super) struct Search {
     fresh: HashSet<Text>,
     has_scanned: bool,
     resolver: Option<Resolver>,
+    /// By file, the index of each name in it. A project may hold thousands of trees.
+    names: HashMap<Text, HashMap<String, usize>>,
 }
 
 impl Search {
@@ -45,6 +47,7 @@ impl Search {
             fresh: HashSet::new(),
             has_scanned: true,
             resolver: None,
+            names: HashMap::new(),
         }
     }
 
@@ -193,6 +196,23 @@ impl Search {
         }
     }
 
+    fn in_own_file(&mut self, file: &Arc<File>, id: &str) -> Option<DocumentRef> {
+        let by_name = self.names.entry(file.key.clone()).or_insert_with(|| {
+            let documents = file.content.documents.iter().enumerate().rev();
+            let names = documents.flat_map(|(index, tree)| {
+                tree.name
+                    .iter()
+                    .chain(&tree.aliases)
+                    .map(move |name| (names::normalize(name).into(), index))
+            });
+            names.collect()
+        });
+        let index = *by_name.get(&*names::normalize(id))?;
+        // Another version of the file may have been indexed under this key.
+        let is_current = file.content.documents.get(index).is_some_and(|tree| tree.is_called(id));
+        if is_current { Some(DocumentRef { file: file.clone(), index }) } else { in_file(file, id) }
+    }
+
     fn unknown(&self, id: &str) -> Diagnostic {
         let folder = self.folder.as_ref();
         let paths = self
@@ -203,8 +223,15 @@ impl Search {
             .files()
             .flat_map(|file| &file.content.documents)
             .filter_map(|document| document.name.as_deref());
+        let unread = self.files().filter(|file| file.content.documents.is_empty());
+        let broken = unread
+            .flat_map(|file| &file.content.diagnostics)
+            .find(|problem| problem.code() == "syntax");
         let help = match names::nearest(id, named.chain(added).chain(paths)) {
             Some(near) => format!("did you mean {}?", quote(near)),
+            None if let Some(place) = broken.and_then(Diagnostic::place) => {
+                format!("it may be in a file that cannot be read: there is a syntax error at {place}")
+            }
             None if id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-') => {
                 "this is an asset GUID: give the tree's path instead, or have the game map it with `Library::set_resolver`".into()
             }
@@ -244,7 +271,8 @@ impl Finder for Search {
         ];
         let resolved = self.resolver.as_ref().and_then(|resolve| resolve(id));
         let id = resolved.as_deref().unwrap_or(id);
-        let found = in_file(&from.file, id)
+        let found = self
+            .in_own_file(&from.file, id)
             .map(Ok)
             .or_else(|| steps.iter().find_map(|step| step(self, id).transpose()));
         found.unwrap_or_else(|| Err(self.unknown(id)))
@@ -256,7 +284,7 @@ impl Finder for Search {
 }
 
 fn in_file(file: &Arc<File>, id: &str) -> Option<DocumentRef> {
-    let index = file.content.documents.iter().position(|document| is_called(document, id))?;
+    let index = file.content.documents.iter().position(|document| document.is_called(id))?;
     Some(DocumentRef { file: file.clone(), index })
 }
 
@@ -273,8 +301,10 @@ fn selected(file: Arc<File>, id: &str) -> Result<DocumentRef, Diagnostic> {
 }
 
 fn cannot_use(id: &str, cause: &Diagnostic) -> Diagnostic {
-    let place = cause.place().map(|place| format!(" at {place}")).unwrap_or_default();
-    let message = format!("the tree {} cannot be read: {}{place}", quote(id), cause.message());
+    if cause.place().is_some() {
+        return cause.clone();
+    }
+    let message = format!("the tree {} cannot be read: {}", quote(id), cause.message());
     Diagnostic::error(cause.code(), message).with_optional_help(cause.help().map(String::from))
 }
 

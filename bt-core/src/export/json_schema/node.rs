@@ -11,7 +11,14 @@ pub(super) fn spellings(meta: &NodeMeta) -> Vec<(Json, String)> {
 }
 
 pub(super) fn rule(meta: &NodeMeta) -> Object {
-    let names: Vec<_> = spellings(meta).into_iter().map(|(name, _)| name).collect();
+    // With an `enum` here, VS Code's hover looks the description up in the wrong list, and throws.
+    let mut names: Vec<_> =
+        spellings(meta).into_iter().map(|(name, _)| object! { "const": name }).collect();
+    let is_this_type = if names.len() == 1 {
+        names.remove(0)
+    } else {
+        object! { "anyOf": names }
+    };
     let (least, most) = meta.child_count();
     let children = most.map(|most| {
         let bound = reference(if most == 0 { "noChild" } else { "oneChild" });
@@ -29,7 +36,7 @@ pub(super) fn rule(meta: &NodeMeta) -> Object {
     let then = object! { "properties": properties }
         .with_optional("required", (least > 0).then(|| vec!["children"]))
         .with_filled("allOf", required.map(|field| require(field, meta)).collect::<Vec<_>>());
-    object! { "if": has("type", object! { "enum": names }), "then": then }
+    object! { "if": has("type", is_this_type), "then": then }
 }
 
 fn config(meta: &NodeMeta) -> Object {

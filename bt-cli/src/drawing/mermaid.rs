@@ -1,0 +1,39 @@
+//! A Mermaid flowchart, for Markdown pages.
+
+use super::{COLORS, Card};
+
+pub fn draw(root: Option<&Card>) -> String {
+    let mut out = String::from("flowchart LR\n");
+    match root {
+        Some(root) => node(root, &mut 0, &mut out),
+        None => out += "  n0[\"no nodes\"]\n",
+    }
+    for (kind, fill, outline) in COLORS {
+        out += &format!("  classDef {kind} fill:{fill},stroke:{outline},color:#1f2937\n");
+    }
+    out
+}
+
+fn node(card: &Card, next_id: &mut usize, out: &mut String) {
+    let id = *next_id;
+    let lines: Vec<_> = card.texts().map(|(_, line)| escape(&line)).collect();
+    *out += &format!("  n{id}[\"{}\"]:::{}\n", lines.join("<br/>"), card.kind_name());
+    for (index, child) in card.children.iter().enumerate() {
+        *next_id += 1;
+        let child_id = *next_id;
+        node(child, next_id, out);
+        // Mermaid may reorder siblings, and their order is their meaning.
+        let order =
+            if card.children.len() > 1 { format!("|{}|", index + 1) } else { String::new() };
+        let arrow = if child.disabled { "-.->" } else { "-->" };
+        *out += &format!("  n{id} {arrow}{order} n{child_id}\n");
+    }
+}
+
+/// A label is read as HTML, as Markdown and as Mermaid's own syntax, so few marks are safe.
+fn escape(text: &str) -> String {
+    let is_safe = |c: char| !c.is_ascii_punctuation() || ",.=/'?-".contains(c);
+    text.chars()
+        .map(|c| if is_safe(c) { c.into() } else { format!("#{};", u32::from(c)) })
+        .collect()
+}

@@ -1,0 +1,98 @@
+//! Pictures of a tree. Each format draws the same [`Card`]s.
+
+pub mod mermaid;
+pub mod svg;
+pub mod text;
+
+use bt_core::json::{Json, JsonKind};
+use bt_core::meta::NodeKind;
+use bt_core::names::printable;
+use bt_core::{AbortType, NodeSpec};
+
+const LONGEST_NAME: usize = 120;
+const LONGEST_VALUE: usize = 80;
+const MOST_FIELDS: usize = 12;
+
+/// What a picture shows of a node. Its texts have no control characters.
+pub struct Card {
+    type_name: String,
+    name: Option<String>,
+    /// `None` for a type that is not registered.
+    kind: Option<NodeKind>,
+    disabled: bool,
+    lines: Vec<(Role, String)>,
+    children: Vec<Card>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Type,
+    Name,
+    Abort,
+    Literal,
+    Binding,
+}
+
+impl Card {
+    pub fn new(node: &NodeSpec, kind_of: &impl Fn(&str) -> Option<NodeKind>) -> Card {
+        let field = |name: &str, sign, value: String| {
+            format!("{} {sign} {}", shown(name, LONGEST_VALUE), shown(&value, LONGEST_VALUE))
+        };
+        let abort = (node.abort_type != AbortType::None)
+            .then(|| (Role::Abort, format!("aborts {}", node.abort_type.name())));
+        let literals = node.config.iter().take(MOST_FIELDS);
+        let literals = literals.map(|m| (Role::Literal, field(&m.key, '=', m.value.to_string())));
+        let bindings = node.bindings.iter().take(MOST_FIELDS);
+        let bindings = bindings.map(|m| (Role::Binding, field(&m.key, '←', source(&m.value))));
+        let hidden =
+            [&node.config, &node.bindings].map(|all| all.len().saturating_sub(MOST_FIELDS));
+        let hidden = hidden[0] + hidden[1];
+        let more = (hidden > 0).then(|| (Role::Literal, format!("and {hidden} more")));
+
+        let mut prefixes = ["bt:", "game:"].into_iter();
+        let plain_type = prefixes.find_map(|prefix| node.type_name.strip_prefix(prefix));
+        Card {
+            type_name: shown(plain_type.unwrap_or(&node.type_name), LONGEST_NAME),
+            name: node.name.as_deref().map(|name| shown(name, LONGEST_NAME)),
+            kind: kind_of(&node.type_name),
+            disabled: !node.is_enabled(),
+            lines: abort.into_iter().chain(literals).chain(bindings).chain(more).collect(),
+            children: node.children.iter().map(|child| Card::new(child, kind_of)).collect(),
+        }
+    }
+
+    /// The lines of its box.
+    fn texts(&self) -> impl Iterator<Item = (Role, String)> {
+        let title = format!("{}{}", self.type_name, if self.disabled { " (disabled)" } else { "" });
+        let name = self.name.clone().map(|name| (Role::Name, name));
+        [(Role::Type, title)].into_iter().chain(name).chain(self.lines.iter().cloned())
+    }
+
+    fn kind_name(&self) -> &'static str {
+        self.kind.map_or("unknown", NodeKind::name)
+    }
+}
+
+/// Each kind's name, fill and outline.
+const COLORS: [(&str, &str, &str); 6] = [
+    ("composite", "#e3effc", "#2f6fb5"),
+    ("decorator", "#fdf0dc", "#b8700f"),
+    ("service", "#f0e7fa", "#7a4fb0"),
+    ("action", "#e4f5e6", "#35833f"),
+    ("condition", "#fde7e7", "#bb4040"),
+    ("unknown", "#f1f2f4", "#6b7280"),
+];
+
+/// What a binding reads: a name, a list of names or an expression.
+fn source(binding: &Json) -> String {
+    match (&binding.kind, binding.get("expr").and_then(Json::as_str)) {
+        (JsonKind::Text(name), _) => name.clone(),
+        (_, Some(expression)) => format!("({expression})"),
+        _ => binding.to_string(),
+    }
+}
+
+/// XML cannot hold the two last code points of the first plane, even as references.
+fn shown(text: &str, width: usize) -> String {
+    printable(text, width).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}

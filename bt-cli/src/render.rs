@@ -1,0 +1,50 @@
+//! `bt render`
+
+use std::path::PathBuf;
+
+use crate::drawing::{Card, mermaid, svg, text};
+use crate::loading::Loading;
+use crate::opened::Opened;
+use crate::output::{Failure, Output};
+use crate::{NewLibrary, Outcome};
+
+#[derive(clap::Args)]
+pub struct Render {
+    /// A tree file in any readable format
+    #[arg(value_name = "TREE")]
+    file: PathBuf,
+    /// How to draw it
+    #[arg(long, value_enum, default_value_t)]
+    format: Picture,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default)]
+enum Picture {
+    /// One node a line, for a terminal
+    #[default]
+    Text,
+    /// An image
+    Svg,
+    /// A flowchart, for Markdown pages
+    Mermaid,
+}
+
+impl Render {
+    pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
+        let Opened { file, index, library, errors } =
+            Opened::new(&self.file, &self.loading, new_library)?;
+        let tree = &file.documents[index];
+        let kind_of = |type_name: &str| Some(library.registry().get(type_name)?.kind);
+        let root = tree.root.as_ref().map(|root| Card::new(root, &kind_of));
+        let picture = match self.format {
+            Picture::Text => text::draw(tree.name.as_deref(), root.as_ref()),
+            Picture::Svg => svg::draw(tree.name.as_deref(), root.as_ref()),
+            Picture::Mermaid => mermaid::draw(root.as_ref()),
+        };
+        output.line(picture.trim_end());
+        output.problems(&errors);
+        if errors.has_errors() { Err(Failure::Reported) } else { Ok(()) }
+    }
+}

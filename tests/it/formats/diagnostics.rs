@@ -257,6 +257,8 @@ fn every_code_is_in_the_manual() {
             std::fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()),
         );
         let text = std::fs::read_to_string(&path).unwrap_or_default();
+        let text: String =
+            text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         let calls = ["Diagnostic::error(", "Diagnostic::warning("]
             .into_iter()
             .flat_map(|call| text.split(call).skip(1));

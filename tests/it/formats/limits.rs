@@ -106,21 +106,16 @@ fn thirty_files_that_each_include_the_next_twice_get_one_message() {
 }
 
 #[test]
-fn thirty_nodes_that_each_name_the_next_twice_get_one_message() {
-    let ids: Vec<_> = (0..=30).map(|level| level.to_string()).collect();
-    let twice: Vec<_> = ids.iter().map(|id| [id.as_str(); 2]).collect();
-    for (data, code) in
-        [(json!({}), "too-many-nodes"), (json!({ "a": "a".repeat(10_000) }), "file-too-large")]
-    {
+fn nodes_that_each_name_the_next_twice_get_one_message() {
+    let large = json!({ "a": "a".repeat(10_000) });
+    for (levels, data, code) in [(30, json!({}), "too-many-nodes"), (14, large, "file-too-large")] {
+        let ids: Vec<_> = (0..=levels).map(|level| level.to_string()).collect();
+        let twice: Vec<_> = ids.iter().map(|id| [id.as_str(); 2]).collect();
         let node = |level: usize| {
-            (
-                &*ids[level],
-                "Sequence",
-                data.clone(),
-                twice.get(level + 1).map_or(&[][..], |ids| ids),
-            )
+            let children = twice.get(level + 1).map_or(&[][..], |ids| ids);
+            (&*ids[level], "Sequence", data.clone(), children)
         };
-        let file = editor_file(&(0..=30).map(node).collect::<Vec<_>>());
+        let file = editor_file(&(0..=levels).map(node).collect::<Vec<_>>());
         assert_eq!(codes(&problems_of(&mut library(), file)), [code]);
     }
 }

@@ -1,0 +1,3 @@
+//! Runs the `bt` command as a user does.
+
+mod formats;

@@ -1,9 +1,13 @@
 //! End-to-end tests, in one binary so that they link once.
 
+mod expressions;
 mod formats;
+mod odds;
 mod properties;
 mod random;
+mod recipes;
 mod reference;
 mod reload;
 mod saving;
+mod scoring;
 mod support;

@@ -22,9 +22,9 @@ pub(super) fn check(
     wanted: ValueType,
     surroundings: &mut dyn Surroundings,
 ) -> Option<Term> {
-    let mut checker = Checker { surroundings, has_failed: false };
+    let mut checker = Checker { surroundings, errors: 0 };
     let (term, _) = checker.term(syntax, Need { by: what, wanted });
-    (!checker.has_failed).then_some(term)
+    (checker.errors == 0).then_some(term)
 }
 
 /// What a term must give, and to what.
@@ -47,12 +47,12 @@ const BROKEN: Typed = (Term::Literal(Value::NULL), Types::ANY);
 
 struct Checker<'s> {
     surroundings: &'s mut dyn Surroundings,
-    has_failed: bool,
+    errors: usize,
 }
 
 impl Checker<'_> {
     fn fail(&mut self, spot: &Spot, error: Diagnostic) -> Types {
-        self.has_failed = true;
+        self.errors += 1;
         self.surroundings.report(spot.clone(), error);
         Types::ANY
     }
@@ -63,9 +63,7 @@ impl Checker<'_> {
                 (Term::Literal(value.clone()), Types::held_by(value.value_type()))
             }
             Kind::Name(name) => self.variable(name, &syntax.spot),
-            Kind::Not(operand) => {
-                (Term::Not(Box::new(self.term(operand, boolean_for("`not`")).0)), Types::BOOLEAN)
-            }
+            Kind::Not(operand) => self.not(operand),
             Kind::Negate(operand) => {
                 self.apply(Operation::Negate, &syntax.spot, std::slice::from_ref(operand))
             }
@@ -93,8 +91,14 @@ impl Checker<'_> {
 
     fn variable(&mut self, name: &str, spot: &Spot) -> Typed {
         let variable = self.surroundings.variable(name, spot.clone());
-        self.has_failed |= variable.is_none();
+        self.errors += usize::from(variable.is_none());
         variable.map_or(BROKEN, |found| (Term::Variable(found), Types::held_by(found.value_type)))
+    }
+
+    fn not(&mut self, operand: &Syntax) -> Typed {
+        let errors = self.errors;
+        let (term, _) = self.term(operand, boolean_for("`not`"));
+        if self.errors > errors { BROKEN } else { (Term::Not(Box::new(term)), Types::BOOLEAN) }
     }
 
     fn choice(&mut self, [condition, then, otherwise]: &[Syntax; 3], need: Need) -> Typed {
@@ -238,7 +242,6 @@ fn unknown_function(name: &str) -> Diagnostic {
     let known: Vec<_> = FUNCTIONS.iter().map(|one| one.wording().0).chain(["var"]).collect();
     let meant = match &*names::fold(name) {
         "length" | "size" | "count" | "magnitude" => Some("len"),
-        "not" => Some("not"),
         _ => names::nearest(name, known.iter().copied()),
     };
     let help = match meant {

@@ -31,7 +31,7 @@ impl Registry {
     ) {
         let (meta, action) = (NodeMeta::new(name, NodeKind::Action), Arc::new(action));
         self.closures.insert(
-            name.into(),
+            (NodeKind::Action, name.into()),
             NodeDefinition::executor(meta, move |_| Some(Closure(action.clone()))),
         );
     }
@@ -44,7 +44,7 @@ impl Registry {
     ) {
         let (meta, test) = (NodeMeta::new(name, NodeKind::Condition), Arc::new(test));
         self.closures.insert(
-            name.into(),
+            (NodeKind::Condition, name.into()),
             NodeDefinition::condition(meta, move |_| Some(Closure(test.clone()))),
         );
     }

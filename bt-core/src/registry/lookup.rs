@@ -31,7 +31,7 @@ impl Registry {
     /// What ExecuteAction and its like call: a closure, or else a node type of that kind.
     pub(crate) fn find_named(&self, name: &str, kind: NodeKind) -> Option<&NodeDefinition> {
         let fits = |found: &&NodeDefinition| found.meta.kind == kind && found.build.is_some();
-        self.closures.get(name).filter(fits).or_else(|| self.find(name).filter(fits))
+        self.closures.get(&(kind, name.into())).or_else(|| self.find(name).filter(fits))
     }
 
     pub(crate) fn stand_in_for(&self, name: &str, kind: NodeKind) -> Option<NodeDefinition> {

@@ -24,7 +24,8 @@ type StandIn = dyn Fn(&str, NodeKind) -> NodeDefinition + Send + Sync;
 pub struct Registry {
     game: Shelf,
     built_in: Shelf,
-    closures: Shelf,
+    /// An action and a condition may share a name.
+    closures: BTreeMap<(NodeKind, String), NodeDefinition>,
     stand_in: Option<Arc<StandIn>>,
     conflicts: Vec<RegistryError>,
 }
@@ -49,7 +50,20 @@ impl Registry {
 
     /// Adds every `#[node_executor]` node that is linked into the program, but for `manual` ones.
     ///
-    /// If two of them have one name, every load fails with an error that names both.
+    /// If two of them have one name, every load fails with an error that names both:
+    ///
+    /// ```standalone_crate
+    /// # use bt_core::prelude::*;
+    /// #[node_executor(action)]
+    /// fn jump() {}
+    /// #[node_executor(action, name = "Jump")]
+    /// fn leap() {}
+    ///
+    /// let mut library = Library::new(Registry::new());
+    /// library.registry_mut().discover();
+    /// let problems = library.load_str(r#"{ "root": { "type": "Jump" } }"#).unwrap_err();
+    /// assert!(problems.to_string().contains("two nodes are named `Jump`: one at "));
+    /// ```
     pub fn discover(&mut self) -> &mut Self {
         let mut found: Vec<_> =
             inventory::iter::<Registration>().map(|found| (found.0)()).collect();
@@ -75,7 +89,7 @@ impl Registry {
     /// Adds a node type in place of every node and closure of its name. Mocks do.
     pub fn replace(&mut self, definition: NodeDefinition) {
         let name = definition.meta.name.clone();
-        self.closures.remove(&name);
+        self.closures.retain(|(_, other), _| *other != name);
         if let Some(built_in) = self.built_in.get_mut(&name) {
             *built_in = definition.clone();
         }

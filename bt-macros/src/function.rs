@@ -209,16 +209,13 @@ fn code(
     };
     let function = Ident::new_raw(&function.unraw().to_string(), function.span().located_at(span));
     let call = quote_spanned!(span=> ::bt_core::__private::Answer::<#answer>::into_result(#function(#(#arguments),*)));
-    let checked = quote_spanned!(state.span()=> <#state as ::bt_core::__private::AsState>::State);
+    let checked = quote_spanned!(state.span()=> type State = <#state as ::bt_core::__private::AsState>::State;);
     let with_state = |name: TokenStream, method: TokenStream| {
-        let parameters = quote!(&self, _ctx: &mut ::bt_core::Context, _state: &mut #state);
-        // An unfit state is also an error of the signature. With one span, the two are one.
-        let signature = quote_spanned!(state.span()=> fn #method(#parameters) -> ::bt_core::NodeResult<#answer>);
         quote! {
             impl ::bt_core::#name for #ident {
-                type State = #checked;
+                #checked
                 #[inline]
-                #signature {
+                fn #method(&self, _ctx: &mut ::bt_core::Context, _state: &mut #state) -> ::bt_core::NodeResult<#answer> {
                     #(#reads)*
                     #call
                 }

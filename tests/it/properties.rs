@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bt_core::trace::{HaltCause, TraceEvent, Tracer};
-use bt_core::{NodeRef, Status};
+use bt_core::{AgentId, Manager, NodeRef, Status};
 
-use crate::random::{Case, Seen, World, seeds};
+use crate::random::{Case, Input, Seen, Step, World, seeds};
 use crate::reference::Reference;
 
 /// Keeps every start, finish and halt, in the reference's words.
@@ -59,6 +59,45 @@ fn the_engine_runs_as_the_plain_interpreter_does_traced_or_not() {
             assert_same(&case, index, &trace, &std::mem::take(&mut reference.trace));
         }
     }
+}
+
+/// [`Step::run`] for an agent in a manager.
+fn run_managed(step: &Step, manager: &mut Manager, id: AgentId, world: &mut World) -> Seen {
+    for input in &step.inputs {
+        let mut agent = manager.get_mut(id).unwrap();
+        match input {
+            Input::Set(name, value) => agent.set(*name, value.clone()).unwrap(),
+            Input::Unset(name) => agent.unset(*name),
+            Input::SetGlobal(name, value) => {
+                agent.view().globals().set(name, value.clone()).unwrap()
+            }
+            Input::Send(event, payload) => agent.send(*event, payload.clone()),
+            Input::Rain(is_raining) => world.is_raining = *is_raining,
+            Input::Restart => agent.restart(world),
+            Input::Pause => agent.pause(),
+            Input::Resume => agent.resume(),
+        }
+    }
+    manager.tick(step.dt, world);
+    Seen::of(&manager.get(id).unwrap(), world)
+}
+
+#[test]
+fn an_agent_that_a_manager_lets_sleep_runs_as_one_that_is_always_ticked() {
+    let (mut steps, mut asleep) = (0, 0);
+    for case in seeds(1000).map(Case::new) {
+        let (tree, mut manager) = (case.load(), Manager::new());
+        let (mut alone, id) = (case.agent(&tree), manager.add(case.agent(&tree)));
+        let (mut world, mut managed_world) = (World::default(), World::default());
+        for (index, step) in case.steps.iter().enumerate() {
+            let seen = run_managed(step, &mut manager, id, &mut managed_world);
+            assert_same(&case, index, &seen, &step.run(&mut alone, &mut world));
+            let managed = manager.get(id).unwrap();
+            assert_same(&case, index, &managed.time(), &alone.time());
+            (steps, asleep) = (steps + 1, asleep + usize::from(managed.is_asleep()));
+        }
+    }
+    assert!(steps < 3000 || asleep * 10 > steps, "asleep after only {asleep} of {steps} steps");
 }
 
 /// Runs a case and stops the agent. Gives what its hooks said, and what its tracer heard.

@@ -1,0 +1,154 @@
+//! Five nodes as a plugin. They reach the game in each of the three ways:
+//!
+//! - an event: [`AttackAction`] hands the game an [`Attack`];
+//! - an object on the blackboard: it reads the attacker's [`Weapon`] from a variable;
+//! - components: [`MoveToPosition`] writes a [`Position`], and [`CheckHealth`] reads a [`Health`].
+
+use std::sync::Arc;
+
+use bt_core::prelude::*;
+
+/// All five, with this crate's name and version.
+pub fn plugin() -> bt_core::Plugin {
+    bt_core::plugin![AttackAction, MoveToPosition, DelayAction, CheckHealth, RetryDecorator]
+}
+
+/// A component: where a character stands.
+pub struct Position(pub Vec2);
+
+/// A component: the damage that a character can still take.
+pub struct Health(pub f64);
+
+/// An object of the game's, which a variable can hold.
+pub struct Weapon {
+    /// Added to each attack's damage.
+    pub bonus: f64,
+}
+
+/// An event: the game works out what comes of it.
+#[derive(Debug, PartialEq)]
+pub struct Attack {
+    /// Who is hit.
+    pub target: Entity,
+    /// How hard.
+    pub damage: f64,
+    /// With what.
+    pub attack_type: AttackType,
+}
+
+/// How an attack is made.
+#[node_data]
+#[derive(Copy, Debug, PartialEq)]
+pub enum AttackType {
+    /// At arm's length.
+    Melee,
+    /// From afar.
+    Ranged,
+    /// With a spell.
+    Magic,
+}
+
+/// Deals damage to the target, and fails without one.
+#[node_executor(action, display_name = "Attack", category = "Combat")]
+pub struct AttackAction {
+    /// Damage per hit.
+    #[config(default = 10, min = 0, max = 999)]
+    damage: Bind<f64>,
+    /// How it is dealt.
+    #[config(default)]
+    attack_type: Bind<AttackType>,
+    /// The variable that holds who to hit.
+    #[config(default = "target")]
+    target: Key<Entity>,
+    /// The variable that holds a weapon, whose bonus is added.
+    weapon: Option<Key<Arc<Weapon>>>,
+}
+
+impl NodeExecutor for AttackAction {
+    type State = ();
+
+    fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
+        let Some(target) = ctx.get(self.target)? else { return Ok(Status::Failure) };
+        let weapon = self.weapon.map_or(Ok(None), |key| ctx.get(key))?;
+        let damage = ctx.value(&self.damage)? + weapon.map_or(0.0, |weapon| weapon.bonus);
+        ctx.emit(Attack { target, damage, attack_type: ctx.value(&self.attack_type)? });
+        Ok(Status::Success)
+    }
+}
+
+/// Walks in a straight line, and never past the place.
+#[node_executor(action, category = "Movement")]
+pub fn move_to_position(
+    ctx: &mut Context,
+    /// Where to go.
+    #[config(bind)]
+    target_position: Vec2,
+    /// Metres a second.
+    #[config(default = 5, min = 0, bind)]
+    speed: f64,
+    /// How near counts as there.
+    #[config(default = 0.5, min = 0)]
+    arrival_distance: f64,
+) -> NodeResult {
+    let step = speed * ctx.dt();
+    let Position(position) = &mut *ctx.component_mut()?;
+    let distance = position.distance(target_position);
+    if distance <= arrival_distance {
+        return Ok(Status::Success);
+    }
+    if step < distance {
+        *position = *position + (target_position - *position) * (step / distance);
+    } else {
+        *position = target_position;
+    }
+    Ok(if distance - step <= arrival_distance { Status::Success } else { Status::Running })
+}
+
+/// Does nothing for a time.
+#[node_executor(action, display_name = "Delay", category = "Timing")]
+pub fn delay_action(
+    ctx: &mut Context,
+    /// Seconds to wait.
+    #[config(default = 1, min = 0, bind)]
+    duration: f64,
+    #[state] started: &mut f64,
+) -> Status {
+    // A time of 0 could not mean "not started yet": a node can start at time 0.
+    if ctx.is_start() {
+        *started = ctx.time();
+    }
+    ctx.sleep_until(*started + duration);
+    if ctx.is_due(*started, duration) { Status::Success } else { Status::Running }
+}
+
+/// Compares the character's health with a threshold.
+#[node_executor(condition, category = "Combat")]
+pub fn check_health(
+    ctx: &Context,
+    /// What to compare it with.
+    #[config(default = 50, min = 0, bind)]
+    threshold: f64,
+    /// How to compare.
+    #[config(default = Comparison::GreaterThan)]
+    operator: Comparison,
+) -> bool {
+    ctx.component::<Health>().is_some_and(|health| operator.holds_for_numbers(health.0, threshold))
+}
+
+/// Gives its child another try, in the next tick, each time that it fails.
+#[node_executor(decorator, decides, display_name = "Retry", category = "Flow")]
+pub fn retry_decorator(
+    ctx: &mut Context,
+    /// How many more tries after the first.
+    #[config(default = 3, min = 1, max = 10, bind)]
+    max_retries: u32,
+    #[state] retries: &mut u32,
+) -> Status {
+    match ctx.tick_child(0) {
+        Status::Failure if *retries < max_retries => {
+            *retries += 1;
+            Status::Running
+        }
+        status => status,
+    }
+}

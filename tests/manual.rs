@@ -1,4 +1,6 @@
 //! Compiles and runs the Rust in the README and the manual, as doctests.
+//!
+//! They are linked into one program, so no two of their nodes may have one name.
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
@@ -7,3 +9,9 @@ mod readme {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/expressions.md")]
 mod expressions {}
+#[doc = include_str!("../docs/writing-nodes.md")]
+mod writing_nodes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/running.md")]
+mod running {}

@@ -1,0 +1,96 @@
+//! The guard as a game would write it: a JSON tree, numbers on the blackboard, and five nodes.
+
+use bt_core::prelude::*;
+
+use super::Guard;
+use crate::crowd::{Crowd, add, load};
+use crate::{Case, Subject};
+
+fn done_if(is_done: bool) -> NodeResult {
+    Ok(if is_done { Status::Success } else { Status::Running })
+}
+
+#[node_executor(action)]
+fn flee(
+    ctx: &mut Context,
+    #[config(default = "hp")] hp: Out<f64>,
+    #[config(default = "dist")] dist: Out<f64>,
+    #[config(default = "acts")] acts: Out<f64>,
+    #[state] ticks: &mut u32,
+) -> NodeResult {
+    *ticks += 1;
+    add(ctx, dist, 4.0)?;
+    add(ctx, acts, 1.0)?;
+    if *ticks == 3 {
+        ctx.set(hp, 100.0)?;
+    }
+    done_if(*ticks == 3)
+}
+
+#[node_executor(action)]
+fn shoot(
+    ctx: &mut Context,
+    #[config(default = "hp")] hp: Out<f64>,
+    #[config(default = "ammo")] ammo: Out<f64>,
+    #[config(default = "acts")] acts: Out<f64>,
+) -> NodeResult<()> {
+    add(ctx, ammo, -1.0)?;
+    add(ctx, hp, -9.0)?;
+    add(ctx, acts, 2.0)
+}
+
+#[node_executor(action)]
+fn reload(
+    ctx: &mut Context,
+    #[config(default = "ammo")] ammo: Out<f64>,
+    #[config(default = "acts")] acts: Out<f64>,
+    #[state] ticks: &mut u32,
+) -> NodeResult {
+    *ticks += 1;
+    if *ticks == 2 {
+        ctx.set(ammo, 4.0)?;
+        add(ctx, acts, 3.0)?;
+    }
+    done_if(*ticks == 2)
+}
+
+#[node_executor(action)]
+fn chase(
+    ctx: &mut Context,
+    #[config(default = "dist")] dist: Out<f64>,
+    #[config(default = "acts")] acts: Out<f64>,
+) -> NodeResult<()> {
+    add(ctx, dist, -3.0)?;
+    add(ctx, acts, 5.0)
+}
+
+#[node_executor(action)]
+fn patrol(
+    ctx: &mut Context,
+    #[config(default = "dist")] dist: Out<f64>,
+    #[config(default = "acts")] acts: Out<f64>,
+    #[state] ticks: &mut u32,
+) -> NodeResult {
+    *ticks += 1;
+    add(ctx, dist, -1.0)?;
+    add(ctx, acts, 7.0)?;
+    done_if(*ticks == 4)
+}
+
+pub fn tree() -> Tree {
+    load(&mut bt_nodes::library(), include_str!("../../trees/guard.bt.json"))
+}
+
+pub fn agent(tree: &Tree, index: usize) -> Agent {
+    let (mut agent, guard) = (Agent::new(tree), Guard::new(index));
+    agent
+        .set("dist", guard.dist)
+        .and_then(|()| agent.set("ammo", guard.ammo))
+        .expect("both are numbers");
+    agent
+}
+
+pub fn in_manager(case: &Case) -> Box<dyn Subject> {
+    let tree = tree();
+    Box::new(Crowd::new(case, |index| agent(&tree, index)))
+}

@@ -1,0 +1,113 @@
+//! The workload that every subject runs: a guard who flees, shoots, reloads, chases and patrols.
+
+mod bonsai;
+mod bt;
+mod floor;
+mod lite;
+
+pub use bonsai::bonsai;
+pub use bt::{in_manager, tree};
+pub use floor::floor;
+pub use lite::lite;
+
+use crate::Case;
+
+/// A guard's numbers, for the subjects that keep them in a struct.
+#[derive(Clone, Copy)]
+struct Guard {
+    hp: i32,
+    dist: i32,
+    ammo: i32,
+    acts: u32,
+    /// How many ticks its running action has had.
+    ticks: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Test {
+    IsHurt,
+    IsClose,
+    HasAmmo,
+    IsNear,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Action {
+    Flee,
+    Shoot,
+    Reload,
+    Chase,
+    Patrol,
+}
+
+impl Guard {
+    fn new(index: usize) -> Guard {
+        Guard {
+            hp: 100,
+            dist: (index * 7 % 40) as i32,
+            ammo: (index % 5) as i32,
+            acts: 0,
+            ticks: 0,
+        }
+    }
+
+    #[inline]
+    fn test(&self, test: Test) -> bool {
+        match test {
+            Test::IsHurt => self.hp < 25,
+            Test::IsClose => self.dist < 5,
+            Test::HasAmmo => self.ammo > 0,
+            Test::IsNear => self.dist < 20,
+        }
+    }
+
+    /// One tick of an action. True when it is done.
+    #[inline]
+    fn act(&mut self, action: Action) -> bool {
+        self.ticks += 1;
+        let is_done = match action {
+            Action::Flee => {
+                (self.dist, self.acts) = (self.dist + 4, self.acts + 1);
+                if self.ticks == 3 {
+                    self.hp = 100;
+                }
+                self.ticks == 3
+            }
+            Action::Shoot => {
+                (self.ammo, self.hp, self.acts) = (self.ammo - 1, self.hp - 9, self.acts + 2);
+                true
+            }
+            Action::Reload => {
+                if self.ticks == 2 {
+                    (self.ammo, self.acts) = (4, self.acts + 3);
+                }
+                self.ticks == 2
+            }
+            Action::Chase => {
+                (self.dist, self.acts) = (self.dist - 3, self.acts + 5);
+                true
+            }
+            Action::Patrol => {
+                (self.dist, self.acts) = (self.dist - 1, self.acts + 7);
+                self.ticks == 4
+            }
+        };
+        if is_done {
+            self.ticks = 0;
+        }
+        is_done
+    }
+}
+
+/// The sum of acts: as published for the two standard sizes, and else as the floor gives it.
+pub fn checksum(case: &Case) -> u64 {
+    match (case.agents, case.all_frames()) {
+        (10_000, 300) => 7_310_250,
+        (100_000, 100) => 26_430_000,
+        (_, frames) => {
+            let mut guards = floor(case);
+            (0..frames).for_each(|_| guards.frame());
+            guards.checksum()
+        }
+    }
+}

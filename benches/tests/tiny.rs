@@ -1,0 +1,18 @@
+//! The benchmark at a tiny size: its checksums, and its counts of allocations. Nothing is timed.
+
+use bt_bench::{Size, cases, measure_all};
+
+#[test]
+fn every_checksum_is_right_and_a_steady_tick_allocates_nothing() {
+    let measurements = measure_all(&cases(Size::Tiny), 1).unwrap();
+    let allocations = |subject, workload| {
+        let found = measurements
+            .iter()
+            .find(|one| (one.subject, one.workload, one.threads) == (subject, workload, 1));
+        found.unwrap().allocs_per_tick
+    };
+    for workload in ["guard", "deep-1", "deep-8", "watch-1", "watch-16", "asleep", "town"] {
+        assert_eq!(allocations("bt", workload), 0.0, "{workload}");
+    }
+    assert!(allocations("bt", "create") >= 1.0, "the counter sees allocations");
+}

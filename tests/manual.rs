@@ -9,6 +9,8 @@ mod readme {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/expressions.md")]
 mod expressions {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/writing-nodes.md")]
 mod writing_nodes {}
 

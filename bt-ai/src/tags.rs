@@ -1,6 +1,6 @@
 //! Names for what is true of a character, such as `Enemy.Status.Strafing`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
 use bt_core::names::{self, quote};
@@ -85,7 +85,8 @@ impl TagRegistry {
 /// They are counted: one that was added twice stays until it is removed twice.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tags {
-    held: BTreeMap<Tag, u32>,
+    /// One entry for each count.
+    held: Vec<Tag>,
     /// Seconds left. Kept apart, so that a stray `remove` and an effect's end cannot undo each other.
     effects: Vec<(Tag, f64)>,
 }
@@ -98,18 +99,13 @@ impl Tags {
 
     /// Adds one count of a tag.
     pub fn add(&mut self, tag: &Tag) {
-        let count = self.held.entry(tag.clone()).or_default();
-        *count = count.saturating_add(1);
+        self.held.push(tag.clone());
     }
 
     /// Takes back one [`Tags::add`] of exactly this tag, and says whether there was one.
     pub fn remove(&mut self, tag: &Tag) -> bool {
-        let Some(count) = self.held.get_mut(tag) else { return false };
-        *count = count.saturating_sub(1);
-        if *count == 0 {
-            self.held.remove(tag);
-        }
-        true
+        let found = self.held.iter().rposition(|held| held == tag);
+        found.map(|found| self.held.remove(found)).is_some()
     }
 
     /// A timed effect: grants one count of a tag until `seconds` have passed in [`Tags::update`].
@@ -135,17 +131,15 @@ impl Tags {
 
     /// Whether it has `family` or a tag below it.
     pub fn has(&self, family: &Tag) -> bool {
-        self.counts().any(|(tag, _)| tag.matches(family))
+        self.counts().any(|tag| tag.matches(family))
     }
 
     /// How many counts it has of `family` and the tags below it.
-    pub fn count(&self, family: &Tag) -> u32 {
-        let matching = self.counts().filter(|(tag, _)| tag.matches(family));
-        matching.fold(0, |sum, (_, count)| sum.saturating_add(count))
+    pub fn count(&self, family: &Tag) -> usize {
+        self.counts().filter(|tag| tag.matches(family)).count()
     }
 
-    fn counts(&self) -> impl Iterator<Item = (&Tag, u32)> {
-        let held = self.held.iter().map(|(tag, count)| (tag, *count));
-        held.chain(self.effects.iter().map(|(tag, _)| (tag, 1)))
+    fn counts(&self) -> impl Iterator<Item = &Tag> {
+        self.held.iter().chain(self.effects.iter().map(|(tag, _)| tag))
     }
 }

@@ -132,7 +132,7 @@ impl Arena {
     pub fn state_hash(&self) -> Result<u64, Box<dyn Error>> {
         let mut bytes = serde_json::to_vec(&self.world.characters)?;
         for guard in &self.guards {
-            serde_json::to_writer(&mut bytes, &guard.agent.variables())?;
+            bytes.extend(guard.agent.state_hash().to_le_bytes());
         }
         let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
         Ok(bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix))

@@ -102,24 +102,22 @@ fn save(path: &Path, text: &str) -> Result<(), String> {
     std::fs::write(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
-/// The two sizes take turns by the second, so that a busy machine slows both alike. Each second
-/// counts with its quickest of three runs.
+/// Runs repeat exactly, so each frame counts with its quickest of five, which a busy machine
+/// spoils least.
 fn bench(seed: u64) -> Result<String, Box<dyn Error>> {
-    const SECONDS: usize = 30;
-    let mut quickest = [[Duration::MAX; SECONDS]; 2];
-    for _ in 0..3 {
-        let new = |guards: usize| Arena::new(Kit::new(), seed, guards / GUARDS_A_YARD);
-        let mut arenas = [new(100)?, new(1000)?];
-        for second in 0..SECONDS {
-            for (arena, times) in arenas.iter_mut().zip(&mut quickest) {
+    const TIMED: u32 = 30 * FRAMES_A_SECOND;
+    let mut quickest = [[Duration::MAX; TIMED as usize]; 2];
+    for _ in 0..5 {
+        for (guards, times) in [100, 1000].into_iter().zip(&mut quickest) {
+            let mut arena = Arena::new(Kit::new(), seed, guards / GUARDS_A_YARD)?;
+            for time in times {
                 let start = Instant::now();
-                (0..FRAMES_A_SECOND).for_each(|_| arena.frame());
-                times[second] = times[second].min(start.elapsed());
+                arena.frame();
+                *time = start.elapsed().min(*time);
             }
         }
     }
-    let frames = SECONDS as u32 * FRAMES_A_SECOND;
-    let [few, many] = quickest.map(|times| times.iter().sum::<Duration>() / frames);
+    let [few, many] = quickest.map(|times| times.iter().sum::<Duration>() / TIMED);
     let ratio = many.div_duration_f64(few);
     Ok(format!(
         "100 guards: {few:.2?} a frame\n1,000 guards: {many:.2?} a frame\nratio: {ratio:.1}"

@@ -74,27 +74,41 @@ fn nobody_enters_a_wall_or_another_body_or_jumps() {
     }
 }
 
-/// The most times in any second that a motion turns back, counting only motion above `least`.
-fn most_reversals(motion: impl Iterator<Item = Vec3>, least: f64) -> (usize, usize) {
-    let moving: Vec<_> = motion.enumerate().filter(|(_, it)| it.length() > least).collect();
-    let reversals = moving.windows(2).filter(|pair| pair[0].1.dot(pair[1].1) < 0.0);
-    let frames: Vec<_> = reversals.map(|pair| pair[1].0).collect();
-    let within_a_second = |(n, start): (usize, &usize)| {
-        (frames[n..].partition_point(|frame| *frame < start + FRAMES_A_SECOND as usize), *start)
-    };
-    frames.iter().enumerate().map(within_a_second).max().unwrap_or_default()
+/// The most times in any second that a value turns back by more than `size`.
+fn most_swings(values: &[f64], size: f64) -> usize {
+    let (mut peak, mut way, mut swings) = (values[0], 1.0, Vec::new());
+    for (frame, value) in values.iter().enumerate() {
+        let gain = (value - peak) * way;
+        if gain < -size {
+            way = -way;
+            swings.push(frame);
+        }
+        if gain > 0.0 || gain < -size {
+            peak = *value;
+        }
+    }
+    let second = FRAMES_A_SECOND as usize;
+    let from = |n: usize| swings[n..].partition_point(|frame| *frame < swings[n] + second);
+    (0..swings.len()).map(from).max().unwrap_or(0)
 }
 
 #[test]
-fn no_guard_jitters() {
+fn no_guard_trembles_or_sways() {
     for Run { seed, frames, .. } in runs() {
         for n in 1..frames[0].len() {
-            let steps = frames.windows(2).map(|pair| pair[1][n].position - pair[0][n].position);
-            let turn = |pair: &[Vec<Body>]| angles::between(pair[0][n].facing, pair[1][n].facing);
-            let turns = frames.windows(2).map(|pair| Vec3::new(turn(pair), 0.0, 0.0));
-            // A centimetre or two degrees in a frame can be seen.
-            let (steps, turns) = (most_reversals(steps, 0.01), most_reversals(turns, 2.0));
-            assert!(steps.0 <= 3 && turns.0 <= 4, "seed {seed}, guard {n}: {steps:?} {turns:?}");
+            let track = || frames.iter().map(|bodies| bodies[n]);
+            let x: Vec<_> = track().map(|body| body.position.x).collect();
+            let y: Vec<_> = track().map(|body| body.position.y).collect();
+            let unwrap = |last: &mut f64, body: Body| {
+                *last += angles::between(*last, body.facing);
+                Some(*last)
+            };
+            let facing: Vec<_> = track().scan(0.0, unwrap).collect();
+            // A dodge or a change of mind is a swing or two. Many in a second are jitter.
+            for (values, small, large) in [(x, 0.01, 0.1), (y, 0.01, 0.1), (facing, 2.0, 15.0)] {
+                let swings = (most_swings(&values, small), most_swings(&values, large));
+                assert!(swings.0 <= 8 && swings.1 <= 5, "seed {seed}, guard {n}: {swings:?}");
+            }
         }
     }
 }

@@ -23,7 +23,8 @@ pub struct Abilities {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Granted {
-    ability: Ability,
+    /// Boxed, since each frame visits only the cooldown.
+    ability: Box<Ability>,
     level: u32,
     cooldown_left: f64,
     /// The latest run, if that reached its end.
@@ -35,7 +36,7 @@ struct Granted {
 #[serde(rename_all = "camelCase")]
 struct Run {
     id: Activation,
-    ability: Ability,
+    ability: Box<Ability>,
     level: u32,
     elapsed: f64,
     cues_sent: usize,
@@ -81,6 +82,7 @@ impl Abilities {
 
     /// Grants an ability at a level. One of the same name is replaced, and keeps its cooldown.
     pub fn grant(&mut self, ability: Ability, level: u32) {
+        let ability = Box::new(ability);
         match self.granted.iter_mut().find(|granted| granted.ability.name == ability.name) {
             Some(granted) => (granted.ability, granted.level) = (ability, level),
             None => {
@@ -173,7 +175,7 @@ impl Abilities {
 
     /// Each run that lasts: its id, its ability, and the seconds since it started.
     pub fn running(&self) -> impl Iterator<Item = (Activation, &Ability, f64)> {
-        self.runs.iter().map(|run| (run.id, &run.ability, run.elapsed))
+        self.runs.iter().map(|run| (run.id, &*run.ability, run.elapsed))
     }
 
     /// Whether this run still lasts.

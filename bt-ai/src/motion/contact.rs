@@ -9,6 +9,9 @@ use crate::{Body, Scene};
 ///
 /// Each body may use half of the gap to each other, so all can move at once and never overlap.
 pub(super) fn advance(scene: &Scene, entity: Entity, body: &Body, mut step: Vec3) -> Vec3 {
+    if step == Vec3::ZERO {
+        return body.position;
+    }
     let reach = 2.0 * step.length();
     let limits: Vec<(Vec3, f64)> = scene
         .around(entity, body, reach)

@@ -28,8 +28,13 @@ pub struct Motion {
     route: Route,
     /// The wished velocity, eased. Easing the real one would fight every dodge.
     pace: Vec3,
+    /// Degrees a second, eased.
+    spin: f64,
     root_motion: Option<Vec3>,
 }
+
+/// Seconds in which a turn gains full speed, so that a wish that lasts one frame is no twitch.
+const SPIN_UP: f64 = 0.1;
 
 /// Names one wish of one character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -53,6 +58,7 @@ impl Default for Motion {
             blocked: None,
             route: Route::default(),
             pace: Vec3::ZERO,
+            spin: 0.0,
             root_motion: None,
         }
     }
@@ -209,13 +215,21 @@ impl Motion {
     }
 
     /// Without a focus it faces the way that it means to go, so a dodge does not swing it about.
-    fn turn(&self, scene: &Scene, body: &Body, dt: f64) -> f64 {
+    fn turn(&mut self, scene: &Scene, body: &Body, dt: f64) -> f64 {
         let focus = self.focus().and_then(|(place, speed)| Some((scene.locate(place)?, speed)));
         let (toward, speed) = match focus {
             Some((point, speed)) => (point - body.position, speed),
-            None => (self.pace, self.turn_speed),
+            None if self.going().is_some() => (self.pace, self.turn_speed),
+            None => (Vec3::ZERO, 0.0),
         };
-        let heading = angles::heading(toward).unwrap_or(body.facing);
-        angles::turn_toward(body.facing, heading, speed * dt)
+        let left = angles::heading(toward).map_or(0.0, |to| angles::between(body.facing, to));
+        let limit = |value: f64, most: f64| value.max(-most).min(most);
+        let speed = speed.max(0.0);
+        self.spin = limit(self.spin + limit(left / dt - self.spin, speed * dt / SPIN_UP), speed);
+        // It stops at once where it would turn past its aim.
+        if self.spin * left >= 0.0 {
+            self.spin = limit(self.spin, left.abs() / dt);
+        }
+        angles::wrap(body.facing + self.spin * dt)
     }
 }

@@ -48,12 +48,12 @@ impl NodeExecutor for RunQuery {
         for (field, name) in remapped.chain(self.args.keys().map(|name| ("args", name))) {
             let error = if !query.variables().any(|read| read == name) {
                 let message = format!("the query {} reads no {}", quote(query.name()), quote(name));
-                Diagnostic::error("unknown-variable", message)
+                Diagnostic::error("unknown-field", message)
                     .with_help("remove it")
                     .with_optional_help(names::suggest(name, query.variables()))
             } else if field == "args" && self.remap.contains_key(name) {
                 let message = format!("{} is in both `remap` and `args`", quote(name));
-                Diagnostic::error("duplicate-key", message).with_help("keep the one that you mean")
+                Diagnostic::error("remap-and-arg", message).with_help("keep the one that you mean")
             } else {
                 continue;
             };

@@ -54,21 +54,24 @@ pub(super) struct HoldTag {
 }
 
 impl NodeExecutor for HoldTag {
-    /// Whether it has added the tag.
-    type State = bool;
+    /// The tag that it added, which after a reload may no longer be the one in its config.
+    type State = Option<Tag>;
 
-    fn execute(&self, ctx: &mut Context, holds: &mut bool) -> NodeResult {
-        if !*holds {
-            ctx.component_mut::<Tags>()?.add(&self.tag);
-            *holds = true;
+    fn execute(&self, ctx: &mut Context, held: &mut Self::State) -> NodeResult {
+        if held.as_ref() != Some(&self.tag) {
+            let mut tags = ctx.component_mut::<Tags>()?;
+            tags.add(&self.tag);
+            if let Some(old) = held.replace(self.tag.clone()) {
+                tags.remove(&old);
+            }
         }
         ctx.sleep();
         Ok(ctx.tick_child(0))
     }
 
-    fn on_end(&self, ctx: &mut Context, holds: &mut bool, _: Ending) -> NodeResult<()> {
-        if *holds {
-            ctx.component_mut::<Tags>()?.remove(&self.tag);
+    fn on_end(&self, ctx: &mut Context, held: &mut Self::State, _: Ending) -> NodeResult<()> {
+        if let Some(held) = held.take() {
+            ctx.component_mut::<Tags>()?.remove(&held);
         }
         Ok(())
     }

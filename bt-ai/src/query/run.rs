@@ -9,6 +9,9 @@ use super::{Item, Query, QueryError, QueryRun, QueryWorld};
 use crate::Place;
 use crate::angles::{direction, flat};
 
+/// A point made at radius 3 passes a `max` of 3, whatever its rounding.
+const SLACK: f64 = 1e-9;
+
 type Outcome<T> = Result<T, QueryError>;
 
 pub(super) fn run(query: &Query, world: &dyn QueryWorld) -> Outcome<QueryRun> {
@@ -146,9 +149,8 @@ impl Runner<'_> {
     fn filter(&self, test: &Test, items: &mut [Item]) -> Outcome<Vec<f64>> {
         let min = self.optional(&test.min)?.unwrap_or(f64::MIN);
         let max = self.optional(&test.max)?.unwrap_or(f64::MAX);
-        // A point made at radius 3 passes a `max` of 3, whatever its rounding.
-        let passes = |measure: &f64| (min - 1e-9..=max + 1e-9).contains(measure);
-        let (count, measure) = self.measurer(&test.measure)?;
+        let passes = |measure: &f64| (min - SLACK..=max + SLACK).contains(measure);
+        let (count, measure) = self.measurer(&test.measure, max)?;
         let mean = |item: &mut Item| {
             item.score?;
             let each = (0..count).map(|n| measure(n, item).filter(passes));
@@ -162,7 +164,7 @@ impl Runner<'_> {
     }
 
     /// How many measures each item gets, and the function that takes the n-th.
-    fn measurer<'a>(&'a self, measure: &'a Measure) -> Outcome<(usize, Measurer<'a>)> {
+    fn measurer<'a>(&'a self, measure: &'a Measure, max: f64) -> Outcome<(usize, Measurer<'a>)> {
         let world = self.world;
         let from_each = |context, take: Box<dyn Fn(Vec3, Vec3) -> Option<f64> + 'a>| {
             let places = self.places(context)?;
@@ -181,7 +183,9 @@ impl Runner<'_> {
             Measure::LineOfSight(from, expect) => {
                 from_each(from, Box::new(move |a, b| answer(world.is_clear(a, b), expect)))
             }
-            Measure::PathLength(from) => from_each(from, Box::new(|a, b| self.path_length(a, b))),
+            Measure::PathLength(from) => {
+                from_each(from, Box::new(move |a, b| self.path_length(a, b, max)))
+            }
             Measure::Dot(a, b) => {
                 let (a, b) = (self.line(a)?, self.line(b)?);
                 Ok((1, Box::new(move |_, item| Some(a(item)?.dot(b(item)?)))))
@@ -190,7 +194,11 @@ impl Runner<'_> {
         }
     }
 
-    fn path_length(&self, from: Vec3, to: Vec3) -> Option<f64> {
+    fn path_length(&self, from: Vec3, to: Vec3, max: f64) -> Option<f64> {
+        // No walk is shorter than the straight line, so that can spare the search.
+        if from.distance(to) > max + SLACK {
+            return None;
+        }
         let nav = self.world.scene().navigation();
         let corners = nav.can_reach(from, to).then(|| nav.find_path(from, to))??;
         let starts = [&from].into_iter().chain(&corners);

@@ -23,6 +23,8 @@ use index::Index;
 pub struct Scene {
     /// Sorted by entity, so that no result depends on the order in which the game listed them.
     bodies: Vec<(Entity, Body)>,
+    /// The same entities alone, since a search of these stays in the cache.
+    entities: Vec<Entity>,
     index: Index,
     widest: f64,
     teams: Teams,
@@ -73,6 +75,8 @@ impl Scene {
         self.bodies.extend(bodies.into_iter().filter(|(_, body)| body.is_finite()));
         self.bodies.sort_by_key(|(entity, _)| *entity);
         self.bodies.dedup_by_key(|(entity, _)| *entity);
+        self.entities.clear();
+        self.entities.extend(self.bodies.iter().map(|(entity, _)| *entity));
         self.widest = self.bodies.iter().map(|(_, body)| body.radius).fold(0.0, f64::max);
         self.index.rebuild(&self.bodies);
         self.stimuli.retain(|_, stimulus| {
@@ -83,7 +87,7 @@ impl Scene {
 
     /// An entity's body, living or dead.
     pub fn body(&self, entity: Entity) -> Option<&Body> {
-        let found = self.bodies.binary_search_by_key(&entity, |(entity, _)| *entity).ok()?;
+        let found = self.entities.binary_search(&entity).ok()?;
         Some(&self.bodies[found].1)
     }
 

@@ -10,6 +10,7 @@ mod motion_nodes;
 mod navmesh;
 mod queries;
 mod query_files;
+mod saves;
 mod sense_nodes;
 mod senses;
 mod status_nodes;

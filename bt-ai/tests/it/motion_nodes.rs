@@ -105,7 +105,7 @@ fn a_target_that_is_no_place_is_a_load_error_if_declared_and_else_a_fault() {
     let root = leaf("MoveTo", json!({}));
     let problems =
         load(&kit(), json!({ "blackboard": { "target": "home" }, "root": root })).unwrap_err();
-    assert_eq!(problems.iter().next().unwrap().code(), "wrong-type");
+    assert_eq!(problems.iter().next().unwrap().code(), "wrong-variable-type");
     let mut game = facing_away(root).targeting("home");
     assert_eq!(game.try_frame(), Failure);
     assert_eq!(game.world.faults, ["the variable `target` must hold an entity or a vector"]);

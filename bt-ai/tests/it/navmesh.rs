@@ -14,6 +14,10 @@ pub fn room(walls: &[[f64; 4]]) -> NavMesh {
     NavMesh::floor(&rectangle([-10.0, -10.0, 10.0, 10.0]), &walls, 0.4).unwrap()
 }
 
+fn anywhere(dice: &mut Dice, reach: f64) -> Vec3 {
+    at(dice.between(-reach, reach), dice.between(-reach, reach))
+}
+
 fn gap_to([left, bottom, right, top]: [f64; 4], point: Vec3) -> f64 {
     point.distance(at(point.x.clamp(left, right), point.y.clamp(bottom, top)))
 }
@@ -92,7 +96,7 @@ fn walkers_reach_every_reachable_point_of_random_rooms_and_enter_no_wall() {
     for _ in 0..12 {
         let walls: Vec<_> = (0..10)
             .map(|_| {
-                let corner = dice.point(9.0);
+                let corner = anywhere(&mut dice, 9.0);
                 [
                     corner.x,
                     corner.y,
@@ -103,7 +107,7 @@ fn walkers_reach_every_reachable_point_of_random_rooms_and_enter_no_wall() {
             .collect();
         let mesh = Arc::new(room(&walls));
         for _ in 0..10 {
-            let (from, to) = (dice.point(9.5), dice.point(9.5));
+            let (from, to) = (anywhere(&mut dice, 9.5), anywhere(&mut dice, 9.5));
             if !(mesh.can_reach(from, to) && mesh.can_reach(to, from)) {
                 continue;
             }

@@ -129,3 +129,10 @@ fn the_schema_agrees_with_the_loader() {
         assert!(!schema.is_valid(&json(&text)), "{text}");
     }
 }
+
+#[test]
+fn the_manuals_example_loads() {
+    let manual = include_str!("../../../docs/ai-kit.md");
+    let example = manual.split("```json").nth(1).unwrap().split("```").next().unwrap();
+    assert_eq!(loader().load_str("manual", example).unwrap().name(), "flank");
+}

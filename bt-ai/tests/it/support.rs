@@ -53,7 +53,7 @@ pub fn assert_golden(path: &str, text: &str) {
     if std::env::var_os("UPDATE_GOLDEN").is_some() {
         std::fs::write(&path, text).unwrap();
     }
-    let golden = std::fs::read_to_string(&path).unwrap();
+    let golden = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
     assert!(golden == text, "{path} is stale: run with UPDATE_GOLDEN=1");
 }
 
@@ -64,9 +64,5 @@ impl Dice {
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
         self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         low + (high - low) * (self.0 >> 11) as f64 / (1u64 << 53) as f64
-    }
-
-    pub fn point(&mut self, reach: f64) -> Vec3 {
-        at(self.between(-reach, reach), self.between(-reach, reach))
     }
 }

@@ -2,6 +2,7 @@
 
 mod avoidance;
 mod bake;
+mod grid;
 mod surface;
 
 use std::collections::HashMap;

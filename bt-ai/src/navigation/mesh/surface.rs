@@ -5,28 +5,30 @@
 use std::collections::HashMap;
 
 use bt_core::Vec3;
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
 
+use super::grid::{Bounds, Grid};
 use crate::angles::flat;
 
 /// Points this near a border count as on it.
 const TOLERANCE: f64 = 1e-6;
 
+/// Packed tight, since with many walkers the cost is in cache misses.
 pub(super) struct Surface {
-    polygons: Vec<Vec<Edge>>,
+    vertices: Vec<Vec3>,
+    /// Polygon after polygon.
+    edges: Vec<Edge>,
+    /// Where each polygon's edges start, and where the last one's end.
+    starts: Vec<u32>,
     /// Polygons with the same number are connected.
     regions: Vec<usize>,
-    bounds: RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>,
+    grid: Grid,
 }
 
 /// The inside lies to its left.
 struct Edge {
-    start: Vec3,
-    end: Vec3,
-    /// At length 1, on the ground.
-    along: Vec3,
-    beyond: Option<usize>,
+    start: u32,
+    end: u32,
+    beyond: Option<u32>,
 }
 
 /// A point on the mesh.
@@ -36,73 +38,115 @@ pub(super) struct Spot {
     polygon: usize,
 }
 
-impl Edge {
-    fn depth(&self, point: Vec3) -> f64 {
-        self.along.x * (point.y - self.start.y) - self.along.y * (point.x - self.start.x)
+/// An edge's two ends.
+#[derive(Clone, Copy)]
+struct Line(Vec3, Vec3);
+
+impl Line {
+    /// How far inside a point lies, times the line's length.
+    fn depth(self, point: Vec3) -> f64 {
+        let (along, offset) = (self.1 - self.0, point - self.0);
+        along.x * offset.y - along.y * offset.x
     }
 
-    fn nearest(&self, point: Vec3) -> Vec3 {
-        let share = self.along.dot(point - self.start) / self.along.dot(self.end - self.start);
-        self.start + (self.end - self.start) * share.clamp(0.0, 1.0)
+    fn is_passed(self, point: Vec3, by: f64) -> bool {
+        let (depth, along) = (self.depth(point), flat(self.1 - self.0));
+        depth < 0.0 && depth * depth > by * by * along.dot(along)
+    }
+
+    fn nearest(self, point: Vec3) -> Vec3 {
+        let along = flat(self.1 - self.0);
+        let share = along.dot(point - self.0) / along.dot(along);
+        self.0 + (self.1 - self.0) * if share > 0.0 { share.min(1.0) } else { 0.0 }
     }
 }
 
 impl Surface {
     /// The polygons have passed landmass's checks.
     pub fn new(vertices: &[Vec3], polygons: &[Vec<usize>]) -> Surface {
-        let sides = |polygon: &[usize]| -> Vec<(usize, usize)> {
-            polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1)).collect()
+        let sides = |polygon: &[usize]| -> Vec<(u32, u32)> {
+            let corners = polygon.iter().map(|&vertex| vertex as u32);
+            corners.clone().zip(corners.cycle().skip(1)).collect()
         };
         let mut owners = HashMap::new();
-        for (index, polygon) in polygons.iter().enumerate() {
+        for (index, polygon) in (0..).zip(polygons) {
             owners.extend(sides(polygon).into_iter().map(|side| (side, index)));
         }
-        let edge = |(from, to): (usize, usize)| {
-            let (start, end) = (vertices[from], vertices[to]);
-            let along = flat(end - start).normalize_or_zero();
-            Edge { start, end, along, beyond: owners.get(&(to, from)).copied() }
-        };
-        let bounds = polygons.iter().enumerate().map(|(index, polygon)| {
-            let corners: Vec<_> = polygon.iter().map(|&v| [vertices[v].x, vertices[v].y]).collect();
-            GeomWithData::new(AABB::from_points(&corners).into(), index)
-        });
-        let bounds = RTree::bulk_load(bounds.collect());
-        let polygons: Vec<Vec<Edge>> =
-            polygons.iter().map(|polygon| sides(polygon).into_iter().map(edge).collect()).collect();
-        Surface { regions: regions(&polygons), polygons, bounds }
+        let (mut edges, mut starts) = (Vec::new(), vec![0]);
+        for polygon in polygons {
+            let edge =
+                |(start, end)| Edge { start, end, beyond: owners.get(&(end, start)).copied() };
+            edges.extend(sides(polygon).into_iter().map(edge));
+            starts.push(edges.len() as u32);
+        }
+        let bounds = |polygon: &Vec<usize>| Bounds::of(polygon.iter().map(|&it| vertices[it]));
+        let grid = Grid::new(&polygons.iter().map(bounds).collect::<Vec<_>>());
+        let mut surface =
+            Surface { vertices: vertices.to_vec(), edges, starts, regions: Vec::new(), grid };
+        surface.regions = surface.find_regions(polygons.len());
+        surface
+    }
+
+    fn find_regions(&self, polygons: usize) -> Vec<usize> {
+        let mut regions = vec![usize::MAX; polygons];
+        for first in 0..polygons {
+            let mut open = vec![first];
+            while let Some(polygon) = open.pop() {
+                if regions[polygon] == usize::MAX {
+                    regions[polygon] = first;
+                    open.extend(self.sides(polygon).filter_map(|(_, beyond)| beyond));
+                }
+            }
+        }
+        regions
+    }
+
+    /// Each edge of a polygon, with the polygon beyond it.
+    fn sides(&self, polygon: usize) -> impl Iterator<Item = (Line, Option<usize>)> {
+        let edges = &self.edges[self.starts[polygon] as usize..self.starts[polygon + 1] as usize];
+        edges.iter().map(|edge| {
+            let line = Line(self.vertices[edge.start as usize], self.vertices[edge.end as usize]);
+            (line, edge.beyond.map(|beyond| beyond as usize))
+        })
     }
 
     /// The nearest spot within `reach` sideways and `height` up or down.
     pub fn locate(&self, point: Vec3, reach: f64, height: f64) -> Option<Spot> {
-        let reach = reach.max(TOLERANCE);
-        let area = AABB::from_corners(
-            [point.x - reach, point.y - reach],
-            [point.x + reach, point.y + reach],
-        );
-        let near = self.bounds.locate_in_envelope_intersecting(&area);
-        near.map(|found| Spot { point: self.nearest(found.data, point), polygon: found.data })
-            .map(|spot| (spot, flat(spot.point - point).length(), (spot.point.z - point.z).abs()))
-            .filter(|(_, sideways, upright)| *sideways <= reach && *upright <= height)
-            .min_by(|a, b| (a.1 + a.2).total_cmp(&(b.1 + b.2)))
-            .map(|(spot, ..)| spot)
+        let (reach, mut best) = (reach.max(TOLERANCE), None);
+        for polygon in self.grid.near(Bounds::around(point, reach)) {
+            if self.sides(polygon).any(|(line, _)| line.is_passed(point, reach)) {
+                continue;
+            }
+            let spot = Spot { point: self.nearest(polygon, point), polygon };
+            let (sideways, upright) =
+                (flat(spot.point - point).length(), (spot.point.z - point.z).abs());
+            let miss = sideways + upright;
+            if miss <= TOLERANCE {
+                return Some(spot);
+            }
+            if sideways <= reach && upright <= height && best.is_none_or(|(least, _)| miss < least)
+            {
+                best = Some((miss, spot));
+            }
+        }
+        best.map(|(_, spot)| spot)
     }
 
     fn nearest(&self, polygon: usize, point: Vec3) -> Vec3 {
-        let edges = &self.polygons[polygon];
-        if edges.iter().all(|edge| edge.depth(point) >= 0.0) {
+        if self.sides(polygon).all(|(line, _)| line.depth(point) >= 0.0) {
             return self.on_ground(polygon, point);
         }
         let off = |other: &Vec3| flat(*other - point).length();
-        let on_border = edges.iter().map(|edge| edge.nearest(point));
+        let on_border = self.sides(polygon).map(|(line, _)| line.nearest(point));
         on_border.min_by(|a, b| off(a).total_cmp(&off(b))).unwrap_or(point)
     }
 
     /// Puts a point on the polygon's plane, whose normal is the sum over a fan of triangles.
     fn on_ground(&self, polygon: usize, point: Vec3) -> Vec3 {
-        let edges = &self.polygons[polygon];
-        let origin = edges[0].start;
-        let normal = edges.iter().fold(Vec3::ZERO, |sum, edge| {
-            let (a, b) = (edge.start - origin, edge.end - origin);
+        let mut sides = self.sides(polygon);
+        let Some((Line(origin, _), _)) = sides.next() else { return point };
+        let normal = sides.fold(Vec3::ZERO, |sum, (line, _)| {
+            let (a, b) = (line.0 - origin, line.1 - origin);
             sum + Vec3::new(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
         });
         let rise = if normal.z > 0.0 { -normal.dot(flat(point - origin)) / normal.z } else { 0.0 };
@@ -116,43 +160,28 @@ impl Surface {
     /// Walks straight toward `to`. Gives where that ends, and the direction of the wall if one ended it.
     pub fn walk(&self, from: Spot, to: Vec3) -> (Vec3, Option<Vec3>) {
         let (start, mut polygon) = (from.point, from.polygon);
-        for _ in 0..=self.polygons.len() {
-            let Some((edge, crossing)) = self.exit(polygon, start, to) else {
-                return (self.nearest(polygon, to), None);
-            };
-            match edge.beyond {
-                Some(beyond) => polygon = beyond,
-                None => return (edge.nearest(crossing), Some(edge.along)),
+        for _ in 0..self.starts.len() {
+            match self.exit(polygon, start, to) {
+                None => return (self.nearest(polygon, to), None),
+                Some((_, _, Some(beyond))) => polygon = beyond,
+                Some((stop, wall, None)) => {
+                    return (stop, Some(flat(wall.1 - wall.0).normalize_or_zero()));
+                }
             }
         }
         (start, Some(Vec3::ZERO))
     }
 
-    /// The edge by which a line leaves a polygon. At a corner an open edge wins over a wall.
-    fn exit(&self, polygon: usize, from: Vec3, to: Vec3) -> Option<(&Edge, Vec3)> {
-        let crossings = self.polygons[polygon].iter().filter_map(|edge| {
-            let (before, after) = (edge.depth(from).max(0.0), edge.depth(to));
-            let crossing = || from + (to - from) * (before / (before - after));
-            (after < -TOLERANCE / 2.0).then(|| (edge, crossing()))
+    /// Where a walk leaves a polygon, by which edge, and into what. At a corner an open edge wins.
+    fn exit(&self, polygon: usize, from: Vec3, to: Vec3) -> Option<(Vec3, Line, Option<usize>)> {
+        let passed = self.sides(polygon).filter(|(line, _)| line.is_passed(to, TOLERANCE / 2.0));
+        let exits = passed.map(|(line, beyond)| {
+            let (before, after) = (line.depth(from).max(0.0), line.depth(to));
+            let crossing = from + (to - from) * (before / (before - after));
+            let on_edge = line.nearest(crossing);
+            let miss = flat(on_edge - crossing).length() + beyond.map_or(TOLERANCE, |_| 0.0);
+            (miss, (on_edge, line, beyond))
         });
-        let rank = |(edge, crossing): &(&Edge, Vec3)| {
-            let missed_by = flat(edge.nearest(*crossing) - *crossing).length();
-            missed_by + if edge.beyond.is_some() { 0.0 } else { TOLERANCE }
-        };
-        crossings.min_by(|a, b| rank(a).total_cmp(&rank(b)))
+        exits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, exit)| exit)
     }
-}
-
-fn regions(polygons: &[Vec<Edge>]) -> Vec<usize> {
-    let mut regions = vec![usize::MAX; polygons.len()];
-    for first in 0..polygons.len() {
-        let mut open = vec![first];
-        while let Some(polygon) = open.pop() {
-            if regions[polygon] == usize::MAX {
-                regions[polygon] = first;
-                open.extend(polygons[polygon].iter().filter_map(|edge| edge.beyond));
-            }
-        }
-    }
-    regions
 }

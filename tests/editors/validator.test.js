@@ -35,6 +35,11 @@ test("accepts the tree of every rule's scenario, given its mocks", () => {
   }
 });
 
+test("the stored schema accepts the example that uses only built-ins", () => {
+  const read = (path) => JSON.parse(readFileSync(join(workspace, path), "utf8"));
+  assertValid(read("examples/villager/villager.bt.json"), validator(read("schemas/tree.schema.json")));
+});
+
 test("accepts what bt convert writes", () => {
   assertValid(JSON.parse(bt("convert", "tests/fixtures/formats/lamp.btree.json")));
 });

@@ -5,6 +5,9 @@ use crate::json::{Json, JsonKind, Member};
 
 impl Document {
     /// The tree as a native file. Print it with `{:#}`.
+    ///
+    /// An imported tree goes through [`TreeFile::to_native`](super::TreeFile::to_native) first, which
+    /// reads the values that its editor saved as text.
     pub fn to_json(&self) -> Json {
         object([
             text("$schema", &self.schema),

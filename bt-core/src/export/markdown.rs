@@ -20,7 +20,7 @@ pub fn markdown<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> String {
             NodeKind::Decorator => ("Decorators", "A decorator has one child."),
             NodeKind::Service => ("Services", "A service has one child, and gives its answer."),
             NodeKind::Action => ("Actions", "An action has no child."),
-            NodeKind::Condition => ("Conditions", "A condition has no child, and never runs on."),
+            NodeKind::Condition => ("Conditions", "A condition has no child, and answers at once."),
         };
         blocks.extend([format!("## {title}"), children.into()]);
         blocks.extend(group.iter().copied().flat_map(section));

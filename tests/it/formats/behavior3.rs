@@ -76,6 +76,7 @@ fn a_project_runs_its_selected_tree_with_its_subtrees() {
     }
     let bake = lenient_library().load_named(fixture("baker.b3"), "Bake").unwrap();
     assert_eq!(run(&bake, 3).statuses, "RRS");
+    assert_eq!(run(&bake, 1).variables, json!({ "heat": 220 }));
     assert_eq!(bake.node(1).unwrap().name(), Some("Wait 500ms"));
 }
 

@@ -2,6 +2,7 @@
 
 mod behavior3;
 mod convert;
+mod damaged;
 mod diagnostics;
 mod esengine;
 mod exports;

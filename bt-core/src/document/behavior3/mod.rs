@@ -59,9 +59,14 @@ fn read_tree(
         left_out,
         |row, children, reader| read_node(row.json, children, tree_ids, reader),
     )?;
-    // Their type is open, since behavior3 has none and two trees may disagree.
+    // behavior3 has no types: a number may be saved as text, and two trees may disagree.
     let variable = |property: &Member| {
-        let initial = reader.value(&property.value, "a tree's property", ValueType::Any)?;
+        let parsed = property.value.parse_text(reader.limits());
+        let initial = reader.value(
+            parsed.as_ref().unwrap_or(&property.value),
+            "a tree's property",
+            ValueType::Any,
+        )?;
         let declaration = Declaration::new(&property.key, ValueType::Any).with_default(initial);
         Some(Declaration { span: property.key_span, ..declaration })
     };

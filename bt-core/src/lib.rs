@@ -66,7 +66,7 @@ mod wake;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use agent::{Agent, ForeignGlobals};
+pub use agent::{Agent, ForeignGlobals, Referrer};
 #[doc = include_str!("node/node_data.md")]
 pub use bt_macros::node_data;
 #[doc = include_str!("node/node_executor.md")]
@@ -76,6 +76,8 @@ pub use diagnostic::{Diagnostic, Diagnostics};
 pub use document::{AbortType, Document, NodeSpec};
 pub use engine::Context;
 pub use expr::Expression;
+#[cfg(feature = "hecs-0-11")]
+pub use host::hecs_0_11;
 pub use host::{
     AccessError, Capture, Event, Fault, Host, LogLevel, LogLine, Mut, Ref, Request, RequestMut,
 };

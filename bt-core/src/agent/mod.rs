@@ -1,11 +1,14 @@
 //! One character's run of a tree.
 
+mod entities;
 mod tick;
 mod variables;
 
 use std::any::Any;
 use std::fmt;
 
+pub(crate) use entities::OTHER_WORLD;
+pub use entities::Referrer;
 pub(crate) use tick::bad_dt;
 pub use variables::ForeignGlobals;
 
@@ -31,7 +34,7 @@ impl Agent {
             });
         let mut agent =
             Agent { block: Block::new(tree), mind: Mind { holds_entities, ..Mind::default() } };
-        if !tree.0.variables.global_slots.is_empty() {
+        if tree.0.variables.needs_globals() {
             agent.board_mut().copy_globals();
         }
         agent

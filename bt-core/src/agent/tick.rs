@@ -11,13 +11,24 @@ impl Agent {
     /// Advances its clock by `dt` seconds and ticks its tree. `&mut ()` is a host with nothing in it.
     ///
     /// A paused or stopped agent does nothing, and gives its last answer. So does one given a `dt`
-    /// that is negative or not finite, which is a fault. A node that panics stops the agent, with a fault.
+    /// that is negative or not finite, or another world than its own, which are faults. A node that panics stops the agent, with a fault.
+    // Inlined, so that the question of the world costs nothing where the host is known to have none.
+    #[inline(always)]
     pub fn tick(&mut self, dt: f64, host: &mut dyn Host) -> Status {
+        if self.belongs_to(host) { self.tick_at_home(dt, host) } else { self.last_answer() }
+    }
+
+    fn tick_at_home(&mut self, dt: f64, host: &mut dyn Host) -> Status {
         match Clock::from_seconds(dt) {
-            _ if self.mind.phase != Phase::Active => {}
+            _ if self.mind.phase != Phase::Active => self.forget_dead(host),
             Some(step) => _ = self.advance(step, dt, host, None),
             None => self.report(bad_dt(dt), host),
         }
+        self.last_answer()
+    }
+
+    #[inline]
+    fn last_answer(&self) -> Status {
         self.mind.status.unwrap_or(if self.is_stopped() {
             Status::Failure
         } else {
@@ -48,6 +59,9 @@ impl Agent {
     }
 
     pub(crate) fn halt(&mut self, then: Phase, host: &mut dyn Host, outbox: Option<&mut Outbox>) {
+        if !self.belongs_to(host) {
+            return;
+        }
         self.refresh_variables(host);
         let outbox = outbox.map(|outbox| &mut *outbox);
         let is_clean = Context::new(self.block.open(), &mut self.mind, host, outbox, 0.0, 0)
@@ -68,7 +82,7 @@ impl Agent {
         self.mind.clock = self.mind.clock.plus(step);
         self.mind.ticks = self.mind.ticks.wrapping_add(1);
         if self.mind.rare.is_some() || self.mind.holds_entities {
-            self.begin_tick(host);
+            self.begin_tick(host, outbox.is_some());
         }
         let changed = std::mem::take(&mut self.mind.dirty);
         let (frame, slots) = self.block.open();
@@ -92,10 +106,14 @@ impl Agent {
     }
 
     #[inline(never)]
-    fn begin_tick(&mut self, host: &mut dyn Host) {
+    fn begin_tick(&mut self, host: &mut dyn Host, is_managed: bool) {
         if self.mind.is_traced() {
             self.mind
                 .trace(&TraceEvent::TickStart { tick: self.mind.ticks.into(), time: self.time() });
+        }
+        // A manager does this once for all its agents.
+        if !is_managed {
+            self.globals().forget_dead(host);
         }
         self.refresh_variables(host);
         let Some(rare) = &mut self.mind.rare else { return };
@@ -118,15 +136,6 @@ impl Agent {
         }
     }
 
-    pub(crate) fn refresh_variables(&mut self, host: &dyn Host) {
-        if !self.tree().0.variables.global_slots.is_empty() {
-            self.board_mut().copy_globals();
-        }
-        if self.mind.holds_entities {
-            self.board_mut().forget_dead(host);
-        }
-    }
-
     /// True if the tick saw events, whose going is a change that the next one must see.
     #[inline(never)]
     fn end_tick(&mut self) -> bool {
@@ -143,7 +152,7 @@ impl Agent {
     }
 
     #[cold]
-    fn report(&mut self, message: String, host: &mut dyn Host) {
+    pub(crate) fn report(&mut self, message: String, host: &mut dyn Host) {
         self.mind.report(Fault::new(message, None, self.mind.entity), host);
     }
 }

@@ -47,7 +47,7 @@ impl Agent {
 
     fn adopt_variables(&mut self, unlisted: Option<Unlisted>, changes: &mut Vec<Change>) {
         let table = &self.block.tree().0.variables;
-        let has_globals = !table.global_slots.is_empty();
+        let has_globals = table.needs_globals();
         // Both cost one needless look, and the next tick sets them right.
         (self.mind.dirty, self.mind.holds_entities) = (!0, true);
         if unlisted.is_some() || has_globals || self.mind.rare.is_some() {

@@ -88,7 +88,7 @@ impl<'t> Deserializer<'t> for &mut Reader<'t> {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'t>>(self, name: &str, visitor: V) -> Read<V::Value> {
-        if name == "bt_core::Entity" && matches!(self.tokens.first(), Some(Token::Entity(_))) {
+        if name == "BtCoreEntity" && matches!(self.tokens.first(), Some(Token::Entity(_))) {
             return self.deserialize_any(visitor);
         }
         self.deeper(|reader| visitor.visit_newtype_struct(reader))

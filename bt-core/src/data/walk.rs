@@ -136,8 +136,8 @@ impl<S: Sink> ser::Serializer for Walk<'_, S> {
     #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(mut self, name: &str, value: &T) -> Done {
         let mark = match name {
-            "bt_core::Entity" => Mark::Entity,
-            "bt_core::Transient" => Mark::Transient,
+            "BtCoreEntity" => Mark::Entity,
+            "BtCoreTransient" => Mark::Transient,
             _ => Mark::None,
         };
         self.inner(value, mark)

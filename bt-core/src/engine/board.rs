@@ -193,12 +193,12 @@ impl Board<'_, &mut [Slot], &mut Mind> {
     }
 }
 
-fn holds_entities(value: &Option<Value>) -> bool {
+pub(crate) fn holds_entities(value: &Option<Value>) -> bool {
     value.as_ref().is_some_and(|value| value.has_entity(|_| true))
 }
 
 /// `value` with null for each dead entity, if it has any.
-pub(super) fn without_dead(value: &Value, host: &dyn Host) -> Option<Value> {
+pub(crate) fn without_dead(value: &Value, host: &dyn Host) -> Option<Value> {
     let has_dead = value.has_entity(|entity| !host.is_alive(entity));
     has_dead.then(|| value.map_entities(&mut |entity| host.is_alive(entity).then_some(entity)))
 }

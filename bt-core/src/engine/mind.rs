@@ -45,6 +45,8 @@ pub(crate) struct Rare {
     pub globals: Option<Globals>,
     /// The version of the globals that its copies are of.
     pub globals_version: Option<u64>,
+    /// The [`Host::world_id`] of the world that it belongs to.
+    pub world: Option<u64>,
     pub unlisted: Unlisted,
     pub tracer: Option<Box<dyn Tracer>>,
     pub signal: Option<std::sync::Arc<Signal>>,

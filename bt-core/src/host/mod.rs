@@ -1,6 +1,8 @@
 //! How nodes reach the game, and how the game hears from them.
 
 mod events;
+#[cfg(feature = "hecs-0-11")]
+pub mod hecs_0_11;
 mod report;
 mod request;
 
@@ -49,6 +51,14 @@ pub trait Host {
     /// Whether an entity still exists. A variable that points at one that does not becomes null.
     fn is_alive(&self, entity: Entity) -> bool {
         true
+    }
+
+    /// A number that tells this world from every other whose entities could be mistaken for its own.
+    ///
+    /// An agent belongs to the first world that it is ticked in, and a tick in another is a fault.
+    #[inline]
+    fn world_id(&self) -> Option<u64> {
+        None
     }
 
     /// Hears of a fault. By default it is printed to standard error, or with the `log` feature logged.

@@ -190,6 +190,10 @@ impl<H: Host> Host for Capture<H> {
         self.host.is_alive(entity)
     }
 
+    fn world_id(&self) -> Option<u64> {
+        self.host.world_id()
+    }
+
     fn fault(&mut self, fault: Fault) {
         self.faults.push(fault);
     }

@@ -7,16 +7,44 @@ use std::ops::{Deref, DerefMut};
 /// A node asks to read a value of one type. The host offers what it has, and the match is kept.
 pub struct Request<'w> {
     wanted: TypeId,
+    typed: Typed,
     found: Option<&'w dyn Any>,
+    /// hecs gives only typed guards, so its entity is kept until the type is known again.
+    #[cfg(feature = "hecs-0-11")]
+    pub(super) in_hecs: Option<hecs::EntityRef<'w>>,
+}
+
+/// Marks an address with the wanted type.
+type Typed = fn(*mut u8) -> *mut dyn Any;
+
+fn typed<T: Any>(address: *mut u8) -> *mut dyn Any {
+    address.cast::<T>()
 }
 
 impl<'w> Request<'w> {
     pub(crate) fn ask<T: Any + Send + Sync>(
         host: impl FnOnce(&mut Request<'w>),
     ) -> Option<Ref<'w, T>> {
-        let mut request = Request { wanted: TypeId::of::<T>(), found: None };
+        let mut request = Request {
+            wanted: TypeId::of::<T>(),
+            typed: typed::<T>,
+            found: None,
+            #[cfg(feature = "hecs-0-11")]
+            in_hecs: None,
+        };
         host(&mut request);
-        request.found?.downcast_ref().map(Ref)
+        #[cfg(feature = "hecs-0-11")]
+        if let (None, Some(entity)) = (request.found, request.in_hecs) {
+            return entity.get::<&T>().map(|guard| Ref(Shared::Hecs(guard)));
+        }
+        request.found?.downcast_ref().map(|found| Ref(Shared::Plain(found)))
+    }
+
+    /// An address as a pointer to the wanted type, for a host that stores values without their types.
+    ///
+    /// Nothing is read. A host that knows such a value to be there borrows it for [`Request::offer_any`].
+    pub fn as_wanted(&self, address: *const u8) -> *const dyn Any {
+        (self.typed)(address.cast_mut())
     }
 
     /// The type that is wanted.
@@ -43,18 +71,35 @@ impl<'w> Request<'w> {
 /// A node asks to write a value of one type.
 pub struct RequestMut<'w> {
     wanted: TypeId,
+    typed: Typed,
     found: Option<&'w mut dyn Any>,
     refusal: Option<&'static str>,
+    #[cfg(feature = "hecs-0-11")]
+    pub(super) in_hecs: Option<hecs::EntityRef<'w>>,
 }
 
 impl<'w> RequestMut<'w> {
     pub(crate) fn ask<T: Any + Send + Sync>(
         host: impl FnOnce(&mut RequestMut<'w>),
     ) -> Result<Mut<'w, T>, AccessError> {
-        let mut request = RequestMut { wanted: TypeId::of::<T>(), found: None, refusal: None };
+        let mut request = RequestMut {
+            wanted: TypeId::of::<T>(),
+            typed: typed::<T>,
+            found: None,
+            refusal: None,
+            #[cfg(feature = "hecs-0-11")]
+            in_hecs: None,
+        };
         host(&mut request);
-        let found = request.found.and_then(|found| found.downcast_mut()).map(Mut);
-        found.ok_or(AccessError { type_name: type_name::<T>(), refusal: request.refusal })
+        let found = request.found.and_then(|found| found.downcast_mut()).map(Unique::Plain);
+        #[cfg(feature = "hecs-0-11")]
+        let found = found.or_else(|| request.in_hecs?.get::<&mut T>().map(Unique::Hecs));
+        found.map(Mut).ok_or(AccessError { type_name: type_name::<T>(), refusal: request.refusal })
+    }
+
+    /// [`Request::as_wanted`], for [`RequestMut::offer_any`].
+    pub fn as_wanted(&self, address: *mut u8) -> *mut dyn Any {
+        (self.typed)(address)
     }
 
     /// The type that is wanted.
@@ -84,28 +129,52 @@ impl<'w> RequestMut<'w> {
 }
 
 /// A component or resource, borrowed from the host to be read.
-pub struct Ref<'w, T: Send + Sync + 'static>(&'w T);
+pub struct Ref<'w, T: Send + Sync + 'static>(Shared<'w, T>);
 
 /// A component or resource, borrowed from the host to be written.
-pub struct Mut<'w, T: Send + Sync + 'static>(&'w mut T);
+pub struct Mut<'w, T: Send + Sync + 'static>(Unique<'w, T>);
+
+enum Shared<'w, T> {
+    Plain(&'w T),
+    #[cfg(feature = "hecs-0-11")]
+    Hecs(hecs::Ref<'w, T>),
+}
+
+enum Unique<'w, T> {
+    Plain(&'w mut T),
+    #[cfg(feature = "hecs-0-11")]
+    Hecs(hecs::RefMut<'w, T>),
+}
 
 impl<T: Send + Sync> Deref for Ref<'_, T> {
     type Target = T;
     fn deref(&self) -> &T {
-        self.0
+        match &self.0 {
+            Shared::Plain(value) => value,
+            #[cfg(feature = "hecs-0-11")]
+            Shared::Hecs(guard) => guard,
+        }
     }
 }
 
 impl<T: Send + Sync> Deref for Mut<'_, T> {
     type Target = T;
     fn deref(&self) -> &T {
-        self.0
+        match &self.0 {
+            Unique::Plain(value) => value,
+            #[cfg(feature = "hecs-0-11")]
+            Unique::Hecs(guard) => guard,
+        }
     }
 }
 
 impl<T: Send + Sync> DerefMut for Mut<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        self.0
+        match &mut self.0 {
+            Unique::Plain(value) => value,
+            #[cfg(feature = "hecs-0-11")]
+            Unique::Hecs(guard) => guard,
+        }
     }
 }
 

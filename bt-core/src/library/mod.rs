@@ -162,6 +162,22 @@ impl Library {
         self
     }
 
+    /// Loads from the file that [`Library::add`] was given under `name`: the tree that is called
+    /// `tree`, or else the selected one.
+    pub fn load_added(&mut self, name: &str, tree: Option<&str>) -> Result<Tree, Diagnostics> {
+        let file = self.catalog.files().get(name).cloned().ok_or_else(|| {
+            Diagnostic::error("unknown-tree", format!("no tree was added as {}", quote(name)))
+        })?;
+        self.load_one(file, tree, self.search(None))
+    }
+
+    /// Forgets the file that [`Library::add`] was given under `name`. Trees compiled from it run on.
+    pub fn remove(&mut self, name: &str) -> &mut Self {
+        self.catalog.update([(name.into(), None)]);
+        self.trees.retain(|key, _| key.rsplit_once('#').is_none_or(|(file, _)| file != name));
+        self
+    }
+
     /// A tree that has been loaded, by its [`Tree::name`].
     pub fn tree(&self, name: &str) -> Option<&Tree> {
         self.trees().find(|tree| tree.name() == name)

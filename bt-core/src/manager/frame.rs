@@ -42,6 +42,9 @@ impl Manager {
         let Some(step) = Clock::from_seconds(dt) else {
             return host.as_host().fault(Fault::new(bad_dt(dt), None, Entity::default()));
         };
+        if !self.enter_world(host.as_host()) {
+            return;
+        }
         let (clock_before, slots) = (self.timing.clock, self.slot_count());
         self.woken.drain(|slot| {
             if (slot as usize) < slots {

@@ -1,5 +1,6 @@
 //! Owns many agents, and ticks those that have work.
 
+mod entities;
 mod frame;
 mod id;
 mod page;
@@ -55,6 +56,7 @@ pub struct Manager {
     outbox: Outbox,
     event_limit: Option<usize>,
     woken: Arc<Woken>,
+    entities: entities::Entities,
 }
 
 /// Where the manager stands, between two frames.

@@ -18,6 +18,7 @@ pub(super) struct Page {
     pub schedules: Vec<Schedule>,
     /// Whether the frame's first pass left an agent for the second.
     pub has_writers: bool,
+    pub entities: super::entities::PageEntities,
     #[cfg(feature = "parallel")]
     pub reports: super::parallel::Reports,
 }
@@ -33,6 +34,7 @@ impl Page {
             wakes: Vec::with_capacity(capacity),
             schedules: Vec::new(),
             has_writers: false,
+            entities: Default::default(),
             #[cfg(feature = "parallel")]
             reports: Default::default(),
         }
@@ -51,6 +53,7 @@ impl Page {
 
     pub fn put(&mut self, index: usize, agent: Agent, timing: Timing) -> AgentId {
         self.agents[index] = Some(agent);
+        self.note_arrival(index);
         self.wakes[index] = EVERY_FRAME;
         if let Some(schedule) = self.schedules.get_mut(index) {
             *schedule = Schedule::default();
@@ -63,6 +66,7 @@ impl Page {
     pub fn take(&mut self, index: usize, timing: Timing) -> Option<(Agent, bool)> {
         self.rouse(index, timing.clock);
         self.settle_time(index, timing.clock);
+        self.stamp_world(index);
         let agent = self.agents[index].take()?;
         self.wakes[index] = NEVER;
         self.generations[index] = self.generations[index].saturating_add(1);

@@ -87,6 +87,10 @@ impl<H: Host> Host for ReadOnly<'_, H> {
         self.host.is_alive(entity)
     }
 
+    fn world_id(&self) -> Option<u64> {
+        self.host.world_id()
+    }
+
     fn fault(&mut self, fault: Fault) {
         self.told.push(Told::Fault(fault));
     }

@@ -102,7 +102,7 @@ impl Page {
         let writes_globals = agent.tree().0.variables.writes_globals;
         if agent.mind.phase != Phase::Active {
             self.settle_time(index, timing.clock);
-            self.wakes[index] = NEVER;
+            (self.wakes[index], self.entities.has_inactive) = (NEVER, true);
             return;
         }
         if self.wakes[index] == NEVER {

@@ -172,6 +172,8 @@ impl<'m> AgentMut<'m> {
         change: impl FnOnce(&mut Agent, &mut Outbox) -> R,
     ) -> R {
         self.page.rouse(self.index, self.timing.clock);
+        self.page.stamp_world(self.index);
+        self.page.note_arrival(self.index);
         self.outbox.sender = self.page.id(self.index).to_bits();
         let agent = self.page.agents[self.index].as_mut().expect(IS_THERE);
         let result = change(agent, self.outbox);

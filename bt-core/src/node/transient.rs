@@ -43,7 +43,7 @@ impl<T> DerefMut for Transient<T> {
 
 /// Whether something was left out. Snapshots find it by this serde name.
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "bt_core::Transient")]
+#[serde(rename = "BtCoreTransient")]
 struct LeftOut(bool);
 
 impl<T> Serialize for Transient<T> {

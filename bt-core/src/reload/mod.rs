@@ -33,7 +33,8 @@ impl Reloader {
         host: &mut dyn Host,
         outbox: Option<&mut Outbox>,
     ) -> Vec<Change> {
-        if agent.tree().is_same(tree) && has_current_picks(&agent.block) {
+        if agent.tree().is_same(tree) && has_current_picks(&agent.block) || !agent.belongs_to(host)
+        {
             return Vec::new();
         }
         let runs = Run::all_of(agent, &mut self.outlines);

@@ -151,6 +151,8 @@ impl SavedAgent {
                 Event::new(name.clone(), payload.clone())
             };
             mind.rare().inbox = self.events.iter().map(event).collect();
+            // A snapshot is the way from one world to another.
+            mind.rare().world = None;
             mind.rare().refused = self.refused_events.into();
         }
         let mut changes = agent.carry_over(past, &matching, plan, states);

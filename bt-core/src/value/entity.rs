@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
-#[serde(rename = "bt_core::Entity")]
+#[serde(rename = "BtCoreEntity")]
 pub struct Entity(u64);
 
 impl Entity {

@@ -1,14 +1,15 @@
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, Weak};
 
 use super::slot::differs;
 use super::{WriteError, admit};
 use crate::diagnostic::Source;
 use crate::document::Declaration;
+use crate::engine::{holds_entities, without_dead};
 use crate::json::{Json, Reader};
 use crate::names::normalize;
-use crate::{Diagnostics, FromValue, Limits, Value};
+use crate::{Diagnostics, FromValue, Host, Limits, Value, ValueType};
 
 /// One set of variables that agents share. A clone is another handle to the same set.
 ///
@@ -23,12 +24,28 @@ struct Set {
     values: RwLock<Vec<Option<Value>>>,
     /// Counts changes, so that an agent can tell with one load that its copies are current.
     version: AtomicU64,
+    /// Whether a value may hold an entity, which could die. Written under the lock on `values`.
+    holds_entities: AtomicBool,
 }
 
 #[derive(Debug, Default)]
 struct Declared {
     list: Vec<Declaration>,
     by_name: HashMap<String, usize>,
+}
+
+/// A handle that does not keep its set.
+pub(crate) struct WeakGlobals(Weak<Set>);
+
+impl WeakGlobals {
+    pub fn upgrade(&self) -> Option<Globals> {
+        self.0.upgrade().map(Globals)
+    }
+
+    /// No other set has it while this handle lasts.
+    pub fn address(&self) -> usize {
+        self.0.as_ptr().addr()
+    }
 }
 
 impl Globals {
@@ -66,8 +83,10 @@ impl Globals {
     }
 
     fn of(declared: Arc<Declared>) -> Self {
-        let values = RwLock::new(declared.list.iter().map(|one| one.default.clone()).collect());
-        Globals(Arc::new(Set { declared, values, version: AtomicU64::new(0) }))
+        let values: Vec<_> = declared.list.iter().map(|one| one.default.clone()).collect();
+        let holds_entities = AtomicBool::new(values.iter().any(holds_entities));
+        let values = RwLock::new(values);
+        Globals(Arc::new(Set { declared, values, version: AtomicU64::new(0), holds_entities }))
     }
 
     /// Another set from the same declaration, at its initial values.
@@ -100,6 +119,42 @@ impl Globals {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
+    /// Makes null of every entity that the host no longer has. Each agent's tick does this for its set.
+    #[inline]
+    pub fn forget_dead(&self, host: &dyn Host) {
+        if self.0.holds_entities.load(Ordering::Relaxed) {
+            self.sweep(host);
+        }
+    }
+
+    fn sweep(&self, host: &dyn Host) {
+        let swept = |(index, seen): (usize, &Option<Value>)| {
+            Some((index, without_dead(seen.as_ref()?, host)?, seen.clone()))
+        };
+        let swept: Vec<_> = self.values().iter().enumerate().filter_map(swept).collect();
+        for (index, value, seen) in swept {
+            let mut values = self.0.values.write().unwrap_or_else(PoisonError::into_inner);
+            // Another thread's write since then stands.
+            if values[index] == seen {
+                values[index] = Some(value);
+                self.0.holds_entities.store(values.iter().any(holds_entities), Ordering::Relaxed);
+                self.0.version.fetch_add(1, Ordering::Release);
+            }
+        }
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakGlobals {
+        WeakGlobals(Arc::downgrade(&self.0))
+    }
+
+    /// Whether the type of any of them has room for an entity.
+    pub(crate) fn can_hold_entities(&self) -> bool {
+        use ValueType::{Any, Array, Entity, Object};
+        self.declarations()
+            .iter()
+            .any(|one| matches!(one.value_type, Any | Array | Entity | Object))
+    }
+
     pub(crate) fn write_named(&self, name: &str, value: Option<Value>) -> Result<(), WriteError> {
         let index = self.index_of(&normalize(name));
         let index = index.ok_or_else(|| WriteError::new(name, "is not among the globals"))?;
@@ -111,6 +166,7 @@ impl Globals {
     pub(crate) fn write(&self, index: usize, value: Option<Value>) {
         let mut values = self.0.values.write().unwrap_or_else(PoisonError::into_inner);
         if differs(values[index].as_ref(), value.as_ref()) {
+            self.0.holds_entities.fetch_or(holds_entities(&value), Ordering::Relaxed);
             values[index] = value;
             self.0.version.fetch_add(1, Ordering::Release);
         }

@@ -8,6 +8,7 @@ mod unlisted;
 use std::fmt;
 
 pub use globals::Globals;
+pub(crate) use globals::WeakGlobals;
 pub(crate) use slot::Slot;
 pub(crate) use table::{Home, Scope, ScopeId, TOP_SCOPE, VariableTable};
 pub(crate) use unlisted::Unlisted;

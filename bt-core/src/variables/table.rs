@@ -139,6 +139,11 @@ impl VariableTable {
         }
     }
 
+    /// Whether an agent's ticks must look at the globals, to copy them or to sweep them.
+    pub fn needs_globals(&self) -> bool {
+        !self.global_slots.is_empty() || self.globals.can_hold_entities()
+    }
+
     pub fn reference(&self, slot: u32, readonly: bool) -> VarRef {
         let info = &self.list[slot as usize];
         let access = match (readonly, info.global) {

@@ -73,6 +73,8 @@ pub fn cases(size: Size) -> Vec<Case> {
     let mut cases = vec![
         Case { subject: "floor", build: guard::floor, ..guard },
         guard,
+        #[cfg(feature = "bevy")]
+        Case { subject: "bt-bevy", build: guard::bevy, ..guard },
         Case { subject: "bonsai-bt", build: guard::bonsai, ..guard },
         Case { subject: "behavior-tree-lite", build: guard::lite, ..guard },
         Case { agents: 100_000, frames: 100, ..guard },

@@ -52,6 +52,11 @@ fn targets(all: &[Measurement]) -> Vec<(&'static str, Option<f64>, Bound)> {
             steady.map(|one| one.allocs_per_tick).reduce(f64::max),
             AtMost(0.0),
         ),
+        (
+            "guard through Bevy, over guard",
+            ratio(time("bt-bevy", "guard"), bt("guard")),
+            AtMost(2.5),
+        ),
         ("deep-8, over deep-1", ratio(bt("deep-8"), bt("deep-1")), AtMost(1.25)),
         ("watch-16, over watch-1", ratio(bt("watch-16"), bt("watch-1")), AtMost(1.5)),
         ("asleep, over deep-1", ratio(bt("asleep"), bt("deep-1")), AtMost(0.5)),

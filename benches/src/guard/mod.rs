@@ -1,10 +1,14 @@
 //! The workload that every subject runs: a guard who flees, shoots, reloads, chases and patrols.
 
+#[cfg(feature = "bevy")]
+mod bevy;
 mod bonsai;
 mod bt;
 mod floor;
 mod lite;
 
+#[cfg(feature = "bevy")]
+pub use bevy::bevy;
 pub use bonsai::bonsai;
 pub use bt::{in_manager, tree};
 pub use floor::floor;

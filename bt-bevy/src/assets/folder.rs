@@ -1,0 +1,166 @@
+//! Looks for tree files in an asset source.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bevy_asset::AsyncReadExt;
+use bevy_asset::io::{ErasedAssetReader, Reader};
+use bt_core::diagnostic::Source;
+use bt_core::document::TreeFile;
+use bt_core::names::normalize;
+use bt_core::{Diagnostic, Limits};
+use futures_lite::StreamExt;
+
+use super::subtrees::names;
+
+/// The last is the only one that other files have too.
+pub(super) const ENDINGS: [&str; 6] =
+    [".bt.json", ".btree", ".btree.json", ".btree.bin", ".b3", ".json"];
+
+/// The files that a SubTree's id may mean.
+#[derive(Default)]
+pub(super) struct Found {
+    pub files: Vec<PathBuf>,
+    /// Whether the id is the name of a tree in them, and not a path.
+    pub is_name: bool,
+}
+
+pub(super) struct Folders<'r> {
+    reader: &'r dyn ErasedAssetReader,
+    limits: Limits,
+    listings: BTreeMap<PathBuf, Vec<PathBuf>>,
+}
+
+impl<'r> Folders<'r> {
+    pub fn new(reader: &'r dyn ErasedAssetReader, limits: Limits) -> Self {
+        Folders { reader, limits, listings: BTreeMap::new() }
+    }
+
+    /// The files that `id` may mean in `folder`, or else in the nearest folder above it that has any.
+    pub async fn find(&mut self, id: &str, folder: &Path) -> Found {
+        for folder in folder.ancestors() {
+            if let Some(path) = self.by_path(id, folder).await {
+                return Found { files: vec![path], is_name: false };
+            }
+            let named = self.by_name(id, folder).await;
+            if !named.is_empty() {
+                return Found { files: named, is_name: true };
+            }
+            for ending in ENDINGS {
+                if let Some(path) = self.by_path(&format!("{id}{ending}"), folder).await {
+                    return Found { files: vec![path], is_name: false };
+                }
+            }
+        }
+        Found::default()
+    }
+
+    /// The files in a folder and below it that hold trees.
+    pub async fn trees_in(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let mut trees = Vec::new();
+        for path in self.list(folder).await {
+            let name = path.to_string_lossy().to_lowercase();
+            let has_root = |file: TreeFile| file.documents.iter().any(|one| one.root.is_some());
+            if ENDINGS[..ENDINGS.len() - 1].iter().any(|ending| name.ends_with(ending))
+                || self.read(&path).await.is_some_and(|text| has_root(self.parse(&text)))
+            {
+                trees.push(path);
+            }
+        }
+        trees
+    }
+
+    async fn by_path(&self, id: &str, folder: &Path) -> Option<PathBuf> {
+        let path = join(folder, id)?;
+        let is_folder = self.reader.is_directory(&path).await.unwrap_or(false);
+        let is_file = !is_folder && self.reader.read(&path).await.is_ok();
+        is_file.then_some(path)
+    }
+
+    async fn by_name(&mut self, id: &str, folder: &Path) -> Vec<PathBuf> {
+        // A file spells such a name in one way only, so most need no parsing.
+        let is_plain = id.chars().all(|c| c.is_ascii_alphanumeric() || " _-.".contains(c));
+        let (id, mut found) = (normalize(id), Vec::new());
+        for path in self.list(folder).await {
+            if let Some(source) = self.read(&path).await
+                && (!is_plain || source.text().contains(&*id))
+                && self.parse(&source).documents.iter().flat_map(names).any(|name| name == id)
+            {
+                found.push(path);
+            }
+        }
+        found
+    }
+
+    /// The files that may hold trees, in order. A source that cannot be listed (the web) has none.
+    async fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+        // Ends the walk where links to folders form a ring.
+        const DEEPEST: usize = 16;
+        if let Some(listing) = self.listings.get(folder) {
+            return listing.clone();
+        }
+        let (mut files, mut to_visit) = (Vec::new(), vec![(folder.to_path_buf(), 0)]);
+        while let Some((current, depth)) = to_visit.pop() {
+            let Ok(mut entries) = self.reader.read_directory(&current).await else { continue };
+            while let Some(path) = entries.next().await {
+                let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+                if name.starts_with('.') || name.ends_with(".scenario.json") {
+                    continue;
+                } else if self.reader.is_directory(&path).await.unwrap_or(false) {
+                    to_visit.extend((depth < DEEPEST).then_some((path, depth + 1)));
+                } else if ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+                    files.push(path);
+                }
+            }
+        }
+        files.sort();
+        self.listings.insert(folder.into(), files.clone());
+        files
+    }
+
+    async fn read(&self, path: &Path) -> Option<Arc<Source>> {
+        let mut reader = self.reader.read(path).await.ok()?;
+        read_source(&mut *reader, path.display().to_string(), &self.limits).await.ok()
+    }
+
+    fn parse(&self, source: &Arc<Source>) -> TreeFile {
+        TreeFile::read(source, &self.limits)
+    }
+}
+
+/// `id` as a path from `folder`, unless it leaves the source.
+fn join(folder: &Path, id: &str) -> Option<PathBuf> {
+    let mut path = if id.starts_with('/') { PathBuf::new() } else { folder.to_path_buf() };
+    for part in id.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => path.pop().then_some(())?,
+            // A drive's letter would replace the whole path.
+            _ if part.contains(':') => return None,
+            _ => path.push(part),
+        }
+    }
+    Some(path)
+}
+
+pub(super) async fn read_source(
+    reader: &mut dyn Reader,
+    name: String,
+    limits: &Limits,
+) -> Result<Arc<Source>, Diagnostic> {
+    let (mut bytes, most) = (Vec::new(), limits.file_bytes);
+    let problem = match reader.take((most as u64).saturating_add(1)).read_to_end(&mut bytes).await {
+        Ok(count) if count <= most => return Source::decode(name, bytes),
+        Ok(_) => {
+            let message = format!("the file is larger than the limit of {most} bytes");
+            Diagnostic::error("file-too-large", message)
+        }
+        Err(error) => unreadable(error),
+    };
+    Err(problem.in_file(name))
+}
+
+pub(super) fn unreadable(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("unreadable-file", format!("cannot read the file: {cause}"))
+}

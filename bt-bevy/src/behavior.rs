@@ -1,0 +1,176 @@
+//! The component that gives an entity a tree.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use bevy_asset::{AssetPath, Handle};
+use bevy_ecs::prelude::*;
+use bevy_reflect::{Reflect, ReflectDeserialize, ReflectSerialize};
+use bt_core::names::normalize;
+use bt_core::{Agent, Event, FromValue, Globals, Snapshot, Text, Value, WriteError};
+
+use crate::TreeAsset;
+use crate::lifecycle::{Orphans, halt_on_discard};
+use crate::mirror::Mirror;
+
+/// Gives an entity a tree. Its agent starts in the first tick at which the tree is there.
+///
+/// When the component is removed or replaced, or the entity despawned, the running nodes are halted
+/// while they can still reach the entity's components.
+///
+/// It is saved and loaded with the rest of a world, through reflection or serde, and its entities
+/// are remapped. Its tree is saved as the asset's path.
+#[derive(Component, Reflect)]
+#[component(on_discard = halt_on_discard, map_entities)]
+#[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bt_bevy"]
+pub struct Behavior {
+    pub(crate) agent: Option<Agent>,
+    /// The revision of the trees with which the agent was last brought in line, or 0 for none.
+    pub(crate) synced: u64,
+    /// Whether the agent has been taken out, so that its nodes can have the world.
+    pub(crate) is_lent: bool,
+    pub(crate) has_mirrors: bool,
+    pub(crate) rare: Box<Rare>,
+}
+
+/// What a steady tick does not touch.
+pub(crate) struct Rare {
+    pub setup: Setup,
+    pub mirrors: Vec<Mirror>,
+    pub orphans: Option<Orphans>,
+}
+
+/// All that an agent is made from.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Setup {
+    pub tree: Handle<TreeAsset>,
+    /// Where `tree` is yet to be loaded from, in a component that may come from another world.
+    pub path: Option<AssetPath<'static>>,
+    /// The state with which the agent starts.
+    pub saved: Option<Box<Snapshot>>,
+    pub seed: Option<u64>,
+    pub runs_once: bool,
+    pub globals: Option<Globals>,
+    /// The path of a component's field, by variable.
+    pub mirrors: BTreeMap<String, String>,
+    pub waiting: Waiting,
+}
+
+/// What came while there was no agent to take it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Waiting {
+    pub variables: BTreeMap<Text, Value>,
+    pub events: Vec<Event>,
+    pub lost_events: u64,
+}
+
+/// As many as an agent holds for one tick.
+pub(crate) const MOST_EVENTS: usize = 4096;
+
+impl Behavior {
+    /// Runs this tree. Its generator is seeded from the entity.
+    pub fn new(tree: Handle<TreeAsset>) -> Self {
+        Behavior::from_setup(Setup { tree, ..Setup::default() })
+    }
+
+    pub(crate) fn from_setup(setup: Setup) -> Self {
+        let rare = Box::new(Rare { setup, mirrors: Vec::new(), orphans: None });
+        Behavior { agent: None, synced: 0, is_lent: false, has_mirrors: false, rare }
+    }
+
+    /// Gives a variable its first value. One that its type refuses is a [`BehaviorError`](crate::BehaviorError).
+    pub fn with(mut self, variable: &str, value: impl Into<Value>) -> Self {
+        self.setup().waiting.variables.insert((&*normalize(variable)).into(), value.into());
+        self
+    }
+
+    /// Seeds its generator.
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.setup().seed = Some(seed);
+        self
+    }
+
+    /// [`Behavior::set_globals`], from the start.
+    pub fn with_globals(mut self, globals: &Globals) -> Self {
+        self.set_globals(globals);
+        self
+    }
+
+    /// Makes it stop when its root finishes, where it would start again.
+    pub fn run_once(mut self) -> Self {
+        self.setup().runs_once = true;
+        self
+    }
+
+    /// Copies a field of one of the entity's components into a variable before each tick.
+    ///
+    /// `path` is the component's short or full type path and then its fields, as in `Health.current`.
+    /// The component must be registered, with `#[reflect(Component)]`.
+    pub fn mirror(mut self, variable: impl Into<String>, path: impl Into<String>) -> Self {
+        self.setup().mirrors.insert(variable.into(), path.into());
+        self
+    }
+
+    /// Its tree. In a component that was loaded from a save, it is there from the next tick.
+    pub fn tree(&self) -> &Handle<TreeAsset> {
+        &self.rare.setup.tree
+    }
+
+    /// Its agent, once that has started. The agent's own nodes get `None`.
+    pub fn agent(&self) -> Option<&Agent> {
+        self.agent.as_ref()
+    }
+
+    /// [`Behavior::agent`], to change. For calls that need a host, see [`with_agent`](crate::with_agent).
+    pub fn agent_mut(&mut self) -> Option<&mut Agent> {
+        self.agent.as_mut()
+    }
+
+    /// A variable's value. Before the agent starts, it is what has been written.
+    pub fn get<T: FromValue>(&self, variable: &str) -> Option<T> {
+        match &self.agent {
+            Some(agent) => agent.get(variable),
+            None => self.rare.setup.waiting.variables.get(&*normalize(variable))?.to(),
+        }
+    }
+
+    /// Writes a variable. Before the agent starts the value is kept, and is checked only then.
+    pub fn set(&mut self, variable: &str, value: impl Into<Value>) -> Result<(), WriteError> {
+        if let Some(agent) = &mut self.agent {
+            return agent.set(variable, value);
+        }
+        self.setup().waiting.variables.insert((&*normalize(variable)).into(), value.into());
+        Ok(())
+    }
+
+    /// Sends a named event, which the agent sees during its next tick, be that its first.
+    pub fn send(&mut self, name: impl Into<Text>, payload: impl Into<Value>) {
+        if let Some(agent) = &mut self.agent {
+            return agent.send(name, payload);
+        }
+        let waiting = &mut self.setup().waiting;
+        if waiting.events.len() < MOST_EVENTS {
+            waiting.events.push(Event::new(name, payload));
+        } else {
+            waiting.lost_events += 1;
+        }
+    }
+
+    /// Has it use another set of globals from its next tick, made by [`Globals::fresh`] from the library's.
+    pub fn set_globals(&mut self, globals: &Globals) {
+        self.setup().globals = Some(globals.clone());
+    }
+
+    /// The setup, to change. The agent is brought in line with it before its next tick.
+    pub(crate) fn setup(&mut self) -> &mut Setup {
+        self.synced = 0;
+        &mut self.rare.setup
+    }
+}
+
+impl fmt::Debug for Behavior {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Behavior").field("tree", self.tree()).field("agent", &self.agent).finish()
+    }
+}

@@ -1,0 +1,42 @@
+//! Between Bevy's entities and those that variables hold.
+
+use bevy_ecs::prelude::*;
+use bt_core::Referrer;
+
+use crate::{Behavior, Trees};
+
+/// Gives a Bevy entity as nodes and variables know it.
+pub trait ToBt {
+    /// The same entity, generation and all.
+    fn to_bt(self) -> bt_core::Entity;
+}
+
+impl ToBt for Entity {
+    #[inline]
+    fn to_bt(self) -> bt_core::Entity {
+        bt_core::Entity::from_bits(self.to_bits())
+    }
+}
+
+/// Gives a node's or a variable's entity as Bevy knows it.
+pub trait ToBevy {
+    /// The same entity. Bits that are no Bevy entity give [`Entity::PLACEHOLDER`], which never lives.
+    fn to_bevy(self) -> Entity;
+}
+
+impl ToBevy for bt_core::Entity {
+    #[inline]
+    fn to_bevy(self) -> Entity {
+        Entity::try_from_bits(self.to_bits()).unwrap_or(Entity::PLACEHOLDER)
+    }
+}
+
+/// Lists who refers to an entity, among the agents that have started and the globals.
+pub fn referrers(world: &World, entity: Entity) -> Vec<Referrer<Entity>> {
+    // Not a query, which would leave out disabled entities.
+    let agents = world
+        .iter_entities()
+        .filter_map(|holder| Some((holder.id(), holder.get::<Behavior>()?.agent()?)));
+    let globals = world.get_resource::<Trees>().map(|trees| trees.library().globals());
+    Referrer::find(entity.to_bt(), agents, globals)
+}

@@ -1,0 +1,184 @@
+//! A Bevy world as nodes see it.
+
+use std::any::TypeId;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use bevy_ecs::change_detection::MutUntyped;
+use bevy_ecs::component::ComponentId;
+use bevy_ecs::prelude::*;
+use bevy_ecs::ptr::Ptr;
+use bevy_ecs::world::{CommandQueue, DeferredWorld};
+use bt_core::{AccessError, Agent, Context, Fault, Host, LogLevel, LogLine, Request, RequestMut};
+
+use crate::error::show;
+use crate::events::Routes;
+use crate::{BehaviorError, ToBevy};
+
+/// Lets a node queue Bevy commands.
+pub trait NodeCommands {
+    /// Lends `work` the commands, which are applied once every agent has ticked. On a host other
+    /// than Bevy it is an error.
+    fn commands<R>(&mut self, work: impl FnOnce(&mut Commands) -> R) -> Result<R, AccessError>;
+}
+
+impl NodeCommands for Context<'_> {
+    fn commands<R>(&mut self, work: impl FnOnce(&mut Commands) -> R) -> Result<R, AccessError> {
+        // The host lends one thing at a time. A queue of its own also keeps the other nodes'
+        // commands safe from a panic in `work`.
+        self.resource_mut::<CommandQueue>()?;
+        let mut queue = CommandQueue::default();
+        let result = match self.resource::<World>() {
+            Some(world) => work(&mut Commands::new(&mut queue, &world)),
+            None => panic!("a host that offers a `CommandQueue` must offer its `World` too"),
+        };
+        self.resource_mut::<CommandQueue>()?.append(&mut queue);
+        Ok(result)
+    }
+}
+
+/// Nothing is spawned, despawned, inserted or removed while one of these lives.
+pub(crate) struct WorldHost<'w> {
+    pub world: DeferredWorld<'w>,
+    id: u64,
+    routes: Routes,
+    events: CommandQueue,
+    commands: CommandQueue,
+}
+
+impl<'w> WorldHost<'w> {
+    pub fn new(world: DeferredWorld<'w>) -> Self {
+        WorldHost {
+            id: BuildHasherDefault::<DefaultHasher>::default().hash_one(world.id()),
+            routes: world.get_resource::<Routes>().cloned().unwrap_or_default(),
+            events: CommandQueue::default(),
+            commands: CommandQueue::default(),
+            world,
+        }
+    }
+
+    #[inline]
+    pub fn collect_events(&mut self, agent: &mut Agent, entity: Entity) {
+        self.routes.forward(agent, entity, &mut self.events);
+    }
+
+    /// Halts an agent's running nodes. One that was paused or stopped stays so.
+    pub fn halt(&mut self, agent: &mut Agent) {
+        if !agent.active_nodes().is_empty() {
+            let was_paused = agent.is_paused();
+            agent.restart(self);
+            if was_paused {
+                agent.pause();
+            }
+            self.collect_events(agent, agent.entity().to_bevy());
+        }
+    }
+
+    pub fn report(&mut self, error: BehaviorError) {
+        show(log::Level::Error, &error);
+        self.world.write_message(error);
+    }
+
+    /// Leaves the events and the commands for the world's next flush. Events go first, so that an
+    /// entity's observers hear what it emitted before it despawned itself.
+    pub fn finish(mut self) {
+        self.events.append(&mut self.commands);
+        self.world.commands().append(&mut self.events);
+    }
+
+    fn id_of(&self, wanted: TypeId) -> Option<ComponentId> {
+        self.world.components().get_valid_id(wanted)
+    }
+
+    fn is_immutable(&self, id: ComponentId) -> bool {
+        self.world.components().get_info(id).is_some_and(|info| !info.mutable())
+    }
+}
+
+// Bevy stores values without their types, and a request knows its type only as a `TypeId`.
+#[allow(unsafe_code)]
+impl Host for WorldHost<'_> {
+    fn component<'w>(&'w self, entity: bt_core::Entity, request: &mut Request<'w>) {
+        if let Some(id) = self.id_of(request.wanted()) {
+            // SAFETY: `id` is that of the wanted type.
+            unsafe { offer(self.world.get_by_id(entity.to_bevy(), id), request) }
+        }
+    }
+
+    fn component_mut<'w>(&'w mut self, entity: bt_core::Entity, request: &mut RequestMut<'w>) {
+        match self.id_of(request.wanted()) {
+            Some(id) if self.is_immutable(id) => request.refuse(IMMUTABLE),
+            // SAFETY: `id` is that of the wanted type.
+            Some(id) => unsafe {
+                offer_mut(self.world.get_mut_by_id(entity.to_bevy(), id), request);
+            },
+            None => {}
+        }
+    }
+
+    fn resource<'w>(&'w self, request: &mut Request<'w>) {
+        request.offer::<World>(&self.world);
+        if let Some(id) = self.id_of(request.wanted()) {
+            // SAFETY: `id` is that of the wanted type.
+            unsafe { offer(self.world.get_resource_by_id(id), request) }
+        }
+    }
+
+    fn resource_mut<'w>(&'w mut self, request: &mut RequestMut<'w>) {
+        match self.id_of(request.wanted()) {
+            Some(id) if self.is_immutable(id) => request.refuse(IMMUTABLE),
+            // SAFETY: `id` is that of the wanted type.
+            Some(id) => unsafe { offer_mut(self.world.get_resource_mut_by_id(id), request) },
+            None if request.wanted() == TypeId::of::<World>() => {
+                request.refuse("the agents are being ticked; queue a command");
+            }
+            None => _ = request.offer(&mut self.commands),
+        }
+    }
+
+    fn is_alive(&self, entity: bt_core::Entity) -> bool {
+        // An entity that a command has yet to spawn counts as alive.
+        let entity = entity.to_bevy();
+        entity != Entity::PLACEHOLDER && self.world.entities().contains(entity)
+    }
+
+    fn world_id(&self) -> Option<u64> {
+        Some(self.id)
+    }
+
+    fn fault(&mut self, fault: Fault) {
+        self.report(BehaviorError::Fault { entity: fault.entity().to_bevy(), fault });
+    }
+
+    fn log(&mut self, line: LogLine) {
+        let level = match line.level() {
+            LogLevel::Error => log::Level::Error,
+            LogLevel::Warn => log::Level::Warn,
+            _ => log::Level::Info,
+        };
+        show(level, format_args!("entity {}: {line}", line.entity().to_bevy()));
+    }
+}
+
+const IMMUTABLE: &str = "it is immutable; queue a command that inserts another";
+
+/// # Safety
+/// `value` must be of the type that `request` wants.
+#[allow(unsafe_code)]
+unsafe fn offer<'w>(value: Option<Ptr<'w>>, request: &mut Request<'w>) {
+    if let Some(value) = value {
+        // SAFETY: a `Ptr<'w>` is a shared borrow for `'w`, and the caller vouches for its type.
+        request.offer_any(unsafe { &*request.as_wanted(value.as_ptr()) });
+    }
+}
+
+/// Marks the value as changed.
+///
+/// # Safety
+/// `value` must be of the type that `request` wants.
+#[allow(unsafe_code)]
+unsafe fn offer_mut<'w>(value: Option<MutUntyped<'w>>, request: &mut RequestMut<'w>) {
+    if let Some(value) = value {
+        // SAFETY: a `MutUntyped<'w>` is the only borrow for `'w`, and the caller vouches for its type.
+        request.offer_any(unsafe { &mut *request.as_wanted(value.into_inner().as_ptr()) });
+    }
+}

@@ -1,0 +1,70 @@
+//! Runs `bt`'s behavior trees in Bevy 0.20. It needs no renderer.
+//!
+//! Add the [`BehaviorPlugin`], and give an entity a [`Behavior`]. Nodes are those of any other host.
+//!
+//! ```
+//! use bevy_app::prelude::*;
+//! use bevy_asset::prelude::*;
+//! use bevy_ecs::prelude::*;
+//! use bt_bevy::prelude::*;
+//!
+//! #[derive(Component)]
+//! struct Health(f64);
+//!
+//! /// Heals at once.
+//! #[node_executor(action)]
+//! fn heal(ctx: &mut Context, #[config(default = 5)] amount: f64) -> NodeResult {
+//!     ctx.component_mut::<Health>()?.0 += amount;
+//!     Ok(Status::Success)
+//! }
+//!
+//! let mut app = App::new();
+//! // A game has the first three among Bevy's `DefaultPlugins`.
+//! app.add_plugins((TaskPoolPlugin::default(), AssetPlugin::default(), bevy_time::TimePlugin));
+//! app.add_plugins(BehaviorPlugin::default());
+//!
+//! // From a file, this is `asset_server.load("medic.bt.json")`.
+//! let document = bt_core::Document::new(bt_core::NodeSpec::new("Heal"));
+//! let tree = app.world_mut().resource_mut::<Assets<TreeAsset>>().add(document);
+//! let medic = app.world_mut().spawn((Behavior::new(tree), Health(10.0))).id();
+//!
+//! app.update();
+//! assert_eq!(app.world().get::<Health>(medic).unwrap().0, 15.0);
+//! ```
+
+mod assets;
+mod behavior;
+mod entity;
+mod error;
+mod events;
+mod host;
+mod lifecycle;
+mod mirror;
+mod plugin;
+mod save;
+mod tick;
+
+pub use assets::{TreeAsset, Trees};
+pub use behavior::Behavior;
+pub use entity::{ToBevy, ToBt, referrers};
+pub use error::BehaviorError;
+pub use events::{Emitted, ForwardEvents};
+pub use host::NodeCommands;
+pub use lifecycle::with_agent;
+pub use plugin::{BehaviorPlugin, BehaviorSystems};
+
+/// What most games need, for `use bt_bevy::prelude::*` beside Bevy's prelude.
+///
+/// It leaves out the names of `bt_core::prelude` that Bevy has too: `Text`, `Vec2`, `Vec3` and
+/// `Entity`, which is here as `BtEntity`.
+pub mod prelude {
+    pub use bt_core::{
+        Agent, Bind, Condition, Context, Ending, Entity as BtEntity, Key, NodeError, NodeExecutor,
+        NodeResult, Out, Service, Status, Transient, Value, node_data, node_executor,
+    };
+
+    pub use crate::{
+        Behavior, BehaviorError, BehaviorPlugin, BehaviorSystems, Emitted, ForwardEvents,
+        NodeCommands, ToBevy, ToBt, TreeAsset, Trees,
+    };
+}

@@ -1,0 +1,184 @@
+//! Starts, reloads and halts the agent of a [`Behavior`].
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bevy_asset::AssetServer;
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+use bt_core::{Agent, Change, Host, Tree};
+
+use crate::behavior::{MOST_EVENTS, Setup};
+use crate::host::WorldHost;
+use crate::mirror::Mirror;
+use crate::plugin::MirrorsDeclared;
+use crate::{Behavior, BehaviorError, ToBt, Trees};
+
+/// Lends `work` an entity's agent and the world as its host, for calls such as [`Agent::stop`] and
+/// [`Agent::restart`]. Gives `None` if the entity has no agent that has started.
+pub fn with_agent<R>(
+    world: &mut World,
+    entity: Entity,
+    work: impl FnOnce(&mut Agent, &mut dyn Host) -> R,
+) -> Option<R> {
+    let mut host = WorldHost::new(world.into());
+    let result = host.lend(entity, |agent, host| work(agent, host));
+    host.finish();
+    world.flush();
+    result
+}
+
+pub(crate) fn halt_on_discard(world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let mut host = WorldHost::new(world);
+    host.lend(entity, |agent, host| host.halt(agent));
+    host.finish();
+}
+
+/// Running agents whose component was overwritten in place, which no hook sees.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Orphans(Arc<Mutex<Vec<Agent>>>);
+
+impl Drop for Behavior {
+    fn drop(&mut self) {
+        if let (Some(agent), Some(orphans)) = (self.agent.take(), &self.rare.orphans)
+            && !agent.active_nodes().is_empty()
+        {
+            orphans.0.lock().unwrap_or_else(PoisonError::into_inner).push(agent);
+        }
+    }
+}
+
+impl Behavior {
+    #[inline]
+    pub(crate) fn lend_agent(&mut self) -> Option<Agent> {
+        self.is_lent = self.agent.is_some();
+        self.agent.take()
+    }
+}
+
+impl WorldHost<'_> {
+    pub fn halt_orphans(&mut self) {
+        let orphans = &self.world.resource::<Orphans>().0;
+        let orphans = std::mem::take(&mut *orphans.lock().unwrap_or_else(PoisonError::into_inner));
+        orphans.into_iter().for_each(|mut agent| self.halt(&mut agent));
+    }
+
+    fn behavior(&mut self, entity: Entity) -> Option<&mut Behavior> {
+        self.world.get_mut::<Behavior>(entity).map(Mut::into_inner)
+    }
+
+    fn lend<R>(
+        &mut self,
+        entity: Entity,
+        work: impl FnOnce(&mut Agent, &mut Self) -> R,
+    ) -> Option<R> {
+        let mut agent = self.behavior(entity)?.lend_agent()?;
+        let result = work(&mut agent, self);
+        self.collect_events(&mut agent, entity);
+        self.give_back(entity, agent);
+        Some(result)
+    }
+
+    /// Returns a lent agent, and hands it what came for it meanwhile.
+    pub fn give_back(&mut self, entity: Entity, mut agent: Agent) {
+        let Some(behavior) = self.behavior(entity).filter(|behavior| behavior.is_lent) else {
+            // One of its nodes overwrote the component.
+            return self.halt(&mut agent);
+        };
+        let problems = hand_over(&mut behavior.rare.setup, &mut agent);
+        (behavior.agent, behavior.is_lent) = (Some(agent), false);
+        self.report_setup(entity, problems);
+    }
+
+    /// Starts an entity's agent if its tree is there, or reloads it if its tree has changed.
+    pub fn sync(&mut self, entity: Entity) -> Option<()> {
+        if let Some(path) = self.behavior(entity)?.rare.setup.path.take() {
+            self.behavior(entity)?.rare.setup.tree =
+                self.world.resource::<AssetServer>().load(path);
+        }
+        let asset = self.behavior(entity)?.tree().id();
+        let trees = self.world.resource::<Trees>();
+        let (tree, revision) = (trees.get(asset).cloned(), trees.revision());
+        let orphans = self.world.resource::<Orphans>().clone();
+
+        let behavior = self.behavior(entity)?;
+        let was_current = std::mem::replace(&mut behavior.synced, revision) != 0;
+        // An agent whose asset is gone runs on with the tree that it has.
+        let tree = tree.or_else(|| Some(behavior.agent()?.tree().clone()))?;
+        let is_same_tree = behavior.agent().is_some_and(|agent| agent.tree().is_same(&tree));
+        let (agent, mut changes) = match behavior.agent.take() {
+            Some(agent) => (agent, Vec::new()),
+            None => start(&mut behavior.rare.setup, &tree, entity),
+        };
+        (behavior.is_lent, behavior.rare.orphans) = (true, Some(orphans));
+        let mut agent = agent.with_entity(entity.to_bt());
+        changes.extend(agent.reload(&tree, self));
+        self.report_setup(entity, changes.iter().filter(is_loss).map(Change::to_string).collect());
+        self.collect_events(&mut agent, entity);
+        self.give_back(entity, agent);
+        if !(was_current && is_same_tree) {
+            self.bind_mirrors(entity);
+        }
+        Some(())
+    }
+
+    fn bind_mirrors(&mut self, entity: Entity) -> Option<()> {
+        let behavior = self.world.get::<Behavior>(entity)?;
+        let (agent, setup) = (behavior.agent()?, &behavior.rare.setup);
+        let declared = self
+            .world
+            .contains_resource::<MirrorsDeclared>()
+            .then(|| self.world.resource::<Trees>().declared(setup.tree.id()));
+        let declared = declared
+            .into_iter()
+            .flatten()
+            .filter(|name| name.contains('.') && !setup.mirrors.contains_key(*name));
+        let given = setup.mirrors.iter().map(|(variable, path)| (&variable[..], &path[..]));
+        let (mut mirrors, mut problems) = (Vec::new(), Vec::new());
+        for (variable, path) in given.chain(declared.map(|name| (name, name))) {
+            match Mirror::new(variable, path, agent, &self.world) {
+                Ok(mirror) => mirrors.push(mirror),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        let behavior = self.behavior(entity)?;
+        (behavior.has_mirrors, behavior.rare.mirrors) = (!mirrors.is_empty(), mirrors);
+        self.report_setup(entity, problems);
+        Some(())
+    }
+
+    pub fn report_setup(&mut self, entity: Entity, problems: Vec<String>) {
+        for message in problems {
+            self.report(BehaviorError::Setup { entity, message });
+        }
+    }
+}
+
+fn start(setup: &mut Setup, tree: &Tree, entity: Entity) -> (Agent, Vec<Change>) {
+    let agent = Agent::new(tree).with_seed(setup.seed.unwrap_or(entity.to_bits()));
+    let mut agent = if setup.runs_once { agent.run_once() } else { agent };
+    let changes = setup.saved.take().map(|saved| agent.restore(&saved));
+    (agent, changes.unwrap_or_default())
+}
+
+/// That nodes go and start again is what an edit is for, and is no error.
+fn is_loss(change: &&Change) -> bool {
+    use Change::{NodeGone, NodeStartsAgain, TreeChanged};
+    !matches!(change, TreeChanged { .. } | NodeGone { .. } | NodeStartsAgain { .. })
+}
+
+/// Gives an agent what waits for it, and says what it would not take.
+fn hand_over(setup: &mut Setup, agent: &mut Agent) -> Vec<String> {
+    let (waiting, mut problems) = (std::mem::take(&mut setup.waiting), Vec::new());
+    if let Some(globals) = setup.globals.take() {
+        problems.extend(agent.set_globals(&globals).err().map(|error| error.to_string()));
+    }
+    for (variable, value) in waiting.variables {
+        problems.extend(agent.set(&variable, value).err().map(|error| error.to_string()));
+    }
+    waiting.events.into_iter().for_each(|event| agent.send(event.name, event.payload));
+    if let lost @ 1.. = waiting.lost_events {
+        problems.push(format!("{lost} sent events were lost: {MOST_EVENTS} can wait for an agent"));
+    }
+    problems
+}

@@ -1,0 +1,83 @@
+//! Sets an app up.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy_app::{App, Plugin, PreUpdate, Update};
+use bevy_asset::{AssetApp, AssetServer, AssetTrackingSystems};
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bt_core::Library;
+
+use crate::assets::compile_trees;
+use crate::lifecycle::Orphans;
+use crate::tick::tick_agents;
+use crate::{Behavior, BehaviorError, ForwardEvents, TreeAsset, Trees};
+
+/// Loads trees and ticks agents. Add it after Bevy's `AssetPlugin` and `TimePlugin`.
+pub struct BehaviorPlugin {
+    schedule: InternedScheduleLabel,
+    /// `build` has only `&self`.
+    library: Mutex<Option<Library>>,
+    mirrors_declared: bool,
+}
+
+/// The set in which agents start, reload and tick. Their events and commands are applied within it.
+#[derive(SystemSet, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BehaviorSystems;
+
+/// There with [`BehaviorPlugin::mirror_declared`].
+#[derive(Resource)]
+pub(crate) struct MirrorsDeclared;
+
+/// Ticks in `Update`, with the built-in nodes and every `#[node_executor]` node in the program.
+impl Default for BehaviorPlugin {
+    fn default() -> Self {
+        BehaviorPlugin {
+            schedule: Update.intern(),
+            library: Mutex::new(None),
+            mirrors_declared: false,
+        }
+    }
+}
+
+impl BehaviorPlugin {
+    /// Ticks in another schedule, such as `FixedUpdate`, by that schedule's `Time`.
+    pub fn in_schedule(self, schedule: impl ScheduleLabel) -> Self {
+        BehaviorPlugin { schedule: schedule.intern(), ..self }
+    }
+
+    /// Uses this library's nodes, globals and limits.
+    pub fn with_library(self, library: Library) -> Self {
+        BehaviorPlugin { library: Mutex::new(Some(library)), ..self }
+    }
+
+    /// Takes each declared variable with a dot in its name, such as `Health.current`, for a
+    /// [mirror](crate::Behavior::mirror) of that field. A designer can then add one without a rebuild.
+    pub fn mirror_declared(self) -> Self {
+        BehaviorPlugin { mirrors_declared: true, ..self }
+    }
+}
+
+impl Plugin for BehaviorPlugin {
+    fn build(&self, app: &mut App) {
+        let server = app.world().get_resource::<AssetServer>().cloned();
+        let server = server.expect("add Bevy's `AssetPlugin` before `BehaviorPlugin`");
+        let library = self.library.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let (trees, loader) = Trees::new(library.unwrap_or_else(bt_nodes::library), server);
+        app.init_asset::<TreeAsset>()
+            .register_asset_loader(loader)
+            .register_type::<Behavior>()
+            .insert_resource(trees)
+            .init_resource::<Orphans>()
+            .add_message::<BehaviorError>()
+            .forward_emitted::<bt_core::Event>()
+            .add_systems(
+                PreUpdate,
+                compile_trees.after(AssetTrackingSystems).before(BehaviorSystems),
+            )
+            .add_systems(self.schedule, tick_agents.in_set(BehaviorSystems));
+        if self.mirrors_declared {
+            app.insert_resource(MirrorsDeclared);
+        }
+    }
+}

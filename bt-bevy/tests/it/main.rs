@@ -1,0 +1,13 @@
+//! Tests on a real `App`, in one binary so that they link once.
+
+mod assets;
+mod entities;
+mod hecs_world;
+mod lifecycle;
+mod mirrors;
+mod nodes;
+mod portable;
+mod reload;
+mod saving;
+mod support;
+mod world_access;

@@ -7,6 +7,17 @@ use crate::tree::Region;
 use crate::variables::POLLED;
 use crate::{Context, Status};
 
+/// After a panic the current node is the one that panicked, which the fault needs. It may never have
+/// been entered, so a parent that catches the panic must not get to tick that node's children.
+struct Disarming<'c, 'a>(&'c mut Context<'a>);
+
+impl Drop for Disarming<'_, '_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.current.has_children = false;
+    }
+}
+
 impl<'a> Context<'a> {
     #[inline]
     pub(super) fn children(&self) -> &'a [Region] {
@@ -34,7 +45,7 @@ impl<'a> Context<'a> {
     pub fn tick_child(&mut self, index: usize) -> Status {
         let Some(child) = self.child(index) else { return Status::Failure };
         let caller = self.current;
-        let status = self.run(child);
+        let status = Disarming(self).0.run(child);
         self.current = caller;
         status
     }

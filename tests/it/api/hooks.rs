@@ -1,5 +1,6 @@
 //! A node's life: its hooks and its state, also when code errs or panics.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use bt_core::prelude::*;
@@ -65,6 +66,26 @@ fn greedy(ctx: &mut Context) -> Status {
     ctx.tick_child(1)
 }
 
+/// Catches its child's panic, and ticks it again.
+#[node_executor(decorator, manual)]
+fn stubborn(ctx: &mut Context) -> Status {
+    std::panic::catch_unwind(AssertUnwindSafe(|| ctx.tick_child(0))).unwrap_or_else(|_| ctx.tick_child(0))
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Unmakeable;
+
+impl Default for Unmakeable {
+    fn default() -> Self {
+        panic!("no state")
+    }
+}
+
+#[node_executor(decorator, manual)]
+fn never_starts(ctx: &mut Context, #[state] _: &mut Unmakeable) -> Status {
+    ctx.tick_child(0)
+}
+
 fn hooked(name: &str, config: Json, children: &[Json]) -> Json {
     json!({ "type": "Hooked", "name": name, "config": config, "children": children })
 }
@@ -78,7 +99,7 @@ struct Run {
 impl Run {
     /// An agent after its first tick. With `picks`, its tree runs under a bound SubTree.
     fn start(root: Json, picks: bool) -> Run {
-        let mut library = library(plugin![Hooked, Keeper, Greedy]);
+        let mut library = library(plugin![Hooked, Keeper, Greedy, Stubborn, NeverStarts]);
         let mut tree = load(&mut library, json!({ "name": "inner", "root": root })).unwrap();
         if picks {
             let root = json!({ "type": "SubTree", "bindings": { "treeAssetId": "plan" } });
@@ -210,4 +231,12 @@ fn ticking_a_child_that_is_not_there_is_a_fault() {
     let mut run = Run::start(parent("Greedy", [leaf("Idle", json!({}))]), false);
     assert_eq!(run.agent.status(), Some(Status::Failure));
     assert_eq!(faults(&mut run.host), ["the node has no child 1 to tick now"]);
+}
+
+#[test]
+fn a_node_that_catches_a_panic_cannot_start_what_is_below_the_node_that_panicked() {
+    let root = parent("Stubborn", [parent("NeverStarts", [hooked("orphan", json!({}), &[])])]);
+    let mut run = Run::start(root, false);
+    assert_eq!((run.agent.status(), run.live_states()), (Some(Status::Failure), 0));
+    assert_eq!(faults(&mut run.host), ["the node has no child 0 to tick now"]);
 }

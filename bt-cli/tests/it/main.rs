@@ -1,3 +1,4 @@
 //! Runs the `bt` command as a user does.
 
 mod formats;
+mod rules;

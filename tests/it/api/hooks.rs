@@ -69,7 +69,8 @@ fn greedy(ctx: &mut Context) -> Status {
 /// Catches its child's panic, and ticks it again.
 #[node_executor(decorator, manual)]
 fn stubborn(ctx: &mut Context) -> Status {
-    std::panic::catch_unwind(AssertUnwindSafe(|| ctx.tick_child(0))).unwrap_or_else(|_| ctx.tick_child(0))
+    std::panic::catch_unwind(AssertUnwindSafe(|| ctx.tick_child(0)))
+        .unwrap_or_else(|_| ctx.tick_child(0))
 }
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]

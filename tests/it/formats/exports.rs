@@ -30,6 +30,10 @@ fn the_stored_exports_are_fresh() {
         "schemas/built-ins.manifest.json",
         format!("{:#}\n", export::manifest(registry.nodes())),
     );
+    assert_fresh(
+        "schemas/scenario.schema.json",
+        format!("{:#}\n", bt_nodes::scenario::json_schema()),
+    );
     assert_fresh("docs/nodes.md", export::markdown(registry.nodes()));
     assert_fresh("tests/fixtures/formats/game.md", export::markdown(&game_nodes()));
 }

@@ -17,3 +17,11 @@ mod writing_nodes {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/running.md")]
 mod running {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/saving.md")]
+mod saving {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/hot-reload.md")]
+mod hot_reload {}

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Subject, guard, setup, shapes, town};
+use crate::{Subject, guard, rollback, setup, shapes, town};
 
 /// How large the cases are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,6 +92,9 @@ pub fn cases(size: Size) -> Vec<Case> {
             expected: town::checksum,
             ..guard
         },
+        Case { frames: 100, ..shape("copy", rollback::copy) },
+        Case { frames: 100, ..shape("hash", rollback::hash) },
+        Case { frames: 3, ..shape("snapshot", rollback::snapshot) },
         once("create", 100_000, setup::create),
         once("load", 1_000, setup::load),
         once("load", 10_000, setup::load),

@@ -6,6 +6,7 @@ mod crowd;
 mod guard;
 mod measure;
 mod report;
+mod rollback;
 mod setup;
 mod shapes;
 mod targets;

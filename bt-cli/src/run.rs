@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bt_core::diagnostic::Source;
 use bt_core::json::Json;
 use bt_core::trace::{Profiler, Recorder};
-use bt_core::{Agent, Diagnostic, Diagnostics, Limits, Status};
+use bt_core::{Agent, Diagnostic, Diagnostics, Limits, Snapshot, SnapshotError, Status};
 use bt_nodes::scenario::{DEFAULT_DT, Player, Scenario, TickReport};
 
 use crate::loading::Loading;
@@ -42,6 +42,12 @@ pub struct Run {
     /// Print one line of JSON a tick
     #[arg(long)]
     json: bool,
+    /// Write the agent's snapshot, with the globals, after the last tick
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Start from a snapshot, whose generator takes the place of the seed
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
     /// Write a trace, for `bt trace` and the editor
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -56,11 +62,21 @@ impl Run {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
         let (mut player, scenario) = self.start(new_library)?;
         output.problems(player.agent().tree().warnings());
+        if let Some(path) = &self.resume {
+            for change in player.restore(&Snapshot::read_file(path).map_err(bad_snapshot)?) {
+                output.note(format_args!("warning: {change}"));
+            }
+        }
         player.agent_mut().set_tracer(self.tracers()?);
         for (name, json) in &self.set {
             player.set(name, json).map_err(|error| Failure::Usage(format!("--set: {error}")))?;
         }
         self.play(&mut player, scenario.as_ref(), output)?;
+        if let Some(path) = &self.save {
+            let snapshot = player.agent().snapshot().with_globals(player.agent().globals());
+            snapshot.unsaved().for_each(|unsaved| output.note(format_args!("warning: {unsaved}")));
+            snapshot.write_file(path).map_err(bad_snapshot)?;
+        }
 
         let (recorder, profiler) = tracers(player.agent());
         if let Some(profiler) = profiler {
@@ -108,13 +124,14 @@ impl Run {
     ) -> Outcome {
         let mut timeline = Timeline::default();
         // A run that leaves a file goes to its end even if nobody reads its results.
-        let leaves_file = self.trace.is_some();
+        let leaves_file = self.trace.is_some() || self.save.is_some();
+        let resumed_at = player.ticks();
         let mut show = |player: &Player, report: TickReport| {
             match tracers(player.agent()).0.map(Recorder::recorded).filter(|_| !self.json) {
                 Some(trace) => timeline.show(trace, &report.events, output),
                 None => output.json_line(&report),
             }
-            (output.is_open() || leaves_file) && self.ticks != Some(report.tick)
+            (output.is_open() || leaves_file) && self.ticks != Some(report.tick - resumed_at)
         };
         let mut goes_on = self.ticks != Some(0);
         if let Some(scenario) = scenario.filter(|_| goes_on) {
@@ -129,7 +146,8 @@ impl Run {
         while goes_on {
             let report = player.tick(dt);
             let has_finished = report.status != Status::Running;
-            has_given_up = self.ticks.is_none() && !has_finished && report.tick == MOST_TICKS;
+            has_given_up =
+                self.ticks.is_none() && !has_finished && report.tick - resumed_at == MOST_TICKS;
             goes_on =
                 show(player, report) && !has_given_up && (self.ticks.is_some() || !has_finished);
         }
@@ -150,6 +168,10 @@ fn tracers(agent: &Agent) -> (Option<&Recorder>, Option<&Profiler>) {
 fn unwritable(path: &Path, error: &std::io::Error) -> Diagnostic {
     Diagnostic::error("unwritable-file", format!("cannot write the file: {error}"))
         .in_file(path.display().to_string())
+}
+
+fn bad_snapshot(error: SnapshotError) -> Diagnostic {
+    Diagnostic::error("bad-snapshot", error.to_string())
 }
 
 fn parse_dt(text: &str) -> Result<f64, String> {

@@ -83,13 +83,16 @@ pub use host::{
 };
 pub use library::Library;
 pub use limits::Limits;
-pub use manager::{AgentId, AgentMut, AgentRef, Manager};
+pub use manager::{AgentId, AgentMut, AgentRef, Manager, ManagerSnapshot};
 pub use node::{
     Bind, ChildMoves, Condition, Ending, Field, Key, Loader, Node, NodeDefinition, NodeError,
     NodeExecutor, NodeResult, NodeState, Out, Serde, Service, Setting, Status, Transient,
     VariableField,
 };
 pub use registry::{Plugin, Registry, RegistryError};
+pub use reload::Reload;
+#[cfg(feature = "watch")]
+pub use reload::Watcher;
 pub use rng::Rng;
 pub use snapshot::{GlobalsSnapshot, Snapshot, SnapshotError, Unsaved};
 pub use tree::{NodeRef, Tree, Variable, VariableName};

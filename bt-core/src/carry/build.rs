@@ -48,8 +48,12 @@ impl Agent {
     fn adopt_variables(&mut self, unlisted: Option<Unlisted>, changes: &mut Vec<Change>) {
         let table = &self.block.tree().0.variables;
         let has_globals = table.needs_globals();
-        // Both cost one needless look, and the next tick sets them right.
-        (self.mind.dirty, self.mind.holds_entities) = (!0, true);
+        let unlisted_slots = unlisted.iter().flat_map(|all| &all.list).map(|one| &one.slot);
+        let has_entity =
+            |value: Option<&Value>| value.is_some_and(|value| value.has_entity(|_| true));
+        self.mind.holds_entities =
+            self.block.slots().iter().chain(unlisted_slots).any(|slot| slot.with(has_entity));
+        self.mind.dirty = !0;
         if unlisted.is_some() || has_globals || self.mind.rare.is_some() {
             let rare = self.mind.rare();
             (rare.unlisted, rare.globals_version) = (unlisted.unwrap_or_default(), None);

@@ -8,7 +8,7 @@ use crate::names::{printable, quote};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
-    /// The tree's nodes are not those that it had, so they were matched by id and by place.
+    /// The tree's nodes, config or variables are not those that it had. Its nodes were matched by id and by place.
     #[non_exhaustive]
     TreeChanged {
         /// The tree's name.

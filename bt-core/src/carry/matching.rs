@@ -24,12 +24,17 @@ pub(crate) struct Matched {
 pub(crate) struct Matcher(HashMap<(usize, usize), Rc<Matched>>);
 
 impl Matcher {
-    pub fn matching(&mut self, past: Past, tree: &Tree) -> Matching {
+    /// `before` is the tree that each run has, if the agent is at hand.
+    pub fn matching(&mut self, past: Past, tree: &Tree, before: &[Tree]) -> Matching {
         let (mut matching, mut picks) = (Matching(Vec::new()), HashSet::new());
-        for run in past.runs {
+        for (index, run) in past.runs.iter().enumerate() {
             let tree = run.picked.as_ref().map_or(Some(tree.clone()), |picked| {
                 let subtree = matching.op((picked.run, picked.node))?.bound_subtree()?;
-                let tree = (subtree.pick)(&picked.name).ok()?;
+                // One that no longer loads runs on, as long as the tree that it was compiled for does.
+                let outer = &matching.0[picked.run].as_ref()?.tree;
+                let old =
+                    || before.get(index).filter(|_| before[picked.run].is_same(outer)).cloned();
+                let tree = (subtree.pick)(&picked.name).ok().or_else(old)?;
                 picks.insert((picked.run, picked.node, tree.0.key.clone())).then_some(tree)
             });
             matching.0.push(tree.map(|tree| {
@@ -58,10 +63,8 @@ impl Matching {
 impl Matched {
     fn new(old: &Outline, tree: Tree) -> Matched {
         let nodes = match_nodes(old, &tree.0.nodes);
-        let stays = |(index, image): (usize, &Option<u32>)| {
-            *image == Some(index as u32) && old.nodes[index].parent == tree.0.nodes[index].parent
-        };
-        let is_unchanged = nodes.len() == tree.0.nodes.len() && nodes.iter().enumerate().all(stays);
+        let stays = nodes.iter().copied().eq((0..tree.0.nodes.len() as u32).map(Some));
+        let is_unchanged = stays && old.fingerprint == tree.0.fingerprint;
         Matched { tree, nodes, is_unchanged }
     }
 

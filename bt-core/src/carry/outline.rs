@@ -13,6 +13,7 @@ use crate::{Text, Tree};
 #[serde(try_from = "Stored", into = "Stored")]
 pub(crate) struct Outline {
     pub name: Text,
+    pub fingerprint: u64,
     pub kinds: Vec<Kind>,
     /// Parents before children, as in the tree.
     pub nodes: Vec<OutlineNode>,
@@ -66,7 +67,12 @@ impl Outline {
             let (id, depth) = (info.id.clone(), info.depth - top_depth);
             OutlineNode { kind, id, parent, depth, child_index, end }
         });
-        Outline { name: tree.name().into(), nodes: nodes.collect(), kinds }
+        Outline {
+            name: tree.name().into(),
+            fingerprint: tree.0.fingerprint,
+            nodes: nodes.collect(),
+            kinds,
+        }
     }
 
     pub fn kind(&self, node: u32) -> &Kind {
@@ -118,22 +124,25 @@ impl Outlines {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     name: Text,
+    fingerprint: u64,
     kinds: Vec<Kind>,
     /// Each one's depth, kind and id.
     nodes: Vec<(u32, u32, Option<Text>)>,
 }
 
 impl From<Outline> for Stored {
-    fn from(Outline { name, kinds, nodes }: Outline) -> Stored {
+    fn from(Outline { name, fingerprint, kinds, nodes }: Outline) -> Stored {
         let nodes = nodes.into_iter().map(|node| (node.depth, node.kind, node.id)).collect();
-        Stored { name, kinds, nodes }
+        Stored { name, fingerprint, kinds, nodes }
     }
 }
 
 impl TryFrom<Stored> for Outline {
     type Error = &'static str;
 
-    fn try_from(Stored { name, kinds, nodes: stored }: Stored) -> Result<Outline, &'static str> {
+    fn try_from(
+        Stored { name, fingerprint, kinds, nodes: stored }: Stored,
+    ) -> Result<Outline, &'static str> {
         const DAMAGED: &str = "the snapshot is damaged: its nodes do not form a tree";
         let count = u32::try_from(stored.len()).map_err(|_| DAMAGED)?;
         let (mut nodes, mut open) = (Vec::<OutlineNode>::new(), Vec::<u32>::new());
@@ -149,6 +158,6 @@ impl TryFrom<Stored> for Outline {
             nodes.push(OutlineNode { kind, id, parent, depth, child_index, end: count });
             open.push(index);
         }
-        Ok(Outline { name, kinds, nodes })
+        Ok(Outline { name, fingerprint, kinds, nodes })
     }
 }

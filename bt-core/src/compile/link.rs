@@ -13,7 +13,7 @@ const MOST_STATE_BYTES: usize = 1 << 30;
 
 impl Compiler<'_> {
     pub(super) fn link(self) -> Result<Tree, Diagnostics> {
-        let is_top = self.is_top();
+        let (is_top, fingerprint) = (self.is_top(), self.fingerprint());
         let nodes = self.outline.nodes;
         let is_bound = |node| self.subtrees.get(&node).is_some_and(|call| call.is_bound);
         let ops =
@@ -64,6 +64,7 @@ impl Compiler<'_> {
             variables,
             name: self.top.name().into(),
             key: self.top.key(),
+            fingerprint,
             warnings: self.problems,
             path_above: self.site.path.clone(),
         })))

@@ -9,6 +9,7 @@ mod bindings;
 mod build;
 mod config;
 mod expand;
+mod fingerprint;
 mod link;
 mod lints;
 mod named;

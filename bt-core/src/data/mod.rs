@@ -9,7 +9,8 @@ mod walk;
 
 use std::fmt;
 
-use float::{Double, Single};
+pub(crate) use float::Double;
+use float::Single;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub(crate) use walk::{Sink, walk};

@@ -11,6 +11,9 @@ use crate::diagnostic::Source;
 use crate::document::TreeFile;
 use crate::{Diagnostic, Text};
 
+/// The key of the last tree that was loaded from memory without a name.
+pub(super) const UNNAMED: &str = "<tree>";
+
 pub(super) type Files = BTreeMap<Text, Arc<File>>;
 
 #[derive(Default)]
@@ -24,12 +27,16 @@ impl Catalog {
         self.files.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Ordering::Acquire)
+    }
+
     /// Adds, replaces or, for `None`, removes files.
     pub fn update(&self, changes: impl IntoIterator<Item = (Text, Option<Arc<File>>)>) {
         let mut files = self.files.write().unwrap_or_else(PoisonError::into_inner);
         let files = Arc::make_mut(&mut files);
         for (key, file) in changes {
-            let is_named = key != "<tree>";
+            let is_named = key != UNNAMED;
             let replaced = match file {
                 Some(file) => files.insert(key, file),
                 None => files.remove(&key),
@@ -61,6 +68,6 @@ impl Loaded for InMemory {
     }
 
     fn revision(&self) -> u64 {
-        self.catalog.revision.load(Ordering::Acquire)
+        self.catalog.revision()
     }
 }

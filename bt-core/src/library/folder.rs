@@ -60,7 +60,7 @@ pub(super) fn real_path(path: &Path) -> PathBuf {
     or_current(path).canonicalize().unwrap_or_else(|_| path.into())
 }
 
-pub(super) fn has_tree_ending(path: &Path) -> bool {
+pub(crate) fn has_tree_ending(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
     TREE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod folder;
+mod reload;
 mod search;
 
 use std::any::Any;
@@ -10,6 +11,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use catalog::{Catalog, InMemory};
+#[cfg(feature = "watch")]
+pub(crate) use folder::has_tree_ending;
+use reload::{Issued, Noting};
 use search::{Resolver, Search};
 
 use crate::compile::{DocumentRef, Environment, File, compile};
@@ -33,6 +37,10 @@ pub struct Library {
     catalog: Arc<Catalog>,
     /// By the key of each one's document.
     trees: BTreeMap<Text, Tree>,
+    /// Every tree that may still be in use, for a reload.
+    issued: Vec<Issued>,
+    /// The catalog's revision at the last reload.
+    reloaded_revision: u64,
 }
 
 impl Library {
@@ -47,6 +55,8 @@ impl Library {
             resolver: None,
             catalog: Arc::default(),
             trees: BTreeMap::new(),
+            issued: Vec::new(),
+            reloaded_revision: 0,
         }
     }
 
@@ -129,15 +139,15 @@ impl Library {
             for index in 0..file.content.documents.len() {
                 let compiled =
                     self.compile(&DocumentRef { file: file.clone(), index }, &mut search);
-                problems.merge(compiled.as_ref().map_or_else(|problems| problems, Tree::warnings));
+                let warnings = compiled.as_ref().map(|issued| issued.tree.warnings());
+                problems.merge(warnings.unwrap_or_else(|problems| problems));
                 trees.extend(compiled);
             }
         }
         if problems.has_errors() {
             return Err(problems);
         }
-        self.keep(search, &trees);
-        Ok(trees)
+        Ok(self.keep(search, trees))
     }
 
     /// Loads a tree from the text of a file.
@@ -152,7 +162,8 @@ impl Library {
         let name =
             content.documents.get(content.selected).and_then(|document| document.name.clone());
         let mut search = self.search(None);
-        let file = search.add(catalog::in_memory(name.as_deref().unwrap_or("<tree>"), content));
+        let file =
+            search.add(catalog::in_memory(name.as_deref().unwrap_or(catalog::UNNAMED), content));
         self.load_one(file, None, search)
     }
 
@@ -200,17 +211,15 @@ impl Library {
         name: Option<&str>,
         mut search: Search,
     ) -> Result<Tree, Diagnostics> {
-        let tree = self.compile(&select(file, name)?, &mut search)?;
-        self.keep(search, std::slice::from_ref(&tree));
-        Ok(tree)
+        let issued = self.compile(&select(file, name)?, &mut search)?;
+        Ok(self.keep(search, vec![issued]).remove(0))
     }
 
     fn search(&self, beside: Option<&Path>) -> Search {
-        Search::on_disk(self.catalog.files(), self.folder.as_deref().or(beside), self.limits)
-            .resolving(&self.resolver)
+        self.search_in(self.folder.as_deref().or(beside))
     }
 
-    fn compile(&self, document: &DocumentRef, search: &mut Search) -> Result<Tree, Diagnostics> {
+    fn compile(&self, document: &DocumentRef, search: &mut Search) -> Result<Issued, Diagnostics> {
         let environment = Environment {
             registry: self.registry.clone(),
             limits: self.limits,
@@ -222,12 +231,20 @@ impl Library {
                 resolver: self.resolver.clone(),
             }),
         };
-        compile(document, &environment, search)
+        let mut finder = Noting { search, uses: Default::default() };
+        Ok(Issued::new(compile(document, &environment, &mut finder)?, document, finder))
     }
 
-    fn keep(&mut self, search: Search, trees: &[Tree]) {
+    fn keep(&mut self, search: Search, issued: Vec<Issued>) -> Vec<Tree> {
+        let trees: Vec<_> = issued.iter().map(|issued| issued.tree.clone()).collect();
         self.catalog.update(search.into_changes());
         self.trees.extend(trees.iter().map(|tree| (tree.0.key.clone(), tree.clone())));
+        // Seldom enough that many loads stay cheap.
+        if self.issued.len().is_power_of_two() {
+            self.issued.retain_mut(Issued::is_in_use);
+        }
+        self.issued.extend(issued);
+        trees
     }
 }
 

@@ -59,6 +59,10 @@ impl Search {
         self.folder.as_ref()
     }
 
+    pub fn changes(&self) -> &BTreeMap<Text, Option<Arc<File>>> {
+        &self.changes
+    }
+
     pub fn into_changes(self) -> BTreeMap<Text, Option<Arc<File>>> {
         self.changes
     }
@@ -97,6 +101,13 @@ impl Search {
                 source,
             })
         }))
+    }
+
+    /// A file as it is now: on the disk, or under its name in the library.
+    pub fn read_again(&mut self, file: &Arc<File>) -> Result<Arc<File>, Diagnostic> {
+        let Some(real) = &file.path else { return Ok(self.get(&file.key).unwrap_or(file).clone()) };
+        let shown = Path::new(file.source.name());
+        self.read(if folder::real_path(shown) == *real { shown } else { real })
     }
 
     /// The tree files at a path: itself, or those in it.
@@ -175,10 +186,7 @@ impl Search {
                 .cloned()
                 .collect::<Vec<_>>()
             {
-                if let Some(real) = &stale.file.path {
-                    let shown = Path::new(stale.source().name());
-                    _ = self.read(if folder::real_path(shown) == *real { shown } else { real });
-                }
+                _ = self.read_again(&stale.file);
             }
         }
         match &called(self)[..] {

@@ -6,7 +6,10 @@ mod id;
 mod page;
 #[cfg(feature = "parallel")]
 mod parallel;
+mod reload;
+mod restore;
 mod schedule;
+mod snapshot;
 mod view;
 
 use std::any::Any;
@@ -15,6 +18,7 @@ use std::sync::Arc;
 
 pub use id::AgentId;
 use page::{PAGE, Page};
+pub use snapshot::ManagerSnapshot;
 pub use view::{AgentMut, AgentRef};
 
 use crate::clock::Clock;

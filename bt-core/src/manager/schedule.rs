@@ -194,12 +194,17 @@ impl Page {
         {
             return;
         }
-        let wake =
-            if must_be_watched(agent, sleep.variables) { LOOK } else { (until as f32).next_down() };
+        self.put_to_sleep(index, Sleep { until, ..sleep }, frame.timing.clock);
+    }
+
+    /// `sleep` is on the manager's clock, and `clock` is that clock at the agent's last tick.
+    pub fn put_to_sleep(&mut self, index: usize, sleep: Sleep, clock: Clock) {
+        let Some(agent) = &self.agents[index] else { return };
+        let is_watched = must_be_watched(agent, sleep.variables);
+        let wake = if is_watched { LOOK } else { (sleep.until as f32).next_down() };
         let writes_globals = agent.tree().0.variables.writes_globals;
-        let schedule = self.schedule(index, frame.timing.clock);
-        (schedule.sleep, schedule.writes_globals) =
-            (Some(Sleep { until, ..sleep }), writes_globals);
+        let schedule = self.schedule(index, clock);
+        (schedule.sleep, schedule.writes_globals) = (Some(sleep), writes_globals);
         self.wakes[index] = wake;
     }
 }

@@ -1,5 +1,13 @@
 //! Swapping a running agent's tree.
 
+mod trees;
+#[cfg(feature = "watch")]
+mod watch;
+
+pub use trees::Reload;
+#[cfg(feature = "watch")]
+pub use watch::Watcher;
+
 use crate::carry::{Change, Matcher, Outlines, Past, Plan, Run, States, blocks_of};
 use crate::engine::{Block, Halt, Phase};
 use crate::host::Outbox;
@@ -23,6 +31,10 @@ impl Agent {
     pub fn reload(&mut self, tree: &Tree, host: &mut dyn Host) -> Vec<Change> {
         Reloader::default().reload(self, tree, host, None)
     }
+
+    pub(crate) fn is_up_to_date(&self, tree: &Tree) -> bool {
+        self.tree().is_same(tree) && has_current_picks(&self.block)
+    }
 }
 
 impl Reloader {
@@ -33,13 +45,14 @@ impl Reloader {
         host: &mut dyn Host,
         outbox: Option<&mut Outbox>,
     ) -> Vec<Change> {
-        if agent.tree().is_same(tree) && has_current_picks(&agent.block) || !agent.belongs_to(host)
-        {
+        if agent.is_up_to_date(tree) || !agent.belongs_to(host) {
             return Vec::new();
         }
         let runs = Run::all_of(agent, &mut self.outlines);
         let past = Past { outlines: &self.outlines.list, runs: &runs };
-        let matching = self.matcher.matching(past, tree);
+        let before: Vec<_> =
+            blocks_of(agent).iter().map(|(block, _)| block.tree().clone()).collect();
+        let matching = self.matcher.matching(past, tree, &before);
         // The plan is made with copies, since the nodes that are halted still need their states.
         let mut plan = Plan::new(past, &matching, &mut copy_states(agent));
         if !plan.halts.is_empty() && !halt(agent, &plan.halts, host, outbox) {
@@ -59,7 +72,7 @@ fn has_current_picks(block: &Block) -> bool {
     block.picks().all(|(node, instance, _)| {
         let subtree = block.tree().0.ops[node as usize].bound_subtree();
         let picked = subtree.and_then(|subtree| (subtree.pick)(&instance.name).ok());
-        picked.is_some_and(|tree| tree.is_same(instance.block.tree()))
+        picked.is_none_or(|tree| tree.is_same(instance.block.tree()))
             && has_current_picks(&instance.block)
     })
 }

@@ -134,7 +134,7 @@ impl SavedAgent {
         matcher: &mut Matcher,
     ) -> Vec<Change> {
         let past = Past { outlines, runs: &self.runs };
-        let matching = matcher.matching(past, tree);
+        let matching = matcher.matching(past, tree, &[]);
         let mut states = self.states(&matching);
         let plan = Plan::new(past, &matching, &mut states);
         let objects = self.unsaved.iter().filter(|unsaved| unsaved.kind == UnsavedKind::Variable);

@@ -11,6 +11,7 @@ const KINDS: [(&str, &str); 3] =
     [("bt-agent", "an agent"), ("bt-manager", "a manager"), ("bt-globals", "globals")];
 
 pub(crate) const AGENT: usize = 0;
+pub(crate) const MANAGER: usize = 1;
 pub(crate) const GLOBALS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

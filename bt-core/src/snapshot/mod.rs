@@ -19,6 +19,7 @@ pub use unsaved::Unsaved;
 use unsaved::UnsavedKind;
 
 use crate::carry::{Matcher, Outline, Outlines};
+use crate::clock::Clock;
 use crate::{Agent, Change, Entity, Globals};
 
 /// An agent's whole state: its clock, generator, variables, sent events, and every node's state.
@@ -87,8 +88,13 @@ impl Agent {
     ///
     /// The globals and the events that wait to be drained are not part of it.
     pub fn snapshot(&self) -> Snapshot {
+        self.snapshot_at(self.mind.clock)
+    }
+
+    pub(crate) fn snapshot_at(&self, clock: Clock) -> Snapshot {
         let mut outlines = Outlines::default();
-        let agent = SavedAgent::of(self, &mut outlines);
+        let mut agent = SavedAgent::of(self, &mut outlines);
+        agent.clock = clock;
         Snapshot(Stored {
             format: Format,
             version: Version,

@@ -30,6 +30,8 @@ pub(crate) struct Program {
     pub name: String,
     /// Tells its document from all others in the library.
     pub key: Text,
+    /// Equal for two trees that run alike.
+    pub fingerprint: u64,
     pub warnings: Diagnostics,
     /// For the tree of a bound SubTree node: that node's path.
     pub path_above: Option<String>,

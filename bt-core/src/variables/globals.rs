@@ -176,6 +176,11 @@ impl Globals {
         self.0.values.read().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Tells it from every other set that is alive.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     pub(crate) fn version(&self) -> u64 {
         self.0.version.load(Ordering::Acquire)
     }

@@ -68,6 +68,7 @@ enum TreeSource {
 
 #[derive(Debug)]
 struct Step {
+    reload: Option<TreeSource>,
     set: Vec<Member>,
     send: Vec<Event>,
     ticks: u64,
@@ -164,6 +165,10 @@ impl Scenario {
     }
 
     fn prepare(&self, step: &Step, player: &mut Player) -> Result<(), Diagnostics> {
+        if let Some(tree) = &step.reload {
+            let tree = self.load(tree, player.library_mut())?;
+            player.reload(&tree);
+        }
         for Member { key, value, .. } in &step.set {
             let refused = |error: bt_core::WriteError| {
                 Diagnostic::error("wrong-type", error.to_string()).at(&self.source, value.span)

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use bt_core::json::Json;
 use bt_core::{
-    Agent, Capture, Entity, Event, Fault, Library, LogLine, Status, Text, Value, ValueType,
-    WriteError,
+    Agent, Capture, Change, Entity, Event, Fault, Library, LogLine, Snapshot, Status, Text, Tree,
+    Value, ValueType, WriteError,
 };
 use serde_json::json;
 
@@ -51,6 +51,11 @@ impl Player {
         &self.library
     }
 
+    /// The library, to load more.
+    pub fn library_mut(&mut self) -> &mut Library {
+        &mut self.library
+    }
+
     /// The agent.
     pub fn agent(&self) -> &Agent {
         &self.agent
@@ -75,6 +80,17 @@ impl Player {
             &variable,
             entity.map_or_else(|| json.to_value(), |bits| Entity::from_bits(bits).into()),
         )
+    }
+
+    /// Swaps the agent's tree. What the halted nodes do opens the next tick's report.
+    pub fn reload(&mut self, tree: &Tree) -> Vec<Change> {
+        self.agent.reload(tree, &mut self.host)
+    }
+
+    /// Restores the agent, and counts ticks on from the snapshot's.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Vec<Change> {
+        self.ticks = snapshot.ticks();
+        self.agent.restore(snapshot)
     }
 
     /// Ticks the agent.

@@ -24,7 +24,7 @@ const KEYS: &[&str] = &[
     "dt",
     "steps",
 ];
-const STEP_KEYS: &[&str] = &["description", "set", "send", "ticks", "expect"];
+const STEP_KEYS: &[&str] = &["description", "reload", "set", "send", "ticks", "expect"];
 
 /// A slip such as 1e18 would otherwise look like a hang.
 pub(super) const MOST_TICKS: u64 = 10_000_000;
@@ -121,7 +121,7 @@ fn read(
                 Some((member.key.clone(), read_mocks::mock(&member.value, reader)?))
             })
             .collect(),
-        steps: steps.iter().filter_map(|json| step(json, reader)).collect(),
+        steps: steps.iter().filter_map(|json| step(json, folder, reader)).collect(),
         tree: tree_source(tree?, folder, reader),
     })
 }
@@ -150,7 +150,7 @@ pub(super) fn ticks(members: &Members, reader: &mut Reader) -> u64 {
     ticks.unwrap_or(1)
 }
 
-fn step(json: &Json, reader: &mut Reader) -> Option<Step> {
+fn step(json: &Json, folder: &Path, reader: &mut Reader) -> Option<Step> {
     let members = reader.members(json, "a step", STEP_KEYS)?;
     let send = object(&members, "send", reader).iter();
     let send = send.filter_map(|event| {
@@ -158,6 +158,7 @@ fn step(json: &Json, reader: &mut Reader) -> Option<Step> {
     });
     Some(Step {
         send: send.collect(),
+        reload: members.get("reload").map(|json| tree_source(json, folder, reader)),
         set: object(&members, "set", reader).to_vec(),
         ticks: ticks(&members, reader),
         expect: members

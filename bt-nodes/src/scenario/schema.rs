@@ -36,6 +36,7 @@ pub fn json_schema() -> Json {
     }));
     let step = object(json!({
         "description": text("What the step shows."),
+        "reload": tree("A tree to hot-reload before the step: a path, or a document in place."),
         "set": values("Variables to write before the step."),
         "send": values("Events to send before the step: name to payload."),
         "ticks": ticks("How many ticks the step has."),

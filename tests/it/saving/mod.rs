@@ -1,13 +1,18 @@
 //! Snapshots, copies and hashes.
 
+mod damage;
+mod golden;
+mod managers;
 mod random_runs;
+mod states;
 
-use bt_core::Snapshot;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-fn through_json(snapshot: &Snapshot) -> Snapshot {
-    Snapshot::from_json(&snapshot.to_json()).unwrap()
+fn through_json<T: Serialize + DeserializeOwned>(snapshot: &T) -> T {
+    serde_json::from_str(&serde_json::to_string(snapshot).unwrap()).unwrap()
 }
 
-fn through_postcard(snapshot: &Snapshot) -> Snapshot {
+fn through_postcard<T: Serialize + DeserializeOwned>(snapshot: &T) -> T {
     postcard::from_bytes(&postcard::to_stdvec(snapshot).unwrap()).unwrap()
 }

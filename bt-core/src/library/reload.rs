@@ -1,0 +1,170 @@
+//! Compiles again the trees whose files have changed.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use super::search::Search;
+use super::{Library, catalog, select};
+use crate::compile::{DocumentRef, File, Finder};
+use crate::tree::Program;
+use crate::{Diagnostic, Diagnostics, Reload, Tree};
+
+/// A tree that the library has given out, and what it was made of.
+pub(super) struct Issued {
+    pub tree: Tree,
+    /// Its former versions, which agents may still run.
+    earlier: Vec<Weak<Program>>,
+    document: DocumentRef,
+    folder: Option<PathBuf>,
+    uses: Uses,
+}
+
+#[derive(Default)]
+pub(super) struct Uses {
+    /// Each fixed SubTree's id, the document that it stands in, and the one that it led to.
+    subtrees: Vec<(String, DocumentRef, DocumentRef)>,
+    picks_trees: bool,
+}
+
+/// Notes what a compiler asks for.
+pub(super) struct Noting<'s> {
+    pub search: &'s mut Search,
+    pub uses: Uses,
+}
+
+impl Finder for Noting<'_> {
+    fn find(&mut self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic> {
+        let found = self.search.find(id, from)?;
+        self.uses.subtrees.push((id.into(), from.clone(), found.clone()));
+        Ok(found)
+    }
+
+    fn load_candidates(&mut self) {
+        self.uses.picks_trees = true;
+        self.search.load_candidates();
+    }
+}
+
+impl Issued {
+    pub fn new(tree: Tree, document: &DocumentRef, Noting { search, uses }: Noting) -> Issued {
+        let folder = search.folder().map(|folder| folder.shown.clone());
+        Issued { tree, earlier: Vec::new(), document: document.clone(), folder, uses }
+    }
+
+    pub fn is_in_use(&mut self) -> bool {
+        self.earlier.retain(|earlier| earlier.strong_count() > 0);
+        !self.earlier.is_empty() || Arc::strong_count(&self.tree.0) > 1
+    }
+}
+
+fn is_unchanged(old: &DocumentRef, new: &DocumentRef) -> bool {
+    let has_same_text =
+        || old.file.path.is_some() && old.file.source.text() == new.file.source.text();
+    old.is_same(new) && (Arc::ptr_eq(&old.file, &new.file) || has_same_text())
+}
+
+impl Library {
+    /// Reads its files again, and compiles anew each tree in use that has changed or includes one
+    /// that has. A tree that [`Library::add`] or [`Library::load`] has replaced counts as changed.
+    ///
+    /// A tree that no longer loads stays as it was. Hand the result to each agent or manager.
+    pub fn reload(&mut self) -> Reload {
+        let mut all = std::mem::take(&mut self.issued);
+        all.retain_mut(Issued::is_in_use);
+        let (mut reload, mut searches) = (Reload::default(), BTreeMap::new());
+        for issued in &mut all {
+            let search = searches.entry(issued.folder.clone());
+            let search = search.or_insert_with(|| self.search_in(issued.folder.as_deref()));
+            match self.renew(issued, search) {
+                Ok(None) => {}
+                // The old one is held until it is listed, even if no agent runs it.
+                Ok(Some(_old)) => {
+                    reload.problems.merge(issued.tree.warnings());
+                    let earlier = issued.earlier.iter().filter_map(Weak::upgrade);
+                    reload.swaps.extend(earlier.map(|old| (Tree(old), issued.tree.clone())));
+                }
+                Err(problems) => reload.problems.merge(&problems),
+            }
+        }
+        let picks_trees = all.iter().any(|issued| issued.uses.picks_trees);
+        for mut search in searches.into_values() {
+            if picks_trees {
+                self.catalog.files().values().for_each(|file| _ = search.read_again(file));
+            }
+            // A bound SubTree picks from the catalog, so a broken file must not get there.
+            for (key, file) in search.changes().clone() {
+                match file.as_ref().map_or(Ok(()), |file| self.check(file, &mut search)) {
+                    Ok(()) => self.catalog.update([(key, file)]),
+                    Err(problems) if picks_trees => reload.problems.merge(&problems),
+                    Err(_) => {}
+                }
+            }
+        }
+        let revision = self.catalog.revision();
+        reload.has_new_picks =
+            std::mem::replace(&mut self.reloaded_revision, revision) != revision && picks_trees;
+        self.issued = all;
+        reload
+    }
+
+    /// Gives the old tree, if there is a new one.
+    fn renew(
+        &mut self,
+        issued: &mut Issued,
+        search: &mut Search,
+    ) -> Result<Option<Tree>, Diagnostics> {
+        let document = current(&issued.document, search)?;
+        if issued.uses.picks_trees {
+            search.load_candidates();
+        }
+        let leads_there_still = |(id, from, found): &(String, DocumentRef, DocumentRef)| {
+            search.find(id, from).is_ok_and(|now| is_unchanged(found, &now))
+        };
+        if is_unchanged(&issued.document, &document)
+            && issued.uses.subtrees.iter().all(leads_there_still)
+        {
+            return Ok(None);
+        }
+        let renewed = self.compile(&document, search)?;
+        let Issued { tree: old, earlier, .. } = std::mem::replace(issued, renewed);
+        if self.trees.get(&old.0.key).is_some_and(|listed| listed.is_same(&old)) {
+            self.trees.remove(&old.0.key);
+            self.trees.insert(issued.tree.0.key.clone(), issued.tree.clone());
+        }
+        issued.earlier = earlier;
+        issued.earlier.push(Arc::downgrade(&old.0));
+        Ok(Some(old))
+    }
+
+    fn check(&self, file: &Arc<File>, search: &mut Search) -> Result<(), Diagnostics> {
+        select(file.clone(), None)?;
+        (0..file.content.documents.len()).try_for_each(|index| {
+            self.compile(&DocumentRef { file: file.clone(), index }, search).map(drop)
+        })
+    }
+
+    pub(super) fn search_in(&self, folder: Option<&Path>) -> Search {
+        Search::on_disk(self.catalog.files(), folder, self.limits).resolving(&self.resolver)
+    }
+}
+
+/// What has become of a document.
+fn current(document: &DocumentRef, search: &mut Search) -> Result<DocumentRef, Diagnostics> {
+    // Trees without a name share one key, and do not replace each other.
+    if document.file.key == catalog::UNNAMED {
+        return Ok(document.clone());
+    }
+    let file = search.read_again(&document.file)?;
+    if Arc::ptr_eq(&file, &document.file) {
+        return Ok(document.clone());
+    }
+    let is_one_of_several =
+        [&file, &document.file].iter().any(|file| file.content.documents.len() > 1);
+    match document.get().name.as_deref().filter(|_| is_one_of_several) {
+        None if document.index < file.content.documents.len() => {
+            Ok(DocumentRef { file, index: document.index })
+        }
+        name => select(file, name),
+    }
+}

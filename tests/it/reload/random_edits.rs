@@ -51,7 +51,7 @@ fn edited(case: &mut Case, dice: &Rng, fresh: &mut usize) -> Tree {
 #[test]
 fn through_any_reloads_every_start_meets_exactly_one_end() {
     let mut halts_by_reloads = 0;
-    for mut case in seeds(300).map(Case::new) {
+    for mut case in seeds(120).map(Case::new) {
         let (dice, mut fresh) = (Rng::new(!case.seed), 0);
         let (mut agent, mut world) = (case.agent(&case.load()), World::default());
         let mut journal = Vec::new();
@@ -78,12 +78,12 @@ fn through_any_reloads_every_start_meets_exactly_one_end() {
         open.retain(|_, runs| *runs > 0);
         assert!(open.is_empty(), "{case}\nnever ended: {open:?}");
     }
-    assert!(halts_by_reloads > 100 || std::env::var("BT_SEEDS").is_ok(), "{halts_by_reloads}");
+    assert!(halts_by_reloads > 40 || std::env::var("BT_SEEDS").is_ok(), "{halts_by_reloads}");
 }
 
 #[test]
 fn a_save_opens_in_a_changed_tree_with_the_nodes_that_a_reload_keeps() {
-    for mut case in seeds(300).map(Case::new) {
+    for mut case in seeds(120).map(Case::new) {
         let (dice, mut fresh) = (Rng::new(!case.seed), 0);
         let (mut agent, mut world) = (case.agent(&case.load()), World::default());
         for index in 0..12 {

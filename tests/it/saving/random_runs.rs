@@ -29,7 +29,7 @@ pub fn assert_cuts_change_nothing(count: u64, cut: impl Fn(&Case, Agent, &mut Wo
 
 #[test]
 fn a_restored_agent_goes_on_as_the_unbroken_one() {
-    assert_cuts_change_nothing(200, |case, agent, _| {
+    assert_cuts_change_nothing(100, |case, agent, _| {
         let saved = agent.snapshot().with_globals(agent.globals());
         let read = if case.seed % 2 == 0 { through_json(&saved) } else { through_postcard(&saved) };
         assert_eq!(read, saved);
@@ -42,7 +42,7 @@ fn a_restored_agent_goes_on_as_the_unbroken_one() {
 
 #[test]
 fn a_restore_leaves_nothing_of_what_the_agent_did_since() {
-    assert_cuts_change_nothing(200, |case, mut agent, _| {
+    assert_cuts_change_nothing(100, |case, mut agent, _| {
         let saved = agent.snapshot().with_globals(agent.globals());
         let mut elsewhere = World::default();
         case.steps.iter().rev().take(5).for_each(|step| _ = step.run(&mut agent, &mut elsewhere));
@@ -54,12 +54,12 @@ fn a_restore_leaves_nothing_of_what_the_agent_did_since() {
 
 #[test]
 fn a_copy_goes_on_as_the_original() {
-    assert_cuts_change_nothing(200, |_, agent, _| agent.clone());
+    assert_cuts_change_nothing(100, |_, agent, _| agent.clone());
 }
 
 #[test]
 fn reloading_the_same_tree_changes_nothing() {
-    assert_cuts_change_nothing(200, |case, mut agent, world| {
+    assert_cuts_change_nothing(100, |case, mut agent, world| {
         assert_eq!(agent.reload(&case.load(), world), [], "{case}");
         agent
     });

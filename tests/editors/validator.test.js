@@ -24,20 +24,25 @@ for (const [name, [tree]] of Object.entries(broken)) {
   test(`refuses ${name}`, () => assert.equal(validate(tree), false));
 }
 
-test("accepts the tree of every rule's scenario, given its mocks", () => {
-  const folder = join(workspace, "tests/scenarios/rules");
-  const names = readdirSync(folder);
+const read = (...path) => JSON.parse(readFileSync(join(workspace, ...path), "utf8"));
+
+/** The tree with each mocked type marked as a game's, which a schema passes over. */
+function withMocks(tree, mocks = {}) {
+  return JSON.parse(JSON.stringify(tree, (key, value) => (key === "type" && value in mocks ? `game:${value}` : value)));
+}
+
+test("accepts the tree of every rule's scenario", () => {
+  const names = readdirSync(join(workspace, "tests/scenarios/rules"));
   assert.ok(names.length > 0);
   for (const name of names) {
-    const { tree, mocks = {} } = JSON.parse(readFileSync(join(folder, name), "utf8"));
-    const asGameNode = (key, value) => (key === "type" && value in mocks ? `game:${value}` : value);
-    assertValid(JSON.parse(JSON.stringify(tree, asGameNode)));
+    const { tree, mocks } = read("tests/scenarios/rules", name);
+    assertValid(withMocks(tree, mocks));
   }
 });
 
-test("the stored schema accepts the example that uses only built-ins", () => {
-  const read = (path) => JSON.parse(readFileSync(join(workspace, path), "utf8"));
-  assertValid(read("examples/villager/villager.bt.json"), validator(read("schemas/tree.schema.json")));
+test("the stored schema accepts the villager example", () => {
+  const { tree, mocks } = read("examples/villager/villager.scenario.json");
+  assertValid(withMocks(read("examples/villager", tree), mocks), validator(read("schemas/tree.schema.json")));
 });
 
 test("accepts what bt convert writes", () => {

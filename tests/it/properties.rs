@@ -97,7 +97,7 @@ fn an_agent_that_a_manager_lets_sleep_runs_as_one_that_is_always_ticked() {
             (steps, asleep) = (steps + 1, asleep + usize::from(managed.is_asleep()));
         }
     }
-    assert!(steps < 3000 || asleep * 10 > steps, "asleep after only {asleep} of {steps} steps");
+    assert!(steps < 3000 || asleep * 20 > steps, "asleep after only {asleep} of {steps} steps");
 }
 
 /// Runs a case and stops the agent. Gives what its hooks said, and what its tracer heard.

@@ -185,7 +185,13 @@ impl Grower<'_> {
         }
         let last = self.node(depth - 1);
         branches.push(self.make("Repeater", json!({ "repeatCount": 3 }), vec![last]));
-        self.make("Selector", json!({}), branches)
+        let selector = self.make("Selector", json!({}), branches);
+        // Observers that are not reached in every tick must still see what changed in between.
+        if self.dice.one_in(5) {
+            self.make("EveryOther", json!({}), vec![selector])
+        } else {
+            selector
+        }
     }
 
     fn decorator(&mut self, depth: usize) -> Json {

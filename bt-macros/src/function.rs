@@ -55,7 +55,11 @@ pub fn to_node(mut item: ItemFn, options: &Options) -> Result<Node> {
         .collect();
     let declarations = fields.iter().map(|ConfigField { ident, ty, .. }| quote!(#ident: #ty));
     let docs = item.attrs.iter().filter(|attr| attr.path().is_ident("doc"));
+    // It has one caller, in another codegen unit.
+    let inline =
+        item.attrs.iter().all(|attr| !attr.path().is_ident("inline")).then(|| quote!(#[inline]));
     let items = quote! {
+        #inline
         #item
         #(#docs)*
         #visibility struct #ident { #(#declarations,)* }

@@ -9,7 +9,7 @@ use std::fmt;
 
 pub(crate) use entities::OTHER_WORLD;
 pub use entities::Referrer;
-pub(crate) use tick::bad_dt;
+pub(crate) use tick::{Rest, bad_dt};
 pub use variables::ForeignGlobals;
 
 use crate::engine::{Block, Instances, Mind, Phase};

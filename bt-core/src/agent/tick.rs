@@ -7,6 +7,13 @@ use crate::host::Outbox;
 use crate::trace::{HaltCause, TraceEvent};
 use crate::{Context, Fault, Host, Status};
 
+/// Why an agent needs no tick for now.
+#[derive(Clone, Copy)]
+pub(crate) enum Rest {
+    Asleep(Sleep),
+    Stopped,
+}
+
 impl Agent {
     /// Advances its clock by `dt` seconds and ticks its tree. `&mut ()` is a host with nothing in it.
     ///
@@ -70,7 +77,7 @@ impl Agent {
         self.mind.phase = if is_clean { then } else { Phase::Stopped };
     }
 
-    /// One tick of an active agent. Gives what it waits for, if it may be skipped until then.
+    /// One tick of an active agent. Gives how it rests, unless it wants the next tick.
     #[inline(always)]
     pub(crate) fn advance(
         &mut self,
@@ -78,34 +85,66 @@ impl Agent {
         dt: f64,
         host: &mut dyn Host,
         outbox: Option<&mut Outbox>,
-    ) -> Option<Sleep> {
-        self.mind.clock = self.mind.clock.plus(step);
-        self.mind.ticks = self.mind.ticks.wrapping_add(1);
-        if self.mind.rare.is_some() || self.mind.holds_entities {
-            self.begin_tick(host, outbox.is_some());
+    ) -> Option<Rest> {
+        if self.mind.rare.is_none() && !self.mind.holds_entities {
+            self.mind.count_tick(step);
+            self.run_root::<true>(dt, host, outbox)
+        } else {
+            self.advance_any(step, dt, host, outbox)
         }
+    }
+
+    /// [`Agent::advance`] without its inlined case of an agent that has no rare parts.
+    #[inline(never)]
+    pub(crate) fn advance_any(
+        &mut self,
+        step: Clock,
+        dt: f64,
+        host: &mut dyn Host,
+        outbox: Option<&mut Outbox>,
+    ) -> Option<Rest> {
+        self.mind.count_tick(step);
+        self.begin_tick(host, outbox.is_some());
+        let rest = self.run_root::<false>(dt, host, outbox);
+        let saw_events = self.mind.rare.is_some() && self.end_tick();
+        rest.filter(|rest| !saw_events || matches!(rest, Rest::Stopped))
+    }
+
+    #[inline(always)]
+    fn run_root<const IS_PLAIN: bool>(
+        &mut self,
+        dt: f64,
+        host: &mut dyn Host,
+        outbox: Option<&mut Outbox>,
+    ) -> Option<Rest> {
         let changed = std::mem::take(&mut self.mind.dirty);
         let (frame, slots) = self.block.open();
         let mut ctx = Context::new((frame, slots), &mut self.mind, host, outbox, dt, changed);
-        let status = ctx.catching(|ctx| ctx.run(&frame.tree.0.root));
-        let mut sleep = ctx.may_sleep();
-        if status != Some(Status::Running) {
-            sleep = None;
-            if status.is_none() {
+        let (status, stops) = match ctx.catching(|ctx| {
+            if IS_PLAIN {
+                ctx.run_region::<false>(&frame.tree.0.root)
+            } else {
+                ctx.run(&frame.tree.0.root)
+            }
+        }) {
+            Some(Status::Running) => {
+                let sleep = ctx.may_sleep();
+                self.mind.status = Some(Status::Running);
+                return sleep.map(Rest::Asleep);
+            }
+            Some(status) => (status, self.mind.runs_once),
+            None => {
                 ctx.halt_all(HaltCause::Panic);
+                (Status::Failure, true)
             }
-            if status.is_none() || self.mind.runs_once {
-                self.mind.phase = Phase::Stopped;
-            }
-        }
-        self.mind.status = Some(status.unwrap_or(Status::Failure));
-        if self.mind.rare.is_some() && self.end_tick() {
-            sleep = None;
-        }
-        sleep
+        };
+        self.mind.status = Some(status);
+        stops.then(|| {
+            self.mind.phase = Phase::Stopped;
+            Rest::Stopped
+        })
     }
 
-    #[inline(never)]
     fn begin_tick(&mut self, host: &mut dyn Host, is_managed: bool) {
         if self.mind.is_traced() {
             self.mind
@@ -137,7 +176,6 @@ impl Agent {
     }
 
     /// True if the tick saw events, whose going is a change that the next one must see.
-    #[inline(never)]
     fn end_tick(&mut self) -> bool {
         if let Some(status) = self.mind.status {
             self.mind.trace(&TraceEvent::TickEnd { status });

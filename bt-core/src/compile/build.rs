@@ -39,9 +39,8 @@ impl Compiler<'_> {
             let mut built = definition
                 .and_then(|definition| self.build_node(node, &definition))
                 .unwrap_or_default();
-            built.reads = self.uses[first_use..]
-                .iter()
-                .fold(0, |reads, (_, one)| reads | one.variable.mask());
+            built.reads =
+                self.uses[first_use..].iter().fold(0, |reads, (_, one)| reads | one.variable.mask);
             self.built.push(built);
         }
     }

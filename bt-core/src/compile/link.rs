@@ -39,25 +39,28 @@ impl Compiler<'_> {
             return Err(error.in_file(self.top.source().name()).into());
         }
 
-        let Layout { ops, regions, state_align, .. } = layout;
-        let initial = self
+        let Layout { mut ops, regions, state_align, .. } = layout;
+        let initial: Box<[Slot]> = self
             .table
             .list
             .iter()
             .filter(|_| is_top)
             .map(|info| Slot::new(info.initial.clone()))
             .collect();
+        let size = Size {
+            cursors: end.cursors,
+            words: self.words,
+            state_bytes: end.state_bytes as u32,
+            state_align,
+        };
+        let states_offset = size.states_offset(initial.len()) as u32;
+        ops.iter_mut().for_each(|op| op.state += states_offset);
         let variables = self.final_table.get_or_init(|| Arc::new(self.table)).clone();
         Ok(Tree(Arc::new(Program {
             ops: ops.into(),
             regions: regions.into(),
             root,
-            size: Size {
-                cursors: end.cursors,
-                words: self.words,
-                state_bytes: end.state_bytes as u32,
-                state_align,
-            },
+            size,
             initial,
             kept,
             nodes: nodes.into(),
@@ -94,6 +97,7 @@ fn op(nodes: &[NodeInfo], node: u32, built: Built, is_bound_subtree: bool) -> Op
         children: 0..0,
         acts,
         reads: built.reads,
+        shortcut: built.promises.shortcut.filter(|_| meta.kind == NodeKind::Condition),
     }
 }
 

@@ -11,7 +11,9 @@ impl Compiler<'_> {
     pub(super) fn lint(&mut self) {
         self.find_unknown_variables();
         for node in (0..self.node_count()).rev() {
-            self.built[node as usize].promises = self.find_unreachable_children(node);
+            let Promises { never_succeeds, never_fails, .. } = self.find_unreachable_children(node);
+            let promises = &mut self.built[node as usize].promises;
+            *promises = Promises { never_succeeds, never_fails, ..*promises };
         }
     }
 

@@ -17,7 +17,7 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 
 use super::AnyState;
-use crate::tree::{NodeInfo, Op, Program, Region, Role};
+use crate::tree::{NodeInfo, Op, Program, Region, Role, Size};
 use crate::variables::Slot;
 use crate::{NodeState, Tree};
 
@@ -56,27 +56,15 @@ impl StateType {
     }
 }
 
-/// Where the parts of a block begin, in bytes.
-#[derive(Clone, Copy)]
-struct Offsets {
-    cursors: usize,
-    words: usize,
-    states: usize,
-}
-
-impl Offsets {
-    #[inline]
-    fn of(program: &Program) -> Offsets {
-        let cursors = program.initial.len() * size_of::<Slot>();
-        let words = cursors + program.size.cursors as usize * size_of::<u32>();
-        let end = words + program.size.words as usize * size_of::<u32>();
-        let low_bits = program.size.state_align as usize - 1;
-        Offsets { cursors, words, states: (end + low_bits) & !low_bits }
-    }
+/// Where a block's first cursor is, in bytes.
+#[inline]
+fn cursors_offset(program: &Program) -> usize {
+    program.initial.len() * size_of::<Slot>()
 }
 
 fn layout_of(program: &Program) -> Layout {
-    let size = Offsets::of(program).states + program.size.state_bytes as usize;
+    let states = cursors_offset(program) + program.size.states_offset(program.initial.len());
+    let size = states + program.size.state_bytes as usize;
     let align = align_of::<Slot>().max(program.size.state_align as usize);
     Layout::from_size_align(size.max(1), align).expect("the compiler bounds a block's size")
 }
@@ -100,7 +88,7 @@ impl Block {
 
     /// If user code panics in here the memory leaks, and nothing half made is ever dropped.
     fn filled(tree: &Tree, slots: &[Slot], fill_kept: impl Fn(&Op, *mut u8)) -> Block {
-        let (program, layout, offsets) = (&*tree.0, layout_of(&tree.0), Offsets::of(&tree.0));
+        let (program, layout) = (&*tree.0, layout_of(&tree.0));
         // SAFETY: the layout's size is not 0.
         let memory = NonNull::new(unsafe { alloc::alloc(layout) });
         let memory = memory.unwrap_or_else(|| alloc::handle_alloc_error(layout));
@@ -109,9 +97,12 @@ impl Block {
             for (index, slot) in slots[..program.initial.len()].iter().enumerate() {
                 memory.cast::<Slot>().add(index).write(slot.clone());
             }
-            memory.add(offsets.cursors).write_bytes(0, offsets.states - offsets.cursors);
+            let cells = memory.add(cursors_offset(program));
+            cells
+                .cast::<u32>()
+                .write_bytes(0, (program.size.cursors + program.size.words) as usize);
             for op in program.kept.iter().map(|node| &program.ops[*node as usize]) {
-                fill_kept(op, memory.add(offsets.states + op.state as usize).as_ptr());
+                fill_kept(op, cells.add(op.state as usize).as_ptr());
             }
         }
         Block { tree: tree.clone(), memory }
@@ -143,25 +134,14 @@ impl Block {
     /// Private, since a frame can write: through `&self` it is only read.
     #[inline]
     fn frame(&self) -> Frame<'_> {
-        let (program, offsets) = (&*self.tree.0, Offsets::of(&self.tree.0));
-        // SAFETY: the offsets are within the block, and cursors and words were zeroed.
-        unsafe {
-            let cells = |at, count: u32| {
-                std::slice::from_raw_parts(self.memory.add(at).cast().as_ptr(), count as usize)
-            };
-            Frame {
-                tree: &self.tree,
-                ops: &program.ops,
-                cursors: cells(offsets.cursors, program.size.cursors),
-                words: cells(offsets.words, program.size.words),
-                states: self.memory.add(offsets.states),
-            }
-        }
+        // SAFETY: the offset is within the block.
+        let cells = unsafe { self.memory.add(cursors_offset(&self.tree.0)) };
+        Frame { tree: &self.tree, ops: &self.tree.0.ops, cells: cells.cast() }
     }
 
     /// The called nodes that are running, in no order.
     pub fn running(&self) -> impl Iterator<Item = u32> {
-        self.frame().cursors.iter().filter_map(|cursor| named_by(cursor.get()))
+        self.frame().cursors().iter().filter_map(|cursor| named_by(cursor.get()))
     }
 
     /// A node's state, if it is running or keeps it.
@@ -181,7 +161,7 @@ impl Block {
 
     /// The nodes at which a region waits to start again.
     pub fn waiting(&self) -> impl Iterator<Item = u32> {
-        self.frame().cursors.iter().filter_map(|cursor| awaited_by(cursor.get()))
+        self.frame().cursors().iter().filter_map(|cursor| awaited_by(cursor.get()))
     }
 
     /// Whether a region runs, or waits to start again.
@@ -190,7 +170,7 @@ impl Block {
     }
 
     pub fn word(&self, index: usize) -> u32 {
-        self.frame().words[index].get()
+        self.frame().words()[index].get()
     }
 
     /// Has a called node run with a fresh state, and does not call it.
@@ -219,14 +199,14 @@ impl Clone for Block {
             |op: &Op, to| unsafe { (op.runner.state_type().clone)(from.address(op), to) };
         let mut copy = Block::filled(&self.tree, self.slots(), copy_state);
         let (to, _) = copy.open();
-        for (source, target) in from.cursors.iter().zip(to.cursors) {
+        for (source, target) in from.cursors().iter().zip(to.cursors()) {
             let op = named_by(source.get()).map(|node| &from.ops[node as usize]);
             if let Some(op) = op.filter(|op| !op.keeps_state) {
                 copy_state(op, to.address(op));
             }
             target.set(source.get());
         }
-        from.words.iter().zip(to.words).for_each(|(source, target)| target.set(source.get()));
+        from.words().iter().zip(to.words()).for_each(|(source, target)| target.set(source.get()));
         copy
     }
 }
@@ -235,7 +215,7 @@ impl Drop for Block {
     fn drop(&mut self) {
         let layout = layout_of(&self.tree.0);
         let (frame, slots) = self.open();
-        let running = frame.cursors.iter().filter_map(|cursor| named_by(cursor.get()));
+        let running = frame.cursors().iter().filter_map(|cursor| named_by(cursor.get()));
         let running = running.filter(|node| !frame.ops[*node as usize].keeps_state);
         // SAFETY: each live state and slot is dropped once, and then the memory is freed as it was
         // allocated. If a `Drop` panics, the rest leaks.
@@ -269,22 +249,55 @@ fn held_by(cursor: u32) -> Option<u32> {
 pub(crate) struct Frame<'a> {
     pub tree: &'a Tree,
     pub ops: &'a [Op],
-    pub words: &'a [Cell<u32>],
-    cursors: &'a [Cell<u32>],
-    states: NonNull<u8>,
+    /// The first cursor. One pointer and no slices, since every tick begins by making a frame.
+    cells: NonNull<Cell<u32>>,
 }
 
 impl<'a> Frame<'a> {
+    fn cursors(&self) -> &'a [Cell<u32>] {
+        // SAFETY: the block has this many cursors, which were zeroed.
+        unsafe {
+            std::slice::from_raw_parts(self.cells.as_ptr(), self.tree.0.size.cursors as usize)
+        }
+    }
+
+    #[inline]
+    pub fn words(&self) -> &'a [Cell<u32>] {
+        let Size { cursors, words, .. } = self.tree.0.size;
+        // SAFETY: this many words follow the cursors, and were zeroed.
+        unsafe {
+            std::slice::from_raw_parts(self.cells.add(cursors as usize).as_ptr(), words as usize)
+        }
+    }
+
+    /// `index` is that of an op or a region of this frame's tree.
+    #[inline]
+    fn cursor(&self, index: u32) -> &'a Cell<u32> {
+        debug_assert!(index < self.tree.0.size.cursors);
+        // SAFETY: the compiler sized the block for every cursor that it gave out.
+        unsafe { self.cells.add(index as usize).as_ref() }
+    }
+
+    /// Where a tick of a region begins, and whether that node starts. `None` if the region waits to start again.
+    #[inline]
+    pub(super) fn resume_point(&self, region: &Region) -> Option<(u32, bool)> {
+        match self.cursor(region.cursor).get() {
+            IDLE => Some((region.entry, true)),
+            running if running < WAITING => Some((running - 1, false)),
+            flagged => named_by(flagged).map(|node| (node, false)),
+        }
+    }
+
     /// The called node that runs in a region, or the node at which it waits to start again.
     #[inline]
     pub fn running_in(&self, region: &Region) -> Option<u32> {
-        held_by(self.cursors[region.cursor as usize].get())
+        held_by(self.cursor(region.cursor).get())
     }
 
     /// If a region waits to start again, makes it idle and says so.
     #[inline]
     pub(super) fn stop_waiting(&self, region: &Region) -> bool {
-        let cursor = &self.cursors[region.cursor as usize];
+        let cursor = self.cursor(region.cursor);
         let is_waiting = cursor.get() & WAITING != 0;
         if is_waiting {
             cursor.set(IDLE);
@@ -293,7 +306,7 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn is_running(&self, node: u32) -> bool {
-        named_by(self.cursors[self.ops[node as usize].cursor as usize].get()) == Some(node)
+        named_by(self.cursor(self.ops[node as usize].cursor).get()) == Some(node)
     }
 
     /// The cursor of a node's region. To keep 2, it panics unless that is idle below a running node.
@@ -302,7 +315,7 @@ impl<'a> Frame<'a> {
         let is_called = |node: &u32| !matches!(nodes[*node as usize].role, Role::Routes(_));
         // A routing node always has a first child, and is in that child's region.
         let first_called = (node..).find(is_called).unwrap_or(node);
-        let cursor = &self.cursors[self.ops[first_called as usize].cursor as usize];
+        let cursor = self.cursor(self.ops[first_called as usize].cursor);
         let above = NodeInfo::ancestors_of(nodes, node).find(is_called);
         assert!(cursor.get() == IDLE && above.is_none_or(|above| self.is_running(above)));
         cursor
@@ -317,15 +330,16 @@ impl<'a> Frame<'a> {
             op.runner.state_type().id == TypeId::of::<S>()
                 && std::ptr::eq(op, &self.ops[node as usize])
         );
-        let (cursor, state) = (&self.cursors[op.cursor as usize], self.address(op).cast::<S>());
+        let (cursor, state) = (self.cursor(op.cursor), self.address(op).cast::<S>());
         if cursor.get() == IDLE {
             if !op.keeps_state {
                 // SAFETY: the region is idle, so by 2 nothing lives in these bytes.
                 unsafe { state.write(S::default()) };
             }
             cursor.set(node + 1);
+        } else {
+            assert!(cursor.get() & !CLOSING == node + 1, "one node runs in a region");
         }
-        assert!(named_by(cursor.get()) == Some(node), "one node runs in a region");
         // SAFETY: by 1 it is live, and by 3 not borrowed.
         Entered { state: unsafe { &mut *state }, cursor, keeps_state: op.keeps_state }
     }
@@ -339,12 +353,12 @@ impl<'a> Frame<'a> {
     }
 
     fn is_live(&self, node: u32, op: &Op) -> bool {
-        op.keeps_state || named_by(self.cursors[op.cursor as usize].get()) == Some(node)
+        op.keeps_state || named_by(self.cursor(op.cursor).get()) == Some(node)
     }
 
     #[inline]
     fn address(&self, op: &Op) -> *mut u8 {
-        self.states.as_ptr().wrapping_add(op.state as usize)
+        self.cells.cast::<u8>().as_ptr().wrapping_add(op.state as usize)
     }
 
     fn erased(&self, op: &Op) -> *mut dyn AnyState {

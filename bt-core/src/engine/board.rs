@@ -55,19 +55,22 @@ impl<'a> Board<'a, &'a [Slot], &'a Mind> {
 }
 
 impl Board<'_, &mut [Slot], &mut Mind> {
-    /// Writes a number over a number or a boolean over a boolean, which needs no check of type.
+    /// Writes a number over a number or a boolean over a boolean in a local variable, which needs no check.
     /// False if it is any other write.
-    #[inline]
+    #[inline(always)]
     pub fn overwrite(&mut self, variable: VarRef, value: &Value) -> bool {
         use crate::value::Repr;
-        let changed = match (self.slots.get_mut(variable.slot as usize), &value.0) {
-            (Some(Slot::Number(old)), Repr::Number(new)) if new.is_finite() => {
+        let changed = match (self.slots.get_mut(variable.quick_slot as usize), &value.0) {
+            // Zero times a number is zero only if that is finite. It takes fewer instructions than `is_finite`.
+            (Some(Slot::Number(old)), Repr::Number(new)) if !(*new * 0.0).is_nan() => {
                 std::mem::replace(old, *new) != *new
             }
             (Some(Slot::Bool(old)), Repr::Bool(new)) => std::mem::replace(old, *new) != *new,
             _ => return false,
         };
-        self.mind.dirty |= u64::from(changed) << (variable.bit & 63);
+        if changed {
+            self.mind.dirty |= variable.mask;
+        }
         true
     }
 
@@ -128,7 +131,7 @@ impl Board<'_, &mut [Slot], &mut Mind> {
     fn store(&mut self, slot: u32, value: Option<Value>, node: Option<NodeRef>) {
         self.mind.holds_entities |= holds_entities(&value);
         if self.slots[slot as usize].set(value) {
-            self.mind.dirty |= self.table.reference(slot, false).mask();
+            self.mind.dirty |= self.table.reference(slot, false).mask;
             if self.mind.is_traced() {
                 let info = &self.table.list[slot as usize];
                 let (name, private) =

@@ -82,7 +82,7 @@ impl Block {
             && let Ok(observer) = watching.observers.binary_search(&observer)
         {
             let (word, bit) = watching.note_bit(observer);
-            frame.words[word].update(|notes| notes | bit);
+            frame.words()[word].update(|notes| notes | bit);
         }
     }
 }

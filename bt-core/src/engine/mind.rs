@@ -53,6 +53,12 @@ pub(crate) struct Rare {
 }
 
 impl Mind {
+    #[inline]
+    pub fn count_tick(&mut self, step: Clock) {
+        self.clock = self.clock.plus(step);
+        self.ticks = self.ticks.wrapping_add(1);
+    }
+
     pub fn rare(&mut self) -> &mut Rare {
         self.rare.get_or_insert_default()
     }

@@ -75,7 +75,7 @@ impl WatchingSelector {
     fn note(&self, ctx: &mut Context, observer: usize) -> bool {
         let holds = ctx.look_at(self.observers[observer]);
         let (word, bit) = self.note_bit(observer);
-        let word = &ctx.frame.words[word];
+        let word = &ctx.frame.words()[word];
         let held =
             word.replace(if holds { word.get() | bit } else { word.get() & !bit }) & bit != 0;
         holds && !held
@@ -129,7 +129,7 @@ impl NodeExecutor for WatchingSelector {
 
     fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
         let missed_a_tick = ctx.renew_stamp(self.words);
-        let hint = &ctx.frame.words[self.words as usize + 1];
+        let hint = &ctx.frame.words()[self.words as usize + 1];
         let running = if ctx.is_start() { None } else { Self::running_branch(ctx, hint) };
         let taken_over = running
             .filter(|running| {
@@ -153,7 +153,8 @@ impl Context<'_> {
     /// game's decorator that skips ticks: the changes since then are no longer known.
     #[inline]
     fn renew_stamp(&self, word: u32) -> bool {
-        self.frame.words[word as usize].replace(self.mind.ticks.wrapping_add(1)) != self.mind.ticks
+        self.frame.words()[word as usize].replace(self.mind.ticks.wrapping_add(1))
+            != self.mind.ticks
     }
 
     /// Whether an observer holds.

@@ -14,7 +14,7 @@ pub(super) struct ReportedPanic;
 
 impl<'a> Context<'a> {
     /// Ticks a region: resumes its running node or enters it, and calls nodes until one runs or it is left.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(&mut self, region: &Region) -> Status {
         if self.is_traced { self.run_traced(region) } else { self.run_region::<false>(region) }
     }
@@ -26,17 +26,27 @@ impl<'a> Context<'a> {
     }
 
     #[inline(always)]
-    fn run_region<const TRACED: bool>(&mut self, region: &Region) -> Status {
+    pub(crate) fn run_region<const TRACED: bool>(&mut self, region: &Region) -> Status {
         let (tree, ops) = (self.frame.tree, self.frame.ops);
-        let running = self.frame.running_in(region);
-        let (mut node, mut is_start) = (running.unwrap_or(region.entry), running.is_none());
-        if TRACED && is_start && !ops.is_empty() {
+        let resumed = self.frame.resume_point(region);
+        if TRACED && resumed.is_some_and(|(_, is_start)| is_start) && !ops.is_empty() {
             self.trace_route(Move::Enter(region.top));
         }
-        if self.frame.stop_waiting(region) {
-            (node, is_start) = (self.start_again(node), true);
-        }
+        let (mut node, mut is_start) = resumed.unwrap_or_else(|| (self.end_wait(region), true));
         while let Some(op) = ops.get(node as usize) {
+            if !TRACED
+                && let Some(holds) =
+                    op.shortcut.as_ref().and_then(|shortcut| shortcut.answer(self.slots))
+            {
+                node = op.next[Outcome::Failure as usize];
+                if holds {
+                    // Forces a branch, which the processor runs ahead of. A select would have each
+                    // comparison wait for the one before.
+                    std::hint::cold_path();
+                    node = op.next[Outcome::Success as usize];
+                }
+                continue;
+            }
             self.current = Current { node, is_start, sleeps: false, has_children: true };
             if TRACED {
                 // A halt that this start brings about is told before it.
@@ -61,6 +71,13 @@ impl<'a> Context<'a> {
             (node, is_start) = (*next, true);
         }
         (node == EXIT_SUCCESS).into()
+    }
+
+    #[cold]
+    fn end_wait(&mut self, region: &Region) -> u32 {
+        let node = self.frame.running_in(region).unwrap_or(region.top);
+        self.frame.stop_waiting(region);
+        self.start_again(node)
     }
 
     fn trace_outcome(&mut self, index: u32, outcome: Outcome) {
@@ -129,7 +146,7 @@ impl<'a> Context<'a> {
     }
 
     /// Does `work`, and turns a panic into a fault of the node that was being called.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn catching<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> Option<R> {
         catch_unwind(AssertUnwindSafe(|| work(self)))
             .map_err(|payload| self.report_panic(&*payload))

@@ -1,5 +1,8 @@
 //! What a node does with variables.
 
+use std::hint::cold_path;
+use std::mem::ManuallyDrop;
+
 use super::board::without_dead;
 use super::{Board, Mind};
 use crate::names::{normalize, quote};
@@ -34,20 +37,40 @@ impl Context<'_> {
     ///
     /// Gives `None` while it is unset or null, though for a `Key<Value>` null is a value. A value
     /// of another type is an error.
-    #[inline]
+    #[inline(always)]
     pub fn get<F: VariableField<Item: FromValue>>(&self, field: F) -> NodeResult<Option<F::Item>> {
         let variable = field.resolved().0;
-        // The common cases come first, in a form from which the other types fold away.
-        let quick = match self.slots.get(variable.slot as usize) {
-            Some(Slot::Number(number)) => Value::from(*number).to(),
-            Some(Slot::Bool(flag)) => Value::from(*flag).to(),
+        match self.quick(variable).and_then(|value| value.to()) {
+            Some(read) => Ok(Some(read)),
+            None => {
+                cold_path();
+                self.get_any(variable.slot)
+            }
+        }
+    }
+
+    /// A number or a boolean, in a form from which the other types fold away. It has nothing to drop.
+    #[inline(always)]
+    fn quick(&self, variable: VarRef) -> Option<ManuallyDrop<Value>> {
+        match self.slots.get(variable.slot as usize)? {
+            Slot::Number(number) => Some(ManuallyDrop::new((*number).into())),
+            Slot::Bool(flag) => Some(ManuallyDrop::new((*flag).into())),
             _ => None,
-        };
-        if quick.is_some() { Ok(quick) } else { self.get_any(variable) }
+        }
+    }
+
+    /// The slow paths are given only what fits in registers, so that the quick ones copy nothing.
+    fn variable_at(&self, slot: u32, access: Access) -> NodeResult<VarRef> {
+        let table = &self.frame.tree.0.variables;
+        let is_own = (slot as usize) < table.list.len();
+        is_own
+            .then(|| table.reference(slot, access == Access::Readonly))
+            .ok_or_else(|| NodeError::new("the field belongs to another tree"))
     }
 
     #[inline(never)]
-    fn get_any<T: FromValue>(&self, variable: VarRef) -> NodeResult<Option<T>> {
+    fn get_any<T: FromValue>(&self, slot: u32) -> NodeResult<Option<T>> {
+        let variable = self.variable_at(slot, Access::Local)?;
         self.board().slot(variable).with(|value| match value.map(|value| (value, value.to())) {
             Some((value, None)) if !value.is_null() => {
                 let name = quote(self.frame.tree.0.variables.name(variable));
@@ -88,25 +111,26 @@ impl Context<'_> {
 
     /// Writes the variable that a field names. A value that its type refuses, a number that is not
     /// finite and a readonly variable are errors. An entity that is dead is stored as null.
-    #[inline]
+    #[inline(always)]
     pub fn set<T: Into<Value>>(&mut self, field: Out<T>, value: T) -> NodeResult<()> {
         let value = value.into();
-        if field.0.access == Access::Local
-            && !self.is_traced
-            && self.board_mut().overwrite(field.0, &value)
-        {
+        if !self.is_traced && self.board_mut().overwrite(field.0, &value) {
+            // It is a number or a boolean, and a drop would be a call.
+            std::mem::forget(value);
             return Ok(());
         }
-        self.write(field.0, Some(value))
+        cold_path();
+        self.write(field.0.slot, field.0.access, Some(value))
     }
 
     /// Unsets the variable that a field names.
     pub fn unset<T>(&mut self, field: Out<T>) -> NodeResult<()> {
-        self.write(field.0, None)
+        self.write(field.0.slot, field.0.access, None)
     }
 
     #[inline(never)]
-    fn write(&mut self, variable: VarRef, value: Option<Value>) -> NodeResult<()> {
+    fn write(&mut self, slot: u32, access: Access, value: Option<Value>) -> NodeResult<()> {
+        let variable = self.variable_at(slot, access)?;
         if variable.access == Access::Readonly {
             return Err(
                 WriteError::new(self.frame.tree.0.variables.name(variable), "is readonly").into()
@@ -178,6 +202,13 @@ impl Context<'_> {
         fallback: &Option<T>,
         clamps: bool,
     ) -> NodeResult<T> {
+        if let BindingSource::Variable(variable) = binding.source
+            && let Some(Slot::Number(number)) = self.slots.get(variable.slot as usize)
+            && (binding.min..=binding.max).contains(number)
+            && let Some(read) = ManuallyDrop::new(Value::from(*number)).to()
+        {
+            return Ok(read);
+        }
         let value = self
             .read_binding(&binding.source)?
             .filter(|value| binding.takes_null || !value.is_null());

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::page::{PAGE, Page};
 use super::schedule::EVERY_FRAME;
-use super::{Manager, Timing};
+use super::{AgentId, Manager, Timing};
 use crate::agent::bad_dt;
 use crate::clock::Clock;
-use crate::engine::Phase;
 use crate::host::Outbox;
 use crate::wake::Woken;
 use crate::{Entity, Fault, Host};
@@ -133,26 +132,64 @@ impl Page {
         host: &mut dyn Host,
         outbox: &mut Outbox,
     ) {
-        for index in 0..self.wakes.len() {
-            let wake = self.wakes[index];
-            let (step, dt) = if wake == EVERY_FRAME {
-                if is_second_pass {
-                    continue;
-                }
-                (frame.step, frame.dt)
-            } else if f64::from(wake) > frame.now {
-                continue;
-            } else if let Some(turn) = self.take_turn(index, frame, is_second_pass, host) {
-                turn
+        let mut index = 0;
+        while let Some(skipped) =
+            self.wakes[index..].iter().position(|wake| f64::from(*wake) <= frame.now)
+        {
+            index += skipped;
+            if self.wakes[index] != EVERY_FRAME {
+                self.tick_if_its_turn(index, frame, is_second_pass, host, outbox);
+                index += 1;
+            } else if is_second_pass {
+                index += 1;
             } else {
-                continue;
-            };
-            outbox.sender = self.id(index).to_bits();
-            let Some(agent) = &mut self.agents[index] else { continue };
-            let sleep = agent.advance(step, dt, host, Some(outbox));
-            if sleep.is_some() || agent.mind.phase != Phase::Active {
-                self.rest(index, sleep, frame);
+                index = self.tick_stretch(index, frame, host, outbox);
             }
+        }
+    }
+
+    /// Ticks the agents from `from` on for as long as they tick in every frame. Gives where it ended.
+    #[inline(never)]
+    fn tick_stretch(
+        &mut self,
+        from: usize,
+        frame: &Frame,
+        host: &mut dyn Host,
+        outbox: &mut Outbox,
+    ) -> usize {
+        let slots =
+            self.agents[from..].iter_mut().zip(&self.wakes[from..]).zip(&self.generations[from..]);
+        for (offset, ((agent, wake), generation)) in slots.enumerate() {
+            let index = from + offset;
+            if *wake != EVERY_FRAME {
+                return index;
+            }
+            let Some(agent) = agent else { continue };
+            outbox.sender =
+                AgentId { slot: (self.first + index) as u32, generation: *generation }.to_bits();
+            if let Some(rest) = agent.advance(frame.step, frame.dt, host, Some(outbox)) {
+                self.rest(index, rest, frame);
+                return index + 1;
+            }
+        }
+        self.agents.len()
+    }
+
+    #[inline(never)]
+    fn tick_if_its_turn(
+        &mut self,
+        index: usize,
+        frame: &Frame,
+        is_second_pass: bool,
+        host: &mut dyn Host,
+        outbox: &mut Outbox,
+    ) {
+        let Some((step, dt)) = self.take_turn(index, frame, is_second_pass, host) else { return };
+        outbox.sender = self.id(index).to_bits();
+        let agent = self.agents[index].as_mut();
+        if let Some(rest) = agent.and_then(|agent| agent.advance_any(step, dt, host, Some(outbox)))
+        {
+            self.rest(index, rest, frame);
         }
     }
 }

@@ -8,6 +8,7 @@
 use super::Timing;
 use super::frame::Frame;
 use super::page::Page;
+use crate::agent::Rest;
 use crate::clock::{Clock, TIMER_SLACK};
 use crate::engine::{Phase, Sleep};
 use crate::variables::Mask;
@@ -153,7 +154,6 @@ impl Page {
     }
 
     /// Gives the step of an agent's clock, and its `dt`, if it is its turn in this pass.
-    #[inline(never)]
     pub fn take_turn(
         &mut self,
         index: usize,
@@ -182,8 +182,8 @@ impl Page {
 
     /// Takes note that an agent's tick left it asleep or stopped.
     #[inline(never)]
-    pub fn rest(&mut self, index: usize, sleep: Option<Sleep>, frame: &Frame) {
-        let (Some(sleep), Some(agent)) = (sleep, &self.agents[index]) else {
+    pub fn rest(&mut self, index: usize, rest: Rest, frame: &Frame) {
+        let (Rest::Asleep(sleep), Some(agent)) = (rest, &self.agents[index]) else {
             return self.reschedule(index, frame.timing);
         };
         // A little early, since two clocks round apart. A node that is ticked early sleeps again.
@@ -217,5 +217,5 @@ fn must_be_watched(agent: &Agent, variables: Mask) -> bool {
         || table
             .global_slots
             .values()
-            .any(|slot| table.reference(*slot, false).mask() & variables != 0)
+            .any(|slot| table.reference(*slot, false).mask & variables != 0)
 }

@@ -218,7 +218,7 @@ impl Manager {
 fn may_be_roused_unseen(agent: &Agent, variables: Mask) -> bool {
     let table = &agent.tree().0.variables;
     let has_changed = |(index, slot): (&usize, &u32)| {
-        table.reference(*slot, false).mask() & variables != 0
+        table.reference(*slot, false).mask & variables != 0
             && agent.block.slots()[*slot as usize].get() != agent.globals().values()[*index]
     };
     agent.mind.dirty & variables != 0

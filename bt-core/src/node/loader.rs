@@ -6,7 +6,8 @@ use super::{Field, Setting, Status, VariableField};
 use crate::diagnostic::Span;
 use crate::json::Reader;
 use crate::meta::NodeMeta;
-use crate::{AbortType, Diagnostic, ValueType};
+use crate::tree::Shortcut;
+use crate::{AbortType, Bind, Comparison, Diagnostic, Key, Value, ValueType};
 
 /// The game's things that nodes may check their config against, by type.
 #[derive(Clone, Default)]
@@ -18,12 +19,13 @@ impl Resources {
     }
 }
 
-/// What a node has promised about its answers, from which the compiler finds dead branches.
+/// What a node has promised about its answers, from which the compiler finds dead branches and shortcuts.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Promises {
     pub never_succeeds: bool,
     pub never_fails: bool,
     pub goes_on_after: Option<Status>,
+    pub shortcut: Option<Shortcut>,
 }
 
 /// What a node is given while its tree loads.
@@ -84,6 +86,13 @@ impl<'a> Loader<'a> {
     /// Promises that the node ticks its children in order, and gets to the next only after this answer.
     pub fn goes_on_after(&mut self, status: Status) {
         self.promises.goes_on_after = Some(status);
+    }
+
+    /// Promises that the condition holds exactly when [`Context::compare`](crate::Context::compare)
+    /// of these does. The engine may then answer it without calling it.
+    pub fn is_comparison(&mut self, variable: Key, operator: Comparison, to: &Bind<Value>) {
+        self.promises.shortcut =
+            to.literal().and_then(|literal| Shortcut::new(variable.0, operator, literal));
     }
 
     /// Reports metadata that does not describe the Rust type, which is the programmer's to mend.

@@ -3,6 +3,7 @@
 mod node_ref;
 mod program;
 mod route;
+mod shortcut;
 
 use std::fmt;
 use std::sync::{Arc, Weak};
@@ -10,6 +11,7 @@ use std::sync::{Arc, Weak};
 pub use node_ref::NodeRef;
 pub(crate) use program::{NodeInfo, Op, Program, Region, Role, Size};
 pub(crate) use route::{EXIT_FAILURE, EXIT_SUCCESS, Move, Passed, route};
+pub(crate) use shortcut::Shortcut;
 
 use crate::variables::{TOP_SCOPE, VarRef};
 use crate::{Diagnostics, Text};

@@ -43,7 +43,7 @@ pub(crate) struct Op {
     pub next: [u32; 3],
     /// Its region's cursor.
     pub cursor: u32,
-    /// Its state's offset among the block's states.
+    /// Its state's offset from the block's first cursor.
     pub state: u32,
     /// Its children, among the program's regions.
     pub children: Range<u32>,
@@ -51,6 +51,7 @@ pub(crate) struct Op {
     pub keeps_state: bool,
     /// The variables that its fields read.
     pub reads: Mask,
+    pub shortcut: Option<super::Shortcut>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +71,15 @@ pub(crate) struct Size {
     pub words: u32,
     pub state_bytes: u32,
     pub state_align: u32,
+}
+
+impl Size {
+    /// How far the states begin from the first cursor, in a block with this many variables.
+    pub fn states_offset(&self, variables: usize) -> usize {
+        let cursors = variables * size_of::<Slot>();
+        let end = cursors + (self.cursors + self.words) as usize * size_of::<u32>();
+        end.next_multiple_of(self.state_align as usize) - cursors
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

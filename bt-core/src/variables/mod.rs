@@ -20,8 +20,9 @@ use crate::{Value, ValueType};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct VarRef {
     pub slot: u32,
-    /// Its bit in a [`Mask`].
-    pub bit: u8,
+    /// The same, if a write needs to do no more than store; else out of range.
+    pub quick_slot: u32,
+    pub mask: Mask,
     pub value_type: ValueType,
     pub access: Access,
 }
@@ -43,13 +44,6 @@ pub(crate) const POLLED: Mask = 1 << 63;
 /// In every pure observer's mask, so that one that names no variable still looks when an event
 /// comes or goes, which sets all bits. A variable may share it.
 pub(crate) const EVENTS: Mask = 1 << 62;
-
-impl VarRef {
-    #[inline]
-    pub fn mask(self) -> Mask {
-        1 << (self.bit & 63)
-    }
-}
 
 /// Why a variable was not written.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,8 +2,7 @@ use bt_core::prelude::*;
 
 /// Compares a variable with a value.
 #[node_executor(condition, manual, category = "Blackboard", pure)]
-pub fn blackboard_compare(
-    ctx: &Context,
+pub struct BlackboardCompare {
     /// The variable. An unset one counts as null.
     key: Key,
     /// How to compare.
@@ -11,9 +10,17 @@ pub fn blackboard_compare(
     operator: Comparison,
     /// What to compare it with.
     #[config(default)]
-    compare_value: &Bind<Value>,
-) -> NodeResult<bool> {
-    ctx.compare(key, operator, compare_value)
+    compare_value: Bind<Value>,
+}
+
+impl Condition for BlackboardCompare {
+    fn check(&self, ctx: &Context) -> NodeResult<bool> {
+        ctx.compare(self.key, self.operator, &self.compare_value)
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.is_comparison(self.key, self.operator, &self.compare_value);
+    }
 }
 
 /// Is a variable set?

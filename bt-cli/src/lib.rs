@@ -9,6 +9,7 @@
 mod check;
 mod convert;
 mod drawing;
+mod edit;
 mod loading;
 mod opened;
 mod output;
@@ -47,6 +48,8 @@ enum Command {
     Convert(convert::Convert),
     /// Draw a tree
     Render(render::Render),
+    /// Open the editor in a browser
+    Edit(edit::Edit),
     /// Show a trace file as a timeline
     Trace(trace::ShowTrace),
 }
@@ -66,6 +69,7 @@ pub fn main(library: impl Fn() -> Library) -> ExitCode {
         Command::Schema(command) => command.run(&library, output),
         Command::Convert(command) => command.run(&library, output),
         Command::Render(command) => command.run(&library, output),
+        Command::Edit(command) => command.run(&library, output),
         Command::Trace(command) => command.run(output),
     };
     output.finish(outcome)

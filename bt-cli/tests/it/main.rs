@@ -1,5 +1,6 @@
 //! Runs the `bt` command as a user does.
 
+mod edit;
 mod formats;
 mod rules;
 mod saving;

@@ -152,6 +152,11 @@ impl Agent {
         (self.mind.rare.as_mut()?.tracer.as_deref_mut()? as &mut dyn Any).downcast_mut()
     }
 
+    /// Whether it has a tracer of any type.
+    pub fn has_tracer(&self) -> bool {
+        self.mind.is_traced()
+    }
+
     /// Turns tracing off, and gives the tracer back.
     pub fn take_tracer(&mut self) -> Option<Box<dyn Tracer>> {
         self.mind.rare.as_mut()?.tracer.take()

@@ -31,6 +31,10 @@ impl Catalog {
         self.revision.load(Ordering::Acquire)
     }
 
+    pub fn copy(&self) -> Catalog {
+        Catalog { files: RwLock::new(self.files()), revision: self.revision().into() }
+    }
+
     /// Adds, replaces or, for `None`, removes files.
     pub fn update(&self, changes: impl IntoIterator<Item = (Text, Option<Arc<File>>)>) {
         let mut files = self.files.write().unwrap_or_else(PoisonError::into_inner);

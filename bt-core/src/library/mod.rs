@@ -277,6 +277,24 @@ fn select(file: Arc<File>, name: Option<&str>) -> Result<DocumentRef, Diagnostic
     Err(problems)
 }
 
+/// What is loaded into a copy does not reach the original, or its trees. Both use one set of globals.
+impl Clone for Library {
+    fn clone(&self) -> Self {
+        Library {
+            registry: self.registry.clone(),
+            limits: self.limits,
+            globals: self.globals.clone(),
+            resources: self.resources.clone(),
+            folder: self.folder.clone(),
+            resolver: self.resolver.clone(),
+            catalog: Arc::new(self.catalog.copy()),
+            trees: self.trees.clone(),
+            issued: self.issued.clone(),
+            reloaded_revision: self.reloaded_revision,
+        }
+    }
+}
+
 impl std::fmt::Debug for Library {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Library")

@@ -11,6 +11,7 @@ use crate::tree::Program;
 use crate::{Diagnostic, Diagnostics, Reload, Tree};
 
 /// A tree that the library has given out, and what it was made of.
+#[derive(Clone)]
 pub(super) struct Issued {
     pub tree: Tree,
     /// Its former versions, which agents may still run.
@@ -20,7 +21,7 @@ pub(super) struct Issued {
     uses: Uses,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Uses {
     /// Each fixed SubTree's id, the document that it stands in, and the one that it led to.
     subtrees: Vec<(String, DocumentRef, DocumentRef)>,

@@ -1,0 +1,105 @@
+// Keeps the drawn cards in step with the tree. Only those in view exist, and only changed ones are redrawn.
+
+import { state } from "../state.js";
+import { byId, h, patch, render } from "../ui/dom.js";
+import { cameraOf, layoutOf, viewport } from "./camera.js";
+import { cardView } from "./card.js";
+import { edgePath } from "./layout.js";
+import { marksOf } from "./marks.js";
+
+/** Below this zoom no text can be read, so cards are plain blocks. */
+const FAR_ZOOM = 0.22;
+const OVERSCAN = 120;
+
+/** @type {Map<number, {element: HTMLElement, look: unknown[], place: string}>} */
+const drawn = new Map();
+/** @type {WeakMap<Layout, string>} */
+const allEdges = new WeakMap();
+
+export function drawCanvas() {
+  const { tab } = state;
+  const [canvas, world] = [byId("canvas"), byId("world")];
+  const stale = new Set(drawn.keys());
+  if (tab) {
+    const [layout, { x, y, zoom }, view] = [layoutOf(tab), cameraOf(tab), viewport()];
+    const marks = marksOf(tab, layout);
+    const isFar = zoom < FAR_ZOOM;
+    world.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${zoom})`;
+    canvas.classList.toggle("sideways", layout.sideways);
+    canvas.setAttribute("aria-activedescendant", tab.node ? `node-${tab.selected}` : "");
+    /** @param {Box} box */
+    const isInView = (box) =>
+      x + (box.x + box.width) * zoom > -OVERSCAN &&
+      y + (box.y + box.height) * zoom > -OVERSCAN &&
+      x + box.x * zoom < view.width + OVERSCAN &&
+      y + box.y * zoom < view.height + OVERSCAN;
+    for (const card of isFar ? [] : layout.cards.filter(isInView)) {
+      stale.delete(card.node.uid);
+      drawCard(card, marks, tab.isEditable);
+    }
+    render(byId("edges"), edgeViews(layout, marks, zoom), isFar && blockViews(layout, marks));
+  } else {
+    render(byId("edges"));
+  }
+  for (const uid of stale) {
+    drawn.get(uid)?.element.remove();
+    drawn.delete(uid);
+  }
+}
+
+/**
+ * @param {Card} card
+ * @param {Map<number, string>} marks
+ * @param {boolean} isEditable
+ */
+function drawCard(card, marks, isEditable) {
+  const rowMarks = card.rows.map((row) => marks.get(row.node.uid) ?? "");
+  const shape = [rowMarks, card.rows.map((row) => row.node.uid), card.hidden, card.underDisabled, isEditable];
+  const look = [`${shape} ${card.node.children.length}`, ...card.rows.map((row) => row.node.json)];
+  let entry = drawn.get(card.node.uid);
+  if (!entry || look.some((part, index) => part !== entry?.look[index])) {
+    const element = /** @type {HTMLElement} */ (patch(entry?.element, cardView(card, rowMarks, isEditable)));
+    entry = { element, look, place: entry?.place ?? "" };
+    drawn.set(card.node.uid, entry);
+  }
+  const place = `translate(${card.x}px, ${card.y}px)`;
+  if (entry.place !== place) entry.element.style.transform = entry.place = place;
+  if (!entry.element.isConnected) byId("world").append(entry.element);
+}
+
+/**
+ * @param {Layout} layout
+ * @param {Map<number, string>} marks
+ * @param {number} zoom
+ */
+function edgeViews(layout, marks, zoom) {
+  /** @param {Card[]} cards */
+  const pathTo = (cards) =>
+    cards.map((card) => (card.parent ? edgePath(card.parent, card, layout.sideways) : "")).join("");
+  if (!allEdges.has(layout)) allEdges.set(layout, pathTo(layout.cards));
+  const running = layout.cards.filter((card) => marks.get(card.rows[0].node.uid)?.includes("running"));
+  const width = Math.max(1.5, 1 / zoom);
+  return [
+    h("path.edge", { d: allEdges.get(layout), "stroke-width": width }),
+    h("path.edge.running", { d: pathTo(running), "stroke-width": width * 2 }),
+  ];
+}
+
+/**
+ * From afar, all cards of one colour are one shape.
+ * @param {Layout} layout
+ * @param {Map<number, string>} marks
+ */
+function blockViews(layout, marks) {
+  /** @type {Record<string, string>} */
+  const shapes = { branch: "", leaf: "", found: "", error: "", running: "", selected: "" };
+  for (const card of layout.cards) {
+    const mark = card.rows
+      .map((row) => marks.get(row.node.uid))
+      .join()
+      .match(/found|error|running|selected/)?.[0];
+    shapes[mark ?? (card.node.children.length > 0 ? "branch" : "leaf")] +=
+      `M${card.x} ${card.y}h${card.width}v${card.height}h${-card.width}z`;
+  }
+  return Object.entries(shapes).map(([name, d]) => h("path.block", { class: name, d }));
+}

@@ -1,0 +1,128 @@
+// Places the cards: each level on its own line, parents centred, and branches as close as they fit.
+
+import { isStacked } from "../model/catalog.js";
+import { summarize } from "../model/summary.js";
+import { preorder } from "../model/tree.js";
+
+// Sizes are fixed, so that nothing has to be drawn to be measured. canvas.css keeps to them.
+const CARD_WIDTH = 172;
+const MAIN_ROW = 36;
+const STACKED_ROW = 28;
+const LINE = 19;
+const SIBLING_GAP = 14;
+const LEVEL_GAP = 52;
+
+/**
+ * @param {TreeNode | null} root
+ * @param {Set<number>} collapsed
+ * @param {boolean} sideways Whether children stand to the right of their parent, not under it.
+ * @returns {Layout}
+ */
+export function layOut(root, collapsed, sideways) {
+  /** @type {Card[][]} */
+  const levels = [];
+  /** @type {Card[]} */
+  const cards = [];
+  /** @type {(top: TreeNode, parent: Card | null, depth: number) => Card} */
+  const build = (top, parent, depth) => {
+    const card = cardOf(top, parent);
+    cards.push(card);
+    levels[depth] ??= [];
+    levels[depth].push(card);
+    if (collapsed.has(card.node.uid)) card.hidden = preorder(card.node).length - 1;
+    else card.children = card.node.children.map((child) => build(child, card, depth + 1));
+    return card;
+  };
+  const [across, breadth, along, length] = sideways
+    ? /** @type {const} */ (["y", "height", "x", "width"])
+    : /** @type {const} */ (["x", "width", "y", "height"]);
+  if (root) pack(build(root, null, 0), across, breadth);
+  for (const card of cards) card[across] += card.parent?.[across] ?? 0;
+  let offset = 0;
+  for (const level of levels) {
+    for (const card of level) {
+      card[across] -= card[breadth] / 2;
+      card[along] = offset;
+    }
+    offset += level.reduce((longest, card) => Math.max(longest, card[length]), 0) + LEVEL_GAP;
+  }
+  const byUid = new Map(cards.flatMap((card) => card.rows.map((row) => [row.node.uid, card])));
+  return { cards, byUid, bounds: boundsOf(cards), sideways };
+}
+
+/**
+ * @param {TreeNode} top
+ * @param {Card | null} parent
+ * @returns {Card}
+ */
+function cardOf(top, parent) {
+  /** @type {Row[]} */
+  const rows = [];
+  let height = 0;
+  for (let node = top; ; node = node.children[0]) {
+    const lines = summarize(node);
+    const own = (isStacked(node) ? STACKED_ROW : MAIN_ROW) + lines.length * LINE + (lines.length > 0 ? 2 : 0);
+    rows.push({ node, lines, top: height, height: own });
+    height += own;
+    if (isStacked(node)) continue;
+    const underDisabled = !!parent && (parent.underDisabled || parent.rows.some((row) => row.node.json.disabled));
+    return { x: 0, y: 0, width: CARD_WIDTH, height, rows, node, parent, children: [], hidden: 0, underDisabled };
+  }
+}
+
+/**
+ * Sets each child's centre relative to its parent's.
+ * @param {Card} card
+ * @param {"x" | "y"} across
+ * @param {"width" | "height"} breadth
+ * @returns {{low: number, high: number}[]} How far the branch reaches to each side, on each level.
+ */
+function pack(card, across, breadth) {
+  /** @type {{low: number, high: number}[]} */
+  const outline = [];
+  for (const child of card.children) {
+    const reach = pack(child, across, breadth);
+    const shift = reach
+      .slice(0, outline.length)
+      .reduce((most, { low }, level) => Math.max(most, outline[level].high + SIBLING_GAP * (level ? 2 : 1) - low), 0);
+    child[across] = shift;
+    reach.forEach(({ low, high }, level) => {
+      outline[level] = { low: outline[level]?.low ?? low + shift, high: high + shift };
+    });
+  }
+  const middle = (card.children.at(-1)?.[across] ?? 0) / 2;
+  for (const child of card.children) child[across] -= middle;
+  const own = { low: -card[breadth] / 2, high: card[breadth] / 2 };
+  return [own, ...outline.map(({ low, high }) => ({ low: low - middle, high: high - middle }))];
+}
+
+/** @param {Box[]} boxes */
+function boundsOf(boxes) {
+  let [x, y, right, bottom] = [0, 0, 0, 0];
+  for (const box of boxes) {
+    [x, y] = [Math.min(x, box.x), Math.min(y, box.y)];
+    [right, bottom] = [Math.max(right, box.x + box.width), Math.max(bottom, box.y + box.height)];
+  }
+  return { x, y, width: right - x, height: bottom - y };
+}
+
+/**
+ * The line from a card's parent to it, with rounded corners.
+ * @param {Card} parent
+ * @param {Card} card
+ * @param {boolean} sideways
+ */
+export function edgePath(parent, card, sideways) {
+  const [from, start, to, end] = sideways
+    ? [parent.y + parent.height / 2, parent.x + parent.width, card.y + card.height / 2, card.x]
+    : [parent.x + parent.width / 2, parent.y + parent.height, card.x + card.width / 2, card.y];
+  /** @type {(across: number, along: number) => string} */
+  const at = (across, along) => (sideways ? `${along} ${across}` : `${across} ${along}`);
+  const bend = end - LEVEL_GAP / 2 + 2;
+  const radius = Math.min(10, Math.abs(to - from) / 2);
+  const turn = Math.sign(to - from) * radius;
+  return (
+    `M${at(from, start)}L${at(from, bend - radius)}Q${at(from, bend)} ${at(from + turn, bend)}` +
+    `L${at(to - turn, bend)}Q${at(to, bend)} ${at(to, bend + radius)}L${at(to, end)}`
+  );
+}

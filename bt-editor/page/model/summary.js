@@ -1,0 +1,88 @@
+// The few lines by which a card shows a node's fields.
+
+import { inWords, metaOf, typeLabel } from "./catalog.js";
+import { brief, isObject, member } from "./json.js";
+
+const MOST_LINES = 3;
+const OPERATORS = {
+  equals: "=",
+  notEquals: "≠",
+  greaterThan: ">",
+  lessThan: "<",
+  greaterOrEqual: "≥",
+  lessOrEqual: "≤",
+  add: "+=",
+  subtract: "−=",
+  multiply: "×=",
+  divide: "÷=",
+  set: "←",
+};
+
+/** @type {WeakMap<JsonObject, Token[][]>} */
+const cache = new WeakMap();
+
+/** @param {TreeNode} node */
+export function summarize(node) {
+  let lines = cache.get(node.json);
+  if (!lines) {
+    lines = fieldLines(node);
+    if (lines.length > MOST_LINES) lines = [...lines.slice(0, MOST_LINES - 1), [label(`${lines.length - 2} more`)]];
+    if (node.json.name && node.json.name !== typeLabel(node)) lines.unshift([label(typeLabel(node))]);
+    cache.set(node.json, lines);
+  }
+  return lines;
+}
+
+/** @type {(text: string) => Token} */
+const label = (text) => ({ text, style: "label" });
+
+/**
+ * @param {TreeNode} node
+ * @returns {Token[][]}
+ */
+function fieldLines(node) {
+  const { config, bindings } = node.json;
+  /** @type {FieldMeta[]} */
+  const fields =
+    metaOf(node)?.fields ??
+    Object.keys({ ...(isObject(config) && config), ...(isObject(bindings) && bindings) }).map((name) => ({
+      name,
+      type: "any",
+      description: "",
+    }));
+  const [subject, operator, object] = fields;
+  if (fields.length === 3 && subject.type === "variable" && operator.type === "options") {
+    const sign = member(OPERATORS, tokenOf(node, operator).text);
+    if (sign) return [[tokenOf(node, subject), label(sign), tokenOf(node, object)]];
+  }
+  if (fields.length === 2 && subject.writes && operator.name === "value") {
+    return [[tokenOf(node, subject), label(OPERATORS.set), tokenOf(node, operator)]];
+  }
+  const telling = fields.filter((field, index) => {
+    const literal = member(config, field.name);
+    const differs = literal !== undefined && JSON.stringify(literal) !== JSON.stringify(field.default);
+    const leads = index === 0 && (field.type === "variable" || typeof field.default === "number");
+    return differs || leads || member(bindings, field.name) !== undefined || field.default === undefined;
+  });
+  return telling.map((field) => {
+    const token = tokenOf(node, field);
+    const speaksForItself = field === subject && token.style !== "missing" && /string|variable|expr/.test(field.type);
+    return speaksForItself ? [token] : [label(inWords(field.name)), token];
+  });
+}
+
+/**
+ * @param {TreeNode} node
+ * @param {FieldMeta} field
+ * @returns {Token}
+ */
+function tokenOf(node, field) {
+  const binding = member(node.json.bindings, field.name);
+  if (isObject(binding)) return { text: String(binding.expr ?? ""), style: "expression" };
+  if (binding !== undefined) return { text: [binding].flat().join(", "), style: "variable" };
+  const literal = member(node.json.config, field.name);
+  const value = literal === undefined ? field.default : literal;
+  if (value === undefined) return { text: "not set", style: "missing" };
+  const style = field.type === "variable" || field.type === "expression" ? field.type : "value";
+  return { text: style === "value" ? brief(value) : String(value), style };
+}

@@ -1,0 +1,116 @@
+// One field of a node's form: a literal, a variable or an expression.
+
+import { inWords } from "../model/catalog.js";
+import { isObject, member } from "../model/json.js";
+import { withField } from "../model/tree.js";
+import { changed, state } from "../state.js";
+import { iconButton, problemNote, prose, segmented } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { valueInput } from "./values.js";
+import { variablePicker } from "./variables.js";
+
+/** @import { Tab } from "../model/tab.js" */
+
+const SOURCES = [
+  { id: "literal", text: "Value", title: "A fixed value" },
+  { id: "variable", text: "Var", title: "Read from a variable" },
+  { id: "expression", text: "ƒx", title: "Worked out by an expression" },
+];
+
+/** A source that is chosen and still empty is not written to the tree. @type {Map<string, string>} */
+const chosen = new Map();
+
+/**
+ * @param {Tab} tab
+ * @param {TreeNode} node
+ * @param {FieldMeta} field
+ * @param {Problem[]} problems
+ */
+export function fieldView(tab, node, field, problems) {
+  const [key, label] = [`${node.uid} ${field.name}`, inWords(field.name)];
+  const binding = member(node.json.bindings, field.name);
+  const literal = member(node.json.config, field.name);
+  const unbound = chosen.get(key) ?? (field.type === "object" ? "variable" : "literal");
+  const source = binding === undefined ? unbound : isObject(binding) ? "expression" : "variable";
+
+  /** @type {(group: "config" | "bindings") => (value: Json, isTyping?: boolean) => void} */
+  const setter = (group) => (value, isTyping) => {
+    if (group === "bindings" && value === undefined) chosen.set(key, source);
+    else chosen.delete(key);
+    const typingIn = isTyping ? `${group} ${field.name}` : undefined;
+    tab.editNode(node.uid, (latest) => withField(latest, group, field.name, value), typingIn);
+  };
+  const [setLiteral, bind] = [setter("config"), setter("bindings")];
+  /** @param {string} next */
+  const switchTo = (next) => {
+    const carriesOver =
+      next === "expression" && typeof binding === "string" && /^[\p{L}_][\p{L}\p{N}_]*$/u.test(binding);
+    if (binding !== undefined) bind(carriesOver ? { expr: binding } : undefined);
+    if (!carriesOver) chosen.set(key, next);
+    changed();
+  };
+
+  const control =
+    source === "literal"
+      ? literalInput(field, {
+          label,
+          value: literal,
+          fallback: field.default,
+          min: field.min,
+          max: field.max,
+          set: setLiteral,
+        })
+      : source === "variable"
+        ? bindingInput(field, label, binding, bind)
+        : valueInput(
+            { type: "expression" },
+            { label, value: binding?.expr, fallback: "as in: speed * 2", set: (expr) => bind(expr && { expr }, true) },
+          );
+  const canReset = source === "literal" && literal !== undefined && field.default !== undefined;
+  return h(
+    "div.field",
+    { key, class: problems.map(({ severity }) => severity), "data-field": field.name },
+    h(
+      "header",
+      {},
+      h("span.grow", {}, label),
+      canReset && iconButton("undo", `Reset ${label}`, () => setLiteral(undefined)),
+      (field.bindable || binding !== undefined) && segmented(`Source of ${label}`, SOURCES, source, switchTo),
+    ),
+    h("div.control", { key: source }, control),
+    problems.map(problemNote),
+    field.description && h("p.hint", {}, prose(field.description)),
+  );
+}
+
+/**
+ * @param {FieldMeta} field
+ * @param {import("./values.js").Slot} slot
+ */
+function literalInput(field, slot) {
+  if (field.name !== "treeAssetId") return valueInput(field, slot);
+  const others = state.trees.filter(
+    ({ path, index }) => path !== state.tab?.file?.path || index !== state.tab.file.index,
+  );
+  const options = others.map(({ name, path }) => ({ name: name ?? path, description: path }));
+  return valueInput({ type: "options", options }, { ...slot, isVerbatim: true });
+}
+
+/**
+ * @param {FieldMeta} field
+ * @param {string} label
+ * @param {Json} binding
+ * @param {(binding: Json) => void} bind
+ */
+function bindingInput(field, label, binding, bind) {
+  const wanted = field.valueType ?? "any";
+  if (!field.multiple) return variablePicker(label, binding, wanted, false, bind);
+  const names = [binding ?? []].flat();
+  const pickers = [...names, undefined].map((name, index) =>
+    variablePicker(`${label} ${index + 1}`, name, field.itemType ?? "any", false, (picked) => {
+      const next = names.toSpliced(index, 1, ...(picked ? [picked] : []));
+      bind(next.length > 0 ? next : undefined);
+    }),
+  );
+  return h("div.group", {}, pickers);
+}

@@ -1,0 +1,184 @@
+// The form of the selected node, or of the tree while none is selected.
+
+import { commands } from "../commands.js";
+import { kindOf, metaOf, typeLabel } from "../model/catalog.js";
+import { brief, isObject, withMember } from "../model/json.js";
+import { NODE_KEYS, preorder, withField, withPart } from "../model/tree.js";
+import { commandButton, heading, iconButton, problemNote, prose, segmented, toggle } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { nodeIcon } from "../ui/icons.js";
+import { fieldView } from "./field.js";
+
+/** @import { Tab } from "../model/tab.js" */
+
+const TREE_KEYS = "$schema version name description blackboard root editor".split(" ");
+const ABORTS = [
+  { id: "none", text: "None", title: "Looked at only when its branch is entered." },
+  { id: "self", text: "Self", title: "Stops its own branch when it no longer holds." },
+  { id: "lower-priority", text: "Lower", title: "Interrupts later branches when it starts to hold." },
+  { id: "both", text: "Both", title: "Interrupts later branches when it starts to hold, and its own when it stops." },
+];
+
+/** @param {Tab} tab */
+export function inspector(tab) {
+  const { node } = tab;
+  const form = node ? nodeForm(tab, node) : treeForm(tab);
+  return h(
+    "section.inspector",
+    { key: `${tab.id} ${node?.uid}` },
+    node ? nodeHeading(node) : heading("Tree"),
+    h("div.scroll", {}, h("fieldset", { disabled: !tab.isEditable }, form)),
+  );
+}
+
+/** @param {TreeNode} node */
+function nodeHeading(node) {
+  const meta = metaOf(node);
+  return h(
+    "header.heading.node",
+    {},
+    nodeIcon(meta),
+    h("h2", {}, typeLabel(node), h("small", {}, kindOf(meta))),
+    commands.open.enabled() && commandButton(commands.open),
+    commandButton(commands.remove),
+    commandButton(commands.menu),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {Json} value
+ * @param {(text: string | undefined) => void} set
+ * @param {import("../ui/dom.js").Props} [props]
+ */
+function textRow(label, value, set, props) {
+  const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => set(target.value || undefined);
+  return h(
+    "label.pair",
+    {},
+    label,
+    h(label === "Notes" ? "textarea" : "input", { value, oninput, autocomplete: "off", ...props }),
+  );
+}
+
+/**
+ * Members that no form covers. They stay in the file until they are removed here.
+ * @param {Json} object
+ * @param {string[]} known
+ * @param {(key: string) => void} remove
+ */
+function strayRows(object, known, remove) {
+  return Object.entries(isObject(object) ? object : {})
+    .filter(([key]) => !known.includes(key))
+    .map(([key, value]) =>
+      h(
+        "div.inline.stray",
+        {},
+        h("code", {}, key),
+        h("span.grow.muted", {}, brief(value)),
+        iconButton("trash", `Remove ${key}`, () => remove(key)),
+      ),
+    );
+}
+
+/**
+ * @param {Tab} tab
+ * @param {TreeNode} node
+ */
+function nodeForm(tab, node) {
+  const { uid, json } = node;
+  const meta = metaOf(node);
+  const fields = meta?.fields ?? [];
+  const names = fields.map(({ name }) => name);
+  const problems = tab.problems.filter((problem) => problem.uid === uid);
+  /** @type {(key: string, value: Json, typingIn?: string) => void} */
+  const set = (key, value, typingIn) => tab.editNode(uid, (latest) => withPart(latest, key, value), typingIn);
+  const strays = /** @type {const} */ (["config", "bindings"]).flatMap((group) =>
+    strayRows(json[group], names, (key) => tab.editNode(uid, (latest) => withField(latest, group, key, undefined))),
+  );
+  return [
+    h(
+      "div.block",
+      {},
+      meta?.description && h("p.about", {}, prose(meta.description)),
+      problems.filter(({ field }) => !names.includes(field ?? "")).map(problemNote),
+      !meta && commandButton(commands.retype, ""),
+      textRow("Name", json.name, (text) => set("name", text, "name"), {
+        id: "node-name",
+        placeholder: typeLabel(node),
+      }),
+    ),
+    h(
+      "div.block.fields",
+      {},
+      fields
+        .filter(({ name, deprecated }) => !deprecated || problems.some(({ field }) => field === name))
+        .map((field) =>
+          fieldView(
+            tab,
+            node,
+            field,
+            problems.filter((problem) => problem.field === field.name),
+          ),
+        ),
+      abortField(node, (abortType) => set("abortType", abortType === "none" ? undefined : abortType)),
+      strays,
+      strayRows(json, NODE_KEYS, (key) => set(key, undefined)),
+    ),
+    h(
+      "div.block",
+      {},
+      textRow("Id", json.id, (text) => set("id", text, "id"), { placeholder: "Keeps its state on reload" }),
+      textRow("Notes", json.description, (text) => set("description", text, "description")),
+      h(
+        "label.pair",
+        {},
+        "Enabled",
+        toggle("Enabled", !json.disabled, (isOn) => set("disabled", isOn ? undefined : true)),
+      ),
+    ),
+  ];
+}
+
+/**
+ * @param {TreeNode} node
+ * @param {(abortType: string) => void} set
+ */
+function abortField(node, set) {
+  const meta = metaOf(node);
+  const current = String(node.json.abortType ?? "none");
+  const observes = meta?.kind === "condition" && !meta.chance ? "both" : (meta?.observes ?? "none");
+  const choices = ABORTS.filter(({ id }) => observes === "both" || ["none", observes, current].includes(id));
+  if (choices.length < 2) return null;
+  const hint = ABORTS.find(({ id }) => id === current)?.title;
+  return h(
+    "div.field",
+    {},
+    h("header", {}, "Aborts"),
+    segmented("Aborts", choices, current, set),
+    h("p.hint", {}, hint),
+  );
+}
+
+/** @param {Tab} tab */
+function treeForm(tab) {
+  const { head, root } = tab.doc;
+  /** @type {(key: string, value: Json) => void} */
+  const set = (key, value) => tab.edit({ ...tab.doc, head: withMember(tab.doc.head, key, value) }, key);
+  const count = preorder(root).length;
+  return h(
+    "div.block",
+    {},
+    tab.problems.filter(({ uid, variable }) => uid === undefined && !variable).map(problemNote),
+    textRow("Name", head.name, (text) => set("name", text)),
+    textRow("Notes", head.description, (text) => set("description", text)),
+    strayRows(head, TREE_KEYS, (key) => set(key, undefined)),
+    h(
+      "p.hint",
+      {},
+      `${count} node${count === 1 ? "" : "s"}. Select one to edit it, or press `,
+      h("kbd", {}, "A"),
+      " to add one.",
+    ),
+  );
+}

@@ -1,0 +1,137 @@
+// Runs a tree on the server without a game, with mocks for the game's nodes.
+
+import { call } from "../api.js";
+import { drafts } from "../checking.js";
+import { pathFor, save, write } from "../files.js";
+import { changed, state } from "../state.js";
+import { askText, toast } from "../ui/dialog.js";
+import { Session } from "./session.js";
+
+/** @import { Tab } from "../model/tab.js" */
+
+const MOST_FRAMES = 1800;
+const BEAT_MS = 50;
+
+export class Sandbox extends Session {
+  /** @type {Session["kind"]} */
+  kind = "sandbox";
+  /** @type {Record<string, Mock>} */
+  mocks = {};
+  seed = 0;
+  dt = 0.1;
+  speed = 1;
+  #id = 0;
+  /** Calls take turns, so that frames arrive in order. @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  #plays = 0;
+
+  /** @param {Tab} tab */
+  constructor(tab) {
+    super();
+    this.tab = tab;
+    this.title = tab.title;
+  }
+
+  /**
+   * @template T
+   * @param {() => Promise<T>} task
+   */
+  #inTurn(task) {
+    const done = this.#queue.then(task);
+    this.#queue = done.catch(() => {
+      this.isPlaying = false;
+      changed();
+    });
+    return done;
+  }
+
+  async restart() {
+    await this.#inTurn(async () => {
+      const { mocks, seed, dt } = this;
+      const run = await call("simulation/start", { ...drafts(this.tab), mocks, seed, dt });
+      [this.#id, this.mocks] = [run.id, run.mocks];
+      this.begin();
+      await this.adopt(run.program);
+      this.rewind();
+      this.append([run.frame], MOST_FRAMES);
+    });
+  }
+
+  /** @param {number} ticks */
+  #advance(ticks) {
+    return this.#inTurn(async () => {
+      const { frames, stoppedAt, program } = await call("simulation/step", {
+        id: this.#id,
+        ticks,
+        breakpoints: this.breakpoints(),
+      });
+      if (program) await this.adopt(program);
+      this.append(frames, MOST_FRAMES);
+      this.stoppedAt = null;
+      this.noteStop(stoppedAt);
+      if (stoppedAt !== null) this.isPlaying = false;
+    });
+  }
+
+  /** @param {boolean} isPlaying */
+  async play(isPlaying) {
+    const play = ++this.#plays;
+    [this.isPlaying, this.pinned] = [isPlaying, null];
+    changed();
+    let [owed, last] = [1, performance.now()];
+    while (this.isPlaying && play === this.#plays) {
+      if (owed >= 1) await this.#advance(Math.floor(owed));
+      await new Promise((resolve) => setTimeout(resolve, BEAT_MS));
+      // A page that was hidden does not race to catch up.
+      const seconds = Math.min(0.5, (performance.now() - last) / 1000);
+      [owed, last] = [(owed % 1) + (seconds * this.speed) / this.dt, performance.now()];
+    }
+  }
+
+  async step() {
+    this.isPlaying = false;
+    await (this.pinned ? super.step() : this.#advance(1));
+  }
+
+  /**
+   * @param {string} name
+   * @param {Json} value
+   */
+  async set(name, value) {
+    await this.#inTurn(async () => {
+      const variables = await call("simulation/set", { id: this.#id, name, value });
+      this.frames = this.frames.with(-1, { ...this.frames[this.frames.length - 1], variables });
+      changed();
+    });
+  }
+
+  /**
+   * @param {string} name
+   * @param {Json} payload
+   */
+  async send(name, payload) {
+    await this.#inTurn(() => call("simulation/send", { id: this.#id, name, value: payload }));
+    toast(`The next tick sees ${name}`);
+  }
+
+  async saveScenario() {
+    await this.play(false);
+    const tabs = state.tabs.filter((tab) => this.places.some((place) => place?.tab === tab));
+    if (tabs.some((tab) => this.isBehind(tab))) {
+      return toast("The tree has changed since this run began. Restart, and save that run.", "error");
+    }
+    const needsSaving = tabs.filter((tab) => tab.isDirty || (tab === this.tab && tab.file?.imported));
+    const name = await askText({
+      title: "Save as a scenario",
+      note: `bt test replays this run, and fails if the tree no longer does the same.${needsSaving.length > 0 ? " The tree is saved with it." : ""}`,
+      label: "File name",
+      initial: this.tab.file?.path.replace(/(\.bt|\.btree)?\.\w+$/, ".scenario.json"),
+      action: "Save",
+    });
+    if (!name) return;
+    for (const tab of needsSaving) if (!(await save(tab))) return;
+    const path = pathFor(name, ".scenario.json");
+    if (await write("simulation/save", { id: this.#id, path, tree: this.tab.file?.path, base: null }))
+      toast(`Saved ${path}`);
+  }
+}

@@ -1,0 +1,55 @@
+// The agent's variables at the tick in view. At the newest tick they can be changed.
+
+import { typeOfValue, variablesOf } from "../model/blackboard.js";
+import { brief, member } from "../model/json.js";
+import { valueInput } from "../panels/values.js";
+import { heading } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+
+/** @import { Session } from "./session.js" */
+
+/** @param {Session} session */
+export function watchPanel(session) {
+  const variables = session.frame?.variables ?? {};
+  const earlier = session.frames[session.index - 1]?.variables ?? variables;
+  const tab = session.places.find(Boolean)?.tab;
+  const declared = new Map((tab ? variablesOf(tab.doc) : []).map(({ name, type }) => [name, type]));
+  const names = new Set([...declared.keys(), ...(tab?.uses.keys() ?? []), ...Object.keys(variables)]);
+  const rows = [...names].map((name) => {
+    const value = member(variables, name);
+    const isFlag = (declared.get(name) ?? typeOfValue(value)) === "boolean";
+    const input = valueInput(
+      { type: isFlag ? "boolean" : declared.get(name) === "string" ? "string" : "any" },
+      {
+        label: name,
+        value: rounded(value),
+        fallback: "unset",
+        isLive: true,
+        set: (next) => session.set(name, next ?? null),
+      },
+    );
+    const hasChanged = JSON.stringify(value) !== JSON.stringify(member(earlier, name));
+    return h(
+      "div.watch",
+      { key: name, class: hasChanged && "changed", title: brief(value) },
+      h("span.token.variable", {}, name),
+      input,
+    );
+  });
+  return h(
+    "section.blackboard",
+    { key: "watch" },
+    heading("Blackboard", session.frame && h("small", {}, `at tick ${session.frame.tick}`)),
+    h("div.scroll", {}, h("fieldset", { disabled: !session.takesInput }, rows)),
+  );
+}
+
+/**
+ * @param {Json} value
+ * @returns {Json}
+ */
+function rounded(value) {
+  if (typeof value === "number") return Number(brief(value));
+  if (!typeOfValue(value).startsWith("vector")) return value;
+  return Object.fromEntries(Object.entries(value).map(([axis, number]) => [axis, rounded(number)]));
+}

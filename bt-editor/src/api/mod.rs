@@ -1,0 +1,96 @@
+//! The calls that the page makes. Each takes JSON and gives JSON.
+
+mod editing;
+mod running;
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use bt_core::Library;
+use bt_core::json::Json;
+use hyper::StatusCode;
+use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use crate::game::{Desk, Viewer};
+use crate::lock;
+use crate::refusal::{Answer, Refusal};
+use crate::run::Simulation;
+use crate::shelf::Shelf;
+
+pub(crate) struct Api {
+    pub shelf: Shelf,
+    pub desk: Mutex<Desk>,
+    /// Never loaded into: each call that compiles takes a copy.
+    library: Library,
+    /// The tree that the page opens first.
+    first: Option<String>,
+    hot_reload: bool,
+    viewer: Mutex<Viewer>,
+    simulations: Mutex<BTreeMap<u64, Simulation>>,
+    /// Held from comparing a file's version until it is replaced.
+    saving: Mutex<()>,
+}
+
+impl Api {
+    pub fn new(shelf: Shelf, library: Library, first: Option<String>, hot_reload: bool) -> Api {
+        Api {
+            shelf,
+            library,
+            first,
+            hot_reload,
+            desk: Mutex::default(),
+            viewer: Mutex::default(),
+            simulations: Mutex::default(),
+            saving: Mutex::default(),
+        }
+    }
+
+    pub fn call(&self, name: &str, body: &[u8]) -> Answer<String> {
+        match name {
+            "project" => write(self.project()),
+            "trees" => write(self.listing()),
+            "open" => write(self.open(read(body)?)?),
+            "check" => write(self.check(read(body)?)?),
+            "rename" => Ok(self.rename(read(body)?, read(body)?)?.to_string()),
+            "save" => write(self.save(read(body)?, read(body)?)?),
+            "simulation/start" => write(self.start(read(body)?, read(body)?)?),
+            "simulation/step" => write(self.step(read(body)?, read(body)?)?),
+            "simulation/set" => Ok(self.set(read(body)?, read(body)?)?.to_string()),
+            "simulation/send" => write(self.send(read(body)?, read(body)?)?),
+            "simulation/save" => write(self.save_run(read(body)?, read(body)?, read(body)?)?),
+            "trace" => write(self.trace(read(body)?)?),
+            "game/poll" => write(lock(&self.viewer).poll(
+                &read(body)?,
+                &self.desk,
+                &self.library,
+                &self.shelf.folder,
+            )?),
+            "game/order" => write(self.order(read(body)?)?),
+            "game/leave" => {
+                lock(&self.desk).leave();
+                write(())
+            }
+            _ => Err(Refusal::with_status(StatusCode::NOT_FOUND, "There is no such call.")),
+        }
+    }
+}
+
+/// Takes from a request the members that `T` names.
+fn read<T: DeserializeOwned>(body: &[u8]) -> Answer<T> {
+    serde_json::from_slice(body)
+        .map_err(|error| Refusal::new(format!("The request is malformed: {error}.")))
+}
+
+fn write(answer: impl Serialize) -> Answer<String> {
+    serde_json::to_string(&answer)
+        .map_err(|error| Refusal::with_status(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
+}
+
+/// Serializes with the order of keys kept.
+pub(crate) fn in_order<S: Serializer>(json: &Json, serializer: S) -> Result<S::Ok, S::Error> {
+    RawValue::from_string(json.to_string())
+        .map_err(serde::ser::Error::custom)?
+        .serialize(serializer)
+}

@@ -1,0 +1,180 @@
+//! Simulations, trace files, and orders to the game.
+
+use bt_core::json::Json;
+use bt_core::trace::Trace;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Api;
+use crate::draft::{self, Drafts};
+use crate::game::Order;
+use crate::lock;
+use crate::refusal::{Answer, Refusal};
+use crate::run::{Frame, Mocks, Program, Setup, Simulation, replay};
+use crate::saving::{Outcome, Target, save_scenario};
+
+/// Pages do not say when they close, so the oldest simulation makes way.
+const MOST_SIMULATIONS: usize = 16;
+
+#[derive(Deserialize)]
+pub(super) struct Id {
+    id: u64,
+}
+
+#[derive(Serialize)]
+pub(super) struct Started {
+    id: u64,
+    mocks: Mocks,
+    program: Program,
+    frame: Frame,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Steps {
+    ticks: usize,
+    #[serde(default)]
+    breakpoints: Vec<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Stepped {
+    frames: Vec<Frame>,
+    stopped_at: Option<usize>,
+    /// Only if it has grown.
+    program: Option<Program>,
+}
+
+/// A variable and its value, or an event and its payload.
+#[derive(Deserialize)]
+pub(super) struct Named {
+    name: String,
+    value: Box<RawValue>,
+}
+
+/// The file that a scenario is about.
+#[derive(Deserialize)]
+pub(super) struct Subject {
+    tree: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Upload {
+    name: String,
+    text: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Replay {
+    program: Program,
+    frames: Vec<Frame>,
+    skipped: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Wish {
+    Watch(String),
+    Pause {},
+    Resume {},
+    Step {},
+    Set(Named),
+    Send(Named),
+}
+
+impl Api {
+    pub(super) fn start(&self, drafts: Drafts, setup: Setup) -> Answer<Started> {
+        let mut simulation = Simulation::start(&drafts, setup, self.library.clone(), &self.shelf)?;
+        let mut all = lock(&self.simulations);
+        let started = Started {
+            id: all.keys().next_back().map_or(1, |last| last + 1),
+            mocks: simulation.setup.mocks.clone(),
+            program: simulation.reel.program.clone(),
+            frame: simulation.first_frame(),
+        };
+        all.insert(started.id, simulation);
+        if all.len() > MOST_SIMULATIONS {
+            all.pop_first();
+        }
+        Ok(started)
+    }
+
+    fn in_simulation<T>(
+        &self,
+        Id { id }: Id,
+        act: impl FnOnce(&mut Simulation) -> Answer<T>,
+    ) -> Answer<T> {
+        let mut all = lock(&self.simulations);
+        let simulation = all
+            .get_mut(&id)
+            .ok_or_else(|| Refusal::new("That simulation has ended. Restart it."))?;
+        act(simulation)
+    }
+
+    pub(super) fn step(&self, id: Id, Steps { ticks, breakpoints }: Steps) -> Answer<Stepped> {
+        self.in_simulation(id, |simulation| {
+            let (frames, grew) = simulation.step(ticks, &breakpoints, &self.shelf.folder)?;
+            let stopped_at = frames.last().and_then(|last| last.started(&breakpoints));
+            Ok(Stepped {
+                frames,
+                stopped_at,
+                program: grew.then(|| simulation.reel.program.clone()),
+            })
+        })
+    }
+
+    pub(super) fn set(&self, id: Id, Named { name, value }: Named) -> Answer<Json> {
+        self.in_simulation(id, |simulation| simulation.set(name, self.value(&value)?))
+    }
+
+    pub(super) fn send(&self, id: Id, Named { name, value }: Named) -> Answer<()> {
+        self.in_simulation(id, |simulation| simulation.send(name, self.value(&value)?))
+    }
+
+    fn value(&self, raw: &RawValue) -> Answer<Json> {
+        let (json, limit) = (draft::parse(raw, &self.library)?, self.library.limits().value_depth);
+        if json.depth() > limit {
+            Err(Refusal::new(format!("The value is nested past the limit of {limit} levels.")))
+        } else {
+            Ok(json)
+        }
+    }
+
+    pub(super) fn save_run(
+        &self,
+        id: Id,
+        target: Target,
+        Subject { tree }: Subject,
+    ) -> Answer<Outcome> {
+        let scenario =
+            self.in_simulation(id, |simulation| simulation.to_scenario(&target.path, &tree))?;
+        let _saving = lock(&self.saving);
+        save_scenario(&self.shelf, &target, &scenario)
+    }
+
+    pub(super) fn trace(&self, Upload { name, text }: Upload) -> Answer<Replay> {
+        let refuse = |why: &str| Refusal::new(format!("Cannot open {name}: {why}."));
+        let trace = Trace::read(&name, text.as_bytes()).map_err(|error| refuse(error.message()))?;
+        if trace.ticks.is_empty() {
+            return Err(refuse("it holds no tick"));
+        }
+        let (program, frames, skipped) = replay(&trace, &self.library, &self.shelf.folder)?;
+        Ok(Replay { program, frames, skipped })
+    }
+
+    pub(super) fn order(&self, wish: Wish) -> Answer<()> {
+        let order = match wish {
+            Wish::Watch(agent) => {
+                let key = agent.parse().map_err(|_| Refusal::new("There is no such agent."))?;
+                lock(&self.desk).pick(key);
+                return Ok(());
+            }
+            Wish::Pause {} => Order::Pause,
+            Wish::Resume {} => Order::Resume,
+            Wish::Step {} => Order::Step,
+            Wish::Set(Named { name, value }) => Order::Set(name, self.value(&value)?),
+            Wish::Send(Named { name, value }) => Order::Send(name, self.value(&value)?),
+        };
+        lock(&self.desk).order(order)
+    }
+}

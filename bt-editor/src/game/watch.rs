@@ -1,0 +1,189 @@
+//! The game's side of watching one agent: it collects ticks, and carries out the page's orders.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bt_core::json::Json;
+use bt_core::trace::{Entry, Moment, NodeId, Recorder, Trace, TraceTick};
+use bt_core::{Agent, Entity, Text, Tree, Value, ValueType};
+
+/// How many ticks wait for a slow page. Older ones are dropped.
+pub(super) const MOST_TICKS: usize = 600;
+
+pub(crate) enum Order {
+    Pause,
+    Resume,
+    Step,
+    Set(String, Json),
+    Send(String, Json),
+}
+
+pub(super) struct Watch {
+    pub key: u64,
+    pub label: String,
+    /// Differs for each agent and each tree of it, since their nodes are numbered apart.
+    pub serial: u64,
+    /// What the server has not collected yet.
+    news: Trace,
+    /// How things stand after the last tick of the news.
+    now: Moment,
+    pub stopped_at: Option<NodeId>,
+    /// Set while the agent is paused, when no tick tells of a change.
+    pub paused_variables: Option<BTreeMap<Text, Value>>,
+    tree: Tree,
+    next_tree: u32,
+    last_tick: Option<TraceTick>,
+    owns_recorder: bool,
+    has_paused: bool,
+    is_stepping: bool,
+}
+
+impl Watch {
+    /// An agent has one tracer. If that is a [`Recorder`], the game and the editor share it.
+    pub fn begin(key: u64, label: String, agent: &mut Agent) -> Result<Watch, String> {
+        let owns_recorder = agent.tracer::<Recorder>().is_none();
+        if owns_recorder && agent.has_tracer() {
+            return Err(format!(
+                "{label} has a tracer of the game's own, so the editor cannot watch it."
+            ));
+        } else if owns_recorder {
+            agent.set_tracer(Recorder::new(MOST_TICKS));
+        }
+        let mut watch = Watch {
+            key,
+            label,
+            serial: 0,
+            news: Trace::default(),
+            now: Moment::default(),
+            stopped_at: None,
+            paused_variables: None,
+            tree: agent.tree().clone(),
+            next_tree: 0,
+            last_tick: None,
+            owns_recorder,
+            has_paused: false,
+            is_stepping: false,
+        };
+        watch.start_over(agent);
+        Ok(watch)
+    }
+
+    /// Begins the news with how the agent stands now, as a tick in which nothing happened.
+    fn start_over(&mut self, agent: &Agent) {
+        static SERIALS: AtomicU64 = AtomicU64::new(1);
+        let Some(recorder) = agent.tracer::<Recorder>() else { return };
+        let mut trace = recorder.to_trace();
+        trace.start = trace.moment_after(trace.ticks.len());
+        trace.trees = trace.trees.split_off(&trace.start.tree);
+        self.last_tick = recorder.recorded().ticks.back().cloned();
+        let mut now = TraceTick::default();
+        (now.tick, now.time, now.status) =
+            (trace.ticks.back().map_or(0, |last| last.tick), agent.time(), agent.status());
+        trace.ticks = [now].into();
+        self.next_tree = trace.trees.keys().next_back().map_or(0, |last| last + 1);
+        self.now = trace.start.clone();
+        (self.news, self.tree, self.stopped_at) = (trace, agent.tree().clone(), None);
+        self.serial = SERIALS.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn take_news(&mut self) -> Trace {
+        let news = std::mem::take(&mut self.news);
+        self.news.start = self.now.clone();
+        news
+    }
+
+    pub fn release(self, agent: &mut Agent) {
+        if self.has_paused {
+            agent.resume();
+        }
+        if self.owns_recorder && agent.tracer::<Recorder>().is_some() {
+            agent.take_tracer();
+        }
+    }
+
+    /// Gives a notice for each order that was refused.
+    pub fn attend(
+        &mut self,
+        agent: &mut Agent,
+        breakpoints: &[NodeId],
+        orders: Vec<Order>,
+    ) -> Vec<String> {
+        // The game may have put another agent in its place, to respawn or to roll back.
+        let is_replaced = !agent.has_tracer();
+        if is_replaced {
+            agent.set_tracer(Recorder::new(MOST_TICKS));
+            self.owns_recorder = true;
+        }
+        if is_replaced || !agent.tree().is_same(&self.tree) {
+            self.start_over(agent);
+        }
+        let (has_ticked, hit) = agent
+            .tracer()
+            .map(|recorder: &Recorder| self.collect(recorder.recorded(), breakpoints))
+            .unwrap_or_default();
+        if hit.is_some() || (has_ticked && self.is_stepping) {
+            self.pause(agent);
+            self.stopped_at = hit;
+        }
+        let notices =
+            orders.into_iter().filter_map(|order| self.obey(order, agent).err()).collect();
+        self.stopped_at = self.stopped_at.filter(|_| agent.is_paused());
+        self.paused_variables = agent.is_paused().then(|| agent.variables());
+        notices
+    }
+
+    /// Whether there were new ticks, and the first breakpoint that they met.
+    fn collect(&mut self, recorded: &Trace, breakpoints: &[NodeId]) -> (bool, Option<NodeId>) {
+        let seen = recorded
+            .ticks
+            .iter()
+            .rposition(|tick| Some(tick) == self.last_tick.as_ref())
+            .map(|at| at + 1);
+        if seen.is_none() && self.last_tick.is_some() {
+            self.news.ticks.clear();
+            (self.news.start, self.now) = (recorded.start.clone(), recorded.start.clone());
+        }
+        let fresh = recorded.ticks.range(seen.unwrap_or(0)..);
+        let Some(last) = fresh.clone().next_back() else { return (false, None) };
+        self.last_tick = Some(last.clone());
+        for (number, tree) in recorded.trees.range(self.next_tree..) {
+            self.news.trees.insert(*number, tree.clone());
+            self.next_tree = number + 1;
+        }
+        self.news.ticks.extend(fresh.clone().inspect(|tick| self.now.advance(tick)).cloned());
+        let excess = self.news.ticks.len().saturating_sub(MOST_TICKS);
+        self.news.ticks.drain(..excess).for_each(|dropped| self.news.start.advance(&dropped));
+        let hit = fresh.flat_map(|tick| &tick.entries).find_map(|entry| match entry {
+            Entry::Start { node, .. } if breakpoints.contains(node) => Some(*node),
+            _ => None,
+        });
+        (true, hit)
+    }
+
+    fn pause(&mut self, agent: &mut Agent) {
+        self.has_paused |= !agent.is_paused();
+        self.is_stepping = false;
+        agent.pause();
+    }
+
+    fn obey(&mut self, order: Order, agent: &mut Agent) -> Result<(), String> {
+        match order {
+            Order::Pause => self.pause(agent),
+            Order::Resume | Order::Step => {
+                (self.has_paused, self.is_stepping) = (false, matches!(order, Order::Step));
+                agent.resume();
+            }
+            Order::Set(name, json) => {
+                let variable = agent.tree().variable(&name);
+                let entity = json.to_u64().filter(|_| variable.value_type() == ValueType::Entity);
+                let value =
+                    entity.map_or_else(|| json.to_value(), |bits| Entity::from_bits(bits).into());
+                agent
+                    .set(&variable, value)
+                    .map_err(|error| format!("That was refused: {error}."))?;
+            }
+            Order::Send(name, payload) => agent.send(name, payload.to_value()),
+        }
+        Ok(())
+    }
+}

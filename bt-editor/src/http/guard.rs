@@ -1,0 +1,56 @@
+//! Who may talk to the server: only a page that was opened at its printed address.
+
+use std::io;
+
+use hyper::HeaderMap;
+use hyper::header::{HOST, ORIGIN};
+
+use crate::refusal::{Answer, Refusal};
+
+pub(super) struct Guard {
+    token: String,
+    port: u16,
+}
+
+impl Guard {
+    pub fn new(port: u16) -> io::Result<Guard> {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+        Ok(Guard { token: format!("{:032x}", u128::from_le_bytes(bytes)), port })
+    }
+
+    /// The token is the first part of the path, so that the page's relative addresses carry it.
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}/{}/", self.port, self.token)
+    }
+
+    /// Gives what follows the token in the path.
+    pub fn admit<'p>(&self, path: &'p str, headers: &HeaderMap) -> Answer<&'p str> {
+        // Another name that resolves to this machine is a web site that wants in.
+        let hosts: Vec<_> = headers.get_all(HOST).iter().map(|host| host.to_str().ok()).collect();
+        let host = match hosts[..] {
+            [Some(host)] if self.is_own(host) => host,
+            _ => return Err(Refusal::forbidden("This server answers only to its own address.")),
+        };
+        if headers.get_all(ORIGIN).iter().any(|origin| *origin != format!("http://{host}")) {
+            return Err(Refusal::forbidden("This server answers only to its own page."));
+        }
+        let path = path.strip_prefix('/').unwrap_or(path);
+        let (token, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
+        if !is_equal_in_constant_time(token, &self.token) {
+            return Err(Refusal::forbidden("Open the whole address that the editor printed."));
+        }
+        Ok(rest)
+    }
+
+    fn is_own(&self, host: &str) -> bool {
+        let (name, port) = host.rsplit_once(':').unwrap_or((host, "80"));
+        matches!(name, "127.0.0.1" | "localhost") && port == self.port.to_string()
+    }
+}
+
+fn is_equal_in_constant_time(a: &str, b: &str) -> bool {
+    let difference =
+        a.bytes().zip(b.bytes()).fold(0, |all, (a, b)| std::hint::black_box(all | (a ^ b)));
+    a.len() == b.len() && difference == 0
+}

@@ -1,0 +1,91 @@
+//! Listens on loopback, on a thread of its own.
+
+mod guard;
+mod respond;
+
+use std::convert::Infallible;
+use std::io;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use guard::Guard;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::TcpListener;
+use tokio::sync::oneshot;
+
+use crate::api::Api;
+
+const MOST_HEADER_BYTES: usize = 64 << 10;
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Stops when it is dropped.
+pub(crate) struct Server {
+    pub url: String,
+    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+}
+
+impl Server {
+    pub fn start(port: u16, api: Arc<Api>) -> io::Result<Server> {
+        let listener =
+            std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
+                io::Error::new(error.kind(), format!("cannot listen on port {port}: {error}"))
+            })?;
+        listener.set_nonblocking(true)?;
+        let guard = Arc::new(Guard::new(listener.local_addr()?.port())?);
+        let url = guard.url();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .max_blocking_threads(4)
+            .thread_name("bt-editor")
+            .thread_stack_size(8 << 20)
+            .build()?;
+        let listener = {
+            let _inside = runtime.enter();
+            TcpListener::from_std(listener)?
+        };
+        let (stop, stopped) = oneshot::channel();
+        let thread = std::thread::Builder::new().name("bt-editor".into()).spawn(move || {
+            runtime.spawn(accept(listener, guard, api));
+            _ = runtime.block_on(stopped);
+            // Long enough for a save to finish, and no game's exit hangs on it.
+            runtime.shutdown_timeout(Duration::from_secs(2));
+        })?;
+        Ok(Server { url, running: Some((stop, thread)) })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.running.take() {
+            drop(stop);
+            _ = thread.join();
+        }
+    }
+}
+
+async fn accept(listener: TcpListener, guard: Arc<Guard>, api: Arc<Api>) {
+    loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Out of file handles, most likely. That passes.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        _ = stream.set_nodelay(true);
+        let (guard, api) = (guard.clone(), api.clone());
+        let service = service_fn(move |request| {
+            let (guard, api) = (guard.clone(), api.clone());
+            async move { Ok::<_, Infallible>(respond::to(request, &guard, api).await) }
+        });
+        tokio::spawn(
+            http1::Builder::new()
+                .timer(TokioTimer::new())
+                .header_read_timeout(PATIENCE)
+                .max_buf_size(MOST_HEADER_BYTES)
+                .serve_connection(TokioIo::new(stream), service),
+        );
+    }
+}

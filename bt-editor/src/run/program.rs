@@ -1,0 +1,186 @@
+//! The trees of a run for the page: the documents that they came from, and each node's place in one.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use bt_core::diagnostic::Source;
+use bt_core::document::TreeFile;
+use bt_core::json::Json;
+use bt_core::meta::{Flow, NodeKind};
+use bt_core::trace::{NodeId, TraceNode, TraceTree};
+use bt_core::{Document, Library, NodeSpec};
+use serde::Serialize;
+
+use crate::folder::Folder;
+use crate::refusal::{Answer, Refusal};
+use crate::spelling::standardize;
+
+/// Nodes are numbered on from one tree to the next, and keep their numbers as trees are added.
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Program {
+    pub documents: Vec<Shown>,
+    pub nodes: Vec<Node>,
+    #[serde(skip)]
+    trees: HashMap<u32, Range<usize>>,
+}
+
+#[derive(Clone, Serialize)]
+pub(crate) struct Shown {
+    path: Option<String>,
+    name: Option<String>,
+    #[serde(serialize_with = "crate::api::in_order")]
+    pub tree: Json,
+    /// The numbers, among all its nodes in preorder, of those that take part in a run.
+    #[serde(skip)]
+    enabled: Vec<usize>,
+}
+
+#[derive(Clone, Serialize)]
+pub(crate) struct Node {
+    pub label: String,
+    pub parent: Option<usize>,
+    document: usize,
+    /// Its number among the document's nodes.
+    index: Option<usize>,
+    acts: bool,
+    #[serde(skip)]
+    pub type_name: String,
+    #[serde(skip)]
+    pub flow: Option<Flow>,
+}
+
+impl Program {
+    pub fn number_of(&self, NodeId(tree, position): NodeId) -> Option<usize> {
+        self.trees.get(&tree)?.clone().nth(position as usize)
+    }
+
+    pub fn id_of(&self, number: usize) -> Option<NodeId> {
+        let (tree, range) = self.trees.iter().find(|(_, range)| range.contains(&number))?;
+        Some(NodeId(*tree, (number - range.start) as u32))
+    }
+
+    /// The node and those above it, nearest first.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |node| self.nodes[*node].parent)
+    }
+
+    /// False if it has the tree already.
+    pub fn add(
+        &mut self,
+        number: u32,
+        tree: &TraceTree,
+        library: &Library,
+        folder: &Folder,
+    ) -> Answer<bool> {
+        if self.trees.contains_key(&number) {
+            return Ok(false);
+        }
+        let base = self.nodes.len();
+        let mut homes = Vec::new();
+        let mut by_place = HashMap::new();
+        for (root, outline) in outlines(tree, library)? {
+            let mut add = || self.add_document(tree, root, outline.clone(), library, folder);
+            let document = match &tree.nodes[root].place {
+                Some(place) => *by_place.entry(place).or_insert_with(add),
+                None => add(),
+            };
+            homes.push((root, document));
+        }
+        // For each node, which of `homes` it is in; and for each of those, how many nodes it has had.
+        let (mut home_of, mut counts) = (Vec::new(), vec![0; homes.len()]);
+        for (position, node) in tree.nodes.iter().enumerate() {
+            let own = homes.binary_search_by_key(&position, |(root, _)| *root);
+            let home = own.unwrap_or_else(|_| home_of[node.parent.unwrap_or_default() as usize]);
+            let (document, meta) = (homes[home].1, library.registry().get(&node.type_name));
+            let flow = meta.and_then(|meta| meta.flow);
+            self.nodes.push(Node {
+                label: node.name.clone().unwrap_or_else(|| {
+                    meta.map_or(&node.type_name, |meta| &meta.display_name).clone()
+                }),
+                parent: node.parent.map(|parent| base + parent as usize),
+                document,
+                index: self.documents[document].enabled.get(counts[home]).copied(),
+                acts: node.kind == NodeKind::Action && flow != Some(Flow::SubTree),
+                type_name: node.type_name.clone(),
+                flow,
+            });
+            counts[home] += 1;
+            home_of.push(home);
+        }
+        self.trees.insert(number, base..self.nodes.len());
+        Ok(true)
+    }
+
+    fn add_document(
+        &mut self,
+        tree: &TraceTree,
+        root: usize,
+        outline: NodeSpec,
+        library: &Library,
+        folder: &Folder,
+    ) -> usize {
+        let place = tree.nodes[root].place.as_ref();
+        let written = place.and_then(|(file, _, offset)| {
+            let source = Source::new(file, tree.files.get(file)?);
+            let size = enabled_numbers(&outline).len();
+            let fits = |top: &NodeSpec| {
+                top.spans.node.start() == *offset && enabled_numbers(top).len() == size
+            };
+            TreeFile::read(&source, library.limits())
+                .documents
+                .into_iter()
+                .find(|one| one.root.as_ref().is_some_and(fits))
+        });
+        let document = written.unwrap_or_else(|| Document::new(outline).named(&tree.name));
+        let mut json = document.to_json();
+        standardize(&mut json, library.registry());
+        self.documents.push(Shown {
+            path: place.and_then(|(file, ..)| folder.name_of(file.as_ref())),
+            enabled: document.root.iter().flat_map(enabled_numbers).collect(),
+            name: document.name,
+            tree: json,
+        });
+        self.documents.len() - 1
+    }
+}
+
+/// What a trace itself knows of each document in a tree, by the position of its root. That is all
+/// there is of one that was built in code.
+fn outlines(tree: &TraceTree, library: &Library) -> Answer<Vec<(usize, NodeSpec)>> {
+    let mut depths = Vec::new();
+    for node in &tree.nodes {
+        depths.push(node.parent.map_or(1, |parent| depths[parent as usize] + 1));
+    }
+    let limit = library.limits().node_depth;
+    if depths.iter().any(|depth| *depth > limit) {
+        return Err(Refusal::new(format!("The tree is deeper than the limit of {limit} levels.")));
+    }
+    let spec = |node: &TraceNode| {
+        let mut spec = NodeSpec::new(&node.type_name).aborts(node.abort_type);
+        (spec.id, spec.name) = (node.id.clone(), node.name.clone());
+        spec
+    };
+    let (mut specs, mut roots) = (tree.nodes.iter().map(spec).collect::<Vec<_>>(), Vec::new());
+    while let Some(mut spec) = specs.pop() {
+        spec.children.reverse();
+        // The only action with a child is a SubTree.
+        let parent = tree.nodes[specs.len()].parent.map(|parent| parent as usize);
+        match parent.filter(|parent| tree.nodes[*parent].kind != NodeKind::Action) {
+            Some(parent) => specs[parent].children.push(spec),
+            None => roots.push((specs.len(), spec)),
+        }
+    }
+    roots.reverse();
+    Ok(roots)
+}
+
+fn enabled_numbers(root: &NodeSpec) -> Vec<usize> {
+    let mut pending = vec![(root, true)];
+    let all = std::iter::from_fn(|| {
+        let (node, is_reached) = pending.pop()?;
+        let takes_part = is_reached && node.is_enabled();
+        pending.extend(node.children.iter().rev().map(|child| (child, takes_part)));
+        Some(takes_part)
+    });
+    all.enumerate().filter_map(|(number, takes_part)| takes_part.then_some(number)).collect()
+}

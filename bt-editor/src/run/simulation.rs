@@ -1,0 +1,172 @@
+//! One agent that runs a draft, without a game.
+
+use bt_core::document::Declaration;
+use bt_core::json::Json;
+use bt_core::trace::{Recorder, TraceTick};
+use bt_core::{Agent, Library, Tree};
+use bt_nodes::scenario::{Player, SCENARIO_VERSION};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::mocks::{self, Mocks};
+use super::scenario::{MOST_STEPS, Script, object};
+use super::{Frame, Reel};
+use crate::draft::{Drafts, first_error};
+use crate::folder::Folder;
+use crate::refusal::{Answer, Refusal};
+use crate::shelf::{SCENARIO_ENDING, Shelf};
+
+const MOST_TICKS_AT_ONCE: usize = 2000;
+
+#[derive(Deserialize)]
+pub(crate) struct Setup {
+    #[serde(default)]
+    pub mocks: Mocks,
+    seed: u64,
+    dt: f64,
+}
+
+pub(crate) struct Simulation {
+    pub setup: Setup,
+    pub reel: Reel,
+    player: Player,
+    script: Script,
+}
+
+impl Simulation {
+    pub fn start(
+        drafts: &Drafts,
+        mut setup: Setup,
+        mut library: Library,
+        shelf: &Shelf,
+    ) -> Answer<Simulation> {
+        if !(setup.dt > 0.0 && setup.dt <= 1e6) {
+            return Err(Refusal::new(
+                "The seconds of a tick must be above 0, and at most a million.",
+            ));
+        }
+        // The game may be running on the library's own globals.
+        library.set_globals(library.globals().fresh());
+        library.registry_mut().set_stand_in(bt_nodes::mock::stand_in);
+        let load = |library: &mut Library| {
+            let refuse = |problems| {
+                Refusal::new(format!("The tree cannot run: {}.", first_error(&problems)))
+            };
+            drafts.load(shelf, library).1.map_err(refuse)
+        };
+        let unmocked = load(&mut library)?;
+        let program = recorded(&unmocked, 0, &library, &shelf.folder)?.1.program;
+        let mut needed = mocks::needed_by(&unmocked, &program, library.registry());
+        needed
+            .iter_mut()
+            .for_each(|(name, mock)| *mock = setup.mocks.remove(name).unwrap_or(mock.clone()));
+        setup.mocks = needed;
+        mocks::install(&setup.mocks, library.registry_mut());
+
+        let tree = load(&mut library)?;
+        // Labels come from the real nodes, which the mocks have displaced.
+        let (agent, mut reel) = recorded(&tree, setup.seed, &library, &shelf.folder)?;
+        reel.program = program;
+        let script = Script::new(agent.variables());
+        Ok(Simulation { setup, reel, player: Player::new(library, agent), script })
+    }
+
+    /// How things stand before the first tick.
+    pub fn first_frame(&mut self) -> Frame {
+        self.reel.advance(&TraceTick::default())
+    }
+
+    /// Stops after a tick in which one of `breakpoints` started. Also says whether the program grew.
+    pub fn step(
+        &mut self,
+        ticks: usize,
+        breakpoints: &[usize],
+        folder: &Folder,
+    ) -> Answer<(Vec<Frame>, bool)> {
+        let (mut frames, mut grew) = (Vec::<Frame>::new(), false);
+        while frames.len() < ticks.min(MOST_TICKS_AT_ONCE)
+            && frames.last().is_none_or(|last| last.started(breakpoints).is_none())
+        {
+            if self.player.agent().is_stopped() {
+                return Err(Refusal::new(
+                    "A node panicked, and the agent has stopped. Restart the simulation.",
+                ));
+            }
+            let report = self.player.tick(self.setup.dt);
+            self.script.note(&report);
+            let Some(trace) = self.player.agent().tracer().map(Recorder::recorded) else { break };
+            let Some(tick) = trace.ticks.back() else { break };
+            grew |= self.reel.learn(&trace.trees, self.player.library(), folder)?;
+            self.reel.moment = trace.start.clone();
+            let mut frame = self.reel.advance(tick);
+            report.events.iter().for_each(|event| frame.note_emitted(event));
+            frames.push(frame);
+        }
+        Ok((frames, grew))
+    }
+
+    /// Gives all the variables after the write.
+    pub fn set(&mut self, name: String, value: Json) -> Answer<Json> {
+        self.player
+            .set(&name, &value)
+            .map_err(|error| Refusal::new(format!("That was refused: {error}.")))?;
+        self.script.inputs.set.insert(name, value);
+        Ok(object(
+            self.player
+                .agent()
+                .variables()
+                .into_iter()
+                .map(|(name, value)| (name.to_string(), value.into())),
+        ))
+    }
+
+    pub fn send(&mut self, name: String, payload: Json) -> Answer<()> {
+        // A scenario's step names each event once.
+        if self.script.inputs.send.contains_key(&name) {
+            return Err(Refusal::new("That event is waiting for the next tick already."));
+        }
+        self.player.agent_mut().send(name.as_str(), payload.to_value());
+        self.script.inputs.send.insert(name, payload);
+        Ok(())
+    }
+
+    /// The run so far as a scenario at `path`, about the tree at `tree`. Both are under the folder.
+    pub fn to_scenario(&self, path: &str, tree: &str) -> Answer<Json> {
+        if self.script.is_full {
+            return Err(Refusal::new(format!(
+                "A scenario holds at most {MOST_STEPS} steps. Restart, and save a shorter run."
+            )));
+        }
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let globals = self.player.library().globals().declarations();
+        let members = [
+            Some(("version", json!(SCENARIO_VERSION).into())),
+            Some(("name", name.trim_end_matches(SCENARIO_ENDING).into())),
+            Some(("tree", relative(path, tree).into())),
+            (!globals.is_empty()).then(|| ("globals", Declaration::write_all(globals))),
+            (!self.setup.mocks.is_empty()).then(|| ("mocks", json!(self.setup.mocks).into())),
+            Some(("seed", json!(self.setup.seed).into())),
+            Some(("dt", self.setup.dt.into())),
+            Some(("steps", self.script.to_json())),
+        ];
+        Ok(object(members.into_iter().flatten()))
+    }
+}
+
+fn recorded(tree: &Tree, seed: u64, library: &Library, folder: &Folder) -> Answer<(Agent, Reel)> {
+    let (mut agent, mut reel) = (Agent::new(tree).with_seed(seed), Reel::default());
+    agent.set_tracer(Recorder::new(1));
+    if let Some(trace) = agent.tracer().map(Recorder::recorded) {
+        reel.learn(&trace.trees, library, folder)?;
+        reel.moment = trace.start.clone();
+    }
+    Ok((agent, reel))
+}
+
+/// The way from the folder of one file to another file.
+fn relative(from: &str, to: &str) -> String {
+    let (from, to): (Vec<_>, Vec<_>) = (from.split('/').collect(), to.split('/').collect());
+    let shared =
+        from[..from.len() - 1].iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
+    "../".repeat(from.len() - 1 - shared) + &to[shared..].join("/")
+}

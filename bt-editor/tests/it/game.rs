@@ -1,0 +1,206 @@
+use std::io::Write;
+use std::time::Duration;
+
+use bt_core::prelude::*;
+use bt_core::trace::{Recorder, TraceEvent};
+use serde_json::{Value, json};
+
+use crate::client::Client;
+
+const OUTER: &str = r#"{ "blackboard": { "go": false, "sum": 0 }, "root": { "type": "Selector", "children": [
+    { "type": "Conditional", "abortType": "both", "config": { "blackboardKey": "go", "expectedValue": true },
+      "children": [{ "type": "SubTree", "config": { "treeAssetId": "inner" } }] },
+    { "type": "Idle" }
+] } }"#;
+const INNER: &str =
+    r#"{ "root": { "type": "ModifyBlackboardValue", "config": { "key": "sum", "value": 1 } } }"#;
+const MODIFY: usize = 3;
+
+/// One plain agent and a manager of two, with a page that follows them.
+struct Game {
+    client: Client,
+    tree: Tree,
+    lone: Agent,
+    crowd: Manager,
+    news: Value,
+    breakpoints: Vec<usize>,
+}
+
+impl Game {
+    fn new() -> Game {
+        let client = Client::new(&[("outer.bt.json", OUTER), ("inner.bt.json", INNER)]);
+        let tree = bt_nodes::library().load_file(client.path("outer.bt.json")).unwrap();
+        let mut crowd = Manager::new();
+        (0..2).for_each(|_| _ = crowd.add(Agent::new(&tree)));
+        let news = json!({ "watch": 0, "next": 0 });
+        let mut game =
+            Game { lone: Agent::new(&tree), client, tree, crowd, news, breakpoints: Vec::new() };
+        game.frames(1);
+        game
+    }
+
+    fn frames(&mut self, count: usize) {
+        for _ in 0..count {
+            self.lone.tick(0.1, &mut ());
+            self.crowd.tick(0.1, &mut ());
+            self.client.editor.sync(|agents| {
+                agents.agent("Lone", &mut self.lone, &mut ());
+                agents.manager(&mut self.crowd, &mut ());
+            });
+        }
+    }
+
+    fn poll(&mut self) -> &Value {
+        let known = &self.news;
+        let request = json!({ "watch": known["watch"], "next": known["next"], "nodes": 0, "filter": "", "breakpoints": self.breakpoints });
+        self.news = self.client.call("game/poll", request);
+        &self.news
+    }
+
+    fn order(&mut self, order: Value) {
+        self.client.call("game/order", order);
+        self.frames(1);
+    }
+
+    fn watch(&mut self, listed: usize) -> &Value {
+        self.poll();
+        self.frames(1);
+        let id = self.poll()["agents"][listed]["id"].clone();
+        self.order(json!({ "watch": id }));
+        self.poll()
+    }
+
+    fn sums(&self) -> Vec<i32> {
+        let crowd = self.crowd.iter().map(|agent| agent.get("sum"));
+        [self.lone.get("sum")].into_iter().chain(crowd).flatten().collect()
+    }
+
+    fn go(&mut self) {
+        self.lone.set("go", true).unwrap();
+        for id in self.crowd.iter().map(|agent| agent.id()).collect::<Vec<_>>() {
+            self.crowd.get_mut(id).unwrap().set("go", true).unwrap();
+        }
+    }
+}
+
+#[test]
+fn without_a_page_the_game_is_not_asked_for_its_agents() {
+    Client::new(&[]).editor.sync(|_| panic!("there is nothing to do"));
+}
+
+#[test]
+fn a_breakpoint_pauses_the_watched_agent_alone_until_the_page_leaves() {
+    for listed in [0, 2] {
+        let mut game = Game::new();
+        game.watch(listed);
+        game.breakpoints = vec![MODIFY];
+        game.poll();
+        game.go();
+        game.frames(5);
+        let sums = |own, others| {
+            (0..3).map(|agent| if agent == listed { own } else { others }).collect::<Vec<_>>()
+        };
+        assert_eq!((game.poll()["stoppedAt"].clone(), game.sums()), (json!(MODIFY), sums(1, 5)));
+
+        game.breakpoints.clear();
+        game.poll();
+        game.order(json!({ "step": {} }));
+        game.frames(3);
+        assert_eq!(game.sums(), sums(2, 9));
+
+        game.client.call("game/leave", json!({}));
+        game.frames(2);
+        assert_eq!(game.sums(), sums(3, 11));
+        assert!(!game.lone.has_tracer() && game.crowd.iter().all(|agent| !agent.has_tracer()));
+    }
+}
+
+#[test]
+fn the_page_sets_variables_and_hears_why_one_is_refused() {
+    let mut game = Game::new();
+    game.watch(1);
+    game.order(json!({ "pause": {} }));
+    game.order(json!({ "set": { "name": "sum", "value": 7 } }));
+    game.order(json!({ "set": { "name": "sum", "value": "many" } }));
+    assert_eq!(game.poll()["variables"]["sum"], 7);
+    assert!(game.news["notices"][0].as_str().unwrap().contains("`sum`"), "{}", game.news);
+}
+
+#[test]
+fn a_saved_subtree_reaches_every_agent_and_a_broken_one_reaches_none() {
+    let mut game = Game::new();
+    game.go();
+    for (value, sum) in [(json!(10), 10), (json!(100), 110), (json!("much"), 210)] {
+        let saved = game
+            .client
+            .edit("inner.bt.json", |tree| tree["root"]["config"]["value"] = value.clone());
+        assert_eq!(saved["refused"].is_string(), value.is_string(), "{saved}");
+        game.client.editor.sync(|agents| {
+            agents.agent("Lone", &mut game.lone, &mut ());
+            agents.manager(&mut game.crowd, &mut ());
+        });
+        game.frames(1);
+        assert_eq!(game.sums(), [sum; 3]);
+    }
+
+    game.lone = Agent::new(&game.tree);
+    std::thread::sleep(Duration::from_millis(300));
+    game.frames(1);
+    game.go();
+    game.frames(1);
+    assert_eq!(game.sums()[0], 100, "an agent made from the game's old tree catches up");
+}
+
+#[test]
+fn a_game_that_reloads_by_itself_keeps_its_trees() {
+    let mut game = Game::new();
+    let builder = bt_editor::Editor::builder(game.client.path("")).hot_reload(false);
+    game.client.editor = builder.start(&bt_nodes::library()).unwrap();
+    game.frames(1);
+    game.client.edit("inner.bt.json", |tree| tree["root"]["config"]["value"] = json!(2));
+    game.frames(1);
+    assert!(game.lone.tree().is_same(&game.tree));
+}
+
+#[test]
+fn a_page_that_reads_nothing_stalls_nothing_and_then_gets_the_last_ticks() {
+    let mut game = Game::new();
+    game.watch(0);
+    let (host, token) = game.client.address();
+    let mut stuck = game.client.connect();
+    write!(
+        stuck,
+        "POST /{token}/api/game/poll HTTP/1.1\r\nHost: {host}\r\nContent-Length: 9\r\n\r\n{{"
+    )
+    .unwrap();
+    game.go();
+    game.frames(1000);
+    let frames = game.poll()["frames"].as_array().unwrap();
+    assert_eq!((frames.len(), &frames[0]["variables"]["sum"]), (600, &json!(401)));
+    assert_eq!(game.poll()["frames"], json!([]));
+}
+
+#[test]
+fn the_games_own_tracer_is_left_in_place() {
+    let mut game = Game::new();
+    game.lone.set_tracer(Recorder::new(2));
+    game.watch(0);
+    game.frames(5);
+    assert_eq!(game.poll()["frames"].as_array().unwrap().len(), 5);
+    game.client.call("game/leave", json!({}));
+    game.frames(1);
+    assert!(game.lone.tracer::<Recorder>().is_some());
+
+    let mut game = Game::new();
+    game.lone.set_tracer(|_: &TraceEvent| {});
+    assert!(game.watch(0)["notices"][0].as_str().unwrap().contains("a tracer of the game's own"));
+}
+
+#[test]
+fn the_page_hears_that_its_agent_is_gone() {
+    let mut game = Game::new();
+    assert_eq!(game.watch(1)["label"], "Agent 0v0");
+    game.crowd = Manager::new();
+    game.frames(1);
+    assert_eq!(game.poll()["notices"], json!(["That agent is gone."]));
+}

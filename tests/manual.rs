@@ -25,3 +25,11 @@ mod saving {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/hot-reload.md")]
 mod hot_reload {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/crowds.md")]
+mod crowds {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tracing.md")]
+mod tracing {}

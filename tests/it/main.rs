@@ -1,9 +1,11 @@
 //! End-to-end tests, in one binary so that they link once.
 
 mod api;
+mod crowds;
 mod entities;
 mod expressions;
 mod formats;
+mod logging;
 mod odds;
 mod properties;
 mod random;
@@ -12,4 +14,4 @@ mod reference;
 mod reload;
 mod saving;
 mod scoring;
-mod support;
+mod tracing;

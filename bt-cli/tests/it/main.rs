@@ -3,4 +3,5 @@
 mod edit;
 mod formats;
 mod rules;
+mod running;
 mod saving;

@@ -159,7 +159,10 @@ impl Agent {
 
     /// Turns tracing off, and gives the tracer back.
     pub fn take_tracer(&mut self) -> Option<Box<dyn Tracer>> {
-        self.mind.rare.as_mut()?.tracer.take()
+        let tracer = self.mind.rare.as_mut()?.tracer.take();
+        // Without rare parts it is back on the quickest path.
+        self.mind.rare.take_if(|rare| rare.is_unused());
+        tracer
     }
 }
 

@@ -52,6 +52,27 @@ pub(crate) struct Rare {
     pub signal: Option<std::sync::Arc<Signal>>,
 }
 
+impl Rare {
+    /// Whether the agent would be the same without it.
+    pub fn is_unused(&self) -> bool {
+        let Rare {
+            inbox,
+            refused,
+            outbox,
+            globals,
+            globals_version,
+            world,
+            unlisted,
+            tracer,
+            signal,
+        } = self;
+        let has_no_events = inbox.is_empty() && *refused == 0 && outbox.is_unused();
+        let has_no_variables =
+            globals.is_none() && globals_version.is_none() && unlisted.list.is_empty();
+        has_no_events && has_no_variables && world.is_none() && tracer.is_none() && signal.is_none()
+    }
+}
+
 impl Mind {
     #[inline]
     pub fn count_tick(&mut self, step: Clock) {

@@ -107,6 +107,10 @@ impl Outbox {
         })
     }
 
+    pub fn is_unused(&self) -> bool {
+        self.queues.is_empty()
+    }
+
     /// Takes over another's events, with `sender` in place of theirs if it is given.
     pub fn take_from(
         &mut self,

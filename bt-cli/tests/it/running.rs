@@ -1,0 +1,214 @@
+//! `bt check`, `bt run`, `bt test` and `bt trace`.
+
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+/// A folder with the sentry's tree and scenario, in which `bt` is run.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Folder {
+        let folder = Folder(tempfile::tempdir().unwrap());
+        for name in ["sentry.bt.json", "sentry.scenario.json"] {
+            std::fs::copy(
+                Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/traces").join(name),
+                folder.0.path().join(name),
+            )
+            .unwrap();
+        }
+        folder
+    }
+
+    fn with(self, name: &str, content: Value) -> Folder {
+        std::fs::write(self.0.path().join(name), content.to_string()).unwrap();
+        self
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_bt"));
+        command.current_dir(self.0.path()).args(line.split(' '));
+        command
+    }
+
+    /// The exit status, the results and the problems.
+    fn bt(&self, line: &str) -> (i32, String, String) {
+        let output = self.command(line).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    }
+
+    fn json_lines(&self, line: &str) -> Vec<Value> {
+        self.bt(line).1.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+#[test]
+fn the_exit_status_tells_errors_from_warnings_and_wrong_usage() {
+    let folder = Folder::new().with("loose.bt.json", json!({ "root": { "type": "Sequence" } }));
+    let cases = [
+        ("check sentry.bt.json --mock-unknown", 0),
+        ("check sentry.bt.json", 1),
+        ("check loose.bt.json", 0),
+        ("check loose.bt.json --deny-warnings", 1),
+        ("check missing.bt.json", 1),
+        ("check", 2),
+        ("run loose.bt.json --dt -1", 2),
+        ("run loose.bt.json --set mood=calm", 2),
+        ("run sentry.bt.json --mock-unknown --set seen=3", 2),
+        ("run loose.bt.json --trace no/such/folder", 1),
+        ("trace sentry.bt.json", 1),
+    ];
+    for (line, status) in cases {
+        assert_eq!(folder.bt(line).0, status, "{line}");
+    }
+}
+
+#[test]
+fn run_prints_one_json_line_a_tick() {
+    let lines = Folder::new().json_lines("run --scenario sentry.scenario.json --json");
+    let fourth = json!({
+        "tick": 4, "status": "running", "blackboard": { "seen": false, "shots": 1 },
+        "calls": ["Attack:halt", "Patrol:start"], "log": [], "events": [], "faults": [],
+    });
+    assert_eq!((lines.len(), &lines[3], &lines[7]["log"]), (8, &fourth, &json!(["lost after 1"])));
+}
+
+#[test]
+fn run_goes_to_the_roots_end_or_exactly_as_far_as_it_is_told() {
+    let folder = Folder::new()
+        .with("wait.bt.json", json!({ "root": { "type": "Wait" } }))
+        .with("idle.bt.json", json!({ "root": { "type": "Idle" } }));
+    let cases = [
+        ("wait.bt.json", 61),
+        ("wait.bt.json --dt 1/4", 5),
+        ("wait.bt.json --dt 0.25 --ticks 12", 12),
+        ("wait.bt.json --ticks 0", 0),
+        ("idle.bt.json", 10_000),
+        ("--scenario sentry.scenario.json --ticks 2", 2),
+        ("--scenario sentry.scenario.json --ticks 11", 11),
+    ];
+    for (flags, ticks) in cases {
+        assert_eq!(folder.json_lines(&format!("run --json {flags}")).len(), ticks, "{flags}");
+    }
+    assert!(folder.bt("run idle.bt.json").2.contains("still running after 10000 ticks"));
+}
+
+#[test]
+fn a_fault_is_reported_and_changes_no_exit_status() {
+    let root = json!({ "type": "SetBlackboardValue", "config": { "key": "hp", "value": "full" } });
+    let folder = Folder::new()
+        .with("a.bt.json", json!({ "blackboard": { "hp": 1 }, "root": root }))
+        .with(
+            "expects.scenario.json",
+            json!({ "tree": "a.bt.json", "steps": [{ "expect": { "faults": 1 } }] }),
+        )
+        .with("surprised.scenario.json", json!({ "tree": "a.bt.json", "steps": [{}] }));
+    assert_eq!(folder.bt("run a.bt.json").0, 0);
+    assert_eq!(
+        folder.json_lines("run a.bt.json --json")[0]["faults"][0]["node"],
+        "SetBlackboardValue"
+    );
+    assert_eq!(
+        [folder.bt("test expects.scenario.json").0, folder.bt("test surprised.scenario.json").0],
+        [0, 1]
+    );
+}
+
+#[test]
+fn a_failed_scenario_shows_the_step_the_difference_and_the_trees_state() {
+    let steps = json!([{}, { "expect": { "status": "success", "blackboard": { "shots": 2 }, "calls": [] } }]);
+    let mocks = json!({ "Attack": { "ticks": 9 }, "Patrol": {} });
+    let folder = Folder::new().with(
+        "wrong.scenario.json",
+        json!({ "tree": "sentry.bt.json", "mocks": mocks, "steps": steps }),
+    );
+    let (status, results, _) = folder.bt("test .");
+    for part in [
+        "step 2",
+        "is running, not success",
+        "`shots` is 1, not 2",
+        r#"["Attack:tick"], not []"#,
+        "\n      Attack\n",
+        "seen = true",
+    ] {
+        assert!(results.contains(part), "{part} in {results}");
+    }
+    assert!(status == 1 && results.ends_with("1 passed, 1 failed\n"));
+}
+
+#[test]
+fn a_slip_in_a_scenario_fails_it_with_its_cause() {
+    let cases = [
+        (json!({ "steps": [{ "expects": {} }] }), "did you mean `expect`"),
+        (json!({ "steps": [{ "ticks": 1e18 }] }), "`ticks` must be"),
+        (json!({ "steps": [] }), "has no `steps`"),
+        (
+            json!({ "steps": [{}], "mocks": { "A": { "key": "seen" } } }),
+            "kind `action` has no field `key`",
+        ),
+        (json!({ "steps": [{ "set": { "hp": "full" } }] }), "holds a number"),
+        (json!({ "steps": [{}], "version": 2 }), "version 2"),
+    ];
+    for (mut scenario, cause) in cases {
+        scenario["tree"] = json!({ "blackboard": { "hp": 1 }, "root": { "type": "Idle" } });
+        let (status, results, problems) =
+            Folder::new().with("a.scenario.json", scenario).bt("test a.scenario.json");
+        assert!(status == 1 && (results + &problems).contains(cause), "{cause}: {problems}");
+    }
+}
+
+#[test]
+fn coverage_lists_the_nodes_that_no_scenario_reached() {
+    let results = Folder::new().bt("test --coverage .").1;
+    let missed: Vec<_> = results.lines().filter(|line| line.starts_with("not reached")).collect();
+    assert!(results.contains("reached 8 of 9 nodes"), "{results}");
+    assert!(
+        missed.len() == 1
+            && missed[0].ends_with(r#"sentry.bt.json:12:5  Selector > Succeed "Never""#),
+        "{missed:?}"
+    );
+}
+
+#[test]
+fn a_trace_says_why_it_stopped_attacking() {
+    let folder = Folder::new();
+    let live = folder.bt("run --scenario sentry.scenario.json --trace t.jsonl").1;
+    assert_eq!(folder.bt("trace t.jsonl").1, live);
+
+    let about_attack = folder.bt("trace t.jsonl --node attack").1;
+    assert!(
+        about_attack
+            .contains(r#"Attack: aborted by the observer BlackboardCompare "Sees" (line 6)"#),
+        "{about_attack}"
+    );
+    assert!(
+        about_attack.contains("seen = false") && !about_attack.contains("tick 8"),
+        "{about_attack}"
+    );
+}
+
+#[test]
+fn a_users_text_carries_no_escape_codes_to_the_terminal() {
+    let root =
+        json!({ "type": "Log", "name": "\u{1b}[2J", "config": { "message": "{\u{1b}}\u{7}" } });
+    let folder = Folder::new()
+        .with("a.bt.json", json!({ "blackboard": { "\u{1b}": "\u{9b}" }, "root": root }));
+    let (_, results, problems) = folder.bt("run a.bt.json --profile");
+    assert!(
+        results.contains("[2J") && !(results + &problems).contains(['\u{1b}', '\u{7}', '\u{9b}'])
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let folder = Folder::new();
+    let line = "run sentry.bt.json --mock-unknown --json --ticks 999999999999";
+    let mut bt =
+        folder.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    bt.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = bt.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
+}

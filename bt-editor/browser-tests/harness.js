@@ -48,9 +48,11 @@ export async function openEditor(browser, { files = {}, game = false, ...options
 
   const server = spawn(join(EXAMPLES, game ? "outpost" : "edit"), [folder], { stdio: ["ignore", "pipe", "inherit"] });
   process.once("exit", () => server.kill());
-  const output = [];
-  const lines = createInterface(server.stdout).on("line", (line) => output.push(line));
+  const lines = createInterface(server.stdout);
   const [greeting] = await once(lines, "line", { signal: AbortSignal.timeout(PATIENCE_MS) });
+  // A server that a failure leaves behind must not keep the tests from ending.
+  server.unref();
+  server.stdout.unref();
 
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
@@ -66,8 +68,6 @@ export async function openEditor(browser, { files = {}, game = false, ...options
   const button = (name) => page.getByRole("button", { name, exact: true });
   return {
     page,
-    folder,
-    output,
     read,
     write,
     button,
@@ -96,7 +96,6 @@ export async function openEditor(browser, { files = {}, game = false, ...options
     async close() {
       await context.close();
       server.kill();
-      await once(server, "exit");
       rmSync(scratch, { recursive: true });
       assert.deepEqual(errors, []);
     },

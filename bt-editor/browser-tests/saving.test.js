@@ -47,9 +47,10 @@ editorTest("leaving with unsaved work warns", { files }, async (editor) => {
   await editor.button("Close a").click();
   await editor.answer(null, "Cancel");
   const warning = editor.page.waitForEvent("dialog");
-  await editor.page.close({ runBeforeUnload: true });
+  await editor.page.evaluate(() => void setTimeout(() => location.reload()));
   assert.equal((await warning).type(), "beforeunload");
   await (await warning).dismiss();
+  await editor.page.locator(".tab.dirty").waitFor();
 });
 
 editorTest(

@@ -140,3 +140,12 @@ fn a_blow_aborts_all_else_and_the_dead_do_nothing() {
     }
     assert!(staggers > 0 && deaths > 0);
 }
+
+#[test]
+fn the_count_of_swings_tells_a_tremble_from_a_stroll() {
+    let wave = |rate: f64, size: f64| {
+        (0..90).map(|n| (f64::from(n) * rate).sin() * size).collect::<Vec<_>>()
+    };
+    assert!(most_swings(&wave(2.0, 0.02), 0.01) > 8 && most_swings(&wave(0.7, 0.2), 0.1) > 5);
+    assert_eq!(most_swings(&wave(0.05, 3.0), 0.01), 1);
+}

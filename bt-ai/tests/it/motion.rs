@@ -119,3 +119,14 @@ fn a_games_navigation_needs_only_paths() {
     motion.step(id(0), &scene_on(&Arc::new(ByTheCorner), &[walker]), 0.05);
     assert!(motion.is_blocked(nowhere));
 }
+
+#[test]
+fn a_turn_gathers_speed_so_that_a_passing_wish_is_no_twitch() {
+    let (mut motion, mut turner) = (Motion::new(), body(0.0, 0.0, 0));
+    motion.face(Place::Point(at(0.0, 5.0)), 600.0);
+    let facings = [(); 7].map(|()| {
+        turner = motion.step(id(0), &scene(&[turner]), 1.0 / 30.0).unwrap();
+        turner.facing.round()
+    });
+    assert_eq!(facings, [7.0, 20.0, 40.0, 60.0, 80.0, 90.0, 90.0]);
+}

@@ -86,38 +86,29 @@ impl Arena {
         Ok(Arena { world, guards, heroes, counts: Counts::default(), blows: Blows::default() })
     }
 
+    /// Each character does all its work in one go, while its data is in the cache.
     pub fn frame(&mut self) {
-        self.world.update_scene(DT);
-        for ((hero, has_struck), guards) in
-            self.heroes.iter_mut().zip(self.guards.chunks(GUARDS_A_YARD))
-        {
+        let (world, mut blows) = (&mut self.world, Blows::default());
+        world.update_scene(DT);
+        let yards = self.heroes.iter_mut().zip(self.guards.chunks_mut(GUARDS_A_YARD));
+        for ((hero, has_struck), guards) in yards {
             *has_struck |= guards.iter().any(|guard| guard.was_staggered);
             let is_hunted = guards.iter().any(|guard| guard.target.is_some());
-            hero.act(&mut self.world, is_hunted, *has_struck, DT);
+            hero.act(world, is_hunted, *has_struck, DT);
+            world.advance(hero.entity, DT, &mut blows);
+            for guard in guards {
+                guard.agent.tick(DT, world);
+                world.advance(guard.agent.entity(), DT, &mut blows);
+                guard.count(world, &mut self.counts);
+            }
         }
-        for guard in &mut self.guards {
-            guard.agent.tick(DT, &mut self.world);
-        }
-        self.world.move_all(DT);
-        self.blows = self.world.fight(DT);
-        self.count();
+        world.resolve(&mut blows);
+        self.blows = blows;
+        self.count_blows();
     }
 
-    /// Counts from the guards' variables and tags and from the blows, never from the script.
-    fn count(&mut self) {
-        let (World { characters, rules, faults, .. }, counts) = (&self.world, &mut self.counts);
-        for guard in &mut self.guards {
-            let Character { body, tags, .. } = &characters[index(guard.agent.entity())];
-            let target = guard.agent.get::<Entity>("target").filter(|_| body.alive);
-            let (strafing, staggered) = (tags.has(&rules.strafing), tags.has(&rules.staggered));
-            let is_in_sight = guard.agent.get("visible") == Some(true);
-            counts.sightings +=
-                u32::from(guard.target.is_none() && target.is_some() && is_in_sight);
-            counts.forgets += u32::from(guard.target.is_some() && target.is_none() && body.alive);
-            counts.strafes += u32::from(strafing && !guard.was_strafing);
-            counts.staggers += u32::from(staggered && !guard.was_staggered);
-            (guard.target, guard.was_strafing, guard.was_staggered) = (target, strafing, staggered);
-        }
+    fn count_blows(&mut self) {
+        let (World { characters, faults, .. }, counts) = (&self.world, &mut self.counts);
         let team = |entity| characters[index(entity)].body.team;
         counts.attacks +=
             self.blows.attackers.iter().filter(|it| team(**it) == GUARDS).count() as u32;
@@ -136,5 +127,21 @@ impl Arena {
         }
         let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
         Ok(bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix))
+    }
+}
+
+impl Guard {
+    /// Counts from its variables and tags, never from the script.
+    fn count(&mut self, world: &World, counts: &mut Counts) {
+        let Character { body, tags, .. } = &world.characters[index(self.agent.entity())];
+        let target = self.agent.get::<Entity>("target").filter(|_| body.alive);
+        let (strafing, staggered) =
+            (tags.has(&world.rules.strafing), tags.has(&world.rules.staggered));
+        let is_new = self.target.is_none() && target.is_some();
+        counts.sightings += u32::from(is_new && self.agent.get("visible") == Some(true));
+        counts.forgets += u32::from(self.target.is_some() && target.is_none() && body.alive);
+        counts.strafes += u32::from(strafing && !self.was_strafing);
+        counts.staggers += u32::from(staggered && !self.was_staggered);
+        (self.target, self.was_strafing, self.was_staggered) = (target, strafing, staggered);
     }
 }

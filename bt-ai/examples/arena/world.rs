@@ -36,6 +36,7 @@ pub struct Blows {
     pub attackers: Vec<Entity>,
     /// How often a blade passed through someone of its own team.
     pub near_friends: u32,
+    hits: Hits,
     pub landed: Vec<Hit>,
 }
 
@@ -76,36 +77,31 @@ impl World {
         self.scene.update(dt, bodies);
     }
 
-    pub fn move_all(&mut self, dt: f64) {
-        for (n, character) in self.characters.iter_mut().enumerate() {
-            character.lunge(&self.scene, dt);
-            let moved = character.motion.step(entity(n), &self.scene, dt);
-            character.body = moved.unwrap_or(character.body);
-        }
-    }
-
-    pub fn fight(&mut self, dt: f64) -> Blows {
-        let (mut blows, mut hits) = (Blows::default(), Hits::new());
-        for (n, Character { body, tags, abilities, .. }) in self.characters.iter_mut().enumerate() {
-            tags.update(dt);
-            abilities.update(dt, tags, |abilities, event| match event.kind {
-                AbilityEventKind::Started => blows.attackers.push(entity(n)),
-                AbilityEventKind::Cue(cue) if cue == self.rules.strike => {
-                    // A blade does not ask who is in its way: `Hits` spares the friends.
-                    for (other, near) in self.scene.within(body.position, REACH) {
-                        if other != entity(n) && body.angle_to(near.position).abs() <= ARC {
-                            blows.near_friends += u32::from(near.team == body.team);
-                            hits.extend(abilities.hit(event.activation, entity(n), other));
-                        }
+    /// One character's step, effects and abilities.
+    pub fn advance(&mut self, me: Entity, dt: f64, blows: &mut Blows) {
+        let character = &mut self.characters[index(me)];
+        character.lunge(&self.scene, dt);
+        let Character { body, tags, abilities, motion, .. } = character;
+        *body = motion.step(me, &self.scene, dt).unwrap_or(*body);
+        tags.update(dt);
+        abilities.update(dt, tags, |abilities, event| match event.kind {
+            AbilityEventKind::Started => blows.attackers.push(me),
+            AbilityEventKind::Cue(cue) if cue == self.rules.strike => {
+                // A blade does not ask who is in its way: `Hits` spares the friends.
+                for (other, near) in self.scene.within(body.position, REACH) {
+                    if other != me && body.angle_to(near.position).abs() <= ARC {
+                        blows.near_friends += u32::from(near.team == body.team);
+                        blows.hits.extend(abilities.hit(event.activation, me, other));
                     }
                 }
-                _ => {}
-            });
-        }
-        let characters = &mut self.characters;
-        blows.landed = hits
-            .resolve(&mut self.scene, |hit| characters[index(hit.target)].suffer(hit, &self.rules));
-        blows
+            }
+            _ => {}
+        });
+    }
+
+    pub fn resolve(&mut self, blows: &mut Blows) {
+        let suffer = |hit: &Hit| self.characters[index(hit.target)].suffer(hit, &self.rules);
+        blows.landed = blows.hits.resolve(&mut self.scene, suffer);
     }
 }
 

@@ -144,3 +144,22 @@ fn a_bad_mesh_is_refused_with_its_cause() {
         assert!(error.message().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn in_a_large_level_short_and_long_detours_are_both_found_and_walkable() {
+    let pillar = |n: i32| {
+        let [x, y] = [n % 20, n / 20].map(|step| f64::from(step) * 5.0 - 48.0);
+        rectangle([x, y, x + 1.0, y + 1.0])
+    };
+    let walls: Vec<_> = (0..400).map(pillar).chain([rectangle([-0.5, -50.0, 0.0, 44.0])]).collect();
+    let mesh = NavMesh::floor(&rectangle([-50.0, -50.0, 50.0, 50.0]), &walls, 0.4).unwrap();
+    let length = |from: Vec3, to: Vec3| {
+        let path = [vec![from], mesh.find_path(from, to).unwrap()].concat();
+        assert!(path.windows(2).all(|leg| mesh.is_straight(leg[0], leg[1])), "{path:?}");
+        path.windows(2).map(|leg| leg[0].distance(leg[1])).sum::<f64>()
+    };
+    for y in (0..16).map(|row| f64::from(row) * 5.0 - 47.5) {
+        assert!((4.1..5.5).contains(&length(at(10.5, y), at(14.5, y))));
+        assert!(length(at(-1.2, y), at(0.7, y)) > 2.0 * (44.0 - y));
+    }
+}

@@ -71,6 +71,10 @@ impl Grid {
         grid
     }
 
+    pub fn cell_size(&self) -> f64 {
+        self.cell_size
+    }
+
     /// Every box that touches `area`, some more than once.
     pub fn near(&self, area: Bounds) -> impl Iterator<Item = usize> {
         let [left, bottom, right, top] = area.narrow();

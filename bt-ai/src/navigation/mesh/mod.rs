@@ -3,22 +3,18 @@
 mod avoidance;
 mod bake;
 mod grid;
+mod search;
 mod surface;
 
-use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
 
 use bt_core::{Diagnostic, Vec2, Vec3};
-use landmass::{
-    Archipelago, ArchipelagoOptions, FromAgentRadius, Island, NavigationMesh, PathStep,
-    PermittedAnimationLinks, PointSampleDistance3d, Transform, XYZ,
-};
 
 pub use avoidance::Avoidance;
 
 use crate::angles::flat;
 use crate::{Navigation, Scene, Walker};
+use search::{Patches, Searcher};
 use surface::{Spot, Surface};
 
 /// [`Navigation`] over convex polygons, with crowd avoidance.
@@ -26,7 +22,8 @@ use surface::{Spot, Surface};
 /// The polygons cover where a character's center may be, so they stop short of the walls. The mesh
 /// keeps nothing about any character: the same questions always get the same answers.
 pub struct NavMesh {
-    paths: Archipelago<XYZ>,
+    whole: Searcher,
+    patches: Patches,
     surface: Surface,
     avoidance: Avoidance,
     reach: f64,
@@ -46,19 +43,17 @@ impl NavMesh {
         if polygons.is_empty() {
             return Err(bad_mesh("it leaves nowhere to stand"));
         }
-        let mesh = NavigationMesh {
-            vertices: vertices.iter().copied().map(narrow).collect(),
-            polygons: polygons.to_vec(),
-            polygon_type_indices: vec![0; polygons.len()],
-            height_mesh: None,
-        };
-        let mesh = mesh.validate().map_err(bad_mesh)?;
-        let mut paths = Archipelago::new(ArchipelagoOptions::from_agent_radius(0.5));
-        paths.add_island(Island::new(Transform::default(), Arc::new(mesh)));
-        // Until its first update it answers nothing.
-        paths.update(1.0);
+        let whole = Searcher::new(vertices, polygons.to_vec()).map_err(bad_mesh)?;
         let surface = Surface::new(vertices, polygons);
-        Ok(NavMesh { paths, surface, avoidance: Avoidance::default(), reach: 1.0, height: 2.0 })
+        let patches = Patches::new(vertices, polygons, &surface.grid);
+        Ok(NavMesh {
+            whole,
+            patches,
+            surface,
+            avoidance: Avoidance::default(),
+            reach: 1.0,
+            height: 2.0,
+        })
     }
 
     /// A flat floor at z = 0: inside `outline`, outside the obstacles, and `clearance` away from
@@ -115,28 +110,8 @@ impl NavMesh {
     }
 
     fn search(&self, from: Vec3, to: Vec3) -> Option<Vec<Vec3>> {
-        // Both points are on the mesh already, but for rounding.
-        let slack = (from.length() + to.length()) as f32 * 1e-6 + 1e-4;
-        let distance = PointSampleDistance3d {
-            horizontal_distance: slack,
-            distance_above: self.height as f32 + slack,
-            distance_below: self.height as f32 + slack,
-            vertical_preference_ratio: 1.0,
-            animation_link_max_vertical_distance: 0.0,
-        };
-        let sample = |point| self.paths.sample_point(narrow(point), &distance).ok();
-        let (start, end, costs) = (sample(from)?, sample(to)?, HashMap::new());
-        let steps =
-            self.paths.find_path(&start, &end, &costs, PermittedAnimationLinks::All).ok()?;
-        let corners = steps.into_iter().filter_map(|step| match step {
-            PathStep::Waypoint(at) => Some(Vec3::new(at.x.into(), at.y.into(), at.z.into())),
-            PathStep::AnimationLink { .. } => None,
-        });
-        let mut corners: Vec<_> = corners.collect();
-        corners.dedup();
-        // The ends as they were before rounding.
-        corners.pop();
-        Some([from].into_iter().chain(corners.into_iter().skip(1)).chain([to]).collect())
+        let nearby = self.patches.search(from, to, self.height);
+        nearby.or_else(|| self.whole.search(from, to, self.height))
     }
 
     /// Moves each corner a little into the open, so that a walker rounds it and does not catch on it.
@@ -205,10 +180,6 @@ impl fmt::Debug for NavMesh {
 
 fn is_usable(point: Vec3) -> bool {
     point.length() <= FARTHEST
-}
-
-fn narrow(point: Vec3) -> landmass::Vec3 {
-    landmass::Vec3::new(point.x as f32, point.y as f32, point.z as f32)
 }
 
 fn bad_mesh(why: impl fmt::Display) -> Diagnostic {

@@ -21,7 +21,7 @@ pub(super) struct Surface {
     starts: Vec<u32>,
     /// Polygons with the same number are connected.
     regions: Vec<usize>,
-    grid: Grid,
+    pub grid: Grid,
 }
 
 /// The inside lies to its left.

@@ -1,12 +1,14 @@
 //! The flags that apply wherever a tree is loaded.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use bt_core::diagnostic::Source;
 use bt_core::{Diagnostic, Diagnostics, Globals, Library, Tree, export};
 use bt_nodes::mock;
 
 use crate::NewLibrary;
+use crate::output::Output;
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Loading")]
@@ -26,6 +28,9 @@ pub struct Loading {
     /// Which tree of a file that holds several [default: its selected or first one]
     #[arg(long = "tree", value_name = "NAME")]
     pub tree_name: Option<String>,
+    /// A command may make many libraries, and tells of the manifests' warnings once.
+    #[arg(skip)]
+    pub warnings_shown: Arc<OnceLock<()>>,
 }
 
 impl Loading {
@@ -43,9 +48,11 @@ impl Loading {
         if let Some(file) = &self.globals {
             library.set_globals(Globals::load_file(file)?);
         }
+        let mut warnings = Diagnostics::new();
         for manifest in &self.nodes {
-            add_manifest(manifest, &mut library)?;
+            warnings.merge(&add_manifest(manifest, &mut library)?);
         }
+        self.warnings_shown.get_or_init(|| Output::new().problems(&warnings));
         if self.mock_unknown {
             library.registry_mut().set_stand_in(mock::stand_in);
         }
@@ -61,7 +68,8 @@ impl Loading {
     }
 }
 
-fn add_manifest(path: &Path, library: &mut Library) -> Result<(), Diagnostics> {
+/// Gives the manifest's warnings.
+fn add_manifest(path: &Path, library: &mut Library) -> Result<Diagnostics, Diagnostics> {
     let mut problems = Diagnostics::new();
     let nodes = export::read_manifest(
         &Source::read(path, library.limits())?,
@@ -87,5 +95,5 @@ fn add_manifest(path: &Path, library: &mut Library) -> Result<(), Diagnostics> {
             );
         }
     }
-    if problems.has_errors() { Err(problems) } else { Ok(()) }
+    if problems.has_errors() { Err(problems) } else { Ok(problems) }
 }

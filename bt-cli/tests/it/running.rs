@@ -203,6 +203,18 @@ fn a_users_text_carries_no_escape_codes_to_the_terminal() {
 }
 
 #[test]
+fn a_manifests_warning_is_shown_once() {
+    let mut manifest: Value =
+        serde_json::from_str(&Folder::new().bt("schema --format manifest").1).unwrap();
+    manifest["nodes"] = json!([{ "name": "Dig", "kind": "action", "feilds": [] }]);
+    let folder = Folder::new()
+        .with("nodes.json", manifest)
+        .with("a.bt.json", json!({ "root": { "type": "Dig" } }));
+    let (status, _, problems) = folder.bt("check a.bt.json a.bt.json --nodes nodes.json");
+    assert_eq!((status, problems.matches("warning[").count()), (0, 1), "{problems}");
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let folder = Folder::new();
     let line = "run sentry.bt.json --mock-unknown --json --ticks 999999999999";

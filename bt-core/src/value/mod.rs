@@ -37,7 +37,8 @@ pub(crate) enum Repr {
     Vec3(Vec3),
     Text(Text),
     List(List),
-    Map(Arc<BTreeMap<Text, Value>>),
+    /// In order of name. A `BTreeMap` would take half a kilobyte for the smallest.
+    Map(Arc<[(Text, Value)]>),
     Object(Arc<dyn Any + Send + Sync>),
 }
 
@@ -52,7 +53,7 @@ impl Value {
         match (map.len(), axis("x"), axis("y"), axis("z")) {
             (2, Some(x), Some(y), _) => Vec2::new(x, y).into(),
             (3, Some(x), Some(y), Some(z)) => Vec3::new(x, y, z).into(),
-            _ => Value(Repr::Map(Arc::new(map))),
+            _ => Value(Repr::Map(map.into_iter().collect())),
         }
     }
 
@@ -86,7 +87,9 @@ impl Value {
     /// A member of an object, or an axis of a vector.
     pub fn member(&self, name: &str) -> Option<Value> {
         match (&self.0, name) {
-            (Repr::Map(map), _) => map.get(name).cloned(),
+            (Repr::Map(map), _) => {
+                map.binary_search_by(|(key, _)| (**key).cmp(name)).ok().map(|at| map[at].1.clone())
+            }
             (Repr::Vec2(Vec2 { x, .. }) | Repr::Vec3(Vec3 { x, .. }), "x") => Some((*x).into()),
             (Repr::Vec2(Vec2 { y, .. }) | Repr::Vec3(Vec3 { y, .. }), "y") => Some((*y).into()),
             (Repr::Vec3(Vec3 { z, .. }), "z") => Some((*z).into()),
@@ -98,7 +101,7 @@ impl Value {
     pub fn members(&self) -> Option<Vec<(Text, Value)>> {
         let axis = |name: &str| Some((name.into(), self.member(name)?));
         match &self.0 {
-            Repr::Map(map) => Some(map.iter().map(|(k, v)| (k.clone(), v.clone())).collect()),
+            Repr::Map(map) => Some(map.to_vec()),
             Repr::Vec2(_) | Repr::Vec3(_) => {
                 Some(["x", "y", "z"].into_iter().filter_map(axis).collect())
             }
@@ -126,7 +129,7 @@ impl Value {
         test(&self.0)
             || match &self.0 {
                 Repr::List(list) => list.iter().any(|item| item.any(test)),
-                Repr::Map(map) => map.values().any(|member| member.any(test)),
+                Repr::Map(map) => map.iter().any(|(_, member)| member.any(test)),
                 _ => false,
             }
     }

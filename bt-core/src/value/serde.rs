@@ -66,7 +66,7 @@ impl Serialize for Value {
             Repr::Vec3(vector) => vector.serialize(serializer),
             Repr::Text(text) => text.serialize(serializer),
             Repr::List(list) => list.serialize(serializer),
-            Repr::Map(map) => serializer.collect_map(map.iter()),
+            Repr::Map(map) => serializer.collect_map(map.iter().map(|(key, member)| (key, member))),
             Repr::Object(_) => Err(ser::Error::custom("a game's own object cannot be saved")),
         }
     }

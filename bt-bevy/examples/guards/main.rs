@@ -140,6 +140,7 @@ fn the_story_is_told_in_order() {
         "A thief climbs the wall",
         "Ada gives chase",
         "`target` of Ada refers to the thief",
+        "`target` of Bo refers to the thief",
         "A thief is gone",
         "Ada breaks off the chase",
         "Ada patrols to 2 m, at 1 m/s",

@@ -10,6 +10,7 @@ use bt_core::names::normalize;
 use bt_core::{Agent, Event, FromValue, Globals, Snapshot, Text, Value, WriteError};
 
 use crate::TreeAsset;
+use crate::home::Home;
 use crate::lifecycle::{Orphans, halt_on_discard};
 use crate::mirror::Mirror;
 
@@ -31,6 +32,7 @@ pub struct Behavior {
     /// Whether the agent has been taken out, so that its nodes can have the world.
     pub(crate) is_lent: bool,
     pub(crate) has_mirrors: bool,
+    pub(crate) home: Home,
     pub(crate) rare: Box<Rare>,
 }
 
@@ -76,7 +78,14 @@ impl Behavior {
 
     pub(crate) fn from_setup(setup: Setup) -> Self {
         let rare = Box::new(Rare { setup, mirrors: Vec::new(), orphans: None });
-        Behavior { agent: None, synced: 0, is_lent: false, has_mirrors: false, rare }
+        Behavior {
+            agent: None,
+            synced: 0,
+            is_lent: false,
+            has_mirrors: false,
+            home: Home::default(),
+            rare,
+        }
     }
 
     /// Gives a variable its first value. One that its type refuses is a [`BehaviorError`](crate::BehaviorError).
@@ -124,6 +133,7 @@ impl Behavior {
 
     /// [`Behavior::agent`], to change. For calls that need a host, see [`with_agent`](crate::with_agent).
     pub fn agent_mut(&mut self) -> Option<&mut Agent> {
+        self.tell_agent_its_home();
         self.agent.as_mut()
     }
 

@@ -39,7 +39,9 @@ impl NodeCommands for Context<'_> {
 /// Nothing is spawned, despawned, inserted or removed while one of these lives.
 pub(crate) struct WorldHost<'w> {
     pub world: DeferredWorld<'w>,
-    id: u64,
+    pub id: u64,
+    /// What the current agent is told of `id`: see [`Behavior::enter`](crate::Behavior::enter).
+    pub shown_id: Option<u64>,
     routes: Routes,
     events: CommandQueue,
     commands: CommandQueue,
@@ -47,8 +49,10 @@ pub(crate) struct WorldHost<'w> {
 
 impl<'w> WorldHost<'w> {
     pub fn new(world: DeferredWorld<'w>) -> Self {
+        let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(world.id());
         WorldHost {
-            id: BuildHasherDefault::<DefaultHasher>::default().hash_one(world.id()),
+            id,
+            shown_id: Some(id),
             routes: world.get_resource::<Routes>().cloned().unwrap_or_default(),
             events: CommandQueue::default(),
             commands: CommandQueue::default(),
@@ -142,7 +146,7 @@ impl Host for WorldHost<'_> {
     }
 
     fn world_id(&self) -> Option<u64> {
-        Some(self.id)
+        self.shown_id
     }
 
     fn fault(&mut self, fault: Fault) {

@@ -37,6 +37,7 @@ mod behavior;
 mod entity;
 mod error;
 mod events;
+mod home;
 mod host;
 mod lifecycle;
 mod mirror;

@@ -72,7 +72,9 @@ impl WorldHost<'_> {
         entity: Entity,
         work: impl FnOnce(&mut Agent, &mut Self) -> R,
     ) -> Option<R> {
-        let mut agent = self.behavior(entity)?.lend_agent()?;
+        let behavior = self.behavior(entity)?;
+        behavior.tell_agent_its_home();
+        let mut agent = behavior.lend_agent()?;
         let result = work(&mut agent, self);
         self.collect_events(&mut agent, entity);
         self.give_back(entity, agent);

@@ -38,6 +38,7 @@ impl MapEntities for Behavior {
             let mut snapshot = agent.snapshot();
             snapshot.map_entities(&mut map);
             agent.restore(&snapshot);
+            self.home = Default::default();
         }
         let Setup { saved, waiting, .. } = self.setup();
         saved.iter_mut().for_each(|snapshot| snapshot.map_entities(&mut map));

@@ -56,16 +56,19 @@ fn behavior<'h>(
 }
 
 /// Takes an agent out of its component, ready for its tick.
-#[inline]
+#[inline(always)]
 fn take_agent(
     entity: Entity,
     revision: u64,
     behaviors: &mut Behaviors,
     host: &mut WorldHost,
 ) -> Option<Agent> {
+    let world = host.id;
     let mut held = behavior(entity, behaviors, host)?;
+    let shown_id = held.enter(world);
     let has_moved = held.agent().is_some_and(|agent| agent.entity() != entity.to_bt());
     if held.synced != revision || has_moved {
+        host.shown_id = shown_id;
         host.sync(entity);
         held = behavior(entity, behaviors, host)?;
     }
@@ -79,5 +82,6 @@ fn take_agent(
         behavior(entity, behaviors, host)?.rare.mirrors = mirrors;
         host.report_setup(entity, problems);
     }
+    host.shown_id = shown_id;
     Some(agent)
 }

@@ -91,6 +91,26 @@ fn an_agent_does_not_run_in_another_world() {
 }
 
 #[test]
+fn an_agent_swapped_into_another_world_does_not_run_there() {
+    let swaps: [fn(&mut Behavior, &mut Behavior); 2] = [std::mem::swap, |one, other| {
+        std::mem::swap(one.agent_mut().unwrap(), other.agent_mut().unwrap());
+    }];
+    for swap in swaps {
+        let [(mut home, native), (mut abroad, foreign)] =
+            [Game::new(), Game::new()].map(|mut game| {
+                let behavior = game.behavior(work("dig"));
+                let digger = game.spawn(behavior);
+                game.frames(1);
+                (game, digger)
+            });
+        swap(home.of(native), abroad.of(foreign));
+        home.frames(1);
+        assert_eq!(home.journal(), ["dig 1"]);
+        assert_one_with(&home.errors(), &["belongs to another world"]);
+    }
+}
+
+#[test]
 fn bits_that_are_no_entity_never_live() {
     let mut game = Game::new();
     let behavior = game.behavior(work("dig")).with("nobody", BtEntity::from_bits(0));

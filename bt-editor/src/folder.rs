@@ -39,6 +39,16 @@ impl Folder {
         Some(parts?.join("/"))
     }
 
+    /// The file that a game's tree came from. An engine names it by an asset path, which ends as
+    /// its name in the folder does.
+    pub fn name_of_source(&self, source: &str) -> Option<String> {
+        if Path::new(source).exists() {
+            return self.name_of(source.as_ref());
+        }
+        let mut tails = iter::successors(Some(source), |rest| Some(rest.split_once('/')?.1));
+        tails.find(|tail| self.resolve(tail).is_ok_and(|path| path.is_file())).map(String::from)
+    }
+
     /// Where a name leads once every link is followed. The file need not exist yet.
     pub fn resolve(&self, name: &str) -> Answer<PathBuf> {
         let outside = || {

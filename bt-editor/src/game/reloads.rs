@@ -139,11 +139,7 @@ impl Reloads {
             match origin {
                 Origin::File(path) => *path == fresh.path && (has_name || fresh.is_alone_in_file),
                 Origin::Elsewhere => false,
-                Origin::Memory(name) => {
-                    has_name
-                        || (fresh.is_alone_in_file
-                            && std::path::Path::new(name).ends_with(&fresh.path))
-                }
+                Origin::Memory => has_name,
             }
         })
     }
@@ -155,18 +151,18 @@ pub(crate) enum Origin {
     File(String),
     /// A file outside it.
     Elsewhere,
-    /// Text or an engine's asset, known by its name alone.
-    Memory(String),
+    /// Text or code, known by the tree's name alone.
+    Memory,
 }
 
 impl Origin {
     pub fn of(tree: &Tree, folder: &Folder) -> Origin {
         let place = tree.root().and_then(|root| root.place());
         let name = place.as_ref().map_or(tree.name(), |place| place.source().name());
-        match folder.name_of(name.as_ref()) {
+        match folder.name_of_source(name) {
             Some(path) => Origin::File(path),
             None if std::path::Path::new(name).is_file() => Origin::Elsewhere,
-            None => Origin::Memory(name.into()),
+            None => Origin::Memory,
         }
     }
 }

@@ -135,7 +135,7 @@ impl Program {
         let mut json = document.to_json();
         standardize(&mut json, library.registry());
         self.documents.push(Shown {
-            path: place.and_then(|(file, ..)| folder.name_of(file.as_ref())),
+            path: place.and_then(|(file, ..)| folder.name_of_source(file)),
             enabled: document.root.iter().flat_map(enabled_numbers).collect(),
             name: document.name,
             tree: json,

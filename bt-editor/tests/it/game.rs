@@ -1,6 +1,8 @@
 use std::io::Write;
 use std::time::Duration;
 
+use bt_core::diagnostic::Source;
+use bt_core::document::TreeFile;
 use bt_core::prelude::*;
 use bt_core::trace::{Recorder, TraceEvent};
 use serde_json::{Value, json};
@@ -149,6 +151,17 @@ fn a_saved_subtree_reaches_every_agent_and_a_broken_one_reaches_none() {
     game.go();
     game.frames(1);
     assert_eq!(game.sums()[0], 100, "an agent made from the game's old tree catches up");
+}
+
+#[test]
+fn a_tree_from_an_engines_asset_path_is_known_as_its_file() {
+    let mut game = Game::new();
+    let file = TreeFile::read(&Source::new("ai/inner.bt.json", INNER), &Default::default());
+    game.lone = Agent::new(&bt_nodes::library().load(file).unwrap());
+    assert_eq!(game.watch(0)["program"]["documents"][0]["path"], "inner.bt.json");
+    game.client.edit("inner.bt.json", |tree| tree["root"]["config"]["value"] = json!(100));
+    game.frames(2);
+    assert_eq!(game.sums()[0], 103);
 }
 
 #[test]

@@ -33,3 +33,7 @@ mod crowds {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tracing.md")]
 mod tracing {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/command.md")]
+mod command {}

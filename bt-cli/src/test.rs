@@ -31,9 +31,20 @@ impl Test {
             for file in scenario_files(path)? {
                 let name = printable(&file.display().to_string(), usize::MAX);
                 match self.run_one(&file, new_library, &mut coverage) {
-                    Ok(()) => {
+                    Ok(warnings) => {
                         passed += 1;
-                        output.line(format_args!("{} {name}", output.paint(Color::Green, "ok  ")));
+                        let note = if warnings == 0 {
+                            String::new()
+                        } else {
+                            format!(
+                                " ({}: see `bt run --scenario`)",
+                                count(warnings, "load warning")
+                            )
+                        };
+                        output.line(format_args!(
+                            "{} {name}{note}",
+                            output.paint(Color::Green, "ok  ")
+                        ));
                     }
                     Err(report) => {
                         failed += 1;
@@ -50,12 +61,13 @@ impl Test {
         if failed > 0 { Err(Failure::Reported) } else { Ok(()) }
     }
 
+    /// Gives how many warnings its tree has.
     fn run_one(
         &self,
         file: &Path,
         new_library: NewLibrary,
         coverage: &mut Coverage,
-    ) -> Result<(), Report> {
+    ) -> Result<usize, Report> {
         let library = self.loading.library(new_library).map_err(Report::Unloaded)?;
         let mut scenario = Scenario::load_file(file, library.limits()).map_err(Report::Unloaded)?;
         scenario.tree_name = self.loading.tree_name.clone();
@@ -65,7 +77,10 @@ impl Test {
         }
         let outcome = scenario.check(&mut player);
         coverage.add(player.agent());
-        outcome.map_err(|differences| Report::Failed(differences, Box::new(player)))
+        let warnings = player.agent().tree().warnings().warning_count();
+        outcome
+            .map(|()| warnings)
+            .map_err(|differences| Report::Failed(differences, Box::new(player)))
     }
 }
 
@@ -80,6 +95,7 @@ impl Report {
             Report::Unloaded(problems) => return output.problems(problems),
             Report::Failed(differences, player) => (differences, player.agent()),
         };
+        output.problems(agent.tree().warnings());
         output.line(differences.render(output.has_color()));
         let running = agent.active_nodes();
         output.line(if running.is_empty() { "nothing is running" } else { "running:" });

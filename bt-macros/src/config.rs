@@ -31,7 +31,7 @@ pub struct ConfigField {
 
 enum FieldDefault {
     Usual(Span),
-    Given(Expr),
+    Given(Box<Expr>),
 }
 
 impl ConfigField {

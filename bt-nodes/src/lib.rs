@@ -19,6 +19,7 @@
 //! ```
 
 mod actions;
+mod comparing;
 mod composites;
 mod conditions;
 mod decorators;

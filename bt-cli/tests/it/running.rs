@@ -144,7 +144,7 @@ fn a_slip_in_a_scenario_fails_it_with_its_cause() {
     let cases = [
         (json!({ "steps": [{ "expects": {} }] }), "did you mean `expect`"),
         (json!({ "steps": [{ "ticks": 1e18 }] }), "`ticks` must be"),
-        (json!({ "steps": [] }), "has no `steps`"),
+        (json!({ "steps": [] }), "`steps` is missing or empty"),
         (
             json!({ "steps": [{}], "mocks": { "A": { "key": "seen" } } }),
             "kind `action` has no field `key`",
@@ -212,6 +212,42 @@ fn a_manifests_warning_is_shown_once() {
         .with("a.bt.json", json!({ "root": { "type": "Dig" } }));
     let (status, _, problems) = folder.bt("check a.bt.json a.bt.json --nodes nodes.json");
     assert_eq!((status, problems.matches("warning[").count()), (0, 1), "{problems}");
+}
+
+#[test]
+fn a_designers_slip_gets_advice_that_mends_it() {
+    let compare = |key, value| json!({ "type": "BlackboardCompare", "config": { "key": key, "compareValue": value } });
+    let cases = [
+        (compare("seen", json!("true")), "take the quotes off"),
+        (json!({ "type": "Wait", "bindings": { "duration": "hp * 2" } }), r#"{ "expr""#),
+        (
+            json!({ "type": "SetBlackboardValue", "config": { "key": "a", "value": { "expr": "1" } } }),
+            "move `value` to `bindings`",
+        ),
+    ];
+    for (root, advice) in cases {
+        let tree = json!({ "blackboard": { "seen": true, "hp": 1 }, "root": root });
+        let folder = Folder::new().with("a.scenario.json", json!({ "tree": tree, "steps": [{}] }));
+        assert!(folder.bt("test a.scenario.json").1.contains("1 load warning"), "{advice}");
+        assert!(folder.bt("run --scenario a.scenario.json").2.contains(advice), "{advice}");
+    }
+    assert!(Folder::new().bt("run sentry.scenario.json").2.contains("--scenario"));
+    assert!(Folder::new().bt("test sentry.bt.json").2.contains("this is a tree"));
+}
+
+#[test]
+fn a_list_stands_for_a_vector_in_a_comparison_and_in_an_expectation() {
+    let root =
+        json!({ "type": "BlackboardCompare", "config": { "key": "at", "compareValue": [1, 2] } });
+    let tree = json!({ "blackboard": { "at": { "x": 1, "y": 2 } }, "root": root });
+    let steps = json!([
+        { "expect": { "status": "success", "blackboard": { "at": [1, 2] } } },
+        { "set": { "at": [2, 1] }, "expect": { "status": "failure" } },
+    ]);
+    let (status, results, _) = Folder::new()
+        .with("a.scenario.json", json!({ "tree": tree, "steps": steps }))
+        .bt("test a.scenario.json");
+    assert_eq!(status, 0, "{results}");
 }
 
 #[test]

@@ -130,6 +130,16 @@ impl Checker<'_> {
             );
             self.reader.report(given.key_span, warning.with_help(advice));
         }
+        if let Some(given) = literal.filter(|given| field.bindable && is_expression(&given.value)) {
+            let warning = Diagnostic::warning(
+                "expression-in-config",
+                "in `config` this is a plain object, and is not evaluated",
+            );
+            self.reader.report(
+                given.value.span,
+                warning.with_help(format!("move `{}` to `bindings`", field.name)),
+            );
+        }
         let default = field
             .default
             .as_ref()
@@ -293,6 +303,10 @@ impl Checker<'_> {
         self.reader.report(span, error.with_help(format!("use a variable that holds {wanted}")));
         None
     }
+}
+
+fn is_expression(json: &Json) -> bool {
+    matches!(json.as_object(), Some([only]) if only.key == "expr")
 }
 
 /// Null or empty stands for an absent field, unless the field can hold that very value.

@@ -43,6 +43,9 @@ impl Compiler<'_> {
                         name,
                         own.chain(globals).filter(|other| *other != name).take(2000),
                     ) {
+                        _ if name.contains(['+', '*', '/', '<', '>', '=', '(']) => {
+                            r#"a formula goes in `bindings` as { "expr": "…" }"#.into()
+                        }
                         Some(near) => format!("did you mean {}?", quote(near)),
                         None => {
                             "declare it in `blackboard`, even if the game is what writes it".into()

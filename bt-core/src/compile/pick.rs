@@ -72,7 +72,7 @@ impl Picker {
                     .map(|place| format!(" at {place}"))
                     .unwrap_or_default();
                 format!(
-                    "the tree {name} cannot run here: {}{place}",
+                    "the tree {name} cannot run here, for an error{place}: {}",
                     first.map_or("", Diagnostic::message)
                 )
             })

@@ -29,6 +29,10 @@ pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
             Ok(Format::Native)
         };
     }
+    if file.get("tree").is_some() && file.get("steps").is_some() {
+        let error = Diagnostic::error("not-a-tree", "this is a scenario, not a tree");
+        return Err(error.with_help("give it to `bt test`, or to `bt run --scenario`"));
+    }
     let Some(nodes) = file.get("nodes").and_then(Json::as_list) else { return Ok(Format::Native) };
     let any_has = |key| nodes.iter().any(|node| node.get(key).is_some());
     let is_new_file =

@@ -43,8 +43,9 @@ impl Registry {
         let known = shelves.into_iter().flatten().flat_map(Shelf::keys).map(String::as_str);
         let help = match names::nearest(name, known) {
             Some(near) => format!("did you mean {}?", quote(near)),
-            None => "if it is the game's own node, give `bt` the game's manifest with --nodes. In the game, a linker \
-                     drops a crate that nothing mentions: add its nodes with `Registry::add_plugin`"
+            None => "if it is the game's own node, give `bt` the game's manifest with --nodes, a scenario a mock \
+                     for it, or use --mock-unknown. In the game, a linker drops a crate that nothing mentions: add \
+                     its nodes with `Registry::add_plugin`"
                 .into(),
         };
         Diagnostic::error("unknown-node", format!("there is no node type {}", quote(name)))

@@ -1,5 +1,7 @@
 use bt_core::prelude::*;
 
+use crate::comparing::prepare_literal;
+
 /// Compares a variable with a value.
 #[node_executor(condition, manual, category = "Blackboard", pure)]
 pub struct BlackboardCompare {
@@ -19,6 +21,7 @@ impl Condition for BlackboardCompare {
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        prepare_literal(loader, self.key, "compareValue", &mut self.compare_value);
         loader.is_comparison(self.key, self.operator, &self.compare_value);
     }
 }

@@ -1,5 +1,7 @@
 use bt_core::prelude::*;
 
+use crate::comparing::prepare_literal;
+
 /// Runs its child only if a variable compares as stated. With abortType `self` it compares on every tick.
 #[node_executor(decorator, manual, category = "Decorator", decides, pure, observes = "both")]
 pub struct Conditional {
@@ -31,6 +33,7 @@ impl NodeExecutor for Conditional {
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        prepare_literal(loader, self.blackboard_key, "expectedValue", &mut self.expected_value);
         self.aborts_self = loader.abort_type().aborts_self();
     }
 }

@@ -98,6 +98,14 @@ fn is_close(expected: &Plain, actual: &Plain) -> bool {
         (Plain::Array(a), Plain::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_close(a, b))
         }
+        // A vector, written as a list.
+        (Plain::Array(axes), Plain::Object(vector))
+            if matches!(axes.len(), 2 | 3) && axes.len() == vector.len() =>
+        {
+            axes.iter()
+                .zip(["x", "y", "z"])
+                .all(|(a, axis)| vector.get(axis).is_some_and(|b| is_close(a, b)))
+        }
         (Plain::Object(a), Plain::Object(b)) => {
             a.len() == b.len()
                 && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_close(a, b)))

@@ -67,10 +67,19 @@ fn read(
         );
         return None;
     }
+    if json.get("root").is_some() && json.get("steps").is_none() {
+        let error =
+            Diagnostic::error("missing-field", "this is a tree, not a scenario: it has no `steps`");
+        reader.report(json.span, error.with_help("give it to `bt check` or `bt run`"));
+        return None;
+    }
     let members = reader.members(json, "a scenario", KEYS)?;
     let [tree, steps] = ["tree", "steps"].map(|key| {
         if members.get(key).is_none() {
-            let error = Diagnostic::error("missing-field", format!("the scenario has no `{key}`"));
+            let error = Diagnostic::error(
+                "missing-field",
+                format!("the scenario's `{key}` is missing or empty"),
+            );
             reader.report(
                 json.span,
                 error.with_help(r#"the least is { "tree": "a.bt.json", "steps": [{}] }"#),

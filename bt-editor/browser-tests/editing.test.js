@@ -35,7 +35,8 @@ editorTest("a tree is built from nothing, bound, mended, undone, saved and run",
   await page.getByText("No problems").waitFor();
 
   await input("Source of Duration").getByText("Var").click();
-  await input("Duration").selectOption({ label: "New variable…" });
+  // The text box has the same label until the next frame replaces it.
+  await input("Duration").and(page.locator("select")).selectOption({ label: "New variable…" });
   await editor.answer("patience", "Add");
   await node("Wait").locator(".token.variable", { hasText: "patience" }).waitFor();
 

@@ -62,7 +62,9 @@ impl<'w> WorldHost<'w> {
 
     #[inline]
     pub fn collect_events(&mut self, agent: &mut Agent, entity: Entity) {
-        self.routes.forward(agent, entity, &mut self.events);
+        if agent.has_emitted() {
+            self.routes.forward(agent, entity, &mut self.events);
+        }
     }
 
     /// Halts an agent's running nodes. One that was paused or stopped stays so.

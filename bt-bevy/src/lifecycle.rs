@@ -49,10 +49,12 @@ impl Drop for Behavior {
 }
 
 impl Behavior {
+    /// Moves the agent into `to`, which is empty.
     #[inline]
-    pub(crate) fn lend_agent(&mut self) -> Option<Agent> {
+    pub(crate) fn lend_agent<'a>(&mut self, to: &'a mut Option<Agent>) -> Option<&'a mut Agent> {
         self.is_lent = self.agent.is_some();
-        self.agent.take()
+        std::mem::swap(&mut self.agent, to);
+        to.as_mut()
     }
 }
 
@@ -74,7 +76,9 @@ impl WorldHost<'_> {
     ) -> Option<R> {
         let behavior = self.behavior(entity)?;
         behavior.tell_agent_its_home();
-        let mut agent = behavior.lend_agent()?;
+        let mut lent = None;
+        behavior.lend_agent(&mut lent);
+        let mut agent = lent?;
         let result = work(&mut agent, self);
         self.collect_events(&mut agent, entity);
         self.give_back(entity, agent);

@@ -22,31 +22,36 @@ pub(crate) fn tick_agents(
         .delta_secs_f64();
     let revision = world.resource::<Trees>().revision();
     entities.clear();
-    entities.extend(holders.iter(world));
+    holders.iter(world).for_each(|entity| entities.push(entity));
 
     let mut host = WorldHost::new(world.into());
     host.world.resource::<Trees>().library().globals().forget_dead(&host);
     host.halt_orphans();
+    // Agents are swapped through this whole. Unwrapping one would copy it in odd pieces, which stalls.
+    let mut lent = None;
     for &entity in &*entities {
-        let Some(mut agent) = take_agent(entity, revision, behaviors, &mut host) else { continue };
+        take_agent(entity, revision, behaviors, &mut host, &mut lent);
+        let Some(agent) = &mut lent else { continue };
         if is_paused {
             agent.forget_dead(&mut host);
         } else {
             agent.tick(dt, &mut host);
         }
-        host.collect_events(&mut agent, entity);
+        host.collect_events(agent, entity);
         match behavior(entity, behaviors, &mut host) {
             Some(behavior) if behavior.is_lent && behavior.synced != 0 => {
-                (behavior.agent, behavior.is_lent) = (Some(agent), false);
+                std::mem::swap(&mut behavior.agent, &mut lent);
+                behavior.is_lent = false;
+                lent = None;
             }
-            _ => host.give_back(entity, agent),
+            _ => lent.take().into_iter().for_each(|agent| host.give_back(entity, agent)),
         }
     }
     host.finish();
     world.flush();
 }
 
-#[inline]
+#[inline(always)]
 fn behavior<'h>(
     entity: Entity,
     behaviors: &mut Behaviors,
@@ -55,14 +60,15 @@ fn behavior<'h>(
     behaviors.query_mut(&mut host.world).get_inner(entity).ok().map(Mut::into_inner)
 }
 
-/// Takes an agent out of its component, ready for its tick.
+/// Moves an agent out of its component into `lent`, ready for its tick.
 #[inline(always)]
 fn take_agent(
     entity: Entity,
     revision: u64,
     behaviors: &mut Behaviors,
     host: &mut WorldHost,
-) -> Option<Agent> {
+    lent: &mut Option<Agent>,
+) -> Option<()> {
     let world = host.id;
     let mut held = behavior(entity, behaviors, host)?;
     let shown_id = held.enter(world);
@@ -72,16 +78,15 @@ fn take_agent(
         host.sync(entity);
         held = behavior(entity, behaviors, host)?;
     }
-    let mut agent = held.lend_agent()?;
+    let agent = held.lend_agent(lent)?;
     if held.has_mirrors {
         let mut mirrors = std::mem::take(&mut held.rare.mirrors);
         let holder = host.world.entity(entity);
-        let problems =
-            mirrors.iter_mut().filter_map(|mirror| mirror.copy(holder, &mut agent).err());
+        let problems = mirrors.iter_mut().filter_map(|mirror| mirror.copy(holder, agent).err());
         let problems = problems.collect();
         behavior(entity, behaviors, host)?.rare.mirrors = mirrors;
         host.report_setup(entity, problems);
     }
     host.shown_id = shown_id;
-    Some(agent)
+    Some(())
 }

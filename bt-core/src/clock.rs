@@ -29,6 +29,13 @@ impl Clock {
     /// `None` unless `seconds` is finite and not negative.
     #[inline]
     pub fn from_seconds(seconds: f64) -> Option<Clock> {
+        // A usual frame, in a form that converts in one instruction. From 2^-11 up it loses no bit.
+        if (0.0005..1.0).contains(&seconds) {
+            return Some(Clock {
+                seconds: 0,
+                fraction: ((seconds * (ONE_SECOND / 2.0)) as i64 as u64) << 1,
+            });
+        }
         let whole = seconds as u64;
         let fraction = ((seconds - whole as f64) * ONE_SECOND) as u64;
         (0.0..f64::INFINITY).contains(&seconds).then_some(Clock { seconds: whole, fraction })
@@ -76,6 +83,15 @@ mod tests {
         let end =
             (0..216_000).fold(Clock::from_seconds(month).unwrap(), |clock, _| clock.plus(frame));
         assert!((end.to_seconds() - month - 3600.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_step_keeps_every_bit_of_its_seconds() {
+        for seconds in
+            [0.0003, 0.0005, 0.0005_f64.next_up(), 1.0 / 60.0, 0.1, 1.0_f64.next_down(), 1.0, 2.5]
+        {
+            assert_eq!(Clock::from_seconds(seconds).unwrap().to_seconds(), seconds);
+        }
     }
 
     #[test]

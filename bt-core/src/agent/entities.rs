@@ -23,7 +23,8 @@ impl Agent {
         if self.mind.holds_entities {
             self.board_mut().forget_dead(host);
         }
-        for event in self.mind.rare.iter_mut().flat_map(|rare| &mut rare.inbox) {
+        let Some(rare) = &mut self.mind.rare else { return };
+        for event in &mut rare.inbox {
             if let Some(swept) = without_dead(&event.payload, host) {
                 event.payload = swept;
             }

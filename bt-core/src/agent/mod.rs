@@ -118,7 +118,14 @@ impl Agent {
     ///
     /// It keeps the last 4,096 of each type, and reports a fault when it begins to drop older ones.
     pub fn drain<T: Any>(&mut self) -> impl Iterator<Item = T> {
-        self.mind.rare.iter_mut().flat_map(|rare| rare.outbox.drain().map(|(_, event)| event))
+        let mut events = self.mind.rare.as_mut().map(|rare| rare.outbox.drain());
+        std::iter::from_fn(move || Some(events.as_mut()?.next()?.1))
+    }
+
+    /// Whether [`Agent::drain`] has an event of any type to give.
+    #[inline]
+    pub fn has_emitted(&self) -> bool {
+        self.mind.rare.as_ref().is_some_and(|rare| !rare.outbox.is_empty())
     }
 
     /// The running nodes, parents before children.

@@ -21,6 +21,7 @@ impl Agent {
     /// that is negative or not finite, or another world than its own, which are faults. A node that panics stops the agent, with a fault.
     // Inlined, so that the question of the world costs nothing where the host is known to have none.
     #[inline(always)]
+    #[inline]
     pub fn tick(&mut self, dt: f64, host: &mut dyn Host) -> Status {
         if self.belongs_to(host) { self.tick_at_home(dt, host) } else { self.last_answer() }
     }
@@ -28,7 +29,7 @@ impl Agent {
     fn tick_at_home(&mut self, dt: f64, host: &mut dyn Host) -> Status {
         match Clock::from_seconds(dt) {
             _ if self.mind.phase != Phase::Active => self.forget_dead(host),
-            Some(step) => _ = self.advance(step, dt, host, None),
+            Some(step) => _ = self.advance::<Agent>(step, dt, host, None),
             None => self.report(bad_dt(dt), host),
         }
         self.last_answer()
@@ -36,11 +37,14 @@ impl Agent {
 
     #[inline]
     fn last_answer(&self) -> Status {
-        self.mind.status.unwrap_or(if self.is_stopped() {
-            Status::Failure
-        } else {
-            Status::Running
-        })
+        self.mind.status.unwrap_or_else(|| self.answer_without_a_tick())
+    }
+
+    /// Kept apart, or the phase is read with the status that was just written, which stalls.
+    #[cold]
+    #[inline(never)]
+    fn answer_without_a_tick(&self) -> Status {
+        if self.is_stopped() { Status::Failure } else { Status::Running }
     }
 
     /// Ticks until the root finishes, at most `max_ticks` times. Gives running if it has not by then.
@@ -78,8 +82,10 @@ impl Agent {
     }
 
     /// One tick of an active agent. Gives how it rests, unless it wants the next tick.
+    ///
+    /// Each `Caller` gets a copy of its own, since `catch_unwind` is inlined only where it has one caller.
     #[inline(always)]
-    pub(crate) fn advance(
+    pub(crate) fn advance<Caller>(
         &mut self,
         step: Clock,
         dt: f64,
@@ -88,7 +94,7 @@ impl Agent {
     ) -> Option<Rest> {
         if self.mind.rare.is_none() && !self.mind.holds_entities {
             self.mind.count_tick(step);
-            self.run_root::<true>(dt, host, outbox)
+            self.run_root::<Caller, true>(dt, host, outbox)
         } else {
             self.advance_any(step, dt, host, outbox)
         }
@@ -105,13 +111,14 @@ impl Agent {
     ) -> Option<Rest> {
         self.mind.count_tick(step);
         self.begin_tick(host, outbox.is_some());
-        let rest = self.run_root::<false>(dt, host, outbox);
+        let rest = self.run_root::<Agent, false>(dt, host, outbox);
         let saw_events = self.mind.rare.is_some() && self.end_tick();
         rest.filter(|rest| !saw_events || matches!(rest, Rest::Stopped))
     }
 
     #[inline(always)]
-    fn run_root<const IS_PLAIN: bool>(
+    #[expect(clippy::extra_unused_type_parameters)]
+    fn run_root<Caller, const IS_PLAIN: bool>(
         &mut self,
         dt: f64,
         host: &mut dyn Host,

@@ -46,7 +46,13 @@ impl Agent {
         let is_traced = self.mind.is_traced();
         let mut board = self.board_mut();
         match resolved {
-            Some(resolved) if !is_traced && board.overwrite(resolved, &value) => Ok(()),
+            Some(resolved)
+                if resolved.access == Access::Local
+                    && !is_traced
+                    && board.overwrite(resolved, &value) =>
+            {
+                Ok(())
+            }
             Some(resolved) => board.write(resolved, Some(value), None),
             None => board.write_named(TOP_SCOPE, name, Some(value), None),
         }

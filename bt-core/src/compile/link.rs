@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Built, Compiler};
 use crate::engine::{Constant, Tests};
 use crate::meta::{Flow, NodeKind};
-use crate::tree::{EXIT_FAILURE, Move, NodeInfo, Op, Program, Region, Role, Size, route};
+use crate::tree::{EXIT_FAILURE, Move, NodeInfo, Op, Program, Region, Role, Shortcut, Size, route};
 use crate::variables::Slot;
 use crate::{Diagnostic, Diagnostics, Tree};
 
@@ -88,6 +88,11 @@ fn op(nodes: &[NodeInfo], node: u32, built: Built, is_bound_subtree: bool) -> Op
         _ => [Move::Leave(node, true), Move::Leave(node, false), Move::Fault(node)]
             .map(|from| route(nodes, from, |_| {})),
     };
+    let shortcut = built
+        .promises
+        .shortcut
+        .filter(|_| meta.kind == NodeKind::Condition)
+        .unwrap_or(Shortcut::NONE);
     Op {
         keeps_state: is_bound_subtree || (meta.keeps_state && meta.flow.is_none()),
         runner: built.runner.unwrap_or_else(|| Box::new(Tests(Constant(false)))),
@@ -97,7 +102,8 @@ fn op(nodes: &[NodeInfo], node: u32, built: Built, is_bound_subtree: bool) -> Op
         children: 0..0,
         acts,
         reads: built.reads,
-        shortcut: built.promises.shortcut.filter(|_| meta.kind == NodeKind::Condition),
+        shortcut,
+        after_shortcut: if shortcut.is_negated { [next[1], next[0]] } else { [next[0], next[1]] },
     }
 }
 

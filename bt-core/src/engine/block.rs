@@ -121,6 +121,19 @@ impl Block {
         }
     }
 
+    /// Asks the processor for the start of the block, which a tick will soon read.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        for offset in [0, 64] {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: every x86-64 has SSE, and a prefetch of any address reads nothing.
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T0>(self.memory.as_ptr().wrapping_add(offset).cast())
+            };
+        }
+    }
+
     /// Lends the block to a tick.
     #[inline]
     pub fn open(&mut self) -> (Frame<'_>, &mut [Slot]) {

@@ -55,12 +55,12 @@ impl<'a> Board<'a, &'a [Slot], &'a Mind> {
 }
 
 impl Board<'_, &mut [Slot], &mut Mind> {
-    /// Writes a number over a number or a boolean over a boolean in a local variable, which needs no check.
+    /// Writes a number over a number or a boolean over a boolean, which needs no check of type.
     /// False if it is any other write.
     #[inline(always)]
     pub fn overwrite(&mut self, variable: VarRef, value: &Value) -> bool {
         use crate::value::Repr;
-        let changed = match (self.slots.get_mut(variable.quick_slot as usize), &value.0) {
+        let changed = match (self.slots.get_mut(variable.slot as usize), &value.0) {
             // Zero times a number is zero only if that is finite. It takes fewer instructions than `is_finite`.
             (Some(Slot::Number(old)), Repr::Number(new)) if !(*new * 0.0).is_nan() => {
                 std::mem::replace(old, *new) != *new

@@ -34,17 +34,8 @@ impl<'a> Context<'a> {
         }
         let (mut node, mut is_start) = resumed.unwrap_or_else(|| (self.end_wait(region), true));
         while let Some(op) = ops.get(node as usize) {
-            if !TRACED
-                && let Some(holds) =
-                    op.shortcut.as_ref().and_then(|shortcut| shortcut.answer(self.slots))
-            {
-                node = op.next[Outcome::Failure as usize];
-                if holds {
-                    // Forces a branch, which the processor runs ahead of. A select would have each
-                    // comparison wait for the one before.
-                    std::hint::cold_path();
-                    node = op.next[Outcome::Success as usize];
-                }
+            if !TRACED && let Some(next) = op.shortcut.choose(self.slots, &op.after_shortcut) {
+                node = next;
                 continue;
             }
             self.current = Current { node, is_start, sleeps: false, has_children: true };

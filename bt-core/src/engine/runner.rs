@@ -57,7 +57,7 @@ impl<T: NodeExecutor> Runner for Executes<T> {
     }
 
     fn call(&self, ctx: &mut Context, op: &Op) -> Outcome {
-        if op.acts && ctx.interrupted.is_some() {
+        if ctx.interrupted.is_some() && op.acts {
             ctx.halt_interrupted();
         }
         let run = ctx.frame.enter::<T::State>(ctx.current.node, op);

@@ -114,7 +114,9 @@ impl Context<'_> {
     #[inline(always)]
     pub fn set<T: Into<Value>>(&mut self, field: Out<T>, value: T) -> NodeResult<()> {
         let value = value.into();
-        if !self.is_traced && self.board_mut().overwrite(field.0, &value) {
+        if (field.0.access == Access::Local) & !self.is_traced
+            && self.board_mut().overwrite(field.0, &value)
+        {
             // It is a number or a boolean, and a drop would be a call.
             std::mem::forget(value);
             return Ok(());

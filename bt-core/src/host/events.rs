@@ -47,6 +47,7 @@ struct Queue<T> {
 }
 
 trait AnyQueue: Any + Send + Sync {
+    fn is_empty(&self) -> bool;
     fn move_to(
         &mut self,
         outbox: &mut Outbox,
@@ -56,6 +57,10 @@ trait AnyQueue: Any + Send + Sync {
 }
 
 impl<T: Any + Send + Sync> AnyQueue for Queue<T> {
+    fn is_empty(&self) -> bool {
+        self.events.is_empty()
+    }
+
     fn move_to(
         &mut self,
         outbox: &mut Outbox,
@@ -107,6 +112,10 @@ impl Outbox {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.queues.iter().all(|queue| queue.is_empty())
+    }
+
     pub fn is_unused(&self) -> bool {
         self.queues.is_empty()
     }
@@ -121,10 +130,13 @@ impl Outbox {
         other.queues.iter_mut().for_each(|queue| queue.move_to(self, sender, &mut on_loss));
     }
 
+    /// What the caller does not take stays.
     pub fn drain<T: Any>(&mut self) -> impl Iterator<Item = (u64, T)> {
-        self.queue::<T>().into_iter().flat_map(|queue| {
+        let mut queue = self.queue::<T>();
+        std::iter::from_fn(move || {
+            let queue = queue.as_mut()?;
             queue.is_overflowing = false;
-            queue.events.drain(..)
+            queue.events.pop_front()
         })
     }
 

@@ -11,6 +11,9 @@ use crate::host::Outbox;
 use crate::wake::Woken;
 use crate::{Entity, Fault, Host};
 
+/// Blocks lie wherever the allocator had room, so the processor is told of each this many agents early.
+const LOOK_AHEAD: usize = 8;
+
 pub(super) struct Frame<'f> {
     /// As it will be after this frame.
     pub timing: Timing,
@@ -157,17 +160,20 @@ impl Page {
         host: &mut dyn Host,
         outbox: &mut Outbox,
     ) -> usize {
-        let slots =
-            self.agents[from..].iter_mut().zip(&self.wakes[from..]).zip(&self.generations[from..]);
-        for (offset, ((agent, wake), generation)) in slots.enumerate() {
-            let index = from + offset;
-            if *wake != EVERY_FRAME {
+        let agents = &mut self.agents[..];
+        let (wakes, generations) = (&self.wakes[..agents.len()], &self.generations[..agents.len()]);
+        for index in from..agents.len() {
+            if wakes[index] != EVERY_FRAME {
                 return index;
             }
+            if let Some(Some(later)) = agents.get(index + LOOK_AHEAD) {
+                later.block.prefetch();
+            }
+            let (agent, generation) = (&mut agents[index], &generations[index]);
             let Some(agent) = agent else { continue };
             outbox.sender =
                 AgentId { slot: (self.first + index) as u32, generation: *generation }.to_bits();
-            if let Some(rest) = agent.advance(frame.step, frame.dt, host, Some(outbox)) {
+            if let Some(rest) = agent.advance::<Page>(frame.step, frame.dt, host, Some(outbox)) {
                 self.rest(index, rest, frame);
                 return index + 1;
             }

@@ -51,7 +51,9 @@ pub(crate) struct Op {
     pub keeps_state: bool,
     /// The variables that its fields read.
     pub reads: Mask,
-    pub shortcut: Option<super::Shortcut>,
+    pub shortcut: super::Shortcut,
+    /// The node to call if the shortcut matches, and if it does not.
+    pub after_shortcut: [u32; 2],
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,59 +2,67 @@ use crate::variables::{Slot, VarRef};
 use crate::{Comparison, Value};
 
 /// A condition that only compares a variable with a literal, as data. The engine answers it in its
-/// own loop, without a call, while the variable is of the literal's type.
+/// own loop, without a call, while the variable is a number or a boolean.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Shortcut {
-    /// Holds if whether the number is in `least..=most` equals `inside`.
-    Number {
-        slot: u32,
-        least: f64,
-        most: f64,
-        inside: bool,
-    },
-    Flag {
-        slot: u32,
-        wanted: bool,
-    },
+pub(crate) struct Shortcut {
+    /// The values that *match*: numbers in `least..=most`, and this flag.
+    least: f64,
+    most: f64,
+    flag: Option<bool>,
+    slot: u32,
+    /// Whether the condition holds for the values that do not match.
+    pub is_negated: bool,
 }
 
 impl Shortcut {
+    /// That of a node that has none. No variable has its slot.
+    pub const NONE: Shortcut = Shortcut {
+        least: f64::INFINITY,
+        most: f64::NEG_INFINITY,
+        flag: None,
+        slot: u32::MAX,
+        is_negated: false,
+    };
+
     pub fn new(
         VarRef { slot, .. }: VarRef,
         operator: Comparison,
         literal: &Value,
     ) -> Option<Shortcut> {
         use Comparison::{Equals, GreaterOrEqual, GreaterThan, LessOrEqual, LessThan, NotEquals};
+        let no_match = Shortcut { slot, is_negated: operator == NotEquals, ..Shortcut::NONE };
         if let Some(flag) = literal.to::<bool>() {
-            return matches!(operator, Equals | NotEquals)
-                .then_some(Shortcut::Flag { slot, wanted: flag == (operator == Equals) });
+            return Some(Shortcut {
+                flag: matches!(operator, Equals | NotEquals).then_some(flag),
+                ..no_match
+            });
         }
         let number = literal.as_number().filter(|number| number.is_finite())?;
         let (least, most) = match operator {
             Equals | NotEquals => (number, number),
-            GreaterOrEqual | LessThan => (number, f64::INFINITY),
-            LessOrEqual | GreaterThan => (f64::NEG_INFINITY, number),
+            GreaterOrEqual => (number, f64::INFINITY),
+            GreaterThan => (number.next_up(), f64::INFINITY),
+            LessOrEqual => (f64::NEG_INFINITY, number),
+            LessThan => (f64::NEG_INFINITY, number.next_down()),
         };
-        Some(Shortcut::Number {
-            slot,
-            least,
-            most,
-            inside: matches!(operator, Equals | GreaterOrEqual | LessOrEqual),
-        })
+        Some(Shortcut { least, most, ..no_match })
     }
 
-    /// `None` if the condition's own code must answer.
+    /// Gives the first of `answers` if the variable matches and the second if not, or `None` if the
+    /// condition's own code must answer.
     #[inline(always)]
-    pub fn answer(&self, slots: &[Slot]) -> Option<bool> {
-        match *self {
-            Shortcut::Number { slot, least, most, inside } => match slots.get(slot as usize)? {
-                Slot::Number(number) => Some(((least <= *number) & (*number <= most)) == inside),
-                _ => None,
-            },
-            Shortcut::Flag { slot, wanted } => match slots.get(slot as usize)? {
-                Slot::Bool(flag) => Some(*flag == wanted),
-                _ => None,
-            },
+    pub fn choose<T: Copy>(&self, slots: &[Slot], answers: &[T; 2]) -> Option<T> {
+        match slots.get(self.slot as usize)? {
+            Slot::Number(number) if *number > self.most => Some(answers[1]),
+            Slot::Number(number) if *number < self.least => Some(answers[1]),
+            Slot::Number(_) => {
+                // Forces a branch, which the processor runs ahead of. A select would have each
+                // comparison wait for the one before.
+                std::hint::cold_path();
+                Some(answers[0])
+            }
+            Slot::Bool(flag) => Some(answers[usize::from(self.flag != Some(*flag))]),
+            _ => None,
         }
     }
 }
@@ -84,14 +92,16 @@ mod tests {
                 values.iter().flat_map(|left| values.iter().map(move |right| (left, right)))
             {
                 let slots = [Slot::new(Some(left.clone()))];
-                if let Some(answer) = Shortcut::new(variable, operator, right)
-                    .and_then(|shortcut| shortcut.answer(&slots))
+                if let Some(answer) =
+                    Shortcut::new(variable, operator, right).and_then(|shortcut| {
+                        shortcut.choose(&slots, &[!shortcut.is_negated, shortcut.is_negated])
+                    })
                 {
                     assert_eq!(answer, operator.holds(left, right), "{left} {operator:?} {right}");
                     answered += 1;
                 }
             }
         }
-        assert_eq!(answered, 6 * 4 * 4 + 2 * 2 * 2);
+        assert_eq!(answered, 6 * 6 * 6);
     }
 }

@@ -20,8 +20,7 @@ use crate::{Value, ValueType};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct VarRef {
     pub slot: u32,
-    /// The same, if a write needs to do no more than store; else out of range.
-    pub quick_slot: u32,
+
     pub mask: Mask,
     pub value_type: ValueType,
     pub access: Access,

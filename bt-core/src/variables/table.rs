@@ -153,7 +153,7 @@ impl VariableTable {
         };
         VarRef {
             slot,
-            quick_slot: if access == Access::Local { slot } else { u32::MAX },
+
             mask: 1 << (slot % 63),
             value_type: info.declared_type.unwrap_or_default(),
             access,

@@ -21,7 +21,6 @@ impl Agent {
     /// that is negative or not finite, or another world than its own, which are faults. A node that panics stops the agent, with a fault.
     // Inlined, so that the question of the world costs nothing where the host is known to have none.
     #[inline(always)]
-    #[inline]
     pub fn tick(&mut self, dt: f64, host: &mut dyn Host) -> Status {
         if self.belongs_to(host) { self.tick_at_home(dt, host) } else { self.last_answer() }
     }

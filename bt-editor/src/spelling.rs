@@ -1,27 +1,12 @@
 //! Files may spell a name loosely, as in `"abort_type": "Both"`. The page gets one spelling, and
 //! since the spans stay, a save keeps the file's own wherever nothing was edited.
 
+use bt_core::document::Declaration;
 use bt_core::json::{Json, JsonKind};
 use bt_core::meta::{FieldMeta, FieldType};
-use bt_core::{AbortType, Registry, ValueType, names};
+use bt_core::{AbortType, Document, NodeSpec, Registry, ValueType, names};
 
 use crate::nodes::{for_each_mut, get_mut, items_mut, members_mut};
-
-const TREE_KEYS: &[&str] =
-    &["$schema", "version", "name", "description", "blackboard", "root", "editor"];
-const VARIABLE_KEYS: &[&str] = &["name", "type", "default", "readonly", "description"];
-const NODE_KEYS: &[&str] = &[
-    "type",
-    "id",
-    "name",
-    "description",
-    "config",
-    "bindings",
-    "abortType",
-    "children",
-    "disabled",
-    "editor",
-];
 
 /// Each accepted spelling, with the name that it stands for.
 type Spellings<'a> = Vec<(&'a str, &'a str)>;
@@ -39,14 +24,14 @@ fn with_aliases<'a>(named: impl Iterator<Item = (&'a String, &'a Vec<String>)>) 
 }
 
 pub(crate) fn standardize(tree: &mut Json, registry: &Registry) {
-    keys(tree, &plain(TREE_KEYS.iter().copied()));
+    keys(tree, &plain(Document::KEYS.iter().copied()));
     for variable in get_mut(tree, "blackboard").into_iter().flat_map(items_mut) {
-        keys(variable, &plain(VARIABLE_KEYS.iter().copied()));
+        keys(variable, &plain(Declaration::KEYS.iter().copied()));
         option(get_mut(variable, "type"), &plain(ValueType::ALL.iter().map(|one| one.name())));
         flag(get_mut(variable, "readonly"));
     }
     for_each_mut(tree, |node| {
-        keys(node, &plain(NODE_KEYS.iter().copied()));
+        keys(node, &plain(NodeSpec::KEYS.iter().copied()));
         option(get_mut(node, "abortType"), &plain(AbortType::ALL.map(AbortType::name)));
         flag(get_mut(node, "disabled"));
         let Some(JsonKind::Text(type_name)) = get_mut(node, "type").map(|json| &mut json.kind)

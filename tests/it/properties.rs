@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bt_core::trace::{HaltCause, TraceEvent, Tracer};
 use bt_core::{AgentId, Manager, NodeRef, Status};
 
-use crate::random::{Case, Input, Seen, Step, World, seeds};
+use crate::random::{Case, Seen, Step, World, seeds};
 use crate::reference::Reference;
 
 /// Keeps every start, finish and halt, in the reference's words.
@@ -64,19 +64,7 @@ fn the_engine_runs_as_the_plain_interpreter_does_traced_or_not() {
 /// [`Step::run`] for an agent in a manager.
 fn run_managed(step: &Step, manager: &mut Manager, id: AgentId, world: &mut World) -> Seen {
     for input in &step.inputs {
-        let mut agent = manager.get_mut(id).unwrap();
-        match input {
-            Input::Set(name, value) => agent.set(*name, value.clone()).unwrap(),
-            Input::Unset(name) => agent.unset(*name),
-            Input::SetGlobal(name, value) => {
-                agent.view().globals().set(name, value.clone()).unwrap()
-            }
-            Input::Send(event, payload) => agent.send(*event, payload.clone()),
-            Input::Rain(is_raining) => world.is_raining = *is_raining,
-            Input::Restart => agent.restart(world),
-            Input::Pause => agent.pause(),
-            Input::Resume => agent.resume(),
-        }
+        input.apply_managed(manager.get_mut(id).unwrap(), world);
     }
     manager.tick(step.dt, world);
     Seen::of(&manager.get(id).unwrap(), world)

@@ -73,7 +73,7 @@ impl Agent {
             return;
         }
         self.refresh_variables(host);
-        let outbox = outbox.map(|outbox| &mut *outbox);
+
         let is_clean = Context::new(self.block.open(), &mut self.mind, host, outbox, 0.0, 0)
             .halt_all(HaltCause::Host);
         self.mind.status = None;

@@ -164,11 +164,7 @@ impl<'c> Compiler<'c> {
         document: &DocumentRef,
         included_by: Option<u32>,
     ) -> Result<(), OverLimit> {
-        let chain = || {
-            self.outline
-                .includes(included_by.into_iter().flat_map(|node| self.outline.lineage(node)))
-        };
-        let include = |problem: Diagnostic| problem.included_through(chain());
+        let include = |problem| self.outline.included_by(included_by, problem);
         let from_reading = &document.file.content.diagnostics;
         let is_new_file = self.expansion.reported.insert(document.file.key.clone());
         if included_by.is_none() {

@@ -158,16 +158,17 @@ impl Outline<'_> {
         crate::document::path(labels.into_iter().rev())
     }
 
-    /// The places of the SubTree nodes among `nodes`.
-    fn includes(&self, nodes: impl Iterator<Item = u32>) -> Vec<Place> {
+    /// Gives a problem the places of the SubTree nodes from `node` upwards.
+    fn included_by(&self, node: Option<u32>, problem: Diagnostic) -> Diagnostic {
+        let nodes = node.into_iter().flat_map(|node| self.lineage(node));
         let subtrees = nodes.filter(|node| {
             self.nodes[*node as usize].meta.flow == Some(crate::meta::Flow::SubTree)
         });
         let drafts = subtrees.map(|node| &self.drafts[node as usize]);
-        drafts
+        let places = drafts
             .filter(|draft| draft.spec.spans.type_name != Span::NONE)
-            .map(|draft| Place::new(draft.document.source(), draft.spec.spans.type_name))
-            .collect()
+            .map(|draft| Place::new(draft.document.source(), draft.spec.spans.type_name));
+        problem.included_through(places.collect())
     }
 
     /// Does `work` with a reader whose problems name the node and the files that led to it.
@@ -179,9 +180,7 @@ impl Outline<'_> {
         work: impl FnOnce(Reader) -> R,
     ) -> R {
         let describe = |problem: Diagnostic| {
-            problem
-                .in_node(self.path(node))
-                .included_through(self.includes(self.lineage(node).skip(1)))
+            self.included_by(self.nodes[node as usize].parent, problem.in_node(self.path(node)))
         };
         let mut reader = Reader::new(
             self.drafts[node as usize].document.source(),

@@ -64,8 +64,7 @@ impl<'c> Compiler<'c> {
             Ok(document) => return Some((document, scope)),
             // The tree's file is there and cannot be read, so that file is where to look.
             Err(error) if error.place().is_some() => {
-                let chain = self.outline.includes(self.outline.lineage(node));
-                self.problems.push(error.included_through(chain));
+                self.problems.push(self.outline.included_by(Some(node), error));
             }
             Err(error) => self.report(node, id.span, error),
         }
@@ -106,11 +105,7 @@ impl<'c> Compiler<'c> {
         scope: ScopeId,
         included_by: Option<u32>,
     ) {
-        let chain = || {
-            self.outline
-                .includes(included_by.into_iter().flat_map(|node| self.outline.lineage(node)))
-        };
-        let include = |problem: Diagnostic| problem.included_through(chain());
+        let include = |problem| self.outline.included_by(included_by, problem);
         let mut reader =
             Reader::new(document.source(), &self.environment.limits, &mut self.problems);
         for declaration in &document.get().blackboard {

@@ -26,6 +26,9 @@ pub struct Declaration {
 }
 
 impl Declaration {
+    /// The keys of a variable in a blackboard that is a list.
+    pub const KEYS: &[&str] = &["name", "type", "default", "readonly", "description"];
+
     /// A variable that starts unset.
     pub fn new(name: impl Into<String>, value_type: ValueType) -> Self {
         let name = normalize(&name.into()).into_owned();
@@ -112,8 +115,7 @@ fn read_short(member: &Member, reader: &mut Reader) -> Option<Declaration> {
 }
 
 fn read_long(json: &Json, reader: &mut Reader) -> Option<Declaration> {
-    let known = ["name", "type", "default", "readonly", "description"];
-    let members = reader.members(json, "a variable", &known)?;
+    let members = reader.members(json, "a variable", Declaration::KEYS)?;
     let Some(name_json) = members.get("name") else {
         let error = Diagnostic::error("missing-field", "this variable has no `name`");
         reader.report(

@@ -6,24 +6,31 @@ use crate::diagnostic::Span;
 use crate::json::{Json, JsonKind, Members, Reader};
 use crate::names::fold;
 
-const DOCUMENT_KEYS: &[&str] =
-    &["$schema", "version", "name", "description", "blackboard", "root", "editor"];
-const NODE_KEYS: &[&str] = &[
-    "type",
-    "id",
-    "name",
-    "description",
-    "config",
-    "bindings",
-    "abortType",
-    "children",
-    "disabled",
-    "editor",
-];
+impl Document {
+    /// The keys of a native tree file.
+    pub const KEYS: &[&str] =
+        &["$schema", "version", "name", "description", "blackboard", "root", "editor"];
+}
+
+impl NodeSpec {
+    /// The keys of a node in a native tree file.
+    pub const KEYS: &[&str] = &[
+        "type",
+        "id",
+        "name",
+        "description",
+        "config",
+        "bindings",
+        "abortType",
+        "children",
+        "disabled",
+        "editor",
+    ];
+}
 
 pub(super) fn read(json: &Json, reader: &mut Reader) -> Option<Document> {
     reader.check_version(json, FORMAT_VERSION)?;
-    let members = reader.members(json, "a tree file", DOCUMENT_KEYS)?;
+    let members = reader.members(json, "a tree file", Document::KEYS)?;
     if members.member("root").is_none() {
         let error = Diagnostic::error("missing-field", "the file has no `root`").with_help(
             r#"a tree file looks like { "root": { "type": "Sequence", "children": [] } }"#,
@@ -109,7 +116,7 @@ fn path_of(ancestors: &[&Json]) -> String {
 }
 
 fn read_own_parts<'j>(json: &'j Json, reader: &mut Reader) -> (NodeSpec, &'j [Json]) {
-    let Some(members) = reader.members(json, "a node", NODE_KEYS) else {
+    let Some(members) = reader.members(json, "a node", NodeSpec::KEYS) else {
         return Default::default();
     };
     let span_of = |key| members.get(key).map_or(Span::NONE, |json| json.span);

@@ -59,6 +59,24 @@ pub enum Input {
     Resume,
 }
 
+impl Input {
+    /// Gives it to an agent in a manager.
+    pub fn apply_managed(&self, mut agent: bt_core::AgentMut, world: &mut World) {
+        match self {
+            Input::Set(name, value) => agent.set(*name, value.clone()).unwrap(),
+            Input::Unset(name) => agent.unset(*name),
+            Input::SetGlobal(name, value) => {
+                agent.view().globals().set(name, value.clone()).unwrap()
+            }
+            Input::Send(event, payload) => agent.send(*event, payload.clone()),
+            Input::Rain(is_raining) => world.is_raining = *is_raining,
+            Input::Restart => agent.restart(world),
+            Input::Pause => agent.pause(),
+            Input::Resume => agent.resume(),
+        }
+    }
+}
+
 /// All that a host can see of one step.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Seen {

@@ -5,7 +5,7 @@ use bt_core::{AgentId, Rng};
 use serde_json::json;
 
 use super::{through_json, through_postcard};
-use crate::random::{Case, Input, World, seeds};
+use crate::random::{Case, World, seeds};
 use crate::reload::{file, library, load};
 
 /// A manager of agents with shared and own globals, and of several periods.
@@ -37,23 +37,11 @@ impl Crowd {
         let Crowd { manager, tree, dice, world } = self;
         let ids: Vec<AgentId> = manager.iter().map(|agent| agent.id()).collect();
         for input in &case.steps[step].inputs {
-            let Some(mut agent) =
-                ids.get(dice.index(ids.len())).and_then(|id| manager.get_mut(*id))
+            let Some(agent) = ids.get(dice.index(ids.len())).and_then(|id| manager.get_mut(*id))
             else {
                 continue;
             };
-            match input {
-                Input::Set(name, value) => agent.set(*name, value.clone()).unwrap(),
-                Input::Unset(name) => agent.unset(*name),
-                Input::SetGlobal(name, value) => {
-                    agent.view().globals().set(name, value.clone()).unwrap()
-                }
-                Input::Send(event, payload) => agent.send(*event, payload.clone()),
-                Input::Rain(is_raining) => world.is_raining = *is_raining,
-                Input::Restart => agent.restart(world),
-                Input::Pause => agent.pause(),
-                Input::Resume => agent.resume(),
-            }
+            input.apply_managed(agent, world);
         }
         match dice.index(12) {
             0 if ids.len() > 1 => _ = manager.remove(ids[dice.index(ids.len())], world),

@@ -14,6 +14,13 @@ struct Lifetimes {
     lines: Vec<String>,
     types_started: BTreeSet<String>,
     halts_by_observers: usize,
+    halts_by_checks: usize,
+    /// The most nodes that ran at once.
+    most_running: usize,
+    running: usize,
+    private_writes: usize,
+    global_writes: usize,
+    entities_forgotten: usize,
 }
 
 impl Tracer for Lifetimes {
@@ -21,16 +28,30 @@ impl Tracer for Lifetimes {
         let (node, what): (NodeRef, _) = match *event {
             TraceEvent::Start { node, .. } => {
                 self.types_started.insert(node.meta().name.clone());
+                self.running += 1;
+                self.most_running = self.most_running.max(self.running);
                 (node, "start")
             }
             TraceEvent::Finish { node, status: Status::Success, .. } => (node, "Success"),
             TraceEvent::Finish { node, .. } => (node, "Failure"),
             TraceEvent::Halt { node, cause, .. } => {
                 self.halts_by_observers += usize::from(matches!(cause, HaltCause::Observer(_)));
+                self.halts_by_checks += usize::from(
+                    matches!(cause, HaltCause::Observer(by) if by.meta().name == "Check"),
+                );
                 (node, "Halted")
+            }
+            TraceEvent::Variable { name, private, value, node, .. } => {
+                let by_leaf = node.is_some_and(|node| node.meta().name != "SubTree");
+                self.private_writes += usize::from(by_leaf && private);
+                self.global_writes += usize::from(by_leaf && name.starts_with("global"));
+                let is_forgotten = node.is_none() && value.is_some_and(|value| value.is_null());
+                self.entities_forgotten += usize::from(is_forgotten && name.starts_with("entity"));
+                return;
             }
             _ => return,
         };
+        self.running -= usize::from(what != "start");
         self.lines.push(format!("{} {what}", node.id().unwrap()));
     }
 }
@@ -128,17 +149,25 @@ fn every_start_meets_exactly_one_finish_or_halt() {
 #[test]
 fn the_random_trees_run_every_node_and_meet_aborts_and_faults() {
     // These belong to the rules of expressions, which have tests of their own.
-    let scored =
-        ["Check", "Score", "WeightedSelector", "UtilitySelector", "SetRandom", "EmitEvent"];
+    let scored = ["WeightedSelector", "UtilitySelector", "SetRandom", "EmitEvent"];
     let registry = crate::random::registry();
     let mut unused: BTreeSet<_> = registry.nodes().map(|meta| &*meta.name).collect();
     unused.retain(|name| !scored.contains(name));
-    let (mut with_aborts, mut with_faults) = (0, 0);
-    for (journal, lifetimes) in (0..200).map(|seed| run_and_stop(&Case::new(seed))) {
+    let mut cases_with = BTreeMap::new();
+    for (journal, lifetimes) in (0..400).map(|seed| run_and_stop(&Case::new(seed))) {
         unused.retain(|name| !lifetimes.types_started.contains(*name));
-        with_aborts += usize::from(lifetimes.halts_by_observers > 0);
-        with_faults += usize::from(journal.iter().any(|line| line.ends_with("fault")));
+        for (what, happened) in [
+            ("an abort", lifetimes.halts_by_observers > 0),
+            ("an abort by an expression", lifetimes.halts_by_checks > 0),
+            ("a fault", journal.iter().any(|line| line.ends_with("fault"))),
+            ("eight nodes running", lifetimes.most_running >= 8),
+            ("a write to a private variable", lifetimes.private_writes > 0),
+            ("a write to a global", lifetimes.global_writes > 0),
+            ("an entity set to null", lifetimes.entities_forgotten > 0),
+        ] {
+            *cases_with.entry(what).or_insert(0) += usize::from(happened);
+        }
     }
     assert_eq!(unused, BTreeSet::new());
-    assert!(with_aborts >= 40 && with_faults >= 25, "{with_aborts} aborts, {with_faults} faults");
+    assert!(cases_with.values().all(|cases| *cases >= 15), "of 400 cases: {cases_with:?}");
 }

@@ -1,7 +1,6 @@
 //! Expressions: what they give, what they refuse, and that they agree with a plain evaluator.
 
 mod errors;
-mod plain;
 mod property;
 mod scenarios;
 mod values;

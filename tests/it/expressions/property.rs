@@ -3,9 +3,9 @@
 use bt_core::{Agent, Rng, Value};
 use serde_json::{Value as Json, json};
 
-use super::plain::{self, Formula};
 use super::{result_of, writing};
-use crate::random::seeds;
+use crate::random::{Formula, seeds};
+use crate::reference::expressions::{self, Fault};
 
 /// Each variable's name is the letter of its kind, or else that twice.
 fn variables() -> Json {
@@ -20,26 +20,6 @@ fn variables() -> Json {
 const NAMES: [&str; 14] =
     ["n", "nn", "b", "bb", "s", "ss", "v", "vv", "w", "ww", "l", "ll", "o", "oo"];
 
-/// The ways to make a value of a kind: an operator or a function, and the kinds of its parts.
-fn ways(kind: char) -> &'static str {
-    match kind {
-        'n' => {
-            "+ nn,- nn,* nn,/ nn,% nn,+ nn,- nn,* nn,/ nn,- n,abs n,min nn,max nn,clamp nnn,floor n,\
-             ceil n,round n,sqrt n,lerp nnn,len s,len v,len l,len o,distance vv,distance ww,dot vv,\
-             dot ww,[ ln,[ os,[ vs,[ ws,? bnn,?? nn"
-        }
-        'b' => {
-            "|| bb,or bb,&& bb,and bb,! b,not b,== nn,!= nn,< nn,<= nn,> nn,>= nn,== bb,< ss,== vv,\
-                ? bbb,?? bb"
-        }
-        's' => "+ ss,? bss,?? ss",
-        'v' => "+ vv,- vv,- v,* vn,* nv,/ vn,lerp vvn,vec2 nn",
-        'w' => "+ ww,- ww,- w,* wn,* nw,/ wn,lerp wwn,vec3 nnn",
-        'l' => "?? ll",
-        _ => "? boo",
-    }
-}
-
 fn pick<T: Copy>(rng: &Rng, choices: &[T]) -> T {
     choices[rng.index(choices.len())]
 }
@@ -48,12 +28,7 @@ fn pick<T: Copy>(rng: &Rng, choices: &[T]) -> T {
 fn random(rng: &Rng, kind: char, depth: usize) -> Formula {
     let kind = if rng.index(25) == 0 { pick(rng, &NAMES).chars().next().unwrap() } else { kind };
     if depth > 0 && rng.index(5) > 0 {
-        let (name, kinds) =
-            pick(rng, &Vec::from_iter(ways(kind).split(','))).split_once(' ').unwrap();
-        return Formula::Apply(
-            name,
-            kinds.chars().map(|kind| random(rng, kind, depth - 1)).collect(),
-        );
+        return Formula::compound(rng, kind, |kind| random(rng, kind, depth - 1));
     }
     match (rng.index(30), kind) {
         (0, _) => Formula::Literal(Json::Null),
@@ -67,41 +42,8 @@ fn random(rng: &Rng, kind: char, depth: usize) -> Formula {
     }
 }
 
-const BINARY: [&str; 6] = ["??", "|| or", "&& and", "== != < <= > >=", "+ -", "* / %"];
-const COMPARING: usize = 4;
-const UNARY: usize = 7;
-const TIGHTEST: usize = 8;
-
-/// In brackets if it binds less tightly than its place needs.
-fn print(formula: &Formula, needed: usize) -> String {
-    let (name, parts) = match formula {
-        Formula::Literal(number @ Json::Number(_)) if needed == TIGHTEST => {
-            return format!("({number})");
-        }
-        Formula::Literal(value) => return value.to_string(),
-        Formula::Variable(name) => return name.to_string(),
-        Formula::Apply(name, parts) => (*name, &parts[..]),
-    };
-    let row = BINARY.iter().position(|row| row.split(' ').any(|operator| operator == name));
-    let (tightness, text) = match (name, parts, row) {
-        ("?", [a, b, c], _) => (0, format!("{}?{}:{}", print(a, 1), print(b, 0), print(c, 0))),
-        ("-" | "!", [a], _) => (UNARY, format!("{name}{}", print(a, UNARY))),
-        ("not", [a], _) => (UNARY, format!("not {}", print(a, UNARY))),
-        ("[", [a, Formula::Literal(Json::String(member))], _) if member.len() == 1 => {
-            (TIGHTEST, format!("{}.{member}", print(a, TIGHTEST)))
-        }
-        ("[", [a, b], _) => (TIGHTEST, format!("{}[{}]", print(a, TIGHTEST), print(b, 0))),
-        (_, [a, b], Some(row)) => {
-            let (own, gap) = (row + 1, if matches!(name, "or" | "and") { " " } else { "" });
-            let left = print(a, own + usize::from(own == COMPARING));
-            (own, format!("{left}{gap}{name}{gap}{}", print(b, own + 1)))
-        }
-        _ => {
-            let arguments: Vec<_> = parts.iter().map(|part| print(part, 0)).collect();
-            (TIGHTEST, format!("{name}({})", arguments.join(", ")))
-        }
-    };
-    if tightness < needed { format!("({text})") } else { text }
+fn evaluate(formula: &Formula, variables: &Json) -> Result<Value, Fault> {
+    expressions::evaluate(formula, &|name| variables[name].clone().into())
 }
 
 #[test]
@@ -115,8 +57,8 @@ fn the_evaluator_agrees_with_a_plain_one_with_types_declared_or_not() {
     for rng in seeds(1500).map(Rng::new) {
         let formula =
             random(&rng, pick(&rng, &['n', 'n', 'b', 'b', 's', 'v', 'w']), 1 + rng.index(4));
-        let expected = plain::evaluate(&formula, &variables).ok().map(Value::from);
-        let text = print(&formula, 0);
+        let expected = evaluate(&formula, &variables).ok();
+        let text = formula.to_string();
         for blackboard in [&untyped, &variables] {
             let file = json!({ "blackboard": blackboard, "root": writing(&text) });
             match library.load_str(&file.to_string()) {
@@ -143,8 +85,8 @@ fn the_evaluator_agrees_with_a_plain_one_with_types_declared_or_not() {
 /// Whether every part, needed or not, gives a value that is not null, and like is compared with like.
 /// No such formula may be refused.
 fn is_well_typed(formula: &Formula, variables: &Json) -> bool {
-    let value = |part| plain::evaluate(part, variables).ok().filter(|value| !value.is_null());
-    let kind = |part| value(part).map(|value| Value::from(value).value_type());
+    let value = |part| evaluate(part, variables).ok().filter(|value| !value.is_null());
+    let kind = |part| value(part).map(|value| value.value_type());
     let Formula::Apply(name, parts) = formula else { return value(formula).is_some() };
     let (first, last) = (kind(&parts[0]), kind(&parts[parts.len() - 1]));
     let fits = match *name {

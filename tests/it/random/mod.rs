@@ -6,6 +6,9 @@
 //! let run: Vec<Seen> = case.steps.iter().map(|step| step.run(&mut agent, &mut world)).collect();
 //! ```
 
+mod chains;
+mod dice;
+mod formulas;
 mod probes;
 mod trees;
 
@@ -15,11 +18,13 @@ use std::fmt;
 use bt_core::diagnostic::Source;
 use bt_core::document::{Declaration, TreeFile};
 use bt_core::prelude::*;
-use bt_core::{Limits, Rng, ValueType};
+use bt_core::{Limits, Rng};
 use serde_json::Value as Json;
 
+use dice::Dice;
+pub use dice::type_of;
+pub use formulas::Formula;
 pub use probes::{World, registry};
-use trees::Dice;
 
 /// The name of the tree that an agent runs. The others are its subtrees.
 pub const TOP: &str = "top";
@@ -36,6 +41,8 @@ pub struct Case {
     pub seed: u64,
     /// Native documents by name. Every node has an id.
     pub trees: BTreeMap<String, Json>,
+    /// The trees' expressions, by their text.
+    pub formulas: BTreeMap<String, Formula>,
     pub steps: Vec<Step>,
 }
 
@@ -54,6 +61,7 @@ pub enum Input {
     Send(&'static str, Value),
     /// A change in the world, which no variable shows.
     Rain(bool),
+    Despawn(Entity),
     Restart,
     Pause,
     Resume,
@@ -70,6 +78,7 @@ impl Input {
             }
             Input::Send(event, payload) => agent.send(*event, payload.clone()),
             Input::Rain(is_raining) => world.is_raining = *is_raining,
+            Input::Despawn(entity) => world.dead.push(*entity),
             Input::Restart => agent.restart(world),
             Input::Pause => agent.pause(),
             Input::Resume => agent.resume(),
@@ -87,17 +96,23 @@ pub struct Seen {
     pub variables: BTreeMap<String, Value>,
 }
 
-pub fn global_declarations() -> [Declaration; 2] {
+pub fn global_declarations() -> [Declaration; 5] {
+    let declare = |name| Declaration::new(name, type_of(name));
     [
-        Declaration::new("globalFlag", ValueType::Boolean).with_default(false),
-        Declaration::new("globalNumber", ValueType::Number).with_default(1),
+        declare("globalFlag").with_default(false),
+        declare("globalNumber").with_default(1),
+        declare("globalVector").with_default(Vec2::new(1.0, 0.0)),
+        declare("globalEntity"),
+        declare("globalList"),
     ]
 }
 
 impl Case {
     pub fn new(seed: u64) -> Case {
         let dice = Dice(Rng::new(seed));
-        Case { seed, trees: trees::forest(&dice), steps: (0..30).map(|_| step(&dice)).collect() }
+        let mut formulas = BTreeMap::new();
+        let trees = trees::forest(&dice, &mut formulas);
+        Case { seed, trees, formulas, steps: (0..30).map(|_| step(&dice)).collect() }
     }
 
     /// A library that knows the subtrees, and has globals of its own.
@@ -134,6 +149,7 @@ impl Step {
                 Input::SetGlobal(name, value) => agent.globals().set(name, value.clone()).unwrap(),
                 Input::Send(event, payload) => agent.send(*event, payload.clone()),
                 Input::Rain(is_raining) => world.is_raining = *is_raining,
+                Input::Despawn(entity) => world.dead.push(*entity),
                 Input::Restart => agent.restart(world),
                 Input::Pause => agent.pause(),
                 Input::Resume => agent.resume(),
@@ -151,31 +167,46 @@ impl Seen {
         let globals = agent.globals().declarations().iter();
         let globals =
             globals.filter_map(|one| Some((one.name.clone(), agent.globals().get(&one.name)?)));
-        Seen {
-            status: agent.status(),
-            journal: std::mem::take(&mut world.journal),
-            variables: own.chain(globals).collect(),
-        }
+        Seen::new(agent.status(), std::mem::take(&mut world.journal), own.chain(globals))
+    }
+
+    pub fn new(
+        status: Option<Status>,
+        journal: Vec<String>,
+        variables: impl Iterator<Item = (String, Value)>,
+    ) -> Seen {
+        // An entity equals its number, so each is renumbered to tell the two apart.
+        let mut renumber =
+            |entity: Entity| Some(Entity::from_bits(entity.to_bits().wrapping_add(1000)));
+        let variables = variables.map(|(name, value)| (name, value.map_entities(&mut renumber)));
+        Seen { status, journal, variables: variables.collect() }
     }
 }
 
 fn step(dice: &Dice) -> Step {
-    let input = |_| match dice.below(40) {
+    let input = |_| match dice.below(52) {
         0..18 => {
-            let name = dice.pick(&["flag0", "flag1", "flag2", "flag0", dice.variable()]);
-            Input::Set(name, dice.value_for(name).into())
+            let name = dice.pick(&["flag0", "flag1", "flag2", dice.variable(), dice.variable()]);
+            Input::Set(name, dice.host_value_for(name))
         }
         18..20 => Input::Unset(dice.variable()),
         20..22 => Input::Set("pick", dice.value_for("pick").into()),
-        22..25 => {
-            let name = dice.pick(&["globalFlag", "globalNumber"]);
-            Input::SetGlobal(name, dice.value_for(name).into())
+        22..25 | 40..43 => {
+            let names =
+                ["globalFlag", "globalNumber", "globalVector", "globalEntity", "globalList"];
+            let name = dice.pick(&names[..dice.pick(&[2, 5])]);
+            Input::SetGlobal(name, dice.host_value_for(name))
         }
-        25..31 => Input::Send(dice.event(), dice.any_value().into()),
+        25..31 => Input::Send(dice.event(), dice.host_value_for("any0")),
         31..35 => Input::Rain(dice.one_in(2)),
         35 => Input::Restart,
         36 => Input::Pause,
-        _ => Input::Resume,
+        37..40 => Input::Resume,
+        43..47 => Input::Despawn(dice.entity()),
+        _ => {
+            let name = dice.pick(&["entity0", "entity1", "list", "number0", "number1"]);
+            Input::Set(name, dice.host_value_for(name))
+        }
     };
     // Quiet steps are where an engine skips work.
     let inputs = (0..dice.pick(&[0, 0, 0, 1, 1, 2, 3])).map(input).collect();

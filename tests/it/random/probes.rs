@@ -6,6 +6,7 @@ use bt_core::{Fault, LogLevel, LogLine, NodeRef};
 #[derive(Clone, Default)]
 pub struct World {
     pub is_raining: bool,
+    pub dead: Vec<Entity>,
     /// Each line is a node's id, and what it logged or "fault".
     pub journal: Vec<String>,
 }
@@ -21,6 +22,10 @@ impl Host for World {
         request.offer(self);
     }
 
+    fn is_alive(&self, entity: Entity) -> bool {
+        !self.dead.contains(&entity)
+    }
+
     fn fault(&mut self, fault: Fault) {
         self.record(fault.node(), "fault");
     }
@@ -34,7 +39,8 @@ impl Host for World {
 pub fn registry() -> Registry {
     static REGISTRY: std::sync::LazyLock<Registry> = std::sync::LazyLock::new(|| {
         let mut registry = bt_nodes::registry();
-        let probes = bt_core::plugin![Work, Nap, IsRaining, IsTrue, Pulse, Wrap, EveryOther, Race];
+        let probes =
+            bt_core::plugin![Work, Drip, Nap, IsRaining, IsTrue, Pulse, Wrap, EveryOther, Race];
         registry.add_plugin(&probes).unwrap();
         registry
             .set_action("raise", |ctx| ctx.set_variable("flag0", true).map(|()| Status::Success));
@@ -86,6 +92,41 @@ impl NodeExecutor for Work {
         }
         self.key.map_or(Ok(()), |key| ctx.set(key, self.value.clone()))?;
         Ok(self.succeeds.into())
+    }
+
+    tells_its_end!();
+}
+
+/// Writes the next of its values once in each period, and sleeps in between. It finishes after
+/// `writes` of them, or with 0 never.
+#[node_executor(action, manual)]
+struct Drip {
+    key: Out,
+    values: Vec<Value>,
+    period: f64,
+    writes: usize,
+    succeeds: bool,
+}
+
+impl NodeExecutor for Drip {
+    /// The number of writes, and the time of the last.
+    type State = (usize, f64);
+
+    fn execute(&self, ctx: &mut Context, (count, since): &mut (usize, f64)) -> NodeResult {
+        if ctx.is_start() {
+            say(ctx, "start");
+            *since = ctx.time();
+        } else if ctx.is_due(*since, self.period) {
+            ctx.set(self.key, self.values[*count % self.values.len()].clone())?;
+            (*count, *since) = (count.saturating_add(1), ctx.time());
+            if *count == self.writes {
+                return Ok(self.succeeds.into());
+            }
+        }
+        if self.period > 0.0 {
+            ctx.sleep_until(*since + self.period);
+        }
+        Ok(Status::Running)
     }
 
     tells_its_end!();

@@ -1,84 +1,32 @@
 //! Makes random documents that load without an error.
 //!
-//! A variable's name gives its type, so that no two trees disagree. Faults come from the variables
-//! of any type, from the readonly one, and from picking a tree that is missing or running.
+//! Faults come from the variables of any type, from the readonly one, and from picking a tree that
+//! is missing or running.
 
 use std::collections::BTreeMap;
 
-use bt_core::Rng;
 use serde_json::{Value as Json, json};
 
-use super::TOP;
+use super::dice::{Dice, FLAGS, NUMBERS, VARIABLES, kind_of, variables_of};
+use super::{Formula, TOP};
 
 const SUBTREES: [&str; 3] = ["sub0", "sub1", "sub2"];
-const FLAGS: [&str; 4] = ["flag0", "flag1", "flag2", "globalFlag"];
-const NUMBERS: [&str; 4] = ["number0", "number1", "globalNumber", "numberReadonly"];
-const UNTYPED: [&str; 2] = ["any0", "any1"];
 const OPERATORS: [&str; 6] =
     ["equals", "notEquals", "greaterThan", "lessThan", "greaterOrEqual", "lessOrEqual"];
 
-pub struct Dice(pub Rng);
-
-impl Dice {
-    pub fn below(&self, count: usize) -> usize {
-        self.0.index(count)
-    }
-
-    pub fn one_in(&self, count: usize) -> bool {
-        self.below(count) == 0
-    }
-
-    pub fn pick<T: Clone>(&self, from: &[T]) -> T {
-        from[self.below(from.len())].clone()
-    }
-
-    pub fn variable(&self) -> &'static str {
-        self.pick(self.pick(&[&FLAGS[..], &FLAGS, &NUMBERS, &UNTYPED, &["list"]]))
-    }
-
-    pub fn event(&self) -> &'static str {
-        self.pick(&["ping", "pong"])
-    }
-
-    pub fn value_for(&self, name: &str) -> Json {
-        match name {
-            _ if self.one_in(16) => Json::Null,
-            _ if FLAGS.contains(&name) => json!(self.one_in(2)),
-            _ if name.to_lowercase().contains("number") => {
-                json!(self.pick(&[-2.0, -1.0, 0.0, 0.25, 0.5, 1.0, 2.0, 2.5]))
-            }
-            "list" => (0..self.below(4)).map(|_| self.value_for("number")).collect(),
-            "pick" => json!(self.pick(&["sub0", "sub1", "sub1", "sub2", "sub2", "missing"])),
-            _ => self.any_value(),
-        }
-    }
-
-    pub fn any_value(&self) -> Json {
-        match self.pick(&["flag0", "flag0", "number", "number", "list", "text"]) {
-            "text" => json!(self.pick(&["a", "b"])),
-            name => self.value_for(name),
-        }
-    }
-
-    /// Mostly a variable of the type that is wanted, and sometimes one that may hold anything.
-    fn mostly(&self, names: &[&'static str]) -> &'static str {
-        self.pick(if self.one_in(6) { &UNTYPED } else { names })
-    }
-
-    fn seconds(&self) -> f64 {
-        self.pick(&[0.0, 0.25, 0.5, 0.75, 1.0, 2.0])
-    }
-}
-
-pub fn forest(dice: &Dice) -> BTreeMap<String, Json> {
+/// Returns the trees by name, and adds their expressions to `formulas`.
+pub fn forest(dice: &Dice, formulas: &mut BTreeMap<String, Formula>) -> BTreeMap<String, Json> {
     let names = [TOP].into_iter().chain(SUBTREES).enumerate();
     let tree = |(index, name)| {
         // A fixed SubTree names only later trees, so none includes itself.
-        let mut grower = Grower { dice, tree: name, later: &SUBTREES[index..], nodes: 0 };
+        let mut grower = Grower { dice, tree: name, later: &SUBTREES[index..], nodes: 0, formulas };
         let root = match name {
+            TOP if dice.one_in(6) => grower.calls(),
+            TOP if dice.one_in(4) => grower.chain(),
             TOP if dice.one_in(2) => grower.priorities(2 + dice.below(2)),
             TOP => grower.composite(2 + dice.below(3)),
             "sub2" if dice.one_in(2) => grower.test(1, false),
+            _ if dice.one_in(3) => grower.chain(),
             _ => grower.node(1 + dice.below(2)),
         };
         (name.into(), json!({ "name": name, "blackboard": blackboard(dice, name), "root": root }))
@@ -87,8 +35,13 @@ pub fn forest(dice: &Dice) -> BTreeMap<String, Json> {
 }
 
 fn blackboard(dice: &Dice, tree: &str) -> Json {
-    let flags = FLAGS[..3].iter().map(|name| (*name, "boolean"));
-    let numbers = ["number0", "number1", "numberReadonly"].map(|name| (name, "number"));
+    let mut typed: Vec<_> = VARIABLES
+        .iter()
+        .filter(|(kind, ..)| *kind != 'a')
+        .flat_map(|(_, value_type, names)| names.iter().map(|name| (*name, value_type.name())))
+        .filter(|(name, _)| !name.starts_with("global"))
+        .collect();
+    typed.dedup();
     let declare = |(name, value_type): (&str, &str)| {
         let mut declared = json!({ "name": name, "type": value_type });
         declared["readonly"] = json!(name == "numberReadonly");
@@ -97,42 +50,62 @@ fn blackboard(dice: &Dice, tree: &str) -> Json {
         }
         declared
     };
-    flags.chain(numbers).chain([("list", "array"), ("pick", "string")]).map(declare).collect()
+    typed.into_iter().map(declare).collect()
 }
 
-struct Grower<'a> {
-    dice: &'a Dice,
+pub struct Grower<'a> {
+    pub dice: &'a Dice,
+    formulas: &'a mut BTreeMap<String, Formula>,
     tree: &'a str,
     later: &'a [&'static str],
     nodes: usize,
 }
 
 impl Grower<'_> {
-    fn make(&mut self, kind: &str, config: Json, children: Vec<Json>) -> Json {
+    pub fn make(&mut self, kind: &str, config: Json, children: Vec<Json>) -> Json {
         self.nodes += 1;
         let id = format!("{}.{}", self.tree, self.nodes);
         let mut node = json!({ "id": id, "type": kind, "config": config, "children": children });
-        for (field, names) in bindable(kind) {
-            if self.dice.one_in(3) {
-                node["bindings"][*field] = json!(self.dice.mostly(names));
-            }
+        if let Some((field, kind)) = bindable(&node).filter(|_| self.dice.one_in(3)) {
+            node["bindings"][field] = self.binding(kind);
         }
         node
     }
 
-    fn observing(&self, mut node: Json, one_in: usize) -> Json {
+    fn binding(&mut self, kind: char) -> Json {
+        if kind != 'a' && self.dice.one_in(2) {
+            json!({ "expr": self.expression(kind) })
+        } else {
+            json!(self.dice.mostly(kind))
+        }
+    }
+
+    pub fn expression(&mut self, kind: char) -> String {
+        let depth = self.dice.pick(&[0, 1, 1, 1, 2, 2, 3, 4]);
+        self.text_of(Formula::random(self.dice, kind, depth))
+    }
+
+    /// Prints a formula, and keeps it for the reference.
+    pub fn text_of(&mut self, formula: Formula) -> String {
+        let text = formula.to_string();
+        self.formulas.insert(text.clone(), formula);
+        text
+    }
+
+    pub fn observing(&self, mut node: Json, one_in: usize) -> Json {
         if self.dice.one_in(one_in) {
             node["abortType"] = json!(self.dice.pick(&["self", "lower-priority", "both", "both"]));
         }
         node
     }
 
-    fn node(&mut self, depth: usize) -> Json {
-        let mut node = match self.dice.below(if depth == 0 { 4 } else { 12 }) {
+    pub fn node(&mut self, depth: usize) -> Json {
+        let mut node = match self.dice.below(if depth == 0 { 4 } else { 13 }) {
             0 => self.test(depth.min(2), false),
             1..4 => self.action(),
             4..8 => self.decorator(depth),
             8 => self.priorities(depth),
+            9 => self.chain(),
             _ => self.composite(depth),
         };
         if self.dice.one_in(50) {
@@ -178,8 +151,8 @@ impl Grower<'_> {
     fn priorities(&mut self, depth: usize) -> Json {
         let mut branches = Vec::new();
         for _ in 0..1 + self.dice.below(2) {
-            let flag = self.make("IsTrue", json!({ "key": self.dice.mostly(&FLAGS) }), vec![]);
-            let test = if self.dice.one_in(3) { self.test(1, true) } else { flag };
+            let flag = self.make("IsTrue", json!({ "key": self.dice.mostly('b') }), vec![]);
+            let test = if self.dice.one_in(2) { self.test(1, true) } else { flag };
             let steps = vec![self.observing(test, 1), self.node(depth - 1)];
             branches.push(self.make("Sequence", json!({}), steps));
         }
@@ -206,7 +179,7 @@ impl Grower<'_> {
             10 => ("Timeout", json!({ "timeout": dice.seconds() })),
             11 => ("Delay", json!({ "duration": dice.seconds() })),
             12 => ("RunLimit", json!({ "limit": dice.below(4) })),
-            13 => ("ForEach", json!({ "items": dice.pick(&[json!([]), json!([1, 2]), json!([0, "a", 1])]), "key": dice.mostly(&NUMBERS) })),
+            13 => ("ForEach", json!({ "items": dice.pick(&[json!([]), json!([1, 2]), json!([0, "a", 1])]), "key": dice.mostly(dice.pick(&['n', 'n', 'e'])) })),
             14 => ("RestartOnChange", json!({ "key": key })),
             15 => ("Service", json!({ "serviceName": "Pulse", "tickInterval": dice.seconds() })),
             16 => ("Pulse", self.writing(json!({ "tickInterval": dice.seconds(), "randomDeviation": dice.pick(&[0.0, 0.4]) }))),
@@ -218,49 +191,69 @@ impl Grower<'_> {
         if matches!(kind, "Conditional" | "Cooldown") { self.observing(node, 2) } else { node }
     }
 
-    fn action(&mut self) -> Json {
+    pub fn action(&mut self) -> Json {
         let (dice, key) = (self.dice, self.dice.variable());
-        let (kind, config) = match dice.below(22) {
+        let (kind, config) = match dice.below(25) {
             0..5 => (
                 "Work",
                 self.writing(json!({ "ticks": dice.below(5), "succeeds": !dice.one_in(3) })),
             ),
-            5..7 => ("Nap", json!({ "key": dice.mostly(&FLAGS) })),
+            5..7 => ("Nap", json!({ "key": dice.mostly('b') })),
             7..10 => ("Wait", json!({ "duration": dice.seconds() })),
             10 => (
                 "WaitForEvent",
                 json!({ "event": dice.event(), "key": dice.one_in(2).then_some(key) }),
             ),
             11 => ("Log", json!({ "message": format!("{{{key}}} and {{{}}}", dice.variable()) })),
-            12 => ("SetBlackboardValue", json!({ "key": key, "value": dice.value_for(key) })),
+            12 | 18 | 19 => {
+                ("SetBlackboardValue", json!({ "key": key, "value": dice.value_for(key) }))
+            }
             13 => ("ClearBlackboardValue", json!({ "key": key })),
             14 => {
                 let operation = dice.pick(&["add", "subtract", "multiply", "divide", "set"]);
                 (
                     "ModifyBlackboardValue",
-                    json!({ "key": dice.mostly(&NUMBERS), "operation": operation, "value": dice.pick(&[0.0, 0.5, 1.0, 2.0]) }),
+                    json!({ "key": dice.mostly('n'), "operation": operation, "value": dice.pick(&[0.0, 0.5, 1.0, 2.0]) }),
                 )
             }
             15..17 => (dice.pick(&["Succeed", "Fail", "Idle", "Idle"]), json!({})),
             17 => ("ExecuteAction", json!({ "actionName": "raise" })),
+            20 => return self.writer(key),
             _ => return self.subtree(),
         };
         self.make(kind, config, vec![])
     }
 
-    fn subtree(&mut self) -> Json {
+    pub fn subtree(&mut self) -> Json {
         let dice = self.dice;
         let mut config = json!({ "shareBlackboard": !dice.one_in(3) });
         if dice.one_in(2) {
-            config["remap"] = json!({ "flag0": dice.pick(&FLAGS), "number0": dice.pick(&NUMBERS), "any0": "any1" });
+            config["remap"] = json!({
+                "flag0": dice.pick(&FLAGS),
+                "number0": dice.pick(&NUMBERS),
+                "entity0": dice.pick(variables_of('e')),
+                "any0": "any1",
+            });
         }
-        if dice.one_in(2) {
-            config["args"] = json!({ "flag1": dice.one_in(2), "number1": dice.below(3), "any1": dice.any_value() });
+        if !dice.one_in(3) {
+            // `flag0` is also written by name, which no load can see.
+            for name in ["flag0", "flag1", "flag2", "number1", "any1", "entity1", "vector0", "list"]
+            {
+                if config["remap"].get(name).is_none() && !dice.one_in(3) {
+                    config["args"][name] = dice.value_for(name);
+                }
+            }
         }
         let mut node = self.make("SubTree", config, vec![]);
         let is_bound = self.later.is_empty() || dice.one_in(3);
         if is_bound {
-            node["bindings"] = json!({ "treeAssetId": "pick" });
+            // A picked tree's declaration does not make an entity of the number in `args`.
+            node["config"]
+                .get_mut("args")
+                .map(|args| args.as_object_mut().unwrap().remove("entity1"));
+            let name =
+                if dice.one_in(4) { json!({ "expr": self.tree_name() }) } else { json!("pick") };
+            node["bindings"] = json!({ "treeAssetId": name });
         }
         if !is_bound || dice.one_in(2) {
             node["config"]["treeAssetId"] =
@@ -269,15 +262,35 @@ impl Grower<'_> {
         node
     }
 
-    fn test(&mut self, depth: usize, is_inner: bool) -> Json {
+    /// Several uses of the subtrees, each with its own `args`, that start again and again.
+    fn calls(&mut self) -> Json {
+        let calls = (0..2 + self.dice.below(2)).map(|_| self.subtree()).collect();
+        match self.dice.below(3) {
+            0 => self.make("Sequence", json!({}), calls),
+            _ => self.make(
+                "Parallel",
+                json!({ "failurePolicy": "all", "rerunFinished": true }),
+                calls,
+            ),
+        }
+    }
+
+    fn tree_name(&mut self) -> String {
+        let (asked, name) = (Formula::random(self.dice, 'b', 1), self.dice.pick(&SUBTREES));
+        let parts = vec![asked, Formula::Literal(json!(name)), Formula::Variable("pick")];
+        self.text_of(Formula::Apply("?", parts))
+    }
+
+    pub fn test(&mut self, depth: usize, is_inner: bool) -> Json {
         let (dice, key) = (self.dice, self.dice.variable());
         let (kind, config, children) = match dice.below(if depth == 0 { 9 } else { 12 }) {
+            _ if dice.one_in(4) => ("Check", json!({ "expr": self.expression('b') }), 0),
             0..3 => (
                 "BlackboardCompare",
                 json!({ "key": key, "operator": self.operator(key), "compareValue": dice.value_for(key) }),
                 0,
             ),
-            3..5 => ("IsTrue", json!({ "key": dice.mostly(&FLAGS) }), 0),
+            3..5 => ("IsTrue", json!({ "key": dice.mostly('b') }), 0),
             5 => ("BlackboardExists", json!({ "key": key, "checkNull": dice.one_in(2) }), 0),
             6 => ("ReceivedEvent", json!({ "event": dice.event() }), 0),
             7 if dice.one_in(2) => ("ExecuteCondition", json!({ "conditionName": "raining" }), 0),
@@ -301,31 +314,32 @@ impl Grower<'_> {
         self.dice.pick(&OPERATORS[..if FLAGS.contains(&key) { 2 } else { 6 }])
     }
 
-    fn writing(&self, mut config: Json) -> Json {
+    pub fn writing(&self, mut config: Json) -> Json {
         if self.dice.one_in(2) {
             let key = self.dice.variable();
             config["key"] = json!(key);
-            config["value"] = self.dice.value_for(self.dice.mostly(&[key]));
+            config["value"] = self.dice.value_for(if self.dice.one_in(6) { "any0" } else { key });
         }
         config
     }
 }
 
-/// A node type's fields that can be bound, each with the variables that suit it.
-fn bindable(kind: &str) -> &'static [(&'static str, &'static [&'static str])] {
-    match kind {
-        "Repeater" => &[("repeatCount", &NUMBERS)],
-        "Retry" => &[("maxAttempts", &NUMBERS)],
-        "Conditional" => &[("expectedValue", &FLAGS)],
-        "Cooldown" => &[("cooldownTime", &NUMBERS)],
-        "Timeout" => &[("timeout", &NUMBERS)],
-        "Delay" | "Wait" => &[("duration", &NUMBERS)],
-        "ForEach" => &[("items", &["list"])],
-        "Service" | "Pulse" => &[("tickInterval", &NUMBERS)],
-        "SetBlackboardValue" => &[("value", &FLAGS)],
-        "ModifyBlackboardValue" => &[("value", &NUMBERS)],
-        "BlackboardCompare" => &[("compareValue", &["number0", "flag1"])],
-        "RandomProbability" => &[("probability", &NUMBERS)],
-        _ => &[],
-    }
+/// Returns a field of the node that can be bound, and the kind of value that suits it.
+fn bindable(node: &Json) -> Option<(&'static str, char)> {
+    let like = |field: &str| kind_of(node["config"][field].as_str().unwrap());
+    Some(match node["type"].as_str()? {
+        "Repeater" => ("repeatCount", 'n'),
+        "Retry" => ("maxAttempts", 'n'),
+        "Conditional" => ("expectedValue", like("blackboardKey")),
+        "Cooldown" => ("cooldownTime", 'n'),
+        "Timeout" => ("timeout", 'n'),
+        "Delay" | "Wait" => ("duration", 'n'),
+        "ForEach" => ("items", 'l'),
+        "Service" | "Pulse" => ("tickInterval", 'n'),
+        "SetBlackboardValue" => ("value", like("key")),
+        "ModifyBlackboardValue" => ("value", 'n'),
+        "BlackboardCompare" => ("compareValue", like("key")),
+        "RandomProbability" => ("probability", 'n'),
+        _ => return None,
+    })
 }

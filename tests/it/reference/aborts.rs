@@ -53,7 +53,7 @@ impl Reference<'_> {
     fn ask(&mut self, node: Id) -> Answer<bool> {
         let (kind, children) = (self.kind(node).to_owned(), self.nodes[node].children.clone());
         let answer = match &*kind {
-            "Conditional" => Ok(self.compare(node, "blackboardKey", "expectedValue")),
+            "Conditional" => self.compare(node, "blackboardKey", "expectedValue"),
             "Cooldown" => self.has_cooled(node),
             "Inverter" => self.ask(children[0]).map(|holds| !holds),
             "Sequence" => children.iter().try_fold(true, |all, one| Ok(all && self.ask(*one)?)),

@@ -163,7 +163,8 @@ impl Reference<'_> {
         if is_start && self.is_bound_subtree(node) {
             self.pick(node)?;
         }
-        if is_start {
+        // A test changes nothing, so an entity among its `args` stays null once it has died.
+        if is_start && !self.is_test(node) {
             let (args, scope) =
                 (self.config(node, "args").clone(), self.nodes[node].life.inner_scope);
             for (name, value) in args.as_object().into_iter().flatten() {

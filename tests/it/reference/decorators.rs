@@ -28,7 +28,7 @@ impl Reference<'_> {
         match kind {
             "Conditional" if is_start || self.aborts(node, "self") => {
                 return Ok(
-                    (!self.compare(node, "blackboardKey", "expectedValue")).then_some(Failure)
+                    (!self.compare(node, "blackboardKey", "expectedValue")?).then_some(Failure)
                 );
             }
             "Cooldown" if is_start && !self.has_cooled(node)? => return Ok(Some(Failure)),
@@ -143,6 +143,6 @@ impl Reference<'_> {
         (run.since, run.deviation, run.count) = (time, deviation, run.count + 1);
         let line = format!("pulse {}", run.count);
         self.say(node, &line);
-        self.write(node, Some(self.any(node, "value")))
+        self.write(node, Some(self.any(node, "value")?))
     }
 }

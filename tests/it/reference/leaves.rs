@@ -5,7 +5,8 @@ use bt_core::{FromValue, Value};
 
 use super::{Answer, Id, Reference, Stop};
 
-pub const CONDITIONS: [&str; 7] = [
+pub const CONDITIONS: [&str; 8] = [
+    "Check",
     "BlackboardCompare",
     "BlackboardExists",
     "ReceivedEvent",
@@ -18,7 +19,8 @@ pub const CONDITIONS: [&str; 7] = [
 impl Reference<'_> {
     pub(super) fn condition(&mut self, node: Id, kind: &str) -> Answer<bool> {
         Ok(match kind {
-            "BlackboardCompare" => self.compare(node, "key", "compareValue"),
+            "BlackboardCompare" => self.compare(node, "key", "compareValue")?,
+            "Check" => self.is_true(node, self.config(node, "expr").as_str().unwrap())?,
             "BlackboardExists" => self
                 .read(node, "key")
                 .is_some_and(|value| !value.is_null() || self.config(node, "checkNull") == false),
@@ -45,7 +47,7 @@ impl Reference<'_> {
                 self.write(node, Some(payload))?;
             }
             "Log" => self.log(node),
-            "SetBlackboardValue" => self.write(node, Some(self.any(node, "value")))?,
+            "SetBlackboardValue" => self.write(node, Some(self.any(node, "value")?))?,
             "ClearBlackboardValue" => self.write(node, None)?,
             "ModifyBlackboardValue" => self.modify(node)?,
             "ExecuteAction" => {
@@ -59,6 +61,7 @@ impl Reference<'_> {
                     return Ok(Running);
                 }
             }
+            "Drip" => return self.drip(node, is_start),
             "Work" => return self.work(node, is_start),
             _ => panic!("the reference has no rule for {kind}"),
         }
@@ -103,6 +106,21 @@ impl Reference<'_> {
         if new.is_finite() { self.write(node, Some(new.into())) } else { Err(Stop::Fault) }
     }
 
+    fn drip(&mut self, node: Id, is_start: bool) -> Answer {
+        let (time, since, count) = (self.time, self.run_of(node).since, self.run_of(node).count);
+        if is_start {
+            self.say(node, "start");
+        } else if self.is_due(since, self.seconds(node, "period")?) {
+            let values = self.config(node, "values").as_array().unwrap();
+            self.write(node, Some(values[count % values.len()].clone().into()))?;
+            (self.run_of(node).since, self.run_of(node).count) = (time, count + 1);
+            if self.config(node, "writes") == count + 1 {
+                return Ok((self.config(node, "succeeds") == true).into());
+            }
+        }
+        Ok(Running)
+    }
+
     fn work(&mut self, node: Id, is_start: bool) -> Answer {
         self.say(node, if is_start { "start" } else { "tick" });
         self.run_of(node).count += 1;
@@ -110,7 +128,7 @@ impl Reference<'_> {
         if self.config(node, "ticks") != ticks {
             return Ok(Running);
         }
-        self.write(node, Some(self.any(node, "value")))?;
+        self.write(node, Some(self.any(node, "value")?))?;
         Ok((self.config(node, "succeeds") == true).into())
     }
 }

@@ -6,6 +6,7 @@
 mod aborts;
 mod composites;
 mod decorators;
+pub mod expressions;
 mod leaves;
 mod variables;
 
@@ -114,6 +115,7 @@ impl<'c> Reference<'c> {
                 Input::Unset(name) => self.variables.store(0, name, None),
                 Input::Send(event, payload) => self.events.push((event, payload.clone())),
                 Input::Rain(is_raining) => self.is_raining = *is_raining,
+                Input::Despawn(entity) => self.variables.dead.push(*entity),
                 Input::Restart => {
                     self.root.into_iter().for_each(|root| self.halt(root));
                     (self.status, self.is_paused) = (None, false);
@@ -122,13 +124,17 @@ impl<'c> Reference<'c> {
                 Input::Resume => self.is_paused = false,
             }
         }
+        self.variables.forget_dead();
+        for (_, payload) in &mut self.events {
+            *payload = self.variables.without_dead(payload);
+        }
         if !self.is_paused {
             self.time += step.dt;
             self.status = Some(self.root.map_or(Status::Failure, |root| self.tick(root)));
             self.events.clear();
         }
         let journal = std::mem::take(&mut self.journal);
-        Seen { status: self.status, journal, variables: self.variables.of_the_host() }
+        Seen::new(self.status, journal, self.variables.of_the_host())
     }
 
     /// Adds a tree and its fixed subtrees.
@@ -260,7 +266,7 @@ impl<'c> Reference<'c> {
     fn end(&mut self, node: Id, ending: Ending) {
         self.nodes[node].children.clone().into_iter().for_each(|child| self.halt(child));
         match self.kind(node) {
-            "Work" | "Nap" | "Wrap" => {
+            "Work" | "Drip" | "Nap" | "Wrap" => {
                 if ending == Ending::Halted {
                     self.say(node, "halt");
                 }

@@ -5,7 +5,7 @@ use bt_core::{AgentId, Rng};
 use serde_json::json;
 
 use super::{through_json, through_postcard};
-use crate::random::{Case, World, seeds};
+use crate::random::{Case, TOP, World, seeds};
 use crate::reload::{file, library, load};
 
 /// A manager of agents with shared and own globals, and of several periods.
@@ -28,7 +28,10 @@ impl Crowd {
             let id = manager.add(agent);
             manager.get_mut(id).unwrap().set_period([1, 1, 3][index as usize / 2]);
         }
-        manager.set_frame_cap(case.seed.is_multiple_of(3).then_some(2));
+        // Under a cap a sleeper can miss a global that changes and changes back, while a snapshot
+        // taken in between wakes it.
+        let flips_globals = case.trees[TOP].to_string().contains(r#""key":"global"#);
+        manager.set_frame_cap((case.seed % 3 < 2 && !flips_globals).then_some(2));
         Crowd { manager, tree, dice: Rng::new(case.seed), world: World::default() }
     }
 

@@ -69,7 +69,7 @@ pub(crate) struct Waiting {
 }
 
 /// As many as an agent holds for one tick.
-pub(crate) const MOST_EVENTS: usize = 4096;
+pub(crate) const MAX_EVENTS: usize = 4096;
 
 impl Behavior {
     /// Runs this tree. Its generator is seeded from the entity.
@@ -164,7 +164,7 @@ impl Behavior {
             return agent.send(name, payload);
         }
         let waiting = &mut self.setup().waiting;
-        if waiting.events.len() < MOST_EVENTS {
+        if waiting.events.len() < MAX_EVENTS {
             waiting.events.push(Event::new(name, payload));
         } else {
             waiting.lost_events += 1;

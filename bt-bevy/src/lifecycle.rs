@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bt_core::{Agent, Change, Host, Tree};
 
-use crate::behavior::{MOST_EVENTS, Setup};
+use crate::behavior::{MAX_EVENTS, Setup};
 use crate::host::WorldHost;
 use crate::mirror::{Mirror, MirrorsDeclared};
 use crate::{Behavior, BehaviorError, ToBt, Trees};
@@ -185,7 +185,7 @@ fn hand_over(setup: &mut Setup, agent: &mut Agent) -> Vec<String> {
     }
     waiting.events.into_iter().for_each(|event| agent.send(event.name, event.payload));
     if let lost @ 1.. = waiting.lost_events {
-        problems.push(format!("{lost} sent events were lost: {MOST_EVENTS} can wait for an agent"));
+        problems.push(format!("{lost} sent events were lost: {MAX_EVENTS} can wait for an agent"));
     }
     problems
 }

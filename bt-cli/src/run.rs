@@ -17,7 +17,7 @@ use crate::output::{Failure, Outcome, Output};
 use crate::timeline::Timeline;
 
 /// Where a run without `--ticks` gives up.
-const MOST_TICKS: u64 = 10_000;
+const MAX_TICKS: u64 = 10_000;
 
 type Tracers = (Option<Recorder>, Option<Profiler>);
 
@@ -154,13 +154,13 @@ impl Run {
             let report = player.tick(dt);
             let has_finished = report.status != Status::Running;
             has_given_up =
-                self.ticks.is_none() && !has_finished && report.tick - resumed_at == MOST_TICKS;
+                self.ticks.is_none() && !has_finished && report.tick - resumed_at == MAX_TICKS;
             goes_on =
                 show(player, report) && !has_given_up && (self.ticks.is_some() || !has_finished);
         }
         timeline.finish(output);
         if has_given_up {
-            output.note(format_args!("note: the tree is still running after {MOST_TICKS} ticks; --ticks N runs more or fewer"));
+            output.note(format_args!("note: the tree is still running after {MAX_TICKS} ticks; --ticks N runs more or fewer"));
         }
         Ok(())
     }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use bt_core::Diagnostic;
 
 /// As for a library's folder, this bounds a search that was started in somebody's home folder.
-const MOST_ENTRIES: usize = 100_000;
+const MAX_ENTRIES: usize = 100_000;
 
 /// The file itself, or the scenarios in a folder and the folders in it, in order. Hidden folders,
 /// build output and links to folders are left out.
 pub fn scenario_files(path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-    if path.is_dir() { search(path, MOST_ENTRIES) } else { Ok(vec![path.into()]) }
+    if path.is_dir() { search(path, MAX_ENTRIES) } else { Ok(vec![path.into()]) }
 }
 
 fn search(top: &Path, most_entries: usize) -> Result<Vec<PathBuf>, Diagnostic> {

@@ -47,75 +47,56 @@ macro_rules! opaque_debug {
     )+};
 }
 
-mod abort_type;
-mod agent;
-mod agent_id;
-mod carry;
-mod clock;
+mod base;
 mod compile;
-mod convert;
-mod data;
-pub mod diagnostic;
-pub mod document;
-mod engine;
-pub mod export;
-mod expr;
-#[cfg(feature = "hecs-0-11")]
-pub mod hecs_0_11;
-mod host;
-pub mod json;
-mod library;
-mod limits;
-mod manager;
-pub mod meta;
-pub mod names;
+mod format;
 mod node;
-mod registry;
-mod reload;
-mod rng;
-mod snapshot;
+mod persist;
+mod project;
+mod schedule;
 pub mod trace;
-mod tree;
-mod value;
-mod variables;
-mod wake;
+mod vm;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
-pub use abort_type::AbortType;
-pub use agent::{Agent, ForeignGlobals, Referrer};
-pub use agent_id::AgentId;
+pub use base::agent_id::AgentId;
+pub use base::diagnostic::{Diagnostic, Diagnostics};
+pub use base::limits::Limits;
+pub use base::rng::Rng;
+pub use base::value::{Comparison, Entity, FromValue, List, Text, Value, ValueType, Vec2, Vec3};
+pub use base::{diagnostic, json, names};
 #[doc = include_str!("node/node_data.md")]
 pub use bt_macros::node_data;
 #[doc = include_str!("node/node_executor.md")]
 pub use bt_macros::node_executor;
-pub use carry::Change;
-pub use diagnostic::{Diagnostic, Diagnostics};
-pub use document::{Document, NodeSpec};
-pub use engine::Context;
-pub use expr::Expression;
-pub use host::{
+pub use format::abort_type::AbortType;
+pub use format::document::{Document, NodeSpec};
+pub use format::{document, export, meta};
+pub use node::host::{
     AccessError, Capture, Event, Fault, Host, LogLevel, LogLine, Mut, Ref, Request, RequestMut,
 };
-pub use library::Library;
-#[cfg(feature = "watch")]
-pub use library::Watcher;
-pub use limits::Limits;
-pub use manager::{AgentMut, AgentRef, Manager, ManagerSnapshot};
+pub use node::registry::{Plugin, Registry, RegistryError};
 pub use node::{
     Bind, ChildMoves, Condition, Ending, Field, Key, Loader, Node, NodeDefinition, NodeError,
     NodeExecutor, NodeResult, NodeState, Out, Serde, Service, Setting, Status, Transient,
     VariableField,
 };
-pub use registry::{Plugin, Registry, RegistryError};
-pub use reload::Reload;
-pub use rng::Rng;
-pub use snapshot::{GlobalsSnapshot, Snapshot, SnapshotError, Unsaved};
-pub use tree::{NodeRef, Tree, Variable, VariableName};
-pub use value::{Comparison, Entity, FromValue, List, Text, Value, ValueType, Vec2, Vec3};
-pub use variables::{Globals, WriteError};
+pub use persist::migrate::Change;
+pub use persist::reload::Reload;
+pub use persist::snapshot::{GlobalsSnapshot, Snapshot, SnapshotError, Unsaved};
+pub use project::library::Library;
+#[cfg(feature = "watch")]
+pub use project::library::Watcher;
+#[cfg(feature = "hecs-0-11")]
+pub use schedule::hecs_0_11;
+pub use schedule::manager::{AgentMut, AgentRef, Manager, ManagerSnapshot};
+pub use vm::Context;
+pub use vm::agent::{Agent, ForeignGlobals, Referrer};
+pub use vm::expr::Expression;
+pub use vm::tree::{NodeRef, Tree, Variable, VariableName};
+pub use vm::variables::{Globals, WriteError};
 
 /// What most games need, for `use bt_core::prelude::*`.
 pub mod prelude {

@@ -6,9 +6,9 @@ pub use inventory;
 pub use serde;
 use serde::Serialize;
 
-use crate::meta::{FieldMeta, NodeMeta, PluginMeta};
-pub use crate::registry::Registration;
-use crate::value::Repr;
+use crate::base::value::Repr;
+use crate::format::meta::{FieldMeta, NodeMeta, PluginMeta};
+pub use crate::node::registry::Registration;
 use crate::{Field, FromValue, NodeDefinition, NodeError, NodeResult, Status, Value};
 
 /// Marks a definition as that of the Rust type `T`, in a crate.
@@ -118,7 +118,7 @@ pub fn member<T: FromValue>(
 
 /// Which option a variable's text names.
 pub fn option(value: &Value, spellings: &[(&str, usize)]) -> Option<usize> {
-    crate::names::find(value.as_str()?, spellings.iter().copied())
+    crate::base::names::find(value.as_str()?, spellings.iter().copied())
 }
 
 /// Stands between a function's state and its node, so that an unfit type is one error, and not one

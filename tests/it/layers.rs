@@ -6,21 +6,14 @@ use std::path::{Path, PathBuf};
 
 /// A module may use those of its own line and of earlier ones.
 const LAYERS: &[&str] = &[
-    "abort_type agent_id clock names rng wake",
-    "value",
-    "data",
-    "diagnostic limits",
-    "json",
-    "meta",
-    "document",
-    // A node is handed the engine's context, through which it calls other nodes.
-    "agent engine expr host node trace tree variables",
-    "export registry",
-    "compile",
-    "carry",
-    "reload snapshot",
-    "library",
-    "convert hecs_0_11 manager private",
+    "base",
+    "format",
+    // A node is handed the VM's context, through which it calls other nodes.
+    "node vm",
+    "compile trace",
+    "persist",
+    "project",
+    "schedule private",
 ];
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -60,7 +53,9 @@ fn no_module_reaches_into_a_later_layer() {
     let lib = code_in(&source.join("lib.rs"));
     for (module, items) in lib.split("pub use ").skip(1).filter_map(|rest| rest.split_once("::")) {
         if let Some(&layer) = layer_of.get(module) {
-            layer_of.extend(names_at(items).into_iter().map(|name| (name, layer)));
+            let items = items.split(';').next().unwrap();
+            let types = words(items).filter(|name| name.starts_with(char::is_uppercase));
+            layer_of.extend(types.map(|name| (name, layer)));
         }
     }
     assert_eq!(layer_of["Manager"], LAYERS.len() - 1);

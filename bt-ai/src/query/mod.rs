@@ -199,7 +199,7 @@ impl fmt::Display for QueryError {
                 write!(f, "{} must hold an entity, a vector or a list of those", quote(name))
             }
             Self::TooManyItems => {
-                write!(f, "it would make more than the limit of {} points", model::MOST_ITEMS)
+                write!(f, "it would make more than the limit of {} points", model::MAX_ITEMS)
             }
         }
     }

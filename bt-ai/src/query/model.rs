@@ -5,7 +5,7 @@ use bt_core::Text;
 use crate::Attitudes;
 
 /// The most items that one run may make.
-pub(super) const MOST_ITEMS: usize = 10_000;
+pub(super) const MAX_ITEMS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub(super) enum Number {
@@ -79,5 +79,5 @@ impl Measure {
 /// How many points lie on each side of a grid's center, unless that makes too many.
 pub(super) fn grid_steps(radius: f64, spacing: f64) -> Option<i32> {
     let steps = (radius / spacing + 1e-9).floor();
-    ((2.0 * steps + 1.0).powi(2) <= MOST_ITEMS as f64).then_some(steps as i32)
+    ((2.0 * steps + 1.0).powi(2) <= MAX_ITEMS as f64).then_some(steps as i32)
 }

@@ -11,7 +11,7 @@ use bt_core::{Diagnostic, Diagnostics, Limits, Text};
 use super::Query;
 use super::fields::{FieldReader, Fields};
 use super::format::{GENERATORS, TESTS, TOP_SHARE, VERSION};
-use super::model::{Generator, MOST_ITEMS, Measure, Number, Shape, Test, grid_steps};
+use super::model::{Generator, MAX_ITEMS, Measure, Number, Shape, Test, grid_steps};
 
 const KEYS: &[&str] =
     &["$schema", "version", "name", "description", "generator", "tests", TOP_SHARE.name];
@@ -104,7 +104,7 @@ impl FieldReader<'_> {
             (&radius, &shape)
             && grid_steps(*radius, *spacing).is_none()
         {
-            let message = format!("the grid has more than the limit of {MOST_ITEMS} points");
+            let message = format!("the grid has more than the limit of {MAX_ITEMS} points");
             return self.fail(
                 json,
                 "too-many-items",

@@ -2,9 +2,7 @@
 
 use bt_core::{Entity, Value, Vec2, Vec3};
 
-use super::model::{
-    Context, Generator, Line, MOST_ITEMS, Measure, Number, Shape, Test, grid_steps,
-};
+use super::model::{Context, Generator, Line, MAX_ITEMS, Measure, Number, Shape, Test, grid_steps};
 use super::{Item, Query, QueryError, QueryRun, QueryWorld};
 use crate::Place;
 use crate::angles::{direction, flat};
@@ -136,7 +134,7 @@ impl Runner<'_> {
                     .collect());
             }
         };
-        if centers.len().saturating_mul(offsets.len()) > MOST_ITEMS {
+        if centers.len().saturating_mul(offsets.len()) > MAX_ITEMS {
             return Err(QueryError::TooManyItems);
         }
         let nav = self.world.scene().navigation();

@@ -99,13 +99,13 @@ impl<'r> Folders<'r> {
     async fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
         // Both end the walk where links to folders form rings, which a reader does not show.
         const DEEPEST: usize = 16;
-        const MOST_ENTRIES: usize = 100_000;
+        const MAX_ENTRIES: usize = 100_000;
         if let Some(listing) = self.listings.get(folder) {
             return listing.clone();
         }
         let (mut files, mut seen) = (Vec::new(), 0);
         let mut to_visit = VecDeque::from([(folder.to_path_buf(), 0)]);
-        while seen <= MOST_ENTRIES
+        while seen <= MAX_ENTRIES
             && let Some((current, depth)) = to_visit.pop_front()
         {
             let Ok(mut entries) = self.reader.read_directory(&current).await else { continue };
@@ -121,12 +121,12 @@ impl<'r> Folders<'r> {
                 }
             }
         }
-        if seen > MOST_ENTRIES {
+        if seen > MAX_ENTRIES {
             let folder = folder.display();
             show(
                 log::Level::Warn,
                 format_args!(
-                    "the search for trees in `{folder}/` stopped after {MOST_ENTRIES} entries"
+                    "the search for trees in `{folder}/` stopped after {MAX_ENTRIES} entries"
                 ),
             );
         }

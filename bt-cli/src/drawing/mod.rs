@@ -11,7 +11,7 @@ use bt_core::{AbortType, NodeSpec};
 
 const LONGEST_NAME: usize = 120;
 const LONGEST_VALUE: usize = 80;
-const MOST_FIELDS: usize = 12;
+const MAX_FIELDS: usize = 12;
 
 /// What a picture shows of a node. Its texts have no control characters.
 pub struct Card {
@@ -40,12 +40,11 @@ impl Card {
         };
         let abort = (node.abort_type != AbortType::None)
             .then(|| (Role::Abort, format!("aborts {}", node.abort_type.name())));
-        let literals = node.config.iter().take(MOST_FIELDS);
+        let literals = node.config.iter().take(MAX_FIELDS);
         let literals = literals.map(|m| (Role::Literal, field(&m.key, '=', m.value.to_string())));
-        let bindings = node.bindings.iter().take(MOST_FIELDS);
+        let bindings = node.bindings.iter().take(MAX_FIELDS);
         let bindings = bindings.map(|m| (Role::Binding, field(&m.key, '←', source(&m.value))));
-        let hidden =
-            [&node.config, &node.bindings].map(|all| all.len().saturating_sub(MOST_FIELDS));
+        let hidden = [&node.config, &node.bindings].map(|all| all.len().saturating_sub(MAX_FIELDS));
         let hidden = hidden[0] + hidden[1];
         let more = (hidden > 0).then(|| (Role::Literal, format!("and {hidden} more")));
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Compiler;
-use crate::engine::{Branch, Executes, GuardedSequence, WatchingSelector};
-use crate::meta::{Flow, NodeKind};
-use crate::tree::Role;
-use crate::variables::{EVENTS, Mask, POLLED};
+use crate::format::meta::{Flow, NodeKind};
+use crate::vm::tree::Role;
+use crate::vm::variables::{EVENTS, Mask, POLLED};
+use crate::vm::{Branch, Executes, GuardedSequence, WatchingSelector};
 use crate::{AbortType, Diagnostic};
 
 /// The observers that have an effect, with what each reads.
@@ -22,7 +22,7 @@ impl Compiler<'_> {
         let mut reads = BTreeMap::new();
         for node in 0..self.node_count() {
             let (info, draft) =
-                (&self.outline.nodes[node as usize], &self.outline.drafts[node as usize]);
+                (&self.expanded.nodes[node as usize], &self.expanded.drafts[node as usize]);
             if info.abort_type == AbortType::None || draft.definition.is_none() {
                 continue;
             }
@@ -36,7 +36,7 @@ impl Compiler<'_> {
             }
         }
         for node in 0..self.node_count() {
-            match &self.outline.nodes[node as usize] {
+            match &self.expanded.nodes[node as usize] {
                 info if info.test.is_some() => {}
                 info if info.role == Role::Routes(Flow::Sequence) => {
                     self.guard_sequence(node, &observers.guarding)
@@ -51,10 +51,10 @@ impl Compiler<'_> {
 
     /// What an observer's answer depends on. `None` if that includes chance.
     fn reads_of(&self, observer: u32) -> Option<Mask> {
-        let info = &self.outline.nodes[observer as usize];
+        let info = &self.expanded.nodes[observer as usize];
         let parts = observer..if info.test.is_some() { info.end } else { observer + 1 };
         parts
-            .map(|part| (&self.built[part as usize], self.outline.nodes[part as usize].meta.kind))
+            .map(|part| (&self.built[part as usize], self.expanded.nodes[part as usize].meta.kind))
             .try_fold(0, |reads, (built, kind)| match &built.behavior {
                 Some(meta)
                     if meta.chance
@@ -75,7 +75,7 @@ impl Compiler<'_> {
         reads: Mask,
         observers: &mut Observers,
     ) -> Result<(), Diagnostic> {
-        let (nodes, wanted) = (&self.outline.nodes, self.outline.nodes[node as usize].abort_type);
+        let (nodes, wanted) = (&self.expanded.nodes, self.expanded.nodes[node as usize].abort_type);
         let info = &nodes[observer as usize];
         let is_test = info.test.is_some();
         let supported = if is_test { AbortType::Both } else { info.meta.observes };
@@ -91,7 +91,7 @@ impl Compiler<'_> {
         let watches = wanted.aborts_lower_priority()
             && supported.aborts_lower_priority()
             && self
-                .outline
+                .expanded
                 .lineage(observer)
                 .any(|above| has_later_sibling_under(above, Flow::Selector));
         if guards && is_test {
@@ -127,7 +127,7 @@ impl Compiler<'_> {
 
     fn guard_sequence(&mut self, node: u32, guarding: &BTreeMap<u32, Mask>) {
         let guards =
-            self.outline.children(node).filter_map(|child| Some((child, *guarding.get(&child)?)));
+            self.expanded.children(node).filter_map(|child| Some((child, *guarding.get(&child)?)));
         let with_earlier = |so_far: &mut Mask, (test, reads)| {
             *so_far |= reads;
             Some((test, *so_far))
@@ -135,16 +135,16 @@ impl Compiler<'_> {
         let guards: Box<[_]> = guards.scan(0, with_earlier).collect();
         if !guards.is_empty() {
             let stamp = self.take_words(GuardedSequence::WORDS);
-            self.outline.nodes[node as usize].role = Role::GuardsSequence;
+            self.expanded.nodes[node as usize].role = Role::GuardsSequence;
             self.built[node as usize].runner =
                 Some(Box::new(Executes(GuardedSequence { guards, stamp })));
         }
     }
 
     fn watch_selector(&mut self, node: u32, watching: &BTreeMap<u32, Mask>) {
-        let nodes = &self.outline.nodes;
+        let nodes = &self.expanded.nodes;
         let (mut observers, mut branches, mut earlier_reads) = (Vec::new(), Vec::new(), 0);
-        for child in self.outline.children(node) {
+        for child in self.expanded.children(node) {
             // No branch comes after the last one, so nothing looks at its observers.
             let end = Some(nodes[child as usize].end)
                 .filter(|end| *end < nodes[node as usize].end)
@@ -158,7 +158,7 @@ impl Compiler<'_> {
             let words = self.take_words(WatchingSelector::words_for(observers.len()));
             let selector =
                 WatchingSelector { observers: observers.into(), branches: branches.into(), words };
-            self.outline.nodes[node as usize].role = Role::Called;
+            self.expanded.nodes[node as usize].role = Role::Called;
             self.built[node as usize].runner = Some(Box::new(Executes(selector)));
         }
     }

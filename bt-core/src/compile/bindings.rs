@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::config::Checker;
-use crate::expr::{Formula, Places, Spot, Surroundings};
-use crate::json::{Json, JsonKind, Member};
-use crate::meta::{FieldMeta, FieldType};
+use super::expr::{self, Places, Spot, Surroundings};
+use crate::base::json::{Json, JsonKind, Member};
+use crate::format::meta::{FieldMeta, FieldType};
 use crate::node::{Binding, BindingSource};
-use crate::variables::VarRef;
+use crate::vm::expr::Formula;
+use crate::vm::variables::VarRef;
 use crate::{Diagnostic, ValueType};
 
 impl Checker<'_> {
@@ -77,7 +78,7 @@ impl Checker<'_> {
     ) -> Option<Arc<Formula>> {
         let text = self.reader.text(json, "an expression")?;
         let places = Places::new(text, json.span, self.reader.source());
-        Formula::compile(text, what, wanted, &mut InFile { checker: self, places }).map(Arc::new)
+        expr::compile(text, what, wanted, &mut InFile { checker: self, places }).map(Arc::new)
     }
 }
 

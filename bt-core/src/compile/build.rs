@@ -1,20 +1,21 @@
 //! Gives each node its role, and makes the code of those that are called.
 
 use super::{Built, Compiler};
-use crate::diagnostic::Span;
-use crate::engine::{Constant, Executes, Tests, WithArgs};
-use crate::meta::{Flow, NodeKind};
+use crate::base::diagnostic::Span;
+use crate::format::meta::{Flow, NodeKind};
 use crate::node::Promises;
-use crate::tree::Role;
+use crate::vm::tree::Role;
+use crate::vm::{Constant, Executes, Tests, WithArgs};
 use crate::{Diagnostic, Loader, NodeDefinition, Setting};
 
 impl Compiler<'_> {
     /// Notes for each node the largest test that it is part of.
     pub(super) fn mark_tests(&mut self) {
-        let mut is_test = vec![false; self.outline.nodes.len()];
+        let mut is_test = vec![false; self.expanded.nodes.len()];
         for node in (0..self.node_count()).rev() {
-            let meta = &self.outline.nodes[node as usize].meta;
-            let only_tests_below = self.outline.children(node).all(|child| is_test[child as usize]);
+            let meta = &self.expanded.nodes[node as usize].meta;
+            let only_tests_below =
+                self.expanded.children(node).all(|child| is_test[child as usize]);
             is_test[node as usize] = match meta.flow {
                 Some(Flow::Sequence | Flow::Selector | Flow::Pass | Flow::Invert) => {
                     only_tests_below
@@ -26,7 +27,7 @@ impl Compiler<'_> {
             };
         }
         for node in (0..self.node_count()).filter(|node| is_test[*node as usize]) {
-            let nodes = &mut self.outline.nodes;
+            let nodes = &mut self.expanded.nodes;
             let around = nodes[node as usize].parent.and_then(|parent| nodes[parent as usize].test);
             nodes[node as usize].test = around.or(Some(node));
         }
@@ -35,7 +36,7 @@ impl Compiler<'_> {
     pub(super) fn build(&mut self) {
         for node in 0..self.node_count() {
             let first_use = self.uses.len();
-            let definition = self.outline.drafts[node as usize].definition.clone();
+            let definition = self.expanded.drafts[node as usize].definition.clone();
             let mut built = definition
                 .and_then(|definition| self.build_node(node, &definition))
                 .unwrap_or_default();
@@ -58,7 +59,7 @@ impl Compiler<'_> {
     }
 
     fn build_routing(&mut self, node: u32, flow: Flow) -> Built {
-        let info = &mut self.outline.nodes[node as usize];
+        let info = &mut self.expanded.nodes[node as usize];
         if info.end == node + 1 {
             return Built {
                 runner: Some(Box::new(Tests(Constant(flow.answer(flow == Flow::Sequence))))),
@@ -71,9 +72,9 @@ impl Compiler<'_> {
 
     fn build_subtree(&mut self, node: u32) -> Option<Built> {
         if self.subtrees.get(&node)?.is_bound {
-            return self.prepare_bound_subtree(node);
+            return self.prepare_dynamic_subtree(node);
         }
-        let (args, info) = (self.load_args(node), &self.outline.nodes[node as usize]);
+        let (args, info) = (self.load_args(node), &self.expanded.nodes[node as usize]);
         // In a test nothing can write an arg, so its initial value is enough.
         if args.is_empty() || info.test.is_some() {
             return Some(self.build_routing(node, Flow::Pass));
@@ -114,12 +115,12 @@ impl Compiler<'_> {
         is_named: bool,
         work: impl FnOnce(&mut Loader) -> R,
     ) -> R {
-        let nodes = &self.outline.nodes;
+        let nodes = &self.expanded.nodes;
         let children: Vec<_> =
-            self.outline.children(node).map(|child| &*nodes[child as usize].meta).collect();
+            self.expanded.children(node).map(|child| &*nodes[child as usize].meta).collect();
         let (resources, abort_type) =
             (&self.environment.resources, nodes[node as usize].abort_type);
-        self.outline.reading(node, self.environment, &mut self.problems, |reader| {
+        self.expanded.reading(node, self.environment, &mut self.problems, |reader| {
             work(&mut Loader {
                 reader,
                 resources,

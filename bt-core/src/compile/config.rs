@@ -1,13 +1,13 @@
 //! Checks a node's config against its metadata. One checker serves every node, however registered.
 
 use super::{Compiler, Use};
-use crate::diagnostic::{Severity, Span};
-use crate::document::{Format, ImportedFields};
-use crate::json::{Json, Member, Members, Reader};
-use crate::meta::{FieldMeta, FieldType, NodeMeta};
-use crate::names::{self, normalize, quote};
+use crate::base::diagnostic::{Severity, Span};
+use crate::base::json::{Json, Member, Members, Reader};
+use crate::base::names::{self, normalize, quote};
+use crate::format::document::{Format, ImportedFields};
+use crate::format::meta::{FieldMeta, FieldType, NodeMeta};
 use crate::node::SettingKind;
-use crate::variables::{Access, ScopeId, VarRef, VariableTable};
+use crate::vm::variables::{Access, ScopeId, VarRef, VariableTable};
 use crate::{Diagnostic, Setting, Text, Value, ValueType};
 
 pub(super) struct Checker<'k> {
@@ -27,8 +27,8 @@ impl Compiler<'_> {
         meta: &NodeMeta,
         with_fields: bool,
     ) -> Option<Setting> {
-        let draft = &self.outline.drafts[node as usize];
-        let (spec, scope) = (draft.spec, self.outline.nodes[node as usize].scope);
+        let draft = &self.expanded.drafts[node as usize];
+        let (spec, scope) = (draft.spec, self.expanded.nodes[node as usize].scope);
         let is_native = draft.document.get().format == Format::Native;
         let imported = (with_fields && !is_native).then(|| {
             let type_of = |name: &str| self.table.resolve(scope, &normalize(name)).value_type;
@@ -40,7 +40,7 @@ impl Compiler<'_> {
             None => Default::default(),
         };
         let unknown = if is_native { Severity::Error } else { Severity::Warning };
-        self.outline.reading(node, self.environment, &mut self.problems, |reader| {
+        self.expanded.reading(node, self.environment, &mut self.problems, |reader| {
             let mut checker =
                 Checker { reader, table: &mut self.table, scope, uses: Vec::new(), unknown };
             let span = spec.spans.type_name.or(spec.spans.node);

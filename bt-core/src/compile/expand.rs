@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Compiler, DocumentRef, Draft};
-use crate::diagnostic::{Severity, Span};
-use crate::json::{Json, JsonKind, Reader};
-use crate::meta::{Flow, NodeKind, NodeMeta};
-use crate::names::quote;
-use crate::tree::{NodeInfo, Role};
-use crate::variables::ScopeId;
+use crate::base::diagnostic::{Severity, Span};
+use crate::base::json::{Json, JsonKind, Reader};
+use crate::base::names::quote;
+use crate::format::meta::{Flow, NodeKind, NodeMeta};
+use crate::vm::tree::{NodeInfo, Role};
+use crate::vm::variables::ScopeId;
 use crate::{AbortType, Diagnostic, NodeDefinition, NodeSpec, Text};
 
 /// A limit was passed and reported. Going on would cost what the limit is there to save.
@@ -23,7 +23,7 @@ pub(super) struct Expansion<'c> {
     pub found: HashMap<(Text, Text), Result<&'c DocumentRef, Diagnostic>>,
     /// How many of those names led to no tree.
     pub misses: usize,
-    pub bound_subtrees: usize,
+    pub dynamic_subtrees: usize,
     checked: HashSet<(Text, usize)>,
     /// The files whose problems in reading have been passed on.
     reported: HashSet<Text>,
@@ -67,7 +67,7 @@ impl<'c> Compiler<'c> {
 
     fn expand_node(&mut self, spec: &'c NodeSpec, position: Position<'c>) -> Result<(), OverLimit> {
         let node = self.add_node(spec, position)?;
-        if self.outline.nodes[node as usize].meta.flow == Some(Flow::SubTree) {
+        if self.expanded.nodes[node as usize].meta.flow == Some(Flow::SubTree) {
             if let Some((document, scope)) = self.open_subtree(node) {
                 self.expand_document(document, scope, Some(node))?;
             }
@@ -78,7 +78,7 @@ impl<'c> Compiler<'c> {
                 self.expand_node(child, Position { parent: Some(node), child_index, ..position })?;
             }
         }
-        self.outline.nodes[node as usize].end = self.node_count();
+        self.expanded.nodes[node as usize].end = self.node_count();
         Ok(())
     }
 
@@ -88,8 +88,8 @@ impl<'c> Compiler<'c> {
         let (node, definition) = (self.node_count(), self.definition_of(spec));
         let meta = definition.as_ref().map(|definition| definition.meta.clone());
         let depth =
-            parent.map_or(self.site.depth, |parent| self.outline.nodes[parent as usize].depth + 1);
-        self.outline.nodes.push(NodeInfo {
+            parent.map_or(self.site.depth, |parent| self.expanded.nodes[parent as usize].depth + 1);
+        self.expanded.nodes.push(NodeInfo {
             meta: meta.unwrap_or_else(|| Arc::new(NodeMeta::new("?", NodeKind::Composite))),
             role: Role::Called,
             parent,
@@ -105,7 +105,7 @@ impl<'c> Compiler<'c> {
             source: document.get().source.clone(),
             span: spec.spans.node,
         });
-        self.outline.drafts.push(Draft { spec, document, definition });
+        self.expanded.drafts.push(Draft { spec, document, definition });
         if let Err(error) =
             self.environment.limits.check_nodes(node as usize + 1, depth as usize + 1)
         {
@@ -138,9 +138,9 @@ impl<'c> Compiler<'c> {
     }
 
     fn check_type(&mut self, node: u32) {
-        let Draft { spec, document, definition } = &self.outline.drafts[node as usize];
+        let Draft { spec, document, definition } = &self.expanded.drafts[node as usize];
         let environment = self.environment;
-        self.outline.reading(node, environment, &mut self.problems, |mut reader| {
+        self.expanded.reading(node, environment, &mut self.problems, |mut reader| {
             let span = spec.spans.type_name.or(spec.spans.node);
             let Some(NodeDefinition { meta, .. }) = definition else {
                 // The reader has reported a node without a type.
@@ -171,7 +171,7 @@ impl<'c> Compiler<'c> {
         document: &DocumentRef,
         included_by: Option<u32>,
     ) -> Result<(), OverLimit> {
-        let include = |problem| self.outline.included_by(included_by, problem);
+        let include = |problem| self.expanded.included_by(included_by, problem);
         let from_reading = &document.file.content.diagnostics;
         let is_new_file = self.expansion.reported.insert(document.file.key.clone());
         if included_by.is_none() {
@@ -252,7 +252,9 @@ fn check_ids_and_depth(root: Option<&NodeSpec>, reader: &mut Reader) -> Result<(
                         quote(&first.type_name)
                     );
                     Diagnostic::error("duplicate-id", message)
-                        .in_node(crate::document::path(lineage.iter().map(|spec| spec.label())))
+                        .in_node(crate::format::document::path(
+                            lineage.iter().map(|spec| spec.label()),
+                        ))
                         .with_help("give each node an id of its own")
                 });
             }

@@ -1,14 +1,14 @@
 //! Sums up what a tree's files say about how it runs. Snapshots store it, so it must never change.
 
 use super::Compiler;
-use crate::data::StateHasher;
-use crate::json::Member;
+use crate::base::data::StateHasher;
+use crate::base::json::Member;
 
 impl Compiler<'_> {
     /// Names, ids, descriptions and layout do not count.
     pub(super) fn fingerprint(&self) -> u64 {
         let mut hasher = StateHasher::default();
-        for (info, draft) in self.outline.nodes.iter().zip(&self.outline.drafts) {
+        for (info, draft) in self.expanded.nodes.iter().zip(&self.expanded.drafts) {
             hasher.add(&(&info.meta.name, info.end, info.abort_type.name()));
             add_members(&draft.spec.config, &mut hasher);
             add_members(&draft.spec.bindings, &mut hasher);

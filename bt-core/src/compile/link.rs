@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use super::{Built, Compiler};
-use crate::engine::{Constant, Tests};
-use crate::meta::{Flow, NodeKind};
-use crate::tree::{EXIT_FAILURE, Move, NodeInfo, Op, Program, Region, Role, Shortcut, Size, route};
-use crate::variables::Slot;
+use crate::format::meta::{Flow, NodeKind};
+use crate::vm::tree::{
+    EXIT_FAILURE, Move, NodeInfo, Op, Program, Region, Role, Shortcut, Size, route,
+};
+use crate::vm::variables::Slot;
+use crate::vm::{Constant, Tests};
 use crate::{Diagnostic, Diagnostics, Tree};
 
-const MOST_STATE_BYTES: usize = 1 << 30;
+const MAX_STATE_BYTES: usize = 1 << 30;
 
 impl Compiler<'_> {
     pub(super) fn link(self) -> Result<Tree, Diagnostics> {
         let (is_top, fingerprint) = (self.is_top(), self.fingerprint());
-        let nodes = self.outline.nodes;
+        let nodes = self.expanded.nodes;
         let is_bound = |node| self.subtrees.get(&node).is_some_and(|call| call.is_bound);
         let ops =
             (0..).zip(self.built).map(|(node, built)| op(&nodes, node, built, is_bound(node)));
@@ -31,7 +33,7 @@ impl Compiler<'_> {
             ),
             false => layout.region(&[0], Extent { cursors: 0, state_bytes }),
         };
-        if end.state_bytes > MOST_STATE_BYTES {
+        if end.state_bytes > MAX_STATE_BYTES {
             let error = Diagnostic::error(
                 "too-many-nodes",
                 "the nodes' state would take over 1 GiB for each agent",
@@ -172,7 +174,7 @@ impl Layout<'_> {
         let op = &mut self.ops[node as usize];
         let layout = op.runner.state_type().layout;
         // Held just past the limit, which is checked at the end, so that nothing overflows.
-        let offset = from.min(MOST_STATE_BYTES + 1).next_multiple_of(layout.align());
+        let offset = from.min(MAX_STATE_BYTES + 1).next_multiple_of(layout.align());
         op.state = offset as u32;
         self.state_align = self.state_align.max(layout.align() as u32);
         offset + layout.size()

@@ -1,9 +1,9 @@
 //! Warnings about a tree as a whole.
 
 use super::{Compiler, Use};
-use crate::diagnostic::{Severity, Span};
-use crate::meta::Flow;
-use crate::names::{self, quote};
+use crate::base::diagnostic::{Severity, Span};
+use crate::base::names::{self, quote};
+use crate::format::meta::Flow;
 use crate::node::Promises;
 use crate::{Diagnostic, Status};
 
@@ -27,7 +27,7 @@ impl Compiler<'_> {
         for (node, Use { variable, span, .. }) in
             self.uses.iter().filter(|(_, one)| !is_known[one.variable.slot as usize])
         {
-            self.outline.reading(*node, self.environment, &mut self.problems, |mut reader| {
+            self.expanded.reading(*node, self.environment, &mut self.problems, |mut reader| {
                 reader.report_with(*span, Severity::Warning, || {
                     let name = self.table.name(*variable);
                     let own = self
@@ -64,9 +64,9 @@ impl Compiler<'_> {
     /// Gives what is then known of the node's own answers. Its children's are known already.
     fn find_unreachable_children(&mut self, node: u32) -> Promises {
         let (own, flow) =
-            (self.built[node as usize].promises, self.outline.nodes[node as usize].meta.flow);
+            (self.built[node as usize].promises, self.expanded.nodes[node as usize].meta.flow);
         let children: Vec<_> = self
-            .outline
+            .expanded
             .children(node)
             .map(|child| (child, self.built[child as usize].promises))
             .collect();
@@ -99,7 +99,7 @@ impl Compiler<'_> {
         };
         let blocker = children.iter().position(|(_, child)| never(child, goes_on_after));
         if let Some([(blocker, _), (next, _), ..]) = blocker.map(|blocker| &children[blocker..]) {
-            let label = self.outline.drafts[*blocker as usize].spec.label();
+            let label = self.expanded.drafts[*blocker as usize].spec.label();
             let verb = if goes_on_after == Status::Success { "succeeds" } else { "fails" };
             let warning = Diagnostic::warning(
                 "unreachable",

@@ -8,12 +8,13 @@ mod aborts;
 mod bindings;
 mod build;
 mod config;
+mod dynamic;
 mod expand;
+mod expr;
 mod fingerprint;
 mod link;
 mod lints;
 mod named;
-mod pick;
 mod sources;
 mod subtree;
 
@@ -23,13 +24,13 @@ use std::sync::Arc;
 pub(crate) use sources::{DocumentRef, Environment, File, Finder, Loaded};
 use typed_arena::Arena;
 
-use crate::diagnostic::{Place, Span};
-use crate::engine::Runner;
-use crate::json::Reader;
-use crate::meta::NodeMeta;
+use crate::base::diagnostic::{Place, Span};
+use crate::base::json::Reader;
+use crate::format::meta::NodeMeta;
 use crate::node::Promises;
-use crate::tree::NodeInfo;
-use crate::variables::{Mask, ScopeId, TOP_SCOPE, VarRef, VariableTable};
+use crate::vm::Runner;
+use crate::vm::tree::NodeInfo;
+use crate::vm::variables::{Mask, ScopeId, TOP_SCOPE, VarRef, VariableTable};
 use crate::{Diagnostic, Diagnostics, NodeDefinition, NodeSpec, Tree};
 
 /// Compiles a tree, or gives all its problems.
@@ -68,7 +69,7 @@ fn compile_at(
         site,
         documents: &documents,
         top: document,
-        outline: Outline::default(),
+        expanded: Expanded::default(),
         built: Vec::new(),
         table,
         uses: Vec::new(),
@@ -100,7 +101,7 @@ struct Compiler<'c> {
     /// Keeps the subtrees' documents while their nodes are borrowed.
     documents: &'c Arena<DocumentRef>,
     top: &'c DocumentRef,
-    outline: Outline<'c>,
+    expanded: Expanded<'c>,
     /// By node, once `build` has run.
     built: Vec<Built>,
     table: VariableTable,
@@ -112,12 +113,12 @@ struct Compiler<'c> {
     expansion: expand::Expansion<'c>,
     /// How many words of the block observing nodes have taken.
     words: u32,
-    final_table: pick::FinalTable,
+    final_table: dynamic::FinalTable,
 }
 
 /// The nodes, parents before children, and what each came from.
 #[derive(Default)]
-struct Outline<'c> {
+struct Expanded<'c> {
     nodes: Vec<NodeInfo>,
     drafts: Vec<Draft<'c>>,
 }
@@ -144,7 +145,7 @@ struct Use {
     span: Span,
 }
 
-impl Outline<'_> {
+impl Expanded<'_> {
     fn children(&self, node: u32) -> impl Iterator<Item = u32> + Clone {
         NodeInfo::children_of(&self.nodes, node)
     }
@@ -157,14 +158,14 @@ impl Outline<'_> {
     fn path(&self, node: u32) -> String {
         let labels: Vec<_> =
             self.lineage(node).map(|node| self.drafts[node as usize].spec.label()).collect();
-        crate::document::path(labels.into_iter().rev())
+        crate::format::document::path(labels.into_iter().rev())
     }
 
     /// Gives a problem the places of the SubTree nodes from `node` upwards.
     fn included_by(&self, node: Option<u32>, problem: Diagnostic) -> Diagnostic {
         let nodes = node.into_iter().flat_map(|node| self.lineage(node));
         let subtrees = nodes.filter(|node| {
-            self.nodes[*node as usize].meta.flow == Some(crate::meta::Flow::SubTree)
+            self.nodes[*node as usize].meta.flow == Some(crate::format::meta::Flow::SubTree)
         });
         let drafts = subtrees.map(|node| &self.drafts[node as usize]);
         let places = drafts
@@ -196,15 +197,15 @@ impl Outline<'_> {
 impl Compiler<'_> {
     /// Reports a problem of a node. With [`Span::NONE`] it points at the node's type.
     fn report(&mut self, node: u32, span: Span, problem: Diagnostic) {
-        let spans = self.outline.drafts[node as usize].spec.spans;
+        let spans = self.expanded.drafts[node as usize].spec.spans;
         let span = span.or(spans.type_name).or(spans.node);
-        self.outline.reading(node, self.environment, &mut self.problems, |mut reader| {
+        self.expanded.reading(node, self.environment, &mut self.problems, |mut reader| {
             reader.report(span, problem)
         });
     }
 
     fn node_count(&self) -> u32 {
-        self.outline.nodes.len() as u32
+        self.expanded.nodes.len() as u32
     }
 
     fn is_top(&self) -> bool {

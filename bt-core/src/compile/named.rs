@@ -1,9 +1,9 @@
 //! Nodes such as ExecuteAction, which stand for the closure or node that they name.
 
 use super::{Built, Compiler};
-use crate::engine::{Executes, Tests};
-use crate::meta::NodeKind;
+use crate::format::meta::NodeKind;
 use crate::node::SettingKind;
+use crate::vm::{Executes, Tests};
 use crate::{Condition, Context, NodeError, NodeExecutor, NodeResult, Setting, Text};
 
 /// Faults in place of what was not registered.
@@ -27,8 +27,8 @@ impl Compiler<'_> {
     pub(super) fn build_named(&mut self, node: u32, config: &Setting) -> Option<Built> {
         let ((_, name_setting), passed_on) = config.members().split_first()?;
         let name: Text = name_setting.to_value().to()?;
-        self.outline.nodes[node as usize].target = Some(name.clone());
-        let kind = match self.outline.nodes[node as usize].meta.kind {
+        self.expanded.nodes[node as usize].target = Some(name.clone());
+        let kind = match self.expanded.nodes[node as usize].meta.kind {
             NodeKind::Decorator => NodeKind::Service,
             kind => kind,
         };
@@ -41,7 +41,7 @@ impl Compiler<'_> {
             let warning = registry.unknown_named(&name, kind);
             let missing = Missing(warning.message().into());
             self.report(node, name_setting.span, warning);
-            let runner: Box<dyn crate::engine::Runner> = if kind == NodeKind::Condition {
+            let runner: Box<dyn crate::vm::Runner> = if kind == NodeKind::Condition {
                 Box::new(Tests(missing))
             } else {
                 Box::new(Executes(missing))

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::diagnostic::Source;
-use crate::document::TreeFile;
+use crate::base::diagnostic::Source;
+use crate::format::document::TreeFile;
 use crate::node::Resources;
 use crate::{Diagnostic, Document, Globals, Limits, Registry, Text};
 

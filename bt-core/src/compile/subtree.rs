@@ -1,16 +1,16 @@
 //! A SubTree's scope and tree, and the variables that each tree declares.
 
 use super::{Compiler, DocumentRef};
-use crate::diagnostic::Span;
-use crate::document::Declaration;
-use crate::json::{Json, Reader};
-use crate::names::{normalize, quote};
+use crate::base::diagnostic::Span;
+use crate::base::json::{Json, Reader};
+use crate::base::names::{normalize, quote};
+use crate::format::document::Declaration;
 use crate::node::SettingKind;
-use crate::variables::{Scope, ScopeId, VarRef, VariableTable, admit};
+use crate::vm::variables::{Scope, ScopeId, VarRef, VariableTable, admit};
 use crate::{Diagnostic, Setting, Text, Value, ValueType};
 
 /// Each miss searches the whole folder, and a refusal shows far fewer errors than this.
-const MOST_MISSES: usize = 1000;
+const MAX_MISSES: usize = 1000;
 
 pub(super) struct SubTreeCall {
     pub scope: ScopeId,
@@ -22,12 +22,12 @@ impl<'c> Compiler<'c> {
     /// Opens a SubTree node's scope. Gives its tree, if that is fixed and can be used.
     #[inline(never)]
     pub(super) fn open_subtree(&mut self, node: u32) -> Option<(&'c DocumentRef, ScopeId)> {
-        let meta = self.outline.nodes[node as usize].meta.clone();
+        let meta = self.expanded.nodes[node as usize].meta.clone();
         let config = self.check_config(node, &meta, true)?;
         let members = |field| config.find(field).map_or(&[][..], Setting::members);
         let name = |text: &str| Text::from(&*normalize(text));
 
-        let outer = self.outline.nodes[node as usize].scope;
+        let outer = self.expanded.nodes[node as usize].scope;
         let prefix = self.table.scope_key(self.site.scope);
         let key = if self.is_top() {
             node.to_string()
@@ -56,13 +56,13 @@ impl<'c> Compiler<'c> {
         let is_bound = matches!(id.kind, SettingKind::Bound(_));
         self.subtrees.insert(node, SubTreeCall { scope, is_bound, args });
         if is_bound {
-            self.expansion.bound_subtrees += 1;
+            self.expansion.dynamic_subtrees += 1;
             self.finder.load_candidates();
             self.table.resolve_all_globals();
             return None;
         }
-        self.outline.nodes[node as usize].target = id.to_value().to();
-        if self.expansion.misses == MOST_MISSES {
+        self.expanded.nodes[node as usize].target = id.to_value().to();
+        if self.expansion.misses == MAX_MISSES {
             return None;
         }
         let found =
@@ -71,7 +71,7 @@ impl<'c> Compiler<'c> {
             Ok(document) => return Some((document, scope)),
             // The tree's file is there and cannot be read, so that file is where to look.
             Err(error) if error.place().is_some() => {
-                self.problems.push(self.outline.included_by(Some(node), error));
+                self.problems.push(self.expanded.included_by(Some(node), error));
             }
             Err(error) => self.report(node, id.span, error),
         }
@@ -79,7 +79,7 @@ impl<'c> Compiler<'c> {
     }
 
     fn find_tree(&mut self, node: u32, id: Text) -> Result<&'c DocumentRef, Diagnostic> {
-        let from = self.outline.drafts[node as usize].document;
+        let from = self.expanded.drafts[node as usize].document;
         let found = self.expansion.found.entry((from.file.key.clone(), id.clone()));
         found
             .or_insert_with(|| {
@@ -100,8 +100,10 @@ impl<'c> Compiler<'c> {
         if cycle.len() == 1 {
             return Ok(found);
         }
-        let message =
-            format!("the tree includes itself: {}", crate::document::path(cycle.into_iter()));
+        let message = format!(
+            "the tree includes itself: {}",
+            crate::format::document::path(cycle.into_iter())
+        );
         Err(Diagnostic::error("subtree-cycle", message)
             .with_help("to do something again, use a Repeater"))
     }
@@ -114,7 +116,7 @@ impl<'c> Compiler<'c> {
         scope: ScopeId,
         included_by: Option<u32>,
     ) {
-        let include = |problem| self.outline.included_by(included_by, problem);
+        let include = |problem| self.expanded.included_by(included_by, problem);
         let mut reader =
             Reader::new(document.source(), &self.environment.limits, &mut self.problems);
         for declaration in &document.get().blackboard {
@@ -132,7 +134,7 @@ impl<'c> Compiler<'c> {
         let load = |(name, literal): &(Text, Setting)| {
             let variable = self.table.resolve(*scope, name);
             let json = Json::from(literal.to_value()).at(literal.span);
-            let value = self.outline.reading(
+            let value = self.expanded.reading(
                 node,
                 self.environment,
                 &mut self.problems,

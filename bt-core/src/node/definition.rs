@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::service::Scheduled;
 use super::{Condition, Loader, NodeExecutor, Service};
-use crate::engine::{Executes, Runner, Tests};
-use crate::meta::{NodeKind, NodeMeta, PluginMeta};
+use crate::format::meta::{NodeKind, NodeMeta, PluginMeta};
+use crate::vm::{Executes, Runner, Tests};
 
 /// A type that `#[node_executor]` made into a node.
 #[diagnostic::on_unimplemented(

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::{Bind, BindKind, Key, Loader, Out, Setting, SettingKind};
-use crate::meta::{FieldType, OptionMeta};
+use crate::format::meta::{FieldType, OptionMeta};
 use crate::{
     Comparison, Diagnostic, Entity, FromValue, List, LogLevel, Text, Value, ValueType, Vec2, Vec3,
 };
@@ -162,7 +162,7 @@ macro_rules! from_option_name {
         impl FromValue for $rust {
             const TYPE: ValueType = ValueType::String;
             fn from_value(value: &Value) -> Option<Self> {
-                crate::names::find(value.as_str()?, $options.iter().map(|(name, option, _)| (*name, *option)))
+                crate::base::names::find(value.as_str()?, $options.iter().map(|(name, option, _)| (*name, *option)))
             }
         }
     )+};

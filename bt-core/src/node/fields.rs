@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::expr::Formula;
-use crate::variables::VarRef;
+use crate::vm::expr::Formula;
+use crate::vm::variables::VarRef;
 use crate::{Text, Value};
 
 /// A field that a designer sets to a literal, or binds to a variable or an expression. Read it with
@@ -67,7 +67,7 @@ pub trait VariableField: Copy + sealed::Sealed {
 
 pub(crate) mod sealed {
     #[derive(Debug)]
-    pub struct Resolved(pub(crate) crate::variables::VarRef);
+    pub struct Resolved(pub(crate) crate::vm::variables::VarRef);
 
     pub trait Sealed {
         fn resolved(self) -> Resolved;

@@ -3,10 +3,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Field, Setting, Status, VariableField};
-use crate::diagnostic::Span;
-use crate::json::Reader;
-use crate::meta::NodeMeta;
-use crate::tree::Shortcut;
+use crate::base::diagnostic::Span;
+use crate::base::json::Reader;
+use crate::format::meta::NodeMeta;
+use crate::vm::tree::Shortcut;
 use crate::{AbortType, Bind, Comparison, Diagnostic, Key, Value, ValueType};
 
 /// The game's things that nodes may check their config against, by type.

@@ -40,7 +40,7 @@ pub(super) struct Scheduled<S> {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Schedule<T> {
+pub(super) struct ServiceState<T> {
     last_tick: f64,
     deviation: f64,
     service: T,
@@ -57,14 +57,14 @@ impl<S: Service> Scheduled<S> {
         })
     }
 
-    fn begin_interval(&self, ctx: &Context, state: &mut Schedule<S::State>) {
+    fn begin_interval(&self, ctx: &Context, state: &mut ServiceState<S::State>) {
         state.last_tick = ctx.time();
         state.deviation = ctx.rng().deviation(self.deviation);
     }
 }
 
 impl<S: Service> NodeExecutor for Scheduled<S> {
-    type State = Schedule<S::State>;
+    type State = ServiceState<S::State>;
 
     fn execute(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult {
         if ctx.is_start() {

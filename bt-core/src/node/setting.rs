@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use super::{Binding, Field, Loader};
-use crate::diagnostic::Span;
-use crate::expr::Formula;
-use crate::variables::VarRef;
+use crate::base::diagnostic::Span;
+use crate::vm::expr::Formula;
+use crate::vm::variables::VarRef;
 use crate::{Text, Value};
 
 /// What a file gave for a field, already checked against the field's metadata.

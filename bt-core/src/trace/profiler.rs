@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::{TraceEvent, Tracer};
-use crate::tree::Role;
+use crate::vm::tree::Role;
 use crate::{NodeRef, Tree};
 
 const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use crate::meta::NodeKind;
+use crate::format::meta::NodeKind;
 use crate::{AbortType, Status};
 
 /// Some ticks of one agent, with the trees that it ran. A [`Recorder`](super::Recorder) makes one.
@@ -161,6 +161,6 @@ impl Moment {
 impl TraceNode {
     /// Its type, and its name or id if it has one.
     pub fn label(&self) -> String {
-        crate::document::label(&self.type_name, self.name.as_deref().or(self.id.as_deref()))
+        crate::format::document::label(&self.type_name, self.name.as_deref().or(self.id.as_deref()))
     }
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{Agent, NodeRef, Tree};
 
 /// A paused agent's host can go on writing. After this many entries they count as a tick.
-const MOST_BETWEEN_TICKS: usize = 1024;
+const MAX_BETWEEN_TICKS: usize = 1024;
 
 /// A tracer that keeps an agent's last ticks.
 ///
@@ -206,7 +206,7 @@ impl Tracer for Recorder {
                 (self.open.status, self.is_in_tick) = (Some(status), false);
                 self.close_tick();
             }
-            _ if !self.is_in_tick && self.open.entries.len() >= MOST_BETWEEN_TICKS => {
+            _ if !self.is_in_tick && self.open.entries.len() >= MAX_BETWEEN_TICKS => {
                 self.close_tick()
             }
             _ => {}

@@ -16,7 +16,7 @@ use crate::{mutate, seeds};
 
 pub const TARGET: Target = Target { seeds, mutate: mutate::json, run };
 
-const MOST_TICKS: u64 = 24;
+const MAX_TICKS: u64 = 24;
 
 fn seeds() -> Vec<Vec<u8>> {
     let scenarios = ["rules", "expressions", "generated"].map(seeds::scenarios).concat();
@@ -79,11 +79,11 @@ fn scenario(source: &Arc<Source>) -> bool {
     let Some((scenario, mut player)) = start(source) else { return false };
     let first = player.agent().tree().clone();
     accepted(scenario.play(&mut player, |_, report| {
-        if report.tick < MOST_TICKS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if report.tick < MAX_TICKS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }));
     exercise::agent(player.agent_mut(), &first);
     // A check cannot be cut short.
-    if player.ticks() < MOST_TICKS / 4 {
+    if player.ticks() < MAX_TICKS / 4 {
         accepted(scenario.check(&mut scenario.start(library()).unwrap()));
     }
     true

@@ -1,0 +1,152 @@
+//! Any serde value as a flat list of tokens, which every format can hold exactly.
+//!
+//! Tokens describe themselves, so a state can be read after its type has changed. They keep a
+//! float's bits and mark entities. Since the list is flat, no format recurses to read it.
+
+pub(crate) mod exact_value;
+mod float;
+mod hasher;
+mod read;
+mod walk;
+
+use std::fmt;
+
+pub(crate) use float::Double;
+use float::Single;
+pub(crate) use hasher::StateHasher;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+pub(crate) use walk::{Sink, walk};
+
+use crate::Entity;
+
+/// Bounds the stack that writing or reading one value takes.
+const MAX_LEVELS: usize = 128;
+
+/// Binary formats store a variant's position, so new ones go at the end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Token<T = Box<str>> {
+    Null,
+    /// The next value is inside an `Option`.
+    Some,
+    Bool(bool),
+    Int(i64),
+    Uint(u64),
+    Int128(i128),
+    Uint128(u128),
+    Float(Double),
+    Float32(Single),
+    Text(T),
+    Entity(u64),
+    /// Items follow, up to `End`.
+    List,
+    /// Keys and values follow by turns, up to `End`. A variant that holds something is one such pair.
+    Map,
+    End,
+    /// Whether a [`Transient`](crate::Transient) held something.
+    Transient(bool),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Data(Vec<Token>);
+
+impl Data {
+    pub fn of(value: &impl Serialize) -> Result<Data, DataError> {
+        let mut data = Data::default();
+        walk(value, &mut data).map(|()| data)
+    }
+
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, DataError> {
+        read::read(&self.0)
+    }
+
+    pub fn held_transient(&self) -> bool {
+        self.0.contains(&Token::Transient(true))
+    }
+
+    /// An entity for which `map` gives none becomes null, which an `Option` and a `Value` can read.
+    pub fn map_entities(&mut self, map: &mut impl FnMut(Entity) -> Option<Entity>) {
+        for token in std::mem::take(&mut self.0) {
+            let Token::Entity(bits) = token else {
+                self.0.push(token);
+                continue;
+            };
+            let mapped = map(Entity::from_bits(bits));
+            self.0.pop_if(|last| mapped.is_none() && *last == Token::Some);
+            self.0.push(mapped.map_or(Token::Null, |entity| Token::Entity(entity.to_bits())));
+        }
+    }
+}
+
+impl Sink for Data {
+    fn put(&mut self, token: Token<&str>) {
+        self.0.push(match token {
+            Token::Null => Token::Null,
+            Token::Some => Token::Some,
+            Token::Bool(flag) => Token::Bool(flag),
+            Token::Int(number) => Token::Int(number),
+            Token::Uint(number) => Token::Uint(number),
+            Token::Int128(number) => Token::Int128(number),
+            Token::Uint128(number) => Token::Uint128(number),
+            Token::Float(number) => Token::Float(number),
+            Token::Float32(number) => Token::Float32(number),
+            Token::Text(text) => Token::Text(text.into()),
+            Token::Entity(bits) => Token::Entity(bits),
+            Token::List => Token::List,
+            Token::Map => Token::Map,
+            Token::End => Token::End,
+            Token::Transient(is_held) => Token::Transient(is_held),
+        });
+    }
+}
+
+/// Whether a [`Transient`](crate::Transient) in `value` holds something. For most types this compiles to `false`.
+pub(crate) fn holds_transient(value: &impl Serialize) -> bool {
+    struct Probe(bool);
+
+    impl Sink for Probe {
+        const SKIPS_FAILURES: bool = true;
+
+        #[inline]
+        fn put(&mut self, token: Token<&str>) {
+            self.0 |= matches!(token, Token::Transient(true));
+        }
+    }
+
+    let mut probe = Probe(false);
+    _ = walk(value, &mut probe);
+    probe.0
+}
+
+/// Why a value could not be written as data, or read from it.
+#[derive(Debug)]
+pub(crate) struct DataError(String);
+
+impl DataError {
+    #[cold]
+    fn too_deep() -> DataError {
+        DataError(format!("it is nested more than {MAX_LEVELS} levels deep"))
+    }
+}
+
+impl fmt::Display for DataError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&crate::base::names::printable(&self.0, 200))
+    }
+}
+
+impl std::error::Error for DataError {}
+
+impl serde::ser::Error for DataError {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        DataError(message.to_string())
+    }
+}
+
+impl serde::de::Error for DataError {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        DataError(message.to_string())
+    }
+}

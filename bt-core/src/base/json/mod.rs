@@ -1,0 +1,287 @@
+//! JSON that remembers where each part stood in its file, read as people save and type it.
+//!
+//! Trees, scenarios and queries are all read through this module, so they forgive the same things
+//! and word their errors alike.
+
+mod build;
+mod parse;
+mod print;
+mod reader;
+
+pub(crate) use build::{Object, object};
+pub use reader::{Members, Reader};
+
+use crate::base::diagnostic::Span;
+use crate::{Entity, Value, ValueType};
+
+/// A JSON value and its place. Objects keep their order. Equality ignores places.
+///
+/// `{}` prints it on one line, and `{:#}` indented.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Json {
+    /// The value.
+    pub kind: JsonKind,
+    /// Where it stood.
+    pub span: Span,
+}
+
+/// The six kinds of JSON value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum JsonKind {
+    /// `null`
+    #[default]
+    Null,
+    /// `true` or `false`
+    Bool(bool),
+    /// A finite number. Whole ones keep all 64 bits.
+    Number(serde_json::Number),
+    /// A string.
+    Text(String),
+    /// An array.
+    List(Vec<Json>),
+    /// An object.
+    Object(Vec<Member>),
+}
+
+/// One key of an object, with its value.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Member {
+    /// The key.
+    pub key: String,
+    /// Where the key stood.
+    pub key_span: Span,
+    /// The value.
+    pub value: Json,
+}
+
+impl Member {
+    /// A member whose key is placed where its value is.
+    pub fn new(key: impl Into<String>, value: impl Into<Json>) -> Member {
+        let value = value.into();
+        Member { key: key.into(), key_span: value.span, value }
+    }
+
+    pub(crate) fn weight(&self) -> usize {
+        self.key.len() + self.value.weight()
+    }
+}
+
+impl Json {
+    /// The same value, placed at `span`.
+    pub fn at(self, span: Span) -> Json {
+        Json { span, ..self }
+    }
+
+    /// The member with exactly this key, if this is an object.
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        self.as_object()?.iter().find(|member| member.key == key).map(|member| &member.value)
+    }
+
+    /// The member with exactly this key, unless it is absent, null or empty.
+    pub(crate) fn filled(&self, key: &str) -> Option<&Json> {
+        self.get(key).filter(|value| !value.is_blank())
+    }
+
+    /// Whether this is null.
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, JsonKind::Null)
+    }
+
+    /// Whether this is null or empty: the ways in which people write a part that is absent.
+    pub fn is_blank(&self) -> bool {
+        match &self.kind {
+            JsonKind::Null => true,
+            JsonKind::Text(text) => text.trim().is_empty(),
+            JsonKind::List(items) => items.is_empty(),
+            JsonKind::Object(members) => members.is_empty(),
+            JsonKind::Bool(_) | JsonKind::Number(_) => false,
+        }
+    }
+
+    /// The text, if this is a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let JsonKind::Text(text) = &self.kind { Some(text) } else { None }
+    }
+
+    /// The items, if this is an array.
+    pub fn as_list(&self) -> Option<&[Json]> {
+        if let JsonKind::List(items) = &self.kind { Some(items) } else { None }
+    }
+
+    /// The members, if this is an object.
+    pub fn as_object(&self) -> Option<&[Member]> {
+        if let JsonKind::Object(members) = &self.kind { Some(members) } else { None }
+    }
+
+    /// A finite number, written as one or as text such as `"0.5"`.
+    pub fn to_number(&self) -> Option<f64> {
+        match &self.kind {
+            JsonKind::Number(number) => number.as_f64(),
+            JsonKind::Text(text) => text.trim().parse().ok().filter(|n: &f64| n.is_finite()),
+            _ => None,
+        }
+    }
+
+    /// A whole number from 0 up, with all its 64 bits, however it is written.
+    pub fn to_u64(&self) -> Option<u64> {
+        let exact = match &self.kind {
+            JsonKind::Number(number) => number.as_u64(),
+            JsonKind::Text(text) => text.trim().parse().ok(),
+            _ => None,
+        };
+        exact.or_else(|| Entity::from_number(self.to_number()?).map(Entity::to_bits))
+    }
+
+    /// A boolean, written as one or as text such as `"true"`.
+    pub fn to_bool(&self) -> Option<bool> {
+        match &self.kind {
+            JsonKind::Bool(flag) => Some(*flag),
+            JsonKind::Text(text) => text.trim().to_ascii_lowercase().parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// How many levels of lists and objects this has. A scalar has none.
+    pub fn depth(&self) -> usize {
+        match &self.kind {
+            JsonKind::List(items) => 1 + items.iter().map(Json::depth).max().unwrap_or(0),
+            JsonKind::Object(members) => {
+                1 + members.iter().map(|m| m.value.depth()).max().unwrap_or(0)
+            }
+            _ => 0,
+        }
+    }
+
+    /// About how many bytes of memory a copy takes.
+    pub(crate) fn weight(&self) -> usize {
+        size_of::<Member>()
+            + match &self.kind {
+                JsonKind::Text(text) => text.len(),
+                JsonKind::List(items) => items.iter().map(Json::weight).sum(),
+                JsonKind::Object(members) => members.iter().map(Member::weight).sum(),
+                _ => 0,
+            }
+    }
+
+    /// The value that a variable of any type holds for this.
+    pub fn to_value(&self) -> Value {
+        match &self.kind {
+            JsonKind::Null => Value::NULL,
+            JsonKind::Bool(flag) => (*flag).into(),
+            JsonKind::Number(number) => number.as_f64().into(),
+            JsonKind::Text(text) => text.as_str().into(),
+            JsonKind::List(items) => items.iter().map(Json::to_value).collect(),
+            JsonKind::Object(members) => {
+                Value::map(members.iter().map(|m| (m.key.as_str(), m.value.to_value())))
+            }
+        }
+    }
+
+    /// [`Json::to_value`] for a variable of this type. An entity keeps all its 64 bits, which a number would not.
+    pub fn to_value_as(&self, value_type: ValueType) -> Value {
+        let bits = self.to_u64().filter(|_| value_type == ValueType::Entity);
+        bits.map_or_else(|| self.to_value(), |bits| Entity::from_bits(bits).into())
+    }
+
+    /// The same data, without places.
+    pub fn to_serde(&self) -> serde_json::Value {
+        match &self.kind {
+            JsonKind::Null => serde_json::Value::Null,
+            JsonKind::Bool(flag) => (*flag).into(),
+            JsonKind::Number(number) => number.clone().into(),
+            JsonKind::Text(text) => text.as_str().into(),
+            JsonKind::List(items) => items.iter().map(Json::to_serde).collect(),
+            JsonKind::Object(members) => {
+                members.iter().map(|m| (m.key.clone(), m.value.to_serde())).collect()
+            }
+        }
+    }
+}
+
+impl PartialEq for Json {
+    fn eq(&self, other: &Json) -> bool {
+        self.kind == other.kind
+    }
+}
+
+impl PartialEq for Member {
+    fn eq(&self, other: &Member) -> bool {
+        self.key == other.key && self.value == other.value
+    }
+}
+
+impl From<JsonKind> for Json {
+    fn from(kind: JsonKind) -> Json {
+        Json { kind, span: Span::NONE }
+    }
+}
+
+impl From<&serde_json::Value> for Json {
+    fn from(json: &serde_json::Value) -> Json {
+        use serde_json::Value as Plain;
+        Json::from(match json {
+            Plain::Null => JsonKind::Null,
+            Plain::Bool(flag) => JsonKind::Bool(*flag),
+            Plain::Number(number) => JsonKind::Number(number.clone()),
+            Plain::String(text) => JsonKind::Text(text.clone()),
+            Plain::Array(items) => JsonKind::List(items.iter().map(Json::from).collect()),
+            Plain::Object(members) => JsonKind::Object(
+                members.iter().map(|(key, value)| Member::new(key, value)).collect(),
+            ),
+        })
+    }
+}
+
+impl<T: Into<Json>> From<Vec<T>> for Json {
+    fn from(items: Vec<T>) -> Json {
+        JsonKind::List(items.into_iter().map(Into::into).collect()).into()
+    }
+}
+
+impl From<serde_json::Value> for Json {
+    fn from(json: serde_json::Value) -> Json {
+        Json::from(&json)
+    }
+}
+
+impl Json {
+    /// As [`Value::to_serde`], whose smallest object takes over half a kilobyte.
+    fn of_value(value: &Value) -> Json {
+        let member =
+            |(key, value): &(crate::Text, Value)| Member::new(&**key, Json::of_value(value));
+        match (value.as_list(), value.members()) {
+            (Some(items), _) => JsonKind::List(items.iter().map(Json::of_value).collect()).into(),
+            (_, Some(members)) => JsonKind::Object(members.iter().map(member).collect()).into(),
+            _ => value.to_serde().into(),
+        }
+    }
+}
+
+macro_rules! from_value {
+    ($($rust:ty),+) => {$(
+        impl From<$rust> for Json {
+            fn from(value: $rust) -> Json {
+                let value = Value::from(value);
+                // JSON has no NaN. As text, a field refuses it; as null it would pass for absent.
+                if value.is_finite() { Json::of_value(&value) } else { value.to_string().into() }
+            }
+        }
+    )+};
+}
+
+from_value!(bool, i32, u32, f32, f64, &str, String);
+
+impl From<i64> for Json {
+    fn from(number: i64) -> Self {
+        JsonKind::Number(number.into()).into()
+    }
+}
+
+impl From<usize> for Json {
+    fn from(number: usize) -> Self {
+        JsonKind::Number(number.into()).into()
+    }
+}
+from_value!(Value, crate::Entity, crate::Vec2, crate::Vec3);

@@ -1,0 +1,11 @@
+//! What everything else is made of: values, time, chance, names, limits, JSON and diagnostics.
+
+pub(crate) mod agent_id;
+pub(crate) mod clock;
+pub(crate) mod data;
+pub mod diagnostic;
+pub mod json;
+pub(crate) mod limits;
+pub mod names;
+pub(crate) mod rng;
+pub(crate) mod value;

@@ -1,0 +1,120 @@
+//! Matching names as people type them.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+/// The form in which variable names are compared: Unicode NFC.
+pub fn normalize(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() || is_nfc(name) {
+        name.into()
+    } else {
+        name.nfc().collect::<String>().into()
+    }
+}
+
+/// A name without its letter case, spaces, `_` and `-`. Names that fold alike mean the same.
+pub fn fold(name: &str) -> String {
+    let is_separator = |c: &char| c.is_whitespace() || matches!(c, '_' | '-');
+    normalize(name).chars().filter(|c| !is_separator(c)).flat_map(char::to_lowercase).collect()
+}
+
+/// Finds what `name` means among named things: the exact match, else the only one that folds alike.
+pub fn find<'a, T: PartialEq>(
+    name: &str,
+    candidates: impl IntoIterator<Item = (&'a str, T), IntoIter: Clone>,
+) -> Option<T> {
+    let candidates = candidates.into_iter();
+    if let Some((_, exact)) = candidates.clone().find(|(candidate, _)| *candidate == name) {
+        return Some(exact);
+    }
+    let folded = fold(name);
+    let mut alike = candidates.filter(|(candidate, _)| fold(candidate) == folded);
+    let (_, first) = alike.next()?;
+    alike.all(|(_, other)| other == first).then_some(first)
+}
+
+/// The candidate that `name` is most likely a slip for, if any is close.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Edit distance is quadratic, and nobody types a name this long.
+    const LONGEST: usize = 200;
+    if name.len() > LONGEST {
+        return None;
+    }
+    let folded = fold(name);
+    let length = folded.chars().count();
+    let distance_to = |candidate: &str| {
+        let candidate = fold(candidate);
+        let distance = strsim::osa_distance(&folded, &candidate);
+        let shorter = length.min(candidate.chars().count());
+        let overlaps = shorter >= 4 && (candidate.contains(&folded) || folded.contains(&candidate));
+        ((distance <= (length / 3).max(1) && distance < length) || overlaps).then_some(distance)
+    };
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len() <= LONGEST)
+        .filter_map(|candidate| Some((distance_to(candidate)?, candidate)))
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// Help for an unknown name: "did you mean", else the choices if they are few.
+pub fn suggest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str, IntoIter: Clone>,
+) -> Option<String> {
+    const MAX_LISTED: usize = 12;
+    let candidates = candidates.into_iter();
+    if let Some(near) = nearest(name, candidates.clone()) {
+        return Some(format!("did you mean {}?", quote(near)));
+    }
+    let listed: Vec<_> = candidates.take(MAX_LISTED + 1).map(quote).collect();
+    (1..=MAX_LISTED).contains(&listed.len()).then(|| format!("choose from {}", listed.join(", ")))
+}
+
+/// A user's text for a message: in backticks, on one line, and clipped.
+pub fn quote(text: &str) -> String {
+    format!("`{}`", printable(text, 80))
+}
+
+/// At most `width` characters of `text`, with control characters escaped so that they stay text.
+pub fn printable(text: &str, width: usize) -> String {
+    let mut shown = String::new();
+    for (count, c) in text.chars().enumerate() {
+        if count == width {
+            shown.push('…');
+            break;
+        }
+        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() || reorders_text {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loose_spelling_matches_only_where_one_can_be_meant() {
+        let names = [("maxAttempts", 0), ("ab", 1), ("aB", 2)];
+        assert_eq!(find(" max_attempts", names), Some(0));
+        assert_eq!(find("aB", names), Some(2));
+        assert_eq!(find("AB", names), None);
+    }
+
+    #[test]
+    fn only_close_names_are_suggested() {
+        assert_eq!(nearest("Sequnce", ["Selector", "Sequence"]), Some("Sequence"));
+        assert_eq!(nearest("x", ["y", "Sequence"]), None);
+    }
+
+    #[test]
+    fn quoted_text_carries_no_escape_codes() {
+        assert_eq!(quote("a\u{1b}[2J\nb"), "`a\\u{1b}[2J\\nb`");
+    }
+}

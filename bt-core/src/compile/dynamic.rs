@@ -1,0 +1,141 @@
+//! Compiles the trees that a bound SubTree picks, each the first time it is picked there.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::{Built, Compiler, DocumentRef, Environment, Finder, Loaded, Site, compile_at};
+use crate::base::names::quote;
+use crate::vm::variables::VariableTable;
+use crate::vm::{DynamicSubTree, Executes, WithArgs};
+use crate::{Diagnostic, Text, Tree};
+
+/// The table of the tree that is being compiled, which is complete only at the end.
+pub(super) type FinalTable = Arc<OnceLock<Arc<VariableTable>>>;
+
+/// About what a picked tree takes besides its nodes, in nodes.
+const NODES_FOR_A_PICK: usize = 32;
+
+struct DynamicCompiler {
+    environment: Environment,
+    from: DocumentRef,
+    site: Site,
+    /// Picks within picks multiply as fixed subtrees do, so each is held to its share of the limit. A
+    /// count of what is really picked would make one agent's faults depend on what others have done.
+    is_nested: bool,
+    table: FinalTable,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    revision: u64,
+    by_name: HashMap<Text, Result<Tree, String>>,
+    by_document: HashMap<Text, Result<Tree, String>>,
+}
+
+impl Finder for &dyn Loaded {
+    fn find(&mut self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic> {
+        Loaded::find(*self, id, from)
+    }
+}
+
+impl DynamicCompiler {
+    fn pick(&self, name: &str) -> Result<Tree, String> {
+        let loaded = &*self.environment.loaded;
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if cache.revision != loaded.revision() {
+            *cache = Cache { revision: loaded.revision(), ..Cache::default() };
+        }
+        if let Some(picked) = cache.by_name.get(name) {
+            return picked.clone();
+        }
+        let document = loaded.find(name, &self.from).map_err(|error| match error.place() {
+            Some(place) => {
+                format!("the tree {} cannot be read: {} at {place}", quote(name), error.message())
+            }
+            None => error.message().to_owned(),
+        })?;
+        let picked = cache
+            .by_document
+            .entry(document.key())
+            .or_insert_with(|| self.compile(&document))
+            .clone();
+        cache.by_name.insert(name.into(), picked.clone());
+        picked
+    }
+
+    fn compile(&self, document: &DocumentRef) -> Result<Tree, String> {
+        let name = quote(document.name());
+        if self.site.above.iter().any(|above| above.is_same(document)) {
+            return Err(format!("the tree {name} is already running above this node"));
+        }
+        let table = VariableTable::clone(self.table.get().ok_or("the tree is not loaded")?);
+        let tree = compile_at(
+            document,
+            &self.environment,
+            &mut &*self.environment.loaded,
+            table,
+            &self.site,
+        )
+        .map_err(|problems| {
+            let first = problems.iter().find(|problem| problem.is_error());
+            let place = first
+                .and_then(Diagnostic::place)
+                .map(|place| format!(" at {place}"))
+                .unwrap_or_default();
+            format!(
+                "the tree {name} cannot run here, for an error{place}: {}",
+                first.map_or("", Diagnostic::message)
+            )
+        })?;
+        if self.is_nested && Some(tree.nodes().len() + NODES_FOR_A_PICK) > self.site.share {
+            return Err(format!(
+                "the tree {name} is larger than this node's share of the limit of nodes: nest \
+                 fewer bound SubTrees, or raise `Limits::nodes`"
+            ));
+        }
+        Ok(tree)
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn prepare_dynamic_subtree(&mut self, node: u32) -> Option<Built> {
+        let info = &self.expanded.nodes[node as usize];
+        let (meta, depth) = (info.meta.clone(), info.depth + 1);
+        // Checked again, now that every variable has its type.
+        let config = self.check_config(node, &meta, true)?;
+        let name = self.loading(node, &config, false, |loader| loader.field("treeAssetId"))?;
+        let args = WithArgs(self.load_args(node).into());
+
+        let lineage = self
+            .expanded
+            .lineage(node)
+            .map(|above| self.expanded.drafts[above as usize].document.clone());
+        let mut above: Vec<_> = self.site.above.iter().cloned().chain(lineage).collect();
+        above.dedup_by(|a, b| a.is_same(b));
+        let path = self.site.path.iter().cloned().chain([self.expanded.path(node)]);
+        let used = self.expanded.nodes.len() + NODES_FOR_A_PICK;
+        let left =
+            self.site.share.map_or(self.environment.limits.nodes, |own| own.saturating_sub(used));
+        let compiler = DynamicCompiler {
+            is_nested: !self.is_top(),
+            environment: self.environment.clone(),
+            from: self.expanded.drafts[node as usize].document.clone(),
+            site: Site {
+                scope: self.subtrees.get(&node)?.scope,
+                depth,
+                above,
+                path: Some(crate::format::document::path(path)),
+                share: Some(left / self.expansion.dynamic_subtrees),
+            },
+            table: self.final_table.clone(),
+            cache: Mutex::default(),
+        };
+        let runner = Executes(DynamicSubTree {
+            name,
+            args,
+            pick: Box::new(move |name| compiler.pick(name)),
+        });
+        Some(Built { runner: Some(Box::new(runner)), ..Built::default() })
+    }
+}

@@ -1,0 +1,123 @@
+//! Cuts an expression's text into tokens.
+
+use unicode_ident::{is_xid_continue, is_xid_start};
+
+use super::{Problem, Spot};
+use crate::base::names::quote;
+use crate::{Diagnostic, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Token<'t> {
+    /// A number or a string.
+    Literal(Value),
+    /// A name or a keyword.
+    Word(&'t str),
+    Symbol(&'static str),
+    End,
+}
+
+/// Each comes before those that it begins with.
+const SYMBOLS: &[&str] = &[
+    "??", "||", "&&", "==", "!=", "<=", ">=", "<", ">", "?", ":", "+", "-", "*", "/", "%", "!",
+    ".", ",", "(", ")", "[", "]",
+];
+
+/// What people write from habit, and what they mean. Looked for before the symbols.
+const SLIPS: &[(&str, &str)] =
+    &[("===", "=="), ("!==", "!="), ("<>", "!="), ("=>", ">="), ("=<", "<=")];
+
+/// The tokens, of which the last is [`Token::End`].
+pub(super) fn lex(text: &str) -> Result<Vec<(Token<'_>, Spot)>, Problem> {
+    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
+    while let Some(first) = rest.chars().next() {
+        let start = text.len() - rest.len();
+        let (token, length) = token(rest, first)
+            .map_err(|(spot, error)| (start + spot.start..start + spot.end, error))?;
+        tokens.push((token, start..start + length));
+        rest = rest[length..].trim_start();
+    }
+    tokens.push((Token::End, text.len()..text.len()));
+    Ok(tokens)
+}
+
+pub(super) fn syntax_error(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("expression-syntax", message)
+}
+
+/// The token that `rest` begins with, and its length.
+fn token(rest: &str, first: char) -> Result<(Token<'_>, usize), Problem> {
+    if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
+        return number(rest);
+    }
+    if first == '\'' || first == '"' {
+        return string(rest, first);
+    }
+    if is_xid_start(first) || first == '_' {
+        let length = length_while(rest, is_xid_continue);
+        return Ok((Token::Word(&rest[..length]), length));
+    }
+    if let Some((slip, meant)) = SLIPS.iter().find(|(slip, _)| rest.starts_with(slip)) {
+        let error = syntax_error(format!("`{slip}` is not an operator"));
+        return Err((0..slip.len(), error.with_help(format!("did you mean `{meant}`?"))));
+    }
+    let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
+    symbol.map(|symbol| (Token::Symbol(symbol), symbol.len())).ok_or_else(|| stray(first))
+}
+
+fn stray(character: char) -> Problem {
+    let help = match character {
+        '=' => "did you mean `==`? An expression compares, and cannot assign",
+        '&' => "did you mean `&&`?",
+        '|' => "did you mean `||`?",
+        '^' => "there are no powers: multiply, or use `sqrt`",
+        '‘' | '’' | '“' | '”' | '`' => "text goes in straight quotes, as in 'idle'",
+        '{' | '}' => "write a variable's name without braces",
+        _ => "for a variable with this in its name, write var('its name')",
+    };
+    let shown = quote(&character.to_string());
+    let error = syntax_error(format!("{shown} has no meaning in an expression"));
+    (0..character.len_utf8(), error.with_help(help))
+}
+
+fn length_while(text: &str, belongs: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !belongs(c)).unwrap_or(text.len())
+}
+
+fn number(rest: &str) -> Result<(Token<'_>, usize), Problem> {
+    // Letters are taken too, so that `5m` is one bad number and `1or x` is no way to write `1 or x`.
+    let run = |text| length_while(text, |c| c == '.' || is_xid_continue(c));
+    let mut length = run(rest);
+    if rest[..length].ends_with(['e', 'E']) && rest[length..].starts_with(['+', '-']) {
+        length += 1 + run(&rest[length + 1..]);
+    }
+    let (problem, help) = match rest[..length].parse::<f64>() {
+        Ok(number) if number.is_finite() => return Ok((Token::Literal(number.into()), length)),
+        Ok(_) => ("is too large to hold", "numbers go up to about 1.8e308"),
+        Err(_) => ("is not a number", "write a number as in 12, 0.5 or 1e3, without a unit"),
+    };
+    Err((0..length, syntax_error(format!("{} {problem}", quote(&rest[..length]))).with_help(help)))
+}
+
+fn string(rest: &str, closer: char) -> Result<(Token<'_>, usize), Problem> {
+    let (mut text, mut characters) = (String::new(), rest.char_indices().skip(1));
+    while let Some((at, character)) = characters.next() {
+        text.push(match character {
+            _ if character == closer => return Ok((Token::Literal(text.into()), at + 1)),
+            '\\' => match characters.next() {
+                Some((_, 'n')) => '\n',
+                Some((_, 't')) => '\t',
+                Some((_, plain @ ('\\' | '\'' | '"'))) => plain,
+                Some((next, other)) => {
+                    let spot = at..next + other.len_utf8();
+                    let shown = quote(&rest[spot.clone()]);
+                    let error = syntax_error(format!("{shown} is not an escape"));
+                    return Err((spot, error.with_help(r#"the escapes are \\ \' \" \n and \t"#)));
+                }
+                None => break,
+            },
+            _ => character,
+        });
+    }
+    let error = syntax_error("this text is never closed");
+    Err((0..rest.len(), error.with_help(format!("end it with {closer}"))))
+}

@@ -1,0 +1,270 @@
+//! Makes a syntax tree of tokens.
+
+use super::lex::{Token, lex, syntax_error};
+use super::{Infix, Operation, Problem, Spot};
+use crate::base::names::quote;
+use crate::{Comparison, Diagnostic, Value};
+
+const MAX_CHARACTERS: usize = 4096;
+const MAX_LEVELS: usize = 64;
+
+pub(super) struct Syntax<'t> {
+    pub kind: Kind<'t>,
+    pub spot: Spot,
+}
+
+pub(super) enum Kind<'t> {
+    Literal(Value),
+    Name(&'t str),
+    Not(Box<Syntax<'t>>),
+    Negate(Box<Syntax<'t>>),
+    Choice(Box<[Syntax<'t>; 3]>),
+    /// Operators that bind equally tightly, or members and indexes.
+    Chain(Box<Syntax<'t>>, Vec<Link<'t>>),
+    Call(&'t str, Spot, Vec<Syntax<'t>>),
+}
+
+pub(super) struct Link<'t> {
+    pub infix: Infix,
+    /// The operator's.
+    pub spot: Spot,
+    pub right: Syntax<'t>,
+}
+
+type Parsed<'t> = Result<Syntax<'t>, Problem>;
+
+pub(super) fn parse(text: &str) -> Parsed<'_> {
+    if let Some((excess, _)) = text.char_indices().nth(MAX_CHARACTERS) {
+        let message =
+            format!("the expression is longer than the limit of {MAX_CHARACTERS} characters");
+        return Err((excess..text.ceil_char_boundary(excess + 1), too_much("too-long", message)));
+    }
+    let mut parser = Parser { text, tokens: lex(text)?, next: 0, level: 0 };
+    let syntax = parser.expression()?;
+    if *parser.peek() == Token::End { Ok(syntax) } else { Err(parser.expected("an operator")) }
+}
+
+fn too_much(code: &'static str, message: String) -> Diagnostic {
+    Diagnostic::error(code, message)
+        .with_help("work out a part of it in a SetBlackboardValue, and use that variable")
+}
+
+/// A binary operator, and how tightly it binds.
+fn infix(token: &Token) -> Option<(Infix, u8)> {
+    let (Token::Symbol(text) | Token::Word(text)) = token else { return None };
+    Some(match *text {
+        "??" => (Infix::OrElse, 0),
+        "||" | "or" => (Infix::Or, 1),
+        "&&" | "and" => (Infix::And, 2),
+        "==" => (Infix::Compare(Comparison::Equals), 3),
+        "!=" => (Infix::Compare(Comparison::NotEquals), 3),
+        "<" => (Infix::Compare(Comparison::LessThan), 3),
+        "<=" => (Infix::Compare(Comparison::LessOrEqual), 3),
+        ">" => (Infix::Compare(Comparison::GreaterThan), 3),
+        ">=" => (Infix::Compare(Comparison::GreaterOrEqual), 3),
+        "+" => (Infix::Apply(Operation::Add), 4),
+        "-" => (Infix::Apply(Operation::Subtract), 4),
+        "*" => (Infix::Apply(Operation::Multiply), 5),
+        "/" => (Infix::Apply(Operation::Divide), 5),
+        "%" => (Infix::Apply(Operation::Remainder), 5),
+        _ => return None,
+    })
+}
+
+struct Parser<'t> {
+    text: &'t str,
+    tokens: Vec<(Token<'t>, Spot)>,
+    next: usize,
+    level: usize,
+}
+
+impl<'t> Parser<'t> {
+    fn peek(&self) -> &Token<'t> {
+        &self.tokens[self.next].0
+    }
+
+    fn spot(&self) -> Spot {
+        self.tokens[self.next].1.clone()
+    }
+
+    /// The spot of the token that was taken last.
+    fn taken(&self) -> Spot {
+        self.tokens[self.next - 1].1.clone()
+    }
+
+    fn take(&mut self, wanted: &str) -> bool {
+        let is_next =
+            matches!(self.peek(), Token::Symbol(text) | Token::Word(text) if *text == wanted);
+        self.next += usize::from(is_next);
+        is_next
+    }
+
+    /// What began at `start` and ends with the token that was taken last.
+    fn since(&self, start: usize, kind: Kind<'t>) -> Syntax<'t> {
+        Syntax { kind, spot: start..self.taken().end }
+    }
+
+    /// Parses what the last token opened, one level further in.
+    fn nested(&mut self, parse: fn(&mut Self) -> Parsed<'t>) -> Parsed<'t> {
+        if self.level == MAX_LEVELS {
+            let message = format!("the expression is nested past the limit of {MAX_LEVELS} levels");
+            return Err((self.taken(), too_much("too-deep", message)));
+        }
+        self.level += 1;
+        let inner = parse(self);
+        self.level -= 1;
+        inner
+    }
+
+    fn expression(&mut self) -> Parsed<'t> {
+        let condition = self.binary(0)?;
+        if self.take("?") { self.choice(condition) } else { Ok(condition) }
+    }
+
+    fn choice(&mut self, condition: Syntax<'t>) -> Parsed<'t> {
+        let (start, opener) = (condition.spot.start, self.taken());
+        let then = self.nested(Self::expression)?;
+        self.close(opener, ":")?;
+        let otherwise = self.nested(Self::expression)?;
+        Ok(self.since(start, Kind::Choice(Box::new([condition, then, otherwise]))))
+    }
+
+    /// Operands joined by operators that bind at least this tightly.
+    fn binary(&mut self, loosest: u8) -> Parsed<'t> {
+        let mut left = self.unary()?;
+        while let Some((_, tightness)) = infix(self.peek()).filter(|(_, t)| *t >= loosest) {
+            left = self.chain(left, tightness)?;
+        }
+        Ok(left)
+    }
+
+    fn chain(&mut self, first: Syntax<'t>, tightness: u8) -> Parsed<'t> {
+        let mut links = Vec::new();
+        while let Some((infix, _)) = infix(self.peek()).filter(|(_, t)| *t == tightness) {
+            let spot = self.spot();
+            if matches!(infix, Infix::Compare(_)) && !links.is_empty() {
+                let error = syntax_error("comparisons cannot be chained");
+                return Err((spot, error.with_help("write `a < b and b < c`, or add brackets")));
+            }
+            self.next += 1;
+            links.push(Link { infix, spot, right: self.binary(tightness + 1)? });
+        }
+        Ok(self.since(first.spot.start, Kind::Chain(Box::new(first), links)))
+    }
+
+    fn unary(&mut self) -> Parsed<'t> {
+        let start = self.spot().start;
+        let kind = if self.take("-") {
+            Kind::Negate
+        } else if self.take("!") || self.take("not") {
+            Kind::Not
+        } else {
+            let operand = self.operand()?;
+            return self.parts_of(operand);
+        };
+        let operand = self.nested(Self::unary)?;
+        Ok(self.since(start, kind(Box::new(operand))))
+    }
+
+    /// Takes the `.name` and `[index]` that follow a value. The first is short for `['name']`.
+    fn parts_of(&mut self, whole: Syntax<'t>) -> Parsed<'t> {
+        let mut links = Vec::new();
+        loop {
+            let opener = self.spot();
+            let right = if self.take(".") {
+                let Token::Word(name) = *self.peek() else {
+                    return Err(self.expected("the name of a member"));
+                };
+                self.next += 1;
+                Syntax { kind: Kind::Literal(name.into()), spot: self.taken() }
+            } else if self.take("[") {
+                self.enclosed("]")?
+            } else if links.is_empty() {
+                return Ok(whole);
+            } else {
+                return Ok(self.since(whole.spot.start, Kind::Chain(Box::new(whole), links)));
+            };
+            let spot = opener.start..self.taken().end;
+            links.push(Link { infix: Infix::Apply(Operation::Index), spot, right });
+        }
+    }
+
+    fn operand(&mut self) -> Parsed<'t> {
+        let start = self.spot().start;
+        if self.take("(") {
+            let inner = self.enclosed(")")?;
+            return Ok(self.since(start, inner.kind));
+        }
+        let kind = match self.peek() {
+            Token::Literal(value) => Kind::Literal(value.clone()),
+            Token::Word("true") => Kind::Literal(true.into()),
+            Token::Word("false") => Kind::Literal(false.into()),
+            Token::Word("null") => Kind::Literal(Value::NULL),
+            Token::Word(name) if !matches!(*name, "and" | "or") => Kind::Name(name),
+            _ => return Err(self.expected("a value")),
+        };
+        self.next += 1;
+        let spot = self.taken();
+        match kind {
+            Kind::Name(name) if self.take("(") => self.call(name, spot),
+            _ => Ok(Syntax { kind, spot }),
+        }
+    }
+
+    fn call(&mut self, name: &'t str, spot: Spot) -> Parsed<'t> {
+        let (opener, mut arguments) = (self.taken(), Vec::new());
+        if !self.take(")") {
+            while arguments.is_empty() || self.take(",") {
+                arguments.push(self.nested(Self::expression)?);
+            }
+            self.close(opener, ")")?;
+        }
+        Ok(self.since(spot.start, Kind::Call(name, spot, arguments)))
+    }
+
+    fn enclosed(&mut self, closer: &str) -> Parsed<'t> {
+        let opener = self.taken();
+        let inner = self.nested(Self::expression)?;
+        self.close(opener, closer)?;
+        Ok(inner)
+    }
+
+    fn close(&mut self, opener: Spot, closer: &str) -> Result<(), Problem> {
+        if self.take(closer) {
+            Ok(())
+        } else if *self.peek() == Token::End {
+            let message = format!("this `{}` has no `{closer}`", &self.text[opener.clone()]);
+            Err((opener, syntax_error(message).with_help(format!("add the `{closer}`"))))
+        } else {
+            Err(self.expected(&format!("an operator or `{closer}`")))
+        }
+    }
+
+    fn expected(&self, wanted: &str) -> Problem {
+        let found = &self.text[self.spot()];
+        let last = self.next.checked_sub(1).map(|last| &self.tokens[last]);
+        let help = match (last, self.peek()) {
+            (None, Token::End) => return (self.spot(), syntax_error("the expression is empty")),
+            (Some((_, spot)), Token::End) => {
+                let message =
+                    format!("expected {wanted} after {}", quote(&self.text[spot.clone()]));
+                return (spot.clone(), syntax_error(message));
+            }
+            _ if ["AND", "And", "OR", "Or"].contains(&found) => {
+                Some(format!("did you mean `{}`?", found.to_lowercase()))
+            }
+            (Some((Token::Word(_), _)), Token::Word(_)) => {
+                Some("for a name with spaces in it, write var('its name')".into())
+            }
+            (Some((Token::Literal(_), _)), Token::Symbol(",")) => {
+                Some("write a decimal with a point, as in 2.5".into())
+            }
+            (_, Token::Symbol("[")) => {
+                Some("for a vector, write vec2(x, y) or vec3(x, y, z)".into())
+            }
+            _ => None,
+        };
+        let error = syntax_error(format!("expected {wanted}, found {}", quote(found)));
+        (self.spot(), error.with_optional_help(help))
+    }
+}

@@ -1,0 +1,152 @@
+//! The two forms in which a file declares variables.
+
+use std::collections::HashSet;
+
+use crate::base::diagnostic::Span;
+use crate::base::json::{Json, JsonKind, Member, Reader};
+use crate::base::names::{normalize, quote};
+use crate::{Diagnostic, Value, ValueType};
+
+/// A declared variable.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Declaration {
+    /// Its name, in Unicode NFC.
+    pub name: String,
+    /// What it may hold.
+    pub value_type: ValueType,
+    /// Its initial value. Without one it starts unset.
+    pub default: Option<Value>,
+    /// Whether nodes are kept from writing it. The host always can.
+    pub readonly: bool,
+    /// What it is for.
+    pub description: Option<String>,
+    /// Where its name stood.
+    pub span: Span,
+}
+
+impl Declaration {
+    /// The keys of a variable in a blackboard that is a list.
+    pub const KEYS: &[&str] = &["name", "type", "default", "readonly", "description"];
+
+    /// A variable that starts unset.
+    pub fn new(name: impl Into<String>, value_type: ValueType) -> Self {
+        let name = normalize(&name.into()).into_owned();
+        Declaration {
+            name,
+            value_type,
+            default: None,
+            readonly: false,
+            description: None,
+            span: Span::NONE,
+        }
+    }
+
+    /// Gives it an initial value.
+    pub fn with_default(mut self, initial: impl Into<Value>) -> Self {
+        self.default = Some(initial.into());
+        self
+    }
+
+    /// Keeps nodes from writing it.
+    pub fn readonly(mut self) -> Self {
+        self.readonly = true;
+        self
+    }
+
+    /// Reads a blackboard: an object of name to initial value, or a list of declarations.
+    pub(crate) fn read_all(json: &Json, reader: &mut Reader) -> Vec<Declaration> {
+        let mut declared: Vec<_> = match &json.kind {
+            _ if json.is_blank() => Vec::new(),
+            JsonKind::Object(members) => {
+                members.iter().filter_map(|m| read_short(m, reader)).collect()
+            }
+            JsonKind::List(items) => {
+                items.iter().filter_map(|item| read_long(item, reader)).collect()
+            }
+            _ => reader.wrong_type(json, "a blackboard", "an object or a list").unwrap_or_default(),
+        };
+        let mut seen = HashSet::new();
+        declared.retain(|declaration| {
+            let is_new = seen.insert(declaration.name.clone());
+            if !is_new {
+                let message =
+                    format!("the variable {} is declared twice", quote(&declaration.name));
+                let error = Diagnostic::error("duplicate-variable", message);
+                reader.report(declaration.span, error.with_help("keep the one that you mean"));
+            }
+            is_new
+        });
+        declared
+    }
+
+    /// Writes a blackboard, in the short form where that loses nothing.
+    pub fn write_all(declared: &[Declaration]) -> Json {
+        let short: Option<Vec<Member>> = declared.iter().map(Declaration::short_form).collect();
+        match short {
+            Some(members) => JsonKind::Object(members).into(),
+            None => declared.iter().map(Declaration::long_form).collect::<Vec<_>>().into(),
+        }
+    }
+
+    fn short_form(&self) -> Option<Member> {
+        let default = Json::from(self.default.clone()?);
+        let is_plain = !self.readonly && self.description.is_none();
+        (is_plain && default.to_value().value_type() == self.value_type)
+            .then(|| Member::new(&self.name, default))
+    }
+
+    fn long_form(&self) -> Json {
+        let members = [
+            Some(Member::new("name", self.name.as_str())),
+            Some(Member::new("type", self.value_type.name())),
+            self.default.clone().map(|default| Member::new("default", default)),
+            self.readonly.then(|| Member::new("readonly", true)),
+            self.description.as_deref().map(|text| Member::new("description", text)),
+        ];
+        JsonKind::Object(members.into_iter().flatten().collect()).into()
+    }
+}
+
+fn read_short(member: &Member, reader: &mut Reader) -> Option<Declaration> {
+    let initial = reader.value(&member.value, &quote(&member.key), ValueType::Any)?;
+    let declaration = Declaration::new(&member.key, initial.value_type()).with_default(initial);
+    Some(Declaration { span: member.key_span, ..declaration })
+}
+
+fn read_long(json: &Json, reader: &mut Reader) -> Option<Declaration> {
+    let members = reader.members(json, "a variable", Declaration::KEYS)?;
+    let Some(name_json) = members.get("name") else {
+        let error = Diagnostic::error("missing-field", "this variable has no `name`");
+        reader.report(
+            json.span,
+            error.with_help(r#"write it as { "name": "hp", "type": "number" }"#),
+        );
+        return None;
+    };
+    let name = reader.text(name_json, "`name`")?;
+    let types = ValueType::ALL.iter().map(|value_type| (value_type.name(), *value_type));
+    let stated =
+        members.get("type").map(|json| reader.option(json, "`type`", types).unwrap_or_default());
+
+    let holds_text = matches!(stated, None | Some(ValueType::String | ValueType::Any));
+    let default = members.member("default").map(|member| &member.value);
+    let default = default.filter(|json| holds_text || json.as_str() != Some(""));
+    let what = format!("the default of {}", quote(name));
+    let default = default.and_then(|json| reader.value(json, &what, stated.unwrap_or_default()));
+
+    let value_type = stated.or(default.as_ref().map(Value::value_type)).unwrap_or_default();
+    Some(Declaration {
+        default,
+        readonly: members
+            .get("readonly")
+            .and_then(|json| reader.boolean(json, "`readonly`"))
+            .unwrap_or(false),
+        description: members
+            .get("description")
+            .and_then(|json| reader.text(json, "`description`"))
+            .map(String::from),
+        span: name_json.span,
+        ..Declaration::new(name, value_type)
+    })
+}

@@ -1,0 +1,75 @@
+//! Tells a file's format by its content.
+
+use std::sync::Arc;
+
+use super::Format;
+use crate::Diagnostic;
+use crate::base::diagnostic::{Source, Span};
+use crate::base::json::Json;
+
+/// Anything that is no other tool's is taken as native, whose reader says what is wrong with it.
+pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
+    let is_behavior3 = |json: &Json| {
+        json.get("trees").is_some_and(|trees| trees.as_list().is_some())
+            || json.get("nodes").is_some_and(|nodes| nodes.as_object().is_some())
+    };
+    if is_behavior3(file) || file.get("data").is_some_and(is_behavior3) {
+        return Ok(Format::Behavior3);
+    }
+    if let Some(root) = file.get("root") {
+        let variables = file.get("blackboard").and_then(|blackboard| blackboard.get("variables"));
+        let type_name = root.get("type").and_then(Json::as_str);
+        return if type_name.is_some_and(is_kebab_case)
+            && variables.and_then(Json::as_list).is_some()
+        {
+            Err(unsupported("a nested tree from esengine's 2025 Cocos extension"))
+        } else if type_name.is_none() && root.get("name").is_some() && has_lua_ports(root) {
+            Err(unsupported("a behavior3lua or behavior3-ts tree"))
+        } else {
+            Ok(Format::Native)
+        };
+    }
+    if file.get("tree").is_some() && file.get("steps").is_some() {
+        let error = Diagnostic::error("not-a-tree", "this is a scenario, not a tree");
+        return Err(error.with_help("give it to `bt test`, or to `bt run --scenario`"));
+    }
+    let Some(nodes) = file.get("nodes").and_then(Json::as_list) else { return Ok(Format::Native) };
+    let any_has = |key| nodes.iter().any(|node| node.get(key).is_some());
+    let is_new_file =
+        nodes.iter().all(|node| node.get("id").and_then(Json::as_str) == Some("root-node"));
+    let is_new_file = is_new_file && (!nodes.is_empty() || file.get("metadata").is_some());
+    if file.get("rootNodeId").is_some() {
+        Ok(Format::EsengineAsset)
+    } else if any_has("template") || is_new_file {
+        Ok(Format::EsengineEditor)
+    } else if any_has("type") {
+        Err(unsupported("a flat tree from esengine's 2025 Cocos extension"))
+    } else if any_has("kind") {
+        let error = Diagnostic::error("not-a-tree", "this is a manifest of nodes, not a tree");
+        Err(error.with_help("give it to `--nodes`"))
+    } else {
+        Ok(Format::Native)
+    }
+}
+
+pub(super) fn refuse_xml(source: &Arc<Source>) -> Option<Diagnostic> {
+    let rest = source.text().trim_start();
+    let start = source.text().len() - rest.len();
+    rest.starts_with('<')
+        .then(|| unsupported("BehaviorTree.CPP XML").at(source, Span::new(start, start + 1)))
+}
+
+fn unsupported(format: &str) -> Diagnostic {
+    Diagnostic::error("unsupported-format", format!("this is {format}, which is not supported"))
+        .with_help("bt reads its own JSON, the esengine editor's files and assets, and the behavior3 editor's files")
+}
+
+fn is_kebab_case(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
+}
+
+fn has_lua_ports(node: &Json) -> bool {
+    let children = node.get("children").and_then(Json::as_list).unwrap_or_default();
+    ["args", "input", "output"].iter().any(|key| node.get(key).is_some())
+        || children.iter().any(has_lua_ports)
+}

@@ -1,0 +1,40 @@
+//! Reads the files of the esengine editor, so that they run as on `@esengine/behavior-tree` 4.2.2.
+
+pub(super) mod asset;
+pub(super) mod editor;
+mod node;
+
+use super::linked::text_of;
+use super::{Document, Format};
+use crate::base::json::{Json, Reader};
+
+/// Where that runtime's habit is not the default here: a node type, its field, and the value.
+pub(crate) const HABITS: &[(&str, &str, bool)] = &[
+    ("Parallel", "rerunFinished", true),
+    ("ParallelSelector", "rerunFinished", true),
+    ("BlackboardExists", "checkNull", false),
+];
+
+/// A document with the file's metadata, and no nodes yet.
+fn document(file: &Json, format: Format, reader: &Reader) -> Document {
+    let metadata = |key| text_of(file.get("metadata")?, key);
+    let name = metadata("name");
+    Document {
+        name: name.map(String::from),
+        aliases: name.map(asset_id).filter(|id| Some(id.as_str()) != name).into_iter().collect(),
+        description: metadata("description").map(String::from),
+        source: Some(reader.source().clone()),
+        format,
+        ..Document::default()
+    }
+}
+
+/// The id that the runtime makes of a name. It works on UTF-16 units.
+fn asset_id(name: &str) -> String {
+    let keep = |unit| u8::try_from(unit).ok().filter(|c| c.is_ascii_alphanumeric() || *c == b'-');
+    name.encode_utf16().map(|unit| keep(unit).map_or('_', char::from)).collect()
+}
+
+fn list<'j>(file: &'j Json, key: &str, reader: &mut Reader) -> &'j [Json] {
+    file.filled(key).and_then(|json| reader.list(json, &format!("`{key}`"))).unwrap_or_default()
+}

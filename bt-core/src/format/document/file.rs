@@ -1,0 +1,85 @@
+//! Reads the trees of a file in any format.
+
+use std::sync::Arc;
+
+use super::{Document, behavior3, detect, esengine, native};
+use crate::base::diagnostic::Source;
+use crate::base::json::{Json, Reader};
+use crate::{Diagnostics, Limits};
+
+/// A format that can be read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// This project's own.
+    #[default]
+    Native,
+    /// A file saved by the esengine editor.
+    EsengineEditor,
+    /// An asset exported by the esengine editor.
+    EsengineAsset,
+    /// A tree or a project from the behavior3 editor.
+    Behavior3,
+}
+
+/// What one file holds: its trees, and the problems met in reading them.
+///
+/// A file with errors may still give trees, so that compiling them can find its other problems.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TreeFile {
+    /// The trees. Most formats hold one.
+    pub documents: Vec<Document>,
+    /// Which of them is meant when none is named.
+    pub selected: usize,
+    /// The problems met in reading.
+    pub diagnostics: Diagnostics,
+    /// A warning for each part of the file that no document holds, such as a node that is connected
+    /// to nothing. These change no run, and matter to a tool that writes the trees anew.
+    pub left_out: Diagnostics,
+}
+
+impl TreeFile {
+    /// The endings that only tree files have. A plain `.json` is a tree if its content is one.
+    pub const ENDINGS: &[&str] = &[".bt.json", ".btree", ".btree.json", ".btree.bin", ".b3"];
+
+    /// Reads a file in any format.
+    pub fn read(source: &Arc<Source>, limits: &Limits) -> TreeFile {
+        if let Some(refusal) = detect::refuse_xml(source) {
+            return TreeFile { diagnostics: refusal.into(), ..TreeFile::default() };
+        }
+        let mut diagnostics = Diagnostics::new();
+        let json = Json::parse(source, limits, &mut diagnostics);
+        let mut file =
+            json.map(|json| TreeFile::from_json(&json, source, limits)).unwrap_or_default();
+        file.diagnostics.merge(&diagnostics);
+        file
+    }
+
+    /// Reads a tree that is part of a larger file, such as a scenario.
+    pub fn from_json(json: &Json, source: &Arc<Source>, limits: &Limits) -> TreeFile {
+        let mut file = TreeFile::default();
+        let mut reader = Reader::new(source, limits, &mut file.diagnostics);
+        let left_out = &mut file.left_out;
+        match detect::format(json) {
+            Ok(Format::Native) => file.documents.extend(native::read(json, &mut reader)),
+            Ok(Format::EsengineEditor) => {
+                file.documents.extend(esengine::editor::read(json, &mut reader, left_out));
+            }
+            Ok(Format::EsengineAsset) => {
+                file.documents.extend(esengine::asset::read(json, &mut reader, left_out));
+            }
+            Ok(Format::Behavior3) => {
+                (file.documents, file.selected) = behavior3::read(json, &mut reader, left_out);
+            }
+            Err(refusal) => reader.report(json.span, refusal),
+        }
+        file
+    }
+}
+
+impl From<Document> for TreeFile {
+    fn from(document: Document) -> TreeFile {
+        TreeFile { documents: vec![document], ..TreeFile::default() }
+    }
+}

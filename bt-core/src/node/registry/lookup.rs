@@ -1,0 +1,68 @@
+//! From a name in a file to a node type.
+
+use super::{Registry, Shelf, spellings};
+use crate::base::names::{self, quote};
+use crate::format::meta::NodeKind;
+use crate::{Diagnostic, NodeDefinition};
+
+const UNLINKED: &str = "A linker drops a crate that nothing mentions: write `use its_name as _;`, or call `Registry::add_plugin`";
+const WITHOUT_GAME: &str = "Without the game, give `bt` its manifest with --nodes, a scenario a mock, or use --mock-unknown";
+
+impl Registry {
+    /// The shelves that a name may be on, and the name without its prefix.
+    fn shelves_for<'n>(&self, name: &'n str) -> ([Option<&Shelf>; 2], &'n str) {
+        match name.trim().split_once(':') {
+            Some(("bt", name)) => ([None, Some(&self.built_in)], name),
+            Some(("game", name)) => ([Some(&self.game), None], name),
+            _ => ([Some(&self.game), Some(&self.built_in)], name),
+        }
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&NodeDefinition> {
+        let (shelves, name) = self.shelves_for(name);
+        let shelves = shelves.into_iter().flatten();
+        let by_name = |name: &str| shelves.clone().find_map(|shelf| shelf.get(name));
+        by_name(name).or_else(|| {
+            let all = shelves.clone().flat_map(Shelf::values);
+            by_name(names::find(
+                name,
+                all.flat_map(|node| spellings(node).map(|spelling| (spelling, &node.meta.name))),
+            )?)
+        })
+    }
+
+    /// What ExecuteAction and its like call: a closure, or else a node type of that kind.
+    pub(crate) fn find_named(&self, name: &str, kind: NodeKind) -> Option<&NodeDefinition> {
+        let fits = |found: &&NodeDefinition| found.meta.kind == kind && found.build.is_some();
+        self.closures.get(&(kind, name.into())).or_else(|| self.find(name).filter(fits))
+    }
+
+    pub(crate) fn stand_in_for(&self, name: &str, kind: NodeKind) -> Option<NodeDefinition> {
+        self.stand_in.as_ref().map(|make| make(self.shelves_for(name).1, kind))
+    }
+
+    pub(crate) fn unknown_node(&self, name: &str) -> Diagnostic {
+        let (shelves, name) = self.shelves_for(name);
+        let known = shelves.into_iter().flatten().flat_map(Shelf::keys).map(String::as_str);
+        let help = match names::nearest(name, known) {
+            Some(near) => format!("did you mean {}?", quote(near)),
+            None if self.game.is_empty() => {
+                format!("none of the game's nodes is here. {UNLINKED}. {WITHOUT_GAME}")
+            }
+            None => format!(
+                "a game's node needs `#[node_executor]`, and `Registry::add` if it is `manual`. {UNLINKED}. {WITHOUT_GAME}"
+            ),
+        };
+        Diagnostic::error("unknown-node", format!("there is no node type {}", quote(name)))
+            .with_help(help)
+    }
+
+    pub(crate) fn unknown_named(&self, name: &str, kind: NodeKind) -> Diagnostic {
+        let all = self.closures.values().chain(self.game.values());
+        let known = all.filter(|node| node.meta.kind == kind).map(|node| node.meta.name.as_str());
+        let help = names::suggest(name, known)
+            .unwrap_or_else(|| "the game registers it before it loads the tree".into());
+        let message = format!("no {} named {} is registered", kind.name(), quote(name));
+        Diagnostic::warning("unknown-closure", message).with_help(help)
+    }
+}

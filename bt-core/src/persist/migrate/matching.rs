@@ -1,0 +1,128 @@
+//! Finds the nodes of an earlier tree in a later one: by id, else by place and type.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{Outline, Past, PastNode};
+use crate::Tree;
+use crate::format::meta::Flow;
+use crate::vm::tree::{NodeInfo, Op};
+
+/// For each run of a [`Past`], its tree as it is now. `None` for a picked tree that has no place any more.
+pub(crate) struct Matching(pub Vec<Option<Rc<Matched>>>);
+
+pub(crate) struct Matched {
+    pub tree: Tree,
+    /// By old node: where it is now.
+    nodes: Vec<Option<u32>>,
+    pub is_unchanged: bool,
+}
+
+/// Remembers each pair of an outline and a tree, since many agents share them.
+#[derive(Default)]
+pub(crate) struct Matcher(HashMap<(usize, usize), Rc<Matched>>);
+
+impl Matcher {
+    /// `before` is the tree that each run has, if the agent is at hand.
+    pub fn matching(&mut self, past: Past, tree: &Tree, before: &[Tree]) -> Matching {
+        let (mut matching, mut picks) = (Matching(Vec::new()), HashSet::new());
+        for (index, run) in past.runs.iter().enumerate() {
+            let tree = run.picked.as_ref().map_or(Some(tree.clone()), |picked| {
+                let subtree = matching.op((picked.run, picked.node))?.dynamic_subtree()?;
+                // One that no longer loads runs on, as long as the tree that it was compiled for does.
+                let outer = &matching.0[picked.run].as_ref()?.tree;
+                let old =
+                    || before.get(index).filter(|_| before[picked.run].is_same(outer)).cloned();
+                let tree = (subtree.pick)(&picked.name).ok().or_else(old)?;
+                picks.insert((picked.run, picked.node, tree.0.key.clone())).then_some(tree)
+            });
+            matching.0.push(tree.map(|tree| {
+                let entry = self.0.entry((run.tree, Arc::as_ptr(&tree.0).addr()));
+                entry.or_insert_with(|| Matched::new(&past.outlines[run.tree], tree).into()).clone()
+            }));
+        }
+        matching
+    }
+
+    /// For a copy, whose runs keep the trees that they have.
+    pub fn unchanged<'t>(past: Past, trees: impl Iterator<Item = &'t Tree>) -> Matching {
+        let matched = |(run, tree): (usize, &Tree)| Matched::new(past.outline(run), tree.clone());
+        Matching(trees.enumerate().map(|run| Some(matched(run).into())).collect())
+    }
+}
+
+impl Matching {
+    /// The op that a node has now.
+    pub fn op(&self, (run, node): PastNode) -> Option<&Op> {
+        let matched = self.0[run].as_ref()?;
+        Some(&matched.tree.0.ops[matched.image(node)? as usize])
+    }
+}
+
+impl Matched {
+    fn new(old: &Outline, tree: Tree) -> Matched {
+        let nodes = match_nodes(old, &tree.0.nodes);
+        let stays = nodes.iter().copied().eq((0..tree.0.nodes.len() as u32).map(Some));
+        let is_unchanged = stays && old.fingerprint == tree.0.fingerprint;
+        Matched { tree, nodes, is_unchanged }
+    }
+
+    pub fn image(&self, old: u32) -> Option<u32> {
+        self.nodes[old as usize]
+    }
+}
+
+fn match_nodes(old: &Outline, new: &[NodeInfo]) -> Vec<Option<u32>> {
+    // An id is unique only in its file, so each is looked up under the SubTree that it is in.
+    let old_files =
+        files(old.nodes.iter().map(|node| node.parent), |node| old.kind(node).is_subtree);
+    let new_files = files(new.iter().map(|node| node.parent), |node| {
+        new[node as usize].meta.flow == Some(Flow::SubTree)
+    });
+    let old_ids: HashSet<_> = old
+        .nodes
+        .iter()
+        .zip(&old_files)
+        .filter_map(|(node, file)| Some((*file, node.id.as_ref()?)))
+        .collect();
+    let (mut by_id, mut by_place) = (HashMap::new(), HashMap::new());
+    for (index, node) in (0..).zip(new) {
+        by_place.insert((node.parent, node.child_index), index);
+        by_id.extend(node.id.as_ref().map(|id| ((new_files[index as usize], id), index)));
+    }
+
+    let (mut images, mut taken) = (Vec::<Option<u32>>::new(), HashSet::new());
+    for (node, file) in old.nodes.iter().zip(old_files) {
+        let image_of =
+            |above: Option<u32>| above.map_or(Some(None), |old| images[old as usize].map(Some));
+        let with_its_id = || by_id.get(&(image_of(file)?, node.id.as_ref()?)).copied();
+        // A node may gain or lose an id. One with another id is another node.
+        let at_its_place = || {
+            let found: u32 = *by_place.get(&(image_of(node.parent)?, node.child_index))?;
+            let id = new[found as usize].id.as_ref();
+            id.is_none_or(|id| node.id.is_none() && !old_ids.contains(&(file, id))).then_some(found)
+        };
+        let image = with_its_id().or_else(at_its_place).filter(|image| {
+            old.kinds[node.kind as usize].is_that_of(&new[*image as usize]) && taken.insert(*image)
+        });
+        images.push(image);
+    }
+    images
+}
+
+/// For each node, the nearest SubTree above it.
+fn files(
+    parents: impl Iterator<Item = Option<u32>>,
+    is_subtree: impl Fn(u32) -> bool,
+) -> Vec<Option<u32>> {
+    let mut files = Vec::new();
+    for parent in parents {
+        let file =
+            parent.and_then(
+                |parent| if is_subtree(parent) { Some(parent) } else { files[parent as usize] },
+            );
+        files.push(file);
+    }
+    files
+}

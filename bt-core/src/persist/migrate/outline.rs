@@ -1,0 +1,166 @@
+//! A tree's shape as plain data: all that is needed to find its nodes in a later version.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::format::meta::Flow;
+use crate::vm::tree::NodeInfo;
+use crate::{Text, Tree};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Stored", into = "Stored")]
+pub(crate) struct Outline {
+    pub name: Text,
+    pub fingerprint: u64,
+    pub kinds: Vec<Kind>,
+    /// Parents before children, as in the tree.
+    pub nodes: Vec<OutlineNode>,
+}
+
+/// What two nodes must share to be one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Kind {
+    #[serde(rename = "type")]
+    pub type_name: Text,
+    /// The closure, service or fixed subtree that it stands for.
+    pub target: Option<Text>,
+    /// Whether the ids below it are another file's.
+    pub is_subtree: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct OutlineNode {
+    pub kind: u32,
+    pub id: Option<Text>,
+    pub parent: Option<u32>,
+    pub depth: u32,
+    pub child_index: u32,
+    /// One past its last descendant.
+    pub end: u32,
+}
+
+impl Kind {
+    /// A type that has been renamed is still the same, if it has its former name as an alias.
+    pub fn is_that_of(&self, node: &NodeInfo) -> bool {
+        let mut names = std::iter::once(&node.meta.name).chain(&node.meta.aliases);
+        self.target == node.target && names.any(|name| **name == *self.type_name)
+    }
+}
+
+impl Outline {
+    fn of(tree: &Tree) -> Outline {
+        let (mut kinds, mut known) = (Vec::new(), HashMap::new());
+        let top_depth = tree.0.nodes.first().map_or(0, |top| top.depth);
+        let nodes = tree.0.nodes.iter().map(|info| {
+            let kind = *known.entry((&info.meta.name, &info.target)).or_insert_with(|| {
+                kinds.push(Kind {
+                    type_name: info.meta.name.as_str().into(),
+                    target: info.target.clone(),
+                    is_subtree: info.meta.flow == Some(Flow::SubTree),
+                });
+                kinds.len() as u32 - 1
+            });
+            let NodeInfo { parent, child_index, end, .. } = *info;
+            let (id, depth) = (info.id.clone(), info.depth - top_depth);
+            OutlineNode { kind, id, parent, depth, child_index, end }
+        });
+        Outline {
+            name: tree.name().into(),
+            fingerprint: tree.0.fingerprint,
+            nodes: nodes.collect(),
+            kinds,
+        }
+    }
+
+    pub fn kind(&self, node: u32) -> &Kind {
+        &self.kinds[self.nodes[node as usize].kind as usize]
+    }
+
+    pub fn children(&self, node: u32) -> impl Iterator<Item = u32> {
+        let end = self.nodes[node as usize].end;
+        let within = move |child: u32| (child < end).then_some(child);
+        std::iter::successors(within(node + 1), move |child| {
+            within(self.nodes[*child as usize].end)
+        })
+    }
+
+    /// The node and those above it, upwards.
+    pub fn lineage(&self, node: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(node), |node| self.nodes[*node as usize].parent)
+    }
+
+    pub fn path(&self, node: u32) -> String {
+        let label = |node: u32| {
+            let (kind, id) = (self.kind(node), &self.nodes[node as usize].id);
+            crate::format::document::label(
+                &kind.type_name,
+                id.as_deref().or(kind.target.as_deref()),
+            )
+        };
+        // A stored outline may be of any depth, and a path shows only so much.
+        let labels: Vec<_> = self.lineage(node).take(128).map(label).collect();
+        crate::format::document::path(labels.into_iter().rev())
+    }
+}
+
+/// Gives each tree an index, so that its outline is held once for any number of agents.
+#[derive(Default)]
+pub(crate) struct Outlines {
+    pub list: Vec<Outline>,
+    /// By the address of each tree, which the handle keeps from being used again.
+    known: HashMap<usize, (Tree, usize)>,
+}
+
+impl Outlines {
+    pub fn index_of(&mut self, tree: &Tree) -> usize {
+        let entry = self.known.entry(Arc::as_ptr(&tree.0).addr()).or_insert_with(|| {
+            self.list.push(Outline::of(tree));
+            (tree.clone(), self.list.len() - 1)
+        });
+        entry.1
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    name: Text,
+    fingerprint: u64,
+    kinds: Vec<Kind>,
+    /// Each one's depth, kind and id.
+    nodes: Vec<(u32, u32, Option<Text>)>,
+}
+
+impl From<Outline> for Stored {
+    fn from(Outline { name, fingerprint, kinds, nodes }: Outline) -> Stored {
+        let nodes = nodes.into_iter().map(|node| (node.depth, node.kind, node.id)).collect();
+        Stored { name, fingerprint, kinds, nodes }
+    }
+}
+
+impl TryFrom<Stored> for Outline {
+    type Error = &'static str;
+
+    fn try_from(
+        Stored { name, fingerprint, kinds, nodes: stored }: Stored,
+    ) -> Result<Outline, &'static str> {
+        const DAMAGED: &str = "the snapshot is damaged: its nodes do not form a tree";
+        let count = u32::try_from(stored.len()).map_err(|_| DAMAGED)?;
+        let (mut nodes, mut open) = (Vec::<OutlineNode>::new(), Vec::<u32>::new());
+        for (index, (depth, kind, id)) in (0..).zip(stored) {
+            let level = depth as usize;
+            if level > open.len() || (depth == 0 && index > 0) || kind as usize >= kinds.len() {
+                return Err(DAMAGED);
+            }
+            let child_index =
+                open.get(level).map_or(0, |sibling| nodes[*sibling as usize].child_index + 1);
+            open.drain(level..).for_each(|closed| nodes[closed as usize].end = index);
+            let parent = open.last().copied();
+            nodes.push(OutlineNode { kind, id, parent, depth, child_index, end: count });
+            open.push(index);
+        }
+        Ok(Outline { name, fingerprint, kinds, nodes })
+    }
+}

@@ -1,0 +1,150 @@
+//! What ran in an agent and what its variables held, apart from the nodes' states.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Outline, Outlines};
+use crate::vm::Block;
+use crate::vm::variables::{Slot, VariableTable};
+use crate::{Agent, Text, Value};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Past<'p> {
+    pub outlines: &'p [Outline],
+    /// That of the agent's tree, then one for each picked tree, after the run that picked it.
+    pub runs: &'p [Run],
+}
+
+/// One block's part of an agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Run {
+    /// Its tree, among the outlines.
+    pub tree: usize,
+    pub picked: Option<Picked>,
+    /// The running nodes, without those that only lead to a child.
+    pub running: BTreeSet<u32>,
+    /// The nodes that wait to start again.
+    pub waiting: BTreeSet<u32>,
+    /// Each Selector with an observer that it last saw hold.
+    pub notes: Vec<(u32, u32)>,
+    pub variables: Vec<Variable>,
+}
+
+/// How a bound SubTree came by a tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Picked {
+    pub run: usize,
+    pub node: u32,
+    pub name: Text,
+    pub is_running: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Variable {
+    pub name: Text,
+    /// The SubTree node that it is private to.
+    pub subtree: Option<u32>,
+    /// `None` for one that had an initial value and has been unset.
+    #[serde(with = "crate::base::data::exact_value")]
+    pub value: Option<Value>,
+    /// For one of a SubTree's `args`, its literal. A reload applies a new one at once.
+    #[serde(skip)]
+    pub argument: Option<Value>,
+}
+
+impl<'p> Past<'p> {
+    pub fn outline(&self, run: usize) -> &'p Outline {
+        &self.outlines[self.runs[run].tree]
+    }
+
+    /// Whether every index in it names something. Nothing else in this module checks that.
+    pub fn is_sound(&self) -> bool {
+        let has_node = |run: usize, node: u32| (node as usize) < self.outline(run).nodes.len();
+        let is_sound = |(index, run): (usize, &Run)| {
+            let notes = run.notes.iter().flat_map(|(selector, observer)| [selector, observer]);
+            let subtrees = run.variables.iter().flat_map(|variable| &variable.subtree);
+            let mut nodes = run.running.iter().chain(&run.waiting).chain(notes).chain(subtrees);
+            run.tree < self.outlines.len()
+                && nodes.all(|node| has_node(index, *node))
+                && run.picked.as_ref().map_or(index == 0, |picked| {
+                    picked.run < index && has_node(picked.run, picked.node)
+                })
+        };
+        !self.runs.is_empty() && self.runs.iter().enumerate().all(is_sound)
+    }
+}
+
+/// An agent's blocks in the order of its runs, each with how it was picked.
+pub(crate) fn blocks_of(agent: &Agent) -> Vec<(&Block, Option<Picked>)> {
+    let mut blocks = vec![(&agent.block, None)];
+    let mut run = 0;
+    while let Some(&(block, _)) = blocks.get(run) {
+        blocks.extend(block.picks().map(|(node, instance, is_running)| {
+            (&instance.block, Some(Picked { run, node, name: instance.name.clone(), is_running }))
+        }));
+        run += 1;
+    }
+    blocks
+}
+
+impl Run {
+    pub fn all_of(agent: &Agent, outlines: &mut Outlines) -> Vec<Run> {
+        let blocks = blocks_of(agent);
+        let table_of = |run: usize| &*blocks[run].0.tree().0.variables;
+        let variables = variables_of(agent, (0..blocks.len()).map(table_of));
+        let run = |(block, picked): &(&Block, Option<Picked>)| {
+            let (tree, table) = (block.tree(), &block.tree().0.variables);
+            let notes = |node| block.notes(node).map(move |observer| (node, observer));
+            // A picked tree's table begins with the scopes of the tree that picked it.
+            let outer = picked.as_ref().map_or(0, |picked| table_of(picked.run).scopes.len());
+            let variables = (0..).zip(&table.scopes).skip(outer).flat_map(|(id, scope)| {
+                variables.get(&*scope.key).into_iter().flatten().map(move |(name, value)| {
+                    Variable {
+                        name: (*name).clone(),
+                        subtree: scope.node,
+                        value: value.clone(),
+                        argument: table.argument(id, name).cloned(),
+                    }
+                })
+            });
+            Run {
+                tree: outlines.index_of(tree),
+                picked: picked.clone(),
+                running: block.running().filter(|node| !tree.0.only_leads(*node)).collect(),
+                waiting: block.waiting().collect(),
+                notes: block.running().flat_map(notes).collect(),
+                variables: variables.collect(),
+            }
+        };
+        blocks.iter().map(run).collect()
+    }
+}
+
+/// By scope key and name: those that are set, and those that would be in a new agent.
+fn variables_of<'a>(
+    agent: &'a Agent,
+    tables: impl Iterator<Item = &'a VariableTable>,
+) -> BTreeMap<&'a str, BTreeMap<&'a Text, Option<Value>>> {
+    let mut all = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for table in tables {
+        for info in table.list.iter().filter(|info| info.initial.is_some()) {
+            all.entry(&**table.scope_key(info.scope)).or_default().insert(&info.name, None);
+        }
+    }
+    let table = &agent.tree().0.variables;
+    let listed =
+        table.list.iter().zip(agent.block.slots()).filter(|(info, _)| info.global.is_none());
+    let listed = listed.map(|(info, slot)| (table.scope_key(info.scope), &info.name, slot));
+    let unlisted = agent.mind.extras.iter().flat_map(|extras| extras.unlisted.in_order());
+    for (scope, name, slot) in listed.chain(unlisted.map(|one| (&one.scope, &one.name, &one.slot)))
+    {
+        if !matches!(slot, Slot::Unset) {
+            all.entry(&**scope).or_default().insert(name, slot.get());
+        }
+    }
+    all
+}

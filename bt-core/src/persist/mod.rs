@@ -1,0 +1,5 @@
+//! Snapshots and hot reload. Both migrate an agent's state to a tree that may have changed.
+
+pub(crate) mod migrate;
+pub(crate) mod reload;
+pub(crate) mod snapshot;

@@ -1,0 +1,184 @@
+//! One agent as it is stored. Its trees' outlines are stored beside it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Unsaved, UnsavedKind};
+use crate::base::clock::Clock;
+use crate::base::data::Data;
+use crate::node::host::Outbox;
+use crate::persist::migrate::{
+    HELD_TRANSIENT, Matcher, Matching, Outline, Outlines, Past, Plan, Run, States, Variable,
+    blocks_of,
+};
+use crate::vm::Phase;
+use crate::{Agent, Change, Entity, Event, Rng, Status, Text, Tree, Value};
+
+/// Binary formats store fields by position, so any change here is a new version.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SavedAgent {
+    pub entity: Option<Entity>,
+    pub clock: Clock,
+    pub ticks: u32,
+    generator: u64,
+    status: Option<Status>,
+    phase: Phase,
+    runs_once: bool,
+    events: Vec<SavedEvent>,
+    refused_events: u32,
+    pub runs: Vec<Run>,
+    states: Vec<SavedState>,
+    pub unsaved: Vec<Unsaved>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct SavedEvent {
+    name: Text,
+    #[serde(with = "crate::base::data::exact_value")]
+    payload: Option<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct SavedState {
+    run: usize,
+    node: u32,
+    /// `None` if it could not be saved.
+    data: Option<Data>,
+}
+
+impl SavedAgent {
+    pub fn of(agent: &Agent, outlines: &mut Outlines) -> SavedAgent {
+        let (mind, mut unsaved) = (&agent.mind, Vec::new());
+        let mut can_save = |kind, name: &str, value: &Value| {
+            Data::of(value).map_err(|error| unsaved.push(Unsaved::new(kind, name, error))).is_ok()
+        };
+        let mut runs = Run::all_of(agent, outlines);
+        for Variable { name, subtree, value, argument } in
+            runs.iter_mut().flat_map(|run| &mut run.variables)
+        {
+            let kind = subtree.map_or(UnsavedKind::Variable, |_| UnsavedKind::PrivateVariable);
+            (*value, *argument) = (value.take().filter(|value| can_save(kind, name, value)), None);
+        }
+        let events = mind.extras.iter().flat_map(|extras| &extras.inbox);
+        let events =
+            events.filter(|event| can_save(UnsavedKind::Event, &event.name, &event.payload));
+        let events = events
+            .map(|event| SavedEvent {
+                name: event.name.clone(),
+                payload: Some(event.payload.clone()),
+            })
+            .collect();
+        let mut states = Vec::new();
+        for (run, (block, _)) in blocks_of(agent).into_iter().enumerate() {
+            for (node, state) in block.own_states() {
+                let path = || block.tree().node_at(node).path();
+                let data = state.save().map_err(|error| {
+                    unsaved.push(Unsaved::new(UnsavedKind::State, &path(), error));
+                });
+                states.push(SavedState { run, node, data: data.ok() });
+            }
+        }
+        SavedAgent {
+            entity: Some(mind.entity),
+            clock: mind.clock,
+            ticks: mind.ticks,
+            generator: mind.rng.state(),
+            status: mind.status,
+            phase: mind.phase,
+            runs_once: mind.runs_once,
+            events,
+            refused_events: mind
+                .extras
+                .as_ref()
+                .map_or(0, |extras| extras.refused.min(u32::MAX.into()) as u32),
+            runs,
+            states,
+            unsaved,
+        }
+    }
+
+    pub fn check(&self, outlines: &[Outline]) -> Result<(), &'static str> {
+        let past = Past { outlines, runs: &self.runs };
+        let has_node = |state: &SavedState| {
+            state.run < self.runs.len()
+                && (state.node as usize) < past.outline(state.run).nodes.len()
+        };
+        if !past.is_sound() || !self.states.iter().all(has_node) {
+            return Err("the snapshot is damaged: it names a node that its tree does not have");
+        }
+        if self.events.len() > Outbox::DEFAULT_LIMIT {
+            return Err("the snapshot is damaged: it has more events than an agent holds");
+        }
+        Ok(())
+    }
+
+    pub fn map_entities(&mut self, map: &mut impl FnMut(Entity) -> Option<Entity>) {
+        self.entity = self.entity.and_then(&mut *map);
+        let variables = self.runs.iter_mut().flat_map(|run| &mut run.variables);
+        let values = variables.flat_map(|variable| &mut variable.value);
+        for value in values.chain(self.events.iter_mut().flat_map(|event| &mut event.payload)) {
+            *value = value.map_entities(map);
+        }
+        self.states
+            .iter_mut()
+            .flat_map(|state| &mut state.data)
+            .for_each(|data| data.map_entities(map));
+    }
+
+    /// `matcher` has been used with no other outlines than these.
+    pub fn restore(
+        &self,
+        agent: &mut Agent,
+        tree: &Tree,
+        outlines: &[Outline],
+        matcher: &mut Matcher,
+    ) -> Vec<Change> {
+        let past = Past { outlines, runs: &self.runs };
+        let matching = matcher.matching(past, tree, &[]);
+        let mut states = self.states(&matching);
+        let plan = Plan::new(past, &matching, &mut states);
+        let objects = self.unsaved.iter().filter(|unsaved| unsaved.kind == UnsavedKind::Variable);
+        let objects: Vec<_> = objects
+            .filter_map(|unsaved| Some((unsaved.name(), agent.get::<Value>(unsaved.name())?)))
+            .collect();
+
+        let mind = &mut agent.mind;
+        (mind.clock, mind.ticks, mind.rng) = (self.clock, self.ticks, Rng::new(self.generator));
+        (mind.status, mind.phase, mind.runs_once) = (self.status, self.phase, self.runs_once);
+        mind.entity = self.entity.unwrap_or(mind.entity);
+        if mind.extras.is_some() || !self.events.is_empty() || self.refused_events > 0 {
+            let event = |SavedEvent { name, payload }: &SavedEvent| {
+                Event::new(name.clone(), payload.clone())
+            };
+            mind.extras().inbox = self.events.iter().map(event).collect();
+            // A snapshot is the way from one world to another.
+            mind.extras().world = None;
+            mind.extras().refused = self.refused_events.into();
+        }
+        let mut changes = agent.migrate(past, &matching, plan, states);
+        // One that no longer fits is reported like the others.
+        objects.into_iter().for_each(|(name, object)| _ = agent.set(name, object));
+        changes.extend(self.unsaved.iter().filter_map(Unsaved::as_change));
+        changes
+    }
+
+    fn states(&self, matching: &Matching) -> States {
+        let mut states = States::default();
+        for SavedState { run, node, data } in &self.states {
+            let node = (*run, *node);
+            let Some(op) = matching.op(node) else { continue };
+            let mut state = (op.runner.state_type().boxed)();
+            let problem = match data.as_ref().map(|data| (state.load(data), data.held_transient()))
+            {
+                None => Some("its state could not be saved".into()),
+                Some((Err(error), _)) => Some(format!("its saved state no longer fits: {error}")),
+                Some((Ok(()), held_transient)) => {
+                    states.fit.insert(node, state);
+                    held_transient.then(|| HELD_TRANSIENT.into())
+                }
+            };
+            states.spoiled.extend(problem.map(|problem| (node, problem)));
+        }
+        states
+    }
+}

@@ -1,0 +1,114 @@
+//! Snapshots as JSON text, and as files.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::de::DeserializeOwned;
+use serde_json::error::Category;
+
+use crate::base::names::printable;
+
+/// Why a snapshot could not be read or written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SnapshotError(pub(crate) String);
+
+impl std::fmt::Display for SnapshotError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&printable(&self.0, 1000))
+    }
+}
+
+impl std::error::Error for SnapshotError {}
+
+macro_rules! json_and_files {
+    ($snapshot:ty) => {
+        impl $snapshot {
+            /// It as JSON, on one line.
+            pub fn to_json(&self) -> String {
+                serde_json::to_string(self).expect("a snapshot holds only what JSON can")
+            }
+
+            /// Reads JSON. A truncated, foreign, damaged or newer snapshot is an error.
+            pub fn from_json(json: &str) -> Result<Self, $crate::SnapshotError> {
+                $crate::persist::snapshot::file::parse(json.as_bytes())
+            }
+
+            /// Writes it as JSON. The file is replaced at once, so a crash leaves the old or the new one.
+            pub fn write_file(
+                &self,
+                path: impl AsRef<std::path::Path>,
+            ) -> Result<(), $crate::SnapshotError> {
+                $crate::persist::snapshot::file::write(path.as_ref(), &self.to_json())
+            }
+
+            /// Reads a file of JSON.
+            pub fn read_file(
+                path: impl AsRef<std::path::Path>,
+            ) -> Result<Self, $crate::SnapshotError> {
+                $crate::persist::snapshot::file::read(path.as_ref())
+            }
+        }
+    };
+}
+
+pub(crate) use json_and_files;
+
+pub(crate) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, SnapshotError> {
+    #[derive(serde::Deserialize)]
+    struct Probe {
+        format: Option<serde::de::IgnoredAny>,
+    }
+
+    serde_json::from_slice(json).map_err(|error| {
+        let has_format =
+            serde_json::from_slice(json).is_ok_and(|probe: Probe| probe.format.is_some());
+        SnapshotError(match error.classify() {
+            Category::Eof => format!("the snapshot is cut short: {error}"),
+            Category::Io | Category::Syntax => format!("the snapshot is not JSON: {error}"),
+            Category::Data if !has_format => "this is no snapshot: it has no `format`".into(),
+            Category::Data if error.to_string().contains("snapshot") => error.to_string(),
+            Category::Data => format!("the snapshot is damaged: {error}"),
+        })
+    })
+}
+
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, SnapshotError> {
+    let in_file = |problem: String| SnapshotError(format!("{}: {problem}", path.display()));
+    // A device could be read for ever.
+    let json = match fs::metadata(path) {
+        Ok(metadata) if !metadata.is_file() => Err(io::Error::other("it is not a file")),
+        _ => fs::read(path),
+    };
+    let json = json.map_err(|error| in_file(format!("cannot read the snapshot: {error}")))?;
+    parse(&json).map_err(|error| in_file(error.0))
+}
+
+pub(crate) fn write(path: &Path, json: &str) -> Result<(), SnapshotError> {
+    // A link is written through, not replaced.
+    replace(&path.canonicalize().unwrap_or_else(|_| path.into()), json).map_err(|error| {
+        SnapshotError(format!("{}: cannot write the snapshot: {error}", path.display()))
+    })
+}
+
+fn replace(path: &Path, json: &str) -> io::Result<()> {
+    static DRAFTS: AtomicU64 = AtomicU64::new(0);
+    let old = match fs::metadata(path) {
+        // A platform without files has no process id either, and panics when asked for one.
+        Err(error) if error.kind() == io::ErrorKind::Unsupported => return Err(error),
+        found => found.ok(),
+    };
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a file"));
+    }
+    let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
+    let draft = path.with_file_name(format!(".snapshot-{}-{number}.tmp", std::process::id()));
+    let write = |mut file: File| {
+        writeln!(file, "{json}")?;
+        old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        file.sync_all()
+    };
+    let written = write(File::create(&draft)?).and_then(|()| fs::rename(&draft, path));
+    written.inspect_err(|_| _ = fs::remove_file(&draft))
+}

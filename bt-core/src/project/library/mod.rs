@@ -1,0 +1,307 @@
+//! Loads trees, and finds the subtrees that they name.
+
+mod catalog;
+mod folder;
+mod reload;
+mod search;
+#[cfg(feature = "watch")]
+mod watch;
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use catalog::{Catalog, InMemory};
+use reload::{Issued, Noting};
+use search::{Resolver, Search};
+#[cfg(feature = "watch")]
+pub use watch::Watcher;
+
+use crate::base::diagnostic::Source;
+use crate::base::names::{self, quote};
+use crate::compile::{DocumentRef, Environment, File, compile};
+use crate::format::document::TreeFile;
+use crate::node::Resources;
+use crate::{Diagnostic, Diagnostics, Globals, Limits, Registry, Text, Tree};
+
+/// Loads and checks trees. `bt_nodes::library()` gives one with the built-ins and the game's nodes.
+///
+/// A load returns every problem that it finds, and one that fails leaves the library as it was.
+/// A tree that loads has its warnings in [`Tree::warnings`]. Settings apply to later loads.
+pub struct Library {
+    registry: Arc<Registry>,
+    limits: Limits,
+    globals: Globals,
+    resources: Resources,
+    folder: Option<PathBuf>,
+    resolver: Option<Resolver>,
+    catalog: Arc<Catalog>,
+    /// By the key of each one's document.
+    trees: BTreeMap<Text, Tree>,
+    /// Every tree that may still be in use, for a reload.
+    issued: Vec<Issued>,
+    /// The catalog's revision at the last reload.
+    reloaded_revision: u64,
+}
+
+impl Library {
+    /// A library whose trees can use these nodes.
+    pub fn new(registry: Registry) -> Self {
+        Library {
+            registry: Arc::new(registry),
+            limits: Limits::default(),
+            globals: Globals::default(),
+            resources: Resources::default(),
+            folder: None,
+            resolver: None,
+            catalog: Arc::default(),
+            trees: BTreeMap::new(),
+            issued: Vec::new(),
+            reloaded_revision: 0,
+        }
+    }
+
+    /// The node types.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// The node types, to add to.
+    pub fn registry_mut(&mut self) -> &mut Registry {
+        Arc::make_mut(&mut self.registry)
+    }
+
+    /// How large a file or a tree may be.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// How large a file or a tree may be, to change.
+    pub fn limits_mut(&mut self) -> &mut Limits {
+        &mut self.limits
+    }
+
+    /// The globals that its trees' agents use, unless they are given another set.
+    pub fn globals(&self) -> &Globals {
+        &self.globals
+    }
+
+    /// Declares the globals.
+    pub fn set_globals(&mut self, globals: Globals) -> &mut Self {
+        self.globals = globals;
+        self
+    }
+
+    /// The folder that [`Library::set_folder`] gave.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// Says where SubTrees are found. Without it, they are found in the folder of the file that is loaded.
+    pub fn set_folder(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Says what a SubTree means by an id of the game's own, such as an esengine asset GUID.
+    ///
+    /// `resolve` gives a tree's name or its path under the folder, or `None` to take the id as it is.
+    pub fn set_resolver(
+        &mut self,
+        resolve: impl Fn(&str) -> Option<String> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.resolver = Some(Arc::new(resolve));
+        self
+    }
+
+    /// Gives nodes something to check their config against at load, through [`Loader::resource`](crate::Loader::resource).
+    pub fn insert_resource<T: Any + Send + Sync>(&mut self, resource: T) -> &mut Self {
+        self.resources.insert(resource);
+        self
+    }
+
+    /// Loads the tree in a file of any format. Of several, it is the selected or else the first one.
+    pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<Tree, Diagnostics> {
+        self.load_from(path.as_ref(), None)
+    }
+
+    /// Loads the tree of this name from a file that holds several.
+    pub fn load_named(&mut self, path: impl AsRef<Path>, name: &str) -> Result<Tree, Diagnostics> {
+        self.load_from(path.as_ref(), Some(name))
+    }
+
+    /// Loads every tree in a file, or in a folder and the folders in it.
+    pub fn load_all(&mut self, path: impl AsRef<Path>) -> Result<Vec<Tree>, Diagnostics> {
+        let path = path.as_ref();
+        let mut search = self.search(Some(if path.is_dir() { path } else { folder::parent(path) }));
+        let (mut trees, mut problems) = (Vec::new(), Diagnostics::new());
+        for file in search.read_all(path, &mut problems) {
+            problems.merge(&file.content.diagnostics);
+            for index in 0..file.content.documents.len() {
+                let compiled =
+                    self.compile(&DocumentRef { file: file.clone(), index }, &mut search);
+                let warnings = compiled.as_ref().map(|issued| issued.tree.warnings());
+                problems.merge(warnings.unwrap_or_else(|problems| problems));
+                trees.extend(compiled);
+            }
+        }
+        if problems.has_errors() {
+            return Err(problems);
+        }
+        Ok(self.keep(search, trees))
+    }
+
+    /// Loads a tree from the text of a file.
+    pub fn load_str(&mut self, text: &str) -> Result<Tree, Diagnostics> {
+        self.load(TreeFile::read(&Source::new("<text>", text), &self.limits))
+    }
+
+    /// Loads a [`Document`](crate::Document) built in code, or a file that has been read. If it has a
+    /// `name`, later trees can use it as a subtree.
+    pub fn load(&mut self, file: impl Into<TreeFile>) -> Result<Tree, Diagnostics> {
+        let content = file.into();
+        let name =
+            content.documents.get(content.selected).and_then(|document| document.name.clone());
+        let mut search = self.search(None);
+        let file =
+            search.add(catalog::in_memory(name.as_deref().unwrap_or(catalog::UNNAMED), content));
+        self.load_one(file, None, search)
+    }
+
+    /// Makes a tree known to SubTrees by `name`, in place of any earlier one. It is checked where it is used.
+    pub fn add(&mut self, name: &str, file: impl Into<TreeFile>) -> &mut Self {
+        self.catalog.update([(name.into(), Some(Arc::new(catalog::in_memory(name, file.into()))))]);
+        self
+    }
+
+    /// Loads from the file that [`Library::add`] was given under `name`: the tree that is called
+    /// `tree`, or else the selected one.
+    pub fn load_added(&mut self, name: &str, tree: Option<&str>) -> Result<Tree, Diagnostics> {
+        let file = self.catalog.files().get(name).cloned().ok_or_else(|| {
+            Diagnostic::error("unknown-tree", format!("no tree was added as {}", quote(name)))
+        })?;
+        self.load_one(file, tree, self.search(None))
+    }
+
+    /// Forgets the file that [`Library::add`] was given under `name`. Trees compiled from it run on.
+    pub fn remove(&mut self, name: &str) -> &mut Self {
+        self.catalog.update([(name.into(), None)]);
+        self.trees.retain(|key, _| key.rsplit_once('#').is_none_or(|(file, _)| file != name));
+        self
+    }
+
+    /// A tree that has been loaded, by its [`Tree::name`].
+    pub fn tree(&self, name: &str) -> Option<&Tree> {
+        self.trees().find(|tree| tree.name() == name)
+    }
+
+    /// The trees that have been loaded.
+    pub fn trees(&self) -> impl Iterator<Item = &Tree> {
+        self.trees.values()
+    }
+
+    fn load_from(&mut self, path: &Path, name: Option<&str>) -> Result<Tree, Diagnostics> {
+        let mut search = self.search(Some(folder::parent(path)));
+        let file = search.read(path)?;
+        self.load_one(file, name, search)
+    }
+
+    fn load_one(
+        &mut self,
+        file: Arc<File>,
+        name: Option<&str>,
+        mut search: Search,
+    ) -> Result<Tree, Diagnostics> {
+        let issued = self.compile(&select(file, name)?, &mut search)?;
+        Ok(self.keep(search, vec![issued]).remove(0))
+    }
+
+    fn search(&self, beside: Option<&Path>) -> Search {
+        self.search_in(self.folder.as_deref().or(beside))
+    }
+
+    fn compile(&self, document: &DocumentRef, search: &mut Search) -> Result<Issued, Diagnostics> {
+        let environment = Environment {
+            registry: self.registry.clone(),
+            limits: self.limits,
+            globals: self.globals.clone(),
+            resources: self.resources.clone(),
+            loaded: Arc::new(InMemory {
+                catalog: self.catalog.clone(),
+                folder: search.folder().cloned(),
+                resolver: self.resolver.clone(),
+            }),
+        };
+        let mut finder = Noting { search, uses: Default::default() };
+        Ok(Issued::new(compile(document, &environment, &mut finder)?, document, finder))
+    }
+
+    fn keep(&mut self, search: Search, issued: Vec<Issued>) -> Vec<Tree> {
+        let trees: Vec<_> = issued.iter().map(|issued| issued.tree.clone()).collect();
+        self.catalog.update(search.into_changes());
+        self.trees.extend(trees.iter().map(|tree| (tree.0.key.clone(), tree.clone())));
+        // Seldom enough that many loads stay cheap.
+        if self.issued.len().is_power_of_two() {
+            self.issued.retain_mut(Issued::is_in_use);
+        }
+        self.issued.extend(issued);
+        trees
+    }
+}
+
+/// The tree of a file that has this name, or else the file's selected one.
+fn select(file: Arc<File>, name: Option<&str>) -> Result<DocumentRef, Diagnostics> {
+    let TreeFile { documents, selected, diagnostics, .. } = &file.content;
+    let index = match name {
+        Some(name) => documents.iter().position(|document| document.is_called(name)),
+        None => Some(*selected).filter(|selected| *selected < documents.len()),
+    };
+    if let Some(index) = index {
+        return Ok(DocumentRef { file, index });
+    }
+    let mut problems = diagnostics.clone();
+    if !problems.has_errors() {
+        let message = format!(
+            "the file holds no tree{}",
+            name.map(|name| format!(" named {}", quote(name))).unwrap_or_default()
+        );
+        let help = names::suggest(
+            name.unwrap_or_default(),
+            documents.iter().filter_map(|document| document.name.as_deref()),
+        );
+        problems.push(
+            Diagnostic::error("unknown-tree", message)
+                .with_optional_help(help)
+                .in_file(file.source.name()),
+        );
+    }
+    Err(problems)
+}
+
+/// What is loaded into a copy does not reach the original, or its trees. Both use one set of globals.
+impl Clone for Library {
+    fn clone(&self) -> Self {
+        Library {
+            registry: self.registry.clone(),
+            limits: self.limits,
+            globals: self.globals.clone(),
+            resources: self.resources.clone(),
+            folder: self.folder.clone(),
+            resolver: self.resolver.clone(),
+            catalog: Arc::new(self.catalog.copy()),
+            trees: self.trees.clone(),
+            issued: self.issued.clone(),
+            reloaded_revision: self.reloaded_revision,
+        }
+    }
+}
+
+impl std::fmt::Debug for Library {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Library")
+            .field("folder", &self.folder)
+            .field("trees", &self.trees.values())
+            .finish_non_exhaustive()
+    }
+}

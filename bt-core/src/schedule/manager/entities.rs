@@ -1,0 +1,125 @@
+//! The rules for entities that an agent's own tick cannot keep: a manager's agents need not tick at
+//! all, and they carry no world of their own while it has them.
+
+use std::collections::BTreeMap;
+
+use super::page::{PAGE, Page};
+use super::schedule::NEVER;
+use super::{AgentId, Manager, Timing};
+use crate::vm::Phase;
+use crate::vm::agent::OTHER_WORLD;
+use crate::vm::variables::WeakGlobals;
+use crate::{Agent, Entity, Fault, Host, Referrer};
+
+#[derive(Default)]
+pub(super) struct Entities {
+    /// The [`Host::world_id`] of the world that the manager belongs to.
+    pub world: Option<u64>,
+    /// The sets of its agents that have room for an entity, by address.
+    globals: BTreeMap<usize, WeakGlobals>,
+}
+
+#[derive(Default)]
+pub(super) struct PageEntities {
+    world: Option<u64>,
+    /// A bit for each agent that was added or lent since the last frame.
+    arrivals: [u64; PAGE / 64],
+    /// Whether it may have an agent that is paused or stopped.
+    pub has_inactive: bool,
+}
+
+impl Manager {
+    /// Lists who refers to an entity, among its agents and their globals.
+    pub fn referrers(&self, entity: Entity) -> Vec<Referrer<AgentId>> {
+        let agents = self.pages.iter().flat_map(|page| {
+            let slots = page.agents.iter().enumerate();
+            slots.filter_map(|(index, agent)| Some((page.id(index), agent.as_ref()?)))
+        });
+        Referrer::find(entity, agents, None)
+    }
+
+    /// Begins a frame. False, with a fault, if the host is another world than the manager's.
+    ///
+    /// The globals are swept here, so that no agent of a parallel frame has to write them.
+    pub(super) fn enter_world(&mut self, host: &mut dyn Host) -> bool {
+        let Entities { world, globals } = &mut self.entities;
+        if host.world_id().is_some_and(|given| *world.get_or_insert(given) != given) {
+            let message = "the frame was skipped: the manager belongs to another world";
+            host.fault(Fault::new(message.into(), None, Entity::default()));
+            return false;
+        }
+        for page in &mut self.pages {
+            page.admit(*world, globals, self.timing, host);
+        }
+        globals.retain(|_, set| set.upgrade().inspect(|set| set.forget_dead(host)).is_some());
+        for page in self.pages.iter_mut().filter(|page| page.entities.has_inactive) {
+            page.sweep_inactive(host);
+        }
+        true
+    }
+}
+
+impl Page {
+    /// Has the next frame look at an agent's world and globals.
+    pub fn note_arrival(&mut self, index: usize) {
+        self.entities.arrivals[index / 64] |= 1 << (index % 64);
+    }
+
+    /// Gives an agent the manager's world, before it meets a host by itself.
+    pub fn stamp_world(&mut self, index: usize) {
+        if let (Some(world), Some(agent)) = (self.entities.world, &mut self.agents[index])
+            && self.entities.arrivals[index / 64] >> (index % 64) & 1 == 0
+        {
+            agent.mind.extras().world.get_or_insert(world);
+        }
+    }
+
+    fn admit(
+        &mut self,
+        world: Option<u64>,
+        globals: &mut BTreeMap<usize, WeakGlobals>,
+        timing: Timing,
+        host: &mut dyn Host,
+    ) {
+        if std::mem::replace(&mut self.entities.world, world) != world {
+            (0..self.agents.len()).for_each(|index| self.note_arrival(index));
+        }
+        let arrivals = std::mem::take(&mut self.entities.arrivals);
+        if arrivals == [0; _] {
+            return;
+        }
+        for index in (0..PAGE).filter(|index| arrivals[index / 64] >> (index % 64) & 1 == 1) {
+            let Some(agent) = &mut self.agents[index] else { continue };
+            if is_foreign(agent, world) {
+                if agent.mind.phase == Phase::Active {
+                    agent.pause();
+                    agent.report(format!("{OTHER_WORLD}, so it is paused"), host);
+                    self.wake(index, timing.clock);
+                    self.reschedule(index, timing);
+                }
+            } else if agent.globals().can_hold_entities() {
+                let set = agent.globals().downgrade();
+                globals.insert(set.address(), set);
+            }
+        }
+    }
+
+    fn sweep_inactive(&mut self, host: &dyn Host) {
+        self.entities.has_inactive = false;
+        for (agent, wake) in self.agents.iter_mut().zip(&self.wakes) {
+            if *wake == NEVER
+                && let Some(agent) = agent
+            {
+                self.entities.has_inactive = true;
+                if agent.mind.holds_entities && !is_foreign(agent, self.entities.world) {
+                    agent.refresh_variables(host);
+                }
+            }
+        }
+    }
+}
+
+fn is_foreign(agent: &Agent, world: Option<u64>) -> bool {
+    let own = agent.mind.extras.as_ref().and_then(|extras| extras.world);
+    own.zip(world).is_some_and(|(own, world)| own != world)
+}

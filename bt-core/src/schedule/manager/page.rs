@@ -1,0 +1,75 @@
+//! Agents lie in pages, so that growing wastes little and a thread can take a page for itself.
+
+use super::schedule::{EVERY_FRAME, NEVER, Schedule};
+use super::{AgentId, Timing};
+use crate::Agent;
+
+pub(super) const PAGE: usize = 256;
+
+pub(super) struct Page {
+    /// The slot of its first agent.
+    pub first: usize,
+    pub agents: Vec<Option<Agent>>,
+    pub generations: Vec<u32>,
+    /// The manager's time from which each slot needs a look, rounded down. A frame reads only this of
+    /// a sleeping agent.
+    pub wakes: Vec<f32>,
+    /// Empty until one of its agents does anything but tick in every frame.
+    pub schedules: Vec<Schedule>,
+    /// Whether the frame's first pass left an agent for the second.
+    pub has_writers: bool,
+    pub entities: super::entities::PageEntities,
+    #[cfg(feature = "parallel")]
+    pub reports: super::parallel::Reports,
+}
+
+impl Page {
+    pub fn new(first: usize) -> Page {
+        // The first page grows as a `Vec` does, so that a small crowd stays small.
+        let capacity = if first == 0 { 0 } else { PAGE };
+        Page {
+            first,
+            agents: Vec::with_capacity(capacity),
+            generations: Vec::with_capacity(capacity),
+            wakes: Vec::with_capacity(capacity),
+            schedules: Vec::new(),
+            has_writers: false,
+            entities: Default::default(),
+            #[cfg(feature = "parallel")]
+            reports: Default::default(),
+        }
+    }
+
+    pub fn grow(&mut self) {
+        self.agents.push(None);
+        self.generations.push(0);
+        self.wakes.push(NEVER);
+    }
+
+    #[inline]
+    pub fn id(&self, index: usize) -> AgentId {
+        AgentId { slot: (self.first + index) as u32, generation: self.generations[index] }
+    }
+
+    pub fn put(&mut self, index: usize, agent: Agent, timing: Timing) -> AgentId {
+        self.agents[index] = Some(agent);
+        self.note_arrival(index);
+        self.wakes[index] = EVERY_FRAME;
+        if let Some(schedule) = self.schedules.get_mut(index) {
+            *schedule = Schedule::default();
+        }
+        self.reschedule(index, timing);
+        self.id(index)
+    }
+
+    /// Gives the agent, and whether its slot has a generation left for another.
+    pub fn take(&mut self, index: usize, timing: Timing) -> Option<(Agent, bool)> {
+        self.wake(index, timing.clock);
+        self.settle_time(index, timing.clock);
+        self.stamp_world(index);
+        let agent = self.agents[index].take()?;
+        self.wakes[index] = NEVER;
+        self.generations[index] = self.generations[index].saturating_add(1);
+        Some((agent, self.generations[index] < u32::MAX))
+    }
+}

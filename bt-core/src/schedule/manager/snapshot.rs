@@ -1,0 +1,247 @@
+//! A manager as it is stored.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use super::page::{PAGE, Page};
+use super::{AgentRef, Manager};
+use crate::base::clock::Clock;
+use crate::base::data::Double;
+use crate::base::data::StateHasher;
+use crate::persist::migrate::{Outline, Outlines};
+use crate::persist::snapshot::agent::SavedAgent;
+use crate::persist::snapshot::file::json_and_files;
+use crate::persist::snapshot::header::{Format, MANAGER, Version};
+use crate::vm::variables::Mask;
+use crate::{Agent, Entity, GlobalsSnapshot, Snapshot, Unsaved};
+
+/// A manager's agents with their ids and turns, and each set of globals that they use.
+///
+/// It is serde data, as a [`Snapshot`] is.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct ManagerSnapshot(pub(super) Stored);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename = "ManagerSnapshot", rename_all = "camelCase")]
+pub(super) struct Stored {
+    format: Format<MANAGER>,
+    version: Version,
+    pub trees: Vec<Outline>,
+    pub globals: Vec<GlobalsSnapshot>,
+    pub clock: Clock,
+    pub frame: u64,
+    pub cap: Option<u64>,
+    pub turn: usize,
+    pub spread: Vec<(u32, u32)>,
+    pub vacant: Vec<u32>,
+    pub slots: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Slot {
+    pub generation: u32,
+    pub member: Option<Member>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Member {
+    pub agent: SavedAgent,
+    /// Its set, among the snapshot's.
+    pub globals: usize,
+    /// Whether that set is another than its tree's.
+    pub has_own_globals: bool,
+    pub period: u32,
+    pub phase: u32,
+    pub next_frame: u64,
+    /// The manager's clock when the agent's own was last brought up to date.
+    pub since: Clock,
+    /// Until when, and for which variables. A release that numbers the mask's bits anew must wake it.
+    pub sleep: Option<(Double, Mask)>,
+}
+
+json_and_files!(ManagerSnapshot);
+
+impl<'de> Deserialize<'de> for ManagerSnapshot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let stored = Stored::deserialize(deserializer)?;
+        let check = |member: &Member| member.agent.check(&stored.trees);
+        stored.members().try_for_each(check).map_err(de::Error::custom)?;
+        if !stored.is_sound() {
+            return Err(de::Error::custom("the snapshot is damaged: its schedule cannot be"));
+        }
+        Ok(ManagerSnapshot(stored))
+    }
+}
+
+impl Stored {
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.slots.iter().flat_map(|slot| &slot.member)
+    }
+
+    fn is_sound(&self) -> bool {
+        let is_vacant =
+            |slot: &u32| self.slots.get(*slot as usize).is_some_and(|slot| slot.member.is_none());
+        let is_sound = |member: &Member| {
+            member.globals < self.globals.len()
+                && member.phase < member.period
+                && member.since <= self.clock
+                && member.sleep.is_none_or(|(until, _)| until.0 >= 0.0)
+        };
+        let vacant: std::collections::HashSet<_> =
+            self.vacant.iter().copied().filter(is_vacant).collect();
+        self.frame < 1 << 62
+            && self.turn <= self.slots.len()
+            && self.spread.iter().all(|(period, given)| given < period)
+            && vacant.len() == self.vacant.len()
+            && self.members().all(is_sound)
+    }
+}
+
+impl ManagerSnapshot {
+    /// The [`Tree::name`](crate::Tree::name) of each tree that a restore needs.
+    pub fn tree_names(&self) -> impl Iterator<Item = &str> {
+        let names = self.0.members().map(|member| &*self.0.trees[member.agent.runs[0].tree].name);
+        names.collect::<std::collections::BTreeSet<_>>().into_iter()
+    }
+
+    /// What it had to leave out.
+    pub fn unsaved(&self) -> impl Iterator<Item = &Unsaved> {
+        let of_agents = self.0.members().flat_map(|member| &member.agent.unsaved);
+        of_agents.chain(self.0.globals.iter().flat_map(GlobalsSnapshot::unsaved))
+    }
+
+    /// Replaces each entity in it, as [`Snapshot::map_entities`] does.
+    pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
+        for member in self.0.slots.iter_mut().flat_map(|slot| &mut slot.member) {
+            member.agent.map_entities(&mut map);
+            // What it sleeps for may be among what has changed.
+            member.wake(self.0.clock);
+        }
+        self.0.globals.iter_mut().for_each(|globals| globals.map_entities(&mut map));
+    }
+}
+
+impl Member {
+    fn wake(&mut self, clock: Clock) {
+        if self.sleep.take().is_some() {
+            self.agent.clock = self.agent.clock.plus(clock.minus(self.since));
+            self.since = clock;
+        }
+    }
+}
+
+impl Page {
+    /// The manager's clock when an agent's own was last brought up to date.
+    fn since(&self, index: usize, clock: Clock) -> Clock {
+        if self.wakes[index].is_finite() { self.schedules[index].since } else { clock }
+    }
+}
+
+impl Manager {
+    /// Its agents, their ids and turns, and the globals that they use.
+    ///
+    /// The events that wait to be drained are not part of it.
+    pub fn snapshot(&self) -> ManagerSnapshot {
+        let (mut outlines, mut globals, mut sets) =
+            (Outlines::default(), Vec::new(), HashMap::new());
+        let clock = self.timing.clock;
+        let mut member = |page: &Page, index: usize, agent: &Agent| {
+            let schedule = page.schedules.get(index).copied().unwrap_or_default();
+            let sleep = page.sleep_of(index).map(|(sleep, _)| sleep);
+            let mut member = Member {
+                agent: SavedAgent::of(agent, &mut outlines),
+                globals: *sets.entry(agent.globals().address()).or_insert_with(|| {
+                    globals.push(agent.globals().snapshot());
+                    globals.len() - 1
+                }),
+                has_own_globals: !agent.globals().is_same_set(&agent.tree().0.variables.globals),
+                period: schedule.period,
+                phase: schedule.phase,
+                next_frame: schedule.next_frame,
+                since: page.since(index, clock),
+                sleep: sleep.map(|sleep| (Double(sleep.until), sleep.variables)),
+            };
+            if sleep.is_some_and(|sleep| may_be_woken_unseen(agent, sleep.variables)) {
+                member.wake(clock);
+            }
+            member
+        };
+        let slots = self.slots().map(|(page, index)| Slot {
+            generation: page.generations[index],
+            member: page.agents[index].as_ref().map(|agent| member(page, index, agent)),
+        });
+        let slots = slots.collect();
+        ManagerSnapshot(Stored {
+            format: Format,
+            version: Version,
+            trees: outlines.list,
+            globals,
+            clock,
+            frame: self.timing.frame,
+            cap: self.timing.cap.map(|cap| cap as u64),
+            turn: self.turn,
+            spread: self.spread.iter().map(|(period, given)| (*period, *given)).collect(),
+            vacant: self.vacant.clone(),
+            slots,
+        })
+    }
+
+    /// A hash of its agents, their ids and turns, and their globals. See [`Agent::state_hash`].
+    pub fn state_hash(&self) -> u64 {
+        let (mut hasher, mut sets) = (StateHasher::default(), BTreeMap::new());
+        let super::Timing { clock, frame, cap } = self.timing;
+        hasher.add(&(clock, frame, cap, self.turn, &self.spread, &self.vacant));
+        for (page, index) in self.slots() {
+            hasher.word(page.generations[index].into());
+            let Some(agent) = &page.agents[index] else { continue };
+            let schedule = page.schedules.get(index).copied().unwrap_or_default();
+            let globals = agent.globals();
+            // Asleep or not, it is the same agent.
+            let own_clock = agent.mind.clock.plus(clock.minus(page.since(index, clock)));
+            hasher.word(agent.state_hash_at(own_clock));
+            hasher.word(u64::from(schedule.period) << 32 | u64::from(schedule.phase));
+            hasher.word(*sets.entry(globals.address()).or_insert_with(|| globals.state_hash()));
+        }
+        hasher.finish()
+    }
+
+    fn slots(&self) -> impl Iterator<Item = (&Page, usize)> {
+        (0..self.slot_count()).map(|slot| (&self.pages[slot / PAGE], slot % PAGE))
+    }
+}
+
+/// Whether what would wake a sleeping agent is lost in a snapshot: a waker, or that a global has
+/// changed since the agent last looked.
+fn may_be_woken_unseen(agent: &Agent, variables: Mask) -> bool {
+    let table = &agent.tree().0.variables;
+    let has_changed = |(index, slot): (&usize, &u32)| {
+        table.reference(*slot, false).mask & variables != 0
+            && agent.block.slots()[*slot as usize].get() != agent.globals().values()[*index]
+    };
+    agent.mind.dirty & variables != 0
+        || agent.mind.extras.as_ref().is_some_and(|extras| extras.signal.is_some())
+        || table.global_slots.iter().any(has_changed)
+}
+
+/// The agent itself has a clock that lags while it sleeps.
+impl AgentRef<'_> {
+    /// [`Agent::snapshot`].
+    pub fn snapshot(&self) -> Snapshot {
+        self.agent.snapshot_at(self.clock())
+    }
+
+    /// [`Agent::state_hash`].
+    pub fn state_hash(&self) -> u64 {
+        self.agent.state_hash_at(self.clock())
+    }
+
+    /// A copy of the agent, to run elsewhere.
+    pub fn to_agent(&self) -> Agent {
+        let mut copy = self.agent.clone();
+        copy.mind.clock = self.clock();
+        copy
+    }
+}

@@ -1,0 +1,240 @@
+//! What a manager lends in place of an agent, so that it sees each change that must wake one.
+
+use std::collections::BTreeMap;
+
+use super::page::Page;
+use super::{AgentId, Timing};
+use crate::base::clock::Clock;
+use crate::node::host::Outbox;
+use crate::vm::Phase;
+use crate::vm::tracer::Tracer;
+use crate::{
+    Agent, Entity, FromValue, Globals, Host, NodeRef, Status, Text, Tree, Value, VariableName,
+    WriteError,
+};
+
+/// One of a manager's agents, to read. For an [`Agent`] of your own, call [`AgentRef::to_agent`].
+#[derive(Clone, Copy)]
+pub struct AgentRef<'m> {
+    pub(super) agent: &'m Agent,
+    page: &'m Page,
+    index: usize,
+    clock: Clock,
+}
+
+impl<'m> AgentRef<'m> {
+    #[inline]
+    pub(super) fn new(page: &'m Page, index: usize, clock: Clock) -> Option<Self> {
+        Some(AgentRef { agent: page.agents[index].as_ref()?, page, index, clock })
+    }
+
+    /// Its id.
+    pub fn id(&self) -> AgentId {
+        self.page.id(self.index)
+    }
+
+    /// Its own clock, in seconds, which also runs while it sleeps.
+    pub fn time(&self) -> f64 {
+        self.clock().to_seconds()
+    }
+
+    /// The clock in the agent itself is brought forward only when it is woken.
+    pub(crate) fn clock(&self) -> Clock {
+        let slept = self.page.sleep_of(self.index).map(|(_, since)| self.clock.minus(since));
+        self.agent.mind.clock.plus(slept.unwrap_or_default())
+    }
+
+    /// Whether frames skip it, since none of its running nodes has work.
+    pub fn is_asleep(&self) -> bool {
+        self.page.sleep_of(self.index).is_some()
+    }
+
+    /// It ticks in one of every so many frames.
+    pub fn period(&self) -> u32 {
+        self.page.schedules.get(self.index).map_or(1, |schedule| schedule.period)
+    }
+}
+
+/// Each is the method of [`Agent`] that has its name.
+macro_rules! as_the_agent {
+    ($($name:ident -> $result:ty),+) => {$(
+        #[doc = concat!("[`Agent::", stringify!($name), "`]")]
+        #[inline]
+        pub fn $name(&self) -> $result {
+            self.agent.$name()
+        }
+    )+};
+}
+
+// There is no `Deref`: a sleeper's own clock is behind, so a save of the bare agent would lose time.
+impl<'m> AgentRef<'m> {
+    as_the_agent! {
+        tree -> &'m Tree,
+        entity -> Entity,
+        status -> Option<Status>,
+        is_paused -> bool,
+        is_stopped -> bool,
+        active_nodes -> Vec<NodeRef<'m>>,
+        variables -> BTreeMap<Text, Value>,
+        globals -> &'m Globals,
+        has_tracer -> bool
+    }
+
+    /// [`Agent::get`]
+    #[inline]
+    pub fn get<T: FromValue>(&self, variable: &(impl VariableName + ?Sized)) -> Option<T> {
+        self.agent.get(variable)
+    }
+
+    /// [`Agent::tracer`]
+    pub fn tracer<T: Tracer>(&self) -> Option<&'m T> {
+        self.agent.tracer()
+    }
+}
+
+impl std::fmt::Debug for AgentRef<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("AgentRef").field(&self.id()).field(self.agent).finish()
+    }
+}
+
+/// One of a manager's agents, to change.
+pub struct AgentMut<'m> {
+    page: &'m mut Page,
+    index: usize,
+    timing: &'m Timing,
+    spread: &'m mut BTreeMap<u32, u32>,
+    outbox: &'m mut Outbox,
+}
+
+const IS_THERE: &str = "a view is made only of a slot that has an agent";
+
+impl<'m> AgentMut<'m> {
+    #[inline]
+    pub(super) fn new(
+        page: &'m mut Page,
+        index: usize,
+        timing: &'m Timing,
+        spread: &'m mut BTreeMap<u32, u32>,
+        outbox: &'m mut Outbox,
+    ) -> Option<Self> {
+        page.agents[index].is_some().then_some(AgentMut { page, index, timing, spread, outbox })
+    }
+
+    /// The agent, to read.
+    #[inline]
+    pub fn view(&self) -> AgentRef<'_> {
+        AgentRef::new(self.page, self.index, self.timing.clock).expect(IS_THERE)
+    }
+
+    #[inline]
+    fn agent(&mut self) -> &mut Agent {
+        self.page.agents[self.index].as_mut().expect(IS_THERE)
+    }
+
+    /// [`Agent::set`]. A sleeping agent is woken only if it waits for this variable.
+    #[inline]
+    pub fn set(
+        &mut self,
+        variable: &(impl VariableName + ?Sized),
+        value: impl Into<Value>,
+    ) -> Result<(), WriteError> {
+        self.writing(|agent| agent.set(variable, value))
+    }
+
+    /// [`Agent::unset`].
+    pub fn unset(&mut self, variable: &(impl VariableName + ?Sized)) {
+        self.writing(|agent| agent.unset(variable));
+    }
+
+    #[inline]
+    fn writing<R>(&mut self, write: impl FnOnce(&mut Agent) -> R) -> R {
+        let agent = self.agent();
+        let (held_entities, result) = (agent.mind.holds_entities, write(agent));
+        let (dirty, has_first_entity) =
+            (agent.mind.dirty, agent.mind.holds_entities && !held_entities);
+        if self
+            .page
+            .sleep_of(self.index)
+            .is_some_and(|(sleep, _)| sleep.variables & dirty != 0 || has_first_entity)
+        {
+            self.page.wake(self.index, self.timing.clock);
+        }
+        result
+    }
+
+    /// [`Agent::send`]. The agent sees the event in its next tick, however late that is.
+    pub fn send(&mut self, name: impl Into<Text>, payload: impl Into<Value>) {
+        self.page.wake(self.index, self.timing.clock);
+        self.agent().send(name, payload);
+    }
+
+    /// [`Agent::pause`].
+    pub fn pause(&mut self) {
+        self.update(Agent::pause);
+    }
+
+    /// [`Agent::resume`].
+    pub fn resume(&mut self) {
+        self.update(Agent::resume);
+    }
+
+    /// [`Agent::stop`].
+    pub fn stop(&mut self, host: &mut dyn Host) {
+        self.halt(Phase::Stopped, host);
+    }
+
+    /// [`Agent::restart`].
+    pub fn restart(&mut self, host: &mut dyn Host) {
+        self.halt(Phase::Active, host);
+    }
+
+    pub(super) fn halt(&mut self, then: Phase, host: &mut dyn Host) {
+        self.update_with_outbox(|agent, outbox| agent.halt(then, host, Some(outbox)));
+    }
+
+    /// Does anything else with the agent itself, such as giving it a tracer. It is woken first.
+    pub fn update<R>(&mut self, change: impl FnOnce(&mut Agent) -> R) -> R {
+        self.update_with_outbox(|agent, _| change(agent))
+    }
+
+    pub(crate) fn update_with_outbox<R>(
+        &mut self,
+        change: impl FnOnce(&mut Agent, &mut Outbox) -> R,
+    ) -> R {
+        self.page.wake(self.index, self.timing.clock);
+        self.page.stamp_world(self.index);
+        self.page.note_arrival(self.index);
+        self.outbox.sender = self.page.id(self.index).to_bits();
+        let agent = self.page.agents[self.index].as_mut().expect(IS_THERE);
+        let result = change(agent, self.outbox);
+        // What its nodes emitted meanwhile belongs with the rest.
+        if let Some(extras) = &mut agent.mind.extras {
+            self.outbox.take_from(&mut extras.outbox, Some(self.outbox.sender), |_| {});
+        }
+        self.page.reschedule(self.index, *self.timing);
+        result
+    }
+
+    /// Has it tick in one of every `frames` frames, with all the time since its last tick as its `dt`.
+    /// The agents of one period are spread evenly over its frames.
+    pub fn set_period(&mut self, frames: u32) {
+        let period = frames.max(1);
+        if period == self.view().period() {
+            return;
+        }
+        let given = self.spread.entry(period).or_default();
+        *given = (*given + 1) % period;
+        self.page.wake(self.index, self.timing.clock);
+        let schedule = self.page.schedule(self.index, self.timing.clock);
+        (schedule.period, schedule.phase) = (period, *given);
+        schedule.wait_after(self.timing.frame);
+        self.page.reschedule(self.index, *self.timing);
+    }
+}
+
+impl std::fmt::Debug for AgentMut<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.view().fmt(f)
+    }
+}

@@ -1,0 +1,116 @@
+//! Runs a term. Only joining strings, and a fault, allocate.
+
+use super::{Formula, Infix, Operation, Term};
+use crate::base::names::quote;
+use crate::base::value::Repr;
+use crate::vm::variables::Slot;
+use crate::vm::{AgentState, Blackboard};
+use crate::{NodeError, NodeResult, Value};
+
+/// A tree that joins a string to itself on every tick would otherwise soon have all the memory.
+const MAX_JOINED_BYTES: usize = 1 << 20;
+
+type Variables<'a> = Blackboard<'a, &'a [Slot], &'a AgentState>;
+
+impl Formula {
+    pub fn evaluate(&self, variables: &Variables) -> NodeResult<Value> {
+        self.term.value(variables).map_err(|error| {
+            NodeError::new(format_args!("in the expression {}, {error}", quote(&self.text)))
+        })
+    }
+}
+
+impl Term {
+    /// Most terms are leaves, and are read without a call.
+    #[inline]
+    fn value(&self, variables: &Variables) -> NodeResult<Value> {
+        match self {
+            Term::Literal(value) => Ok(value.clone()),
+            Term::Variable(variable) => Ok(variables.slot(*variable).get().unwrap_or_default()),
+            _ => self.compute(variables),
+        }
+    }
+
+    fn compute(&self, variables: &Variables) -> NodeResult<Value> {
+        match self {
+            Term::Literal(_) | Term::Variable(_) => self.value(variables),
+            Term::Not(operand) => Ok((!truth(&operand.value(variables)?, "not")?).into()),
+            Term::Choice(parts) => {
+                let [condition, then, otherwise] = &**parts;
+                let chosen =
+                    if truth(&condition.value(variables)?, "?")? { then } else { otherwise };
+                chosen.value(variables)
+            }
+            Term::Chain(first, links) => chain(first, links, variables),
+            Term::Call(operation, terms) => call(*operation, terms, variables),
+        }
+    }
+}
+
+fn chain(first: &Term, links: &[(Infix, Term)], variables: &Variables) -> NodeResult<Value> {
+    let mut left = first.value(variables)?;
+    for (infix, right) in links {
+        // The links of one chain are all alike in whether they cut it short.
+        match infix {
+            Infix::OrElse if !left.is_null() => break,
+            Infix::Or if truth(&left, "or")? => break,
+            Infix::And if !truth(&left, "and")? => return Ok(false.into()),
+            _ => left = join(left, *infix, right.value(variables)?)?,
+        }
+    }
+    Ok(left)
+}
+
+#[inline]
+fn join(left: Value, infix: Infix, right: Value) -> NodeResult<Value> {
+    match infix {
+        Infix::OrElse => Ok(right),
+        Infix::Or => Ok(truth(&right, "or")?.into()),
+        Infix::And => Ok(truth(&right, "and")?.into()),
+        Infix::Compare(how) => Ok(how.holds(&left, &right).into()),
+        Infix::Apply(operation) => {
+            let numbers = left.as_number().zip(right.as_number());
+            match numbers.and_then(|(a, b)| operation.of_two_numbers(a, b)) {
+                Some(result) => Ok(result),
+                None => apply(operation, &[left, right]),
+            }
+        }
+    }
+}
+
+fn call(operation: Operation, terms: &[Term], variables: &Variables) -> NodeResult<Value> {
+    let mut arguments = [Value::NULL, Value::NULL, Value::NULL];
+    for (argument, term) in arguments.iter_mut().zip(terms) {
+        *argument = term.value(variables)?;
+    }
+    apply(operation, &arguments[..terms.len()])
+}
+
+#[inline(never)]
+fn apply(operation: Operation, arguments: &[Value]) -> NodeResult<Value> {
+    if let (Operation::Add, [Value(Repr::Text(a)), Value(Repr::Text(b))]) = (operation, arguments)
+        && a.len() + b.len() > MAX_JOINED_BYTES
+    {
+        let limit = MAX_JOINED_BYTES;
+        return Err(NodeError::new(format_args!(
+            "`+` would pass the limit of {limit} bytes of text"
+        )));
+    }
+    operation.apply(arguments).ok_or_else(|| {
+        NodeError::new(operation.refusal(&Vec::from_iter(arguments.iter().map(Value::describe))))
+    })
+}
+
+#[inline]
+fn truth(value: &Value, operator: &str) -> NodeResult<bool> {
+    match value.0 {
+        Repr::Bool(flag) => Ok(flag),
+        Repr::Null => Ok(false),
+        _ => Err(not_boolean(value, operator)),
+    }
+}
+
+#[cold]
+fn not_boolean(value: &Value, operator: &str) -> NodeError {
+    NodeError::new(format_args!("`{operator}` needs a boolean, not {}", value.describe()))
+}

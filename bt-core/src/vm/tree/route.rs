@@ -1,0 +1,77 @@
+//! The rules of the nodes that only route. The compiler follows them once to make jumps, and a
+//! traced tick follows them again to tell of the nodes that it jumps over.
+
+use super::{NodeInfo, Role};
+use crate::format::meta::Flow;
+
+pub(crate) const EXIT_SUCCESS: u32 = u32::MAX - 1;
+pub(crate) const EXIT_FAILURE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Move {
+    Enter(u32),
+    /// The node has finished, with success or not.
+    Leave(u32, bool),
+    /// The node has faulted, which fails the whole test that it is part of.
+    Fault(u32),
+}
+
+/// What happened to a routing node on the way.
+pub(crate) enum Passed {
+    Start(u32),
+    Finish(u32, bool),
+}
+
+/// Follows routing nodes to the next node to call, or to an exit from the region.
+pub(crate) fn route(nodes: &[NodeInfo], mut next: Move, mut passed: impl FnMut(Passed)) -> u32 {
+    loop {
+        next = match next {
+            Move::Enter(index) => match nodes[index as usize].role {
+                Role::Routes(_) => {
+                    passed(Passed::Start(index));
+                    Move::Enter(index + 1)
+                }
+                Role::GuardsSequence | Role::Called => return index,
+            },
+            Move::Fault(index) => match &nodes[index as usize] {
+                NodeInfo { test: Some(test), parent: Some(parent), .. } if *test != index => {
+                    passed(Passed::Finish(*parent, false));
+                    Move::Fault(*parent)
+                }
+                _ => Move::Leave(index, false),
+            },
+            Move::Leave(index, success) => {
+                let node = &nodes[index as usize];
+                let exit = if success { EXIT_SUCCESS } else { EXIT_FAILURE };
+                let Some(parent) = node.parent else { return exit };
+                let has_sibling = node.end < nodes[parent as usize].end;
+                match (nodes[parent as usize].role, success) {
+                    (Role::Routes(Flow::Sequence) | Role::GuardsSequence, true)
+                    | (Role::Routes(Flow::Selector), false)
+                        if has_sibling =>
+                    {
+                        Move::Enter(node.end)
+                    }
+                    (Role::Routes(flow), _) => {
+                        let answer = flow.answer(success);
+                        passed(Passed::Finish(parent, answer));
+                        Move::Leave(parent, answer)
+                    }
+                    (Role::GuardsSequence | Role::Called, _) => return exit,
+                }
+            }
+        };
+    }
+}
+
+impl Flow {
+    /// Whether the node succeeds, given whether the child that decides it did.
+    pub(crate) fn answer(self, child_succeeded: bool) -> bool {
+        match self {
+            Flow::Invert => !child_succeeded,
+            Flow::Succeed => true,
+            Flow::Fail => false,
+            _ => child_succeeded,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Where variables live, and how a name finds one.
+
+mod globals;
+mod globals_file;
+mod slot;
+mod table;
+mod unlisted;
+
+use std::fmt;
+
+pub use globals::Globals;
+pub(crate) use globals::WeakGlobals;
+pub(crate) use slot::Slot;
+pub(crate) use table::{Home, Scope, ScopeId, TOP_SCOPE, VariableTable};
+pub(crate) use unlisted::Unlisted;
+
+use crate::base::names::quote;
+use crate::{Value, ValueType};
+
+/// A name resolved at load, with all that a read or a write needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct VarRef {
+    pub slot: u32,
+
+    pub mask: Mask,
+    pub value_type: ValueType,
+    pub access: Access,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Local,
+    /// The slot is a copy, and a write also goes to the agent's [`Globals`].
+    Global,
+    Readonly,
+}
+
+/// A set of variables. Several may share a bit, which costs a needless look and nothing more.
+pub(crate) type Mask = u64;
+
+/// The bit of whatever is not a variable, and so may change at any time.
+pub(crate) const POLLED: Mask = 1 << 63;
+
+/// In every pure observer's mask, so that one that names no variable still looks when an event
+/// comes or goes, which sets all bits. A variable may share it.
+pub(crate) const EVENTS: Mask = 1 << 62;
+
+/// Why a variable was not written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WriteError(String);
+
+impl WriteError {
+    pub(crate) fn new(name: &str, problem: impl fmt::Display) -> Self {
+        WriteError(format!("the variable {} {problem}", quote(name)))
+    }
+}
+
+impl fmt::Display for WriteError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for WriteError {}
+
+/// `value` as the variable `name` holds it, if it can.
+pub(crate) fn admit(name: &str, value_type: ValueType, value: Value) -> Result<Value, WriteError> {
+    if !value.is_finite() {
+        return Err(WriteError::new(
+            name,
+            "cannot hold a number that is not finite, or an integer so large that it would be rounded",
+        ));
+    }
+    value_type.admit(value).map_err(|value| {
+        WriteError::new(
+            name,
+            format_args!("holds {}, not {}", value_type.with_article(), value.describe()),
+        )
+    })
+}

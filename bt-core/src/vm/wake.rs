@@ -1,0 +1,51 @@
+//! Waking a sleeping agent from any thread.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Wake;
+
+/// What an agent's wakers set.
+#[derive(Debug, Default)]
+pub(crate) struct Signal {
+    is_raised: AtomicBool,
+    /// The manager that it last slept in, and its slot there.
+    listener: Mutex<Option<(Arc<Woken>, u32)>>,
+}
+
+/// The slots of a manager whose wakers were woken since its last frame.
+#[derive(Debug, Default)]
+pub(crate) struct Woken(Mutex<Vec<u32>>);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Signal {
+    /// Called as a tick begins: a wake from here on is for the next one.
+    pub fn lower(&self) {
+        self.is_raised.swap(false, Ordering::AcqRel);
+    }
+
+    /// Has the next wake reach a manager. False if one has come already, so that the agent must not sleep.
+    pub fn listen(&self, woken: &Arc<Woken>, slot: u32) -> bool {
+        *lock(&self.listener) = Some((woken.clone(), slot));
+        !self.is_raised.load(Ordering::Acquire)
+    }
+}
+
+impl Wake for Signal {
+    fn wake(self: Arc<Self>) {
+        // Only the first wake is queued, so a waker in a loop fills no memory.
+        if !self.is_raised.swap(true, Ordering::AcqRel)
+            && let Some((woken, slot)) = &*lock(&self.listener)
+        {
+            lock(&woken.0).push(*slot);
+        }
+    }
+}
+
+impl Woken {
+    pub fn drain(&self, wake: impl FnMut(u32)) {
+        lock(&self.0).drain(..).for_each(wake);
+    }
+}

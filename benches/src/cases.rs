@@ -23,11 +23,19 @@ pub struct Case {
     /// Frames before the clock starts, to reach a steady state.
     pub(crate) warm_up: usize,
     pub(crate) threads: usize,
+    /// Whether the guards stand in a random order, which a branch predictor cannot learn.
+    pub(crate) is_shuffled: bool,
     pub(crate) build: fn(&Case) -> Box<dyn Subject>,
     pub(crate) expected: fn(&Case) -> u64,
 }
 
 impl Case {
+    /// Returns the same case with another number of agents.
+    #[must_use]
+    pub fn with_agents(self, agents: usize) -> Case {
+        Case { agents, ..self }
+    }
+
     pub(crate) fn all_frames(&self) -> usize {
         self.warm_up + self.frames
     }
@@ -57,9 +65,11 @@ pub fn cases(size: Size) -> Vec<Case> {
         frames: 300,
         warm_up: 0,
         threads: 1,
+        is_shuffled: false,
         build: guard::in_manager,
         expected: guard::checksum,
     };
+    let shuffled = |workload, build| Case { workload, build, is_shuffled: true, ..guard };
     let shape =
         |workload, build| Case { workload, build, warm_up: 2, expected: Case::ticks, ..guard };
     let once = |workload, agents, build| Case {
@@ -71,6 +81,19 @@ pub fn cases(size: Size) -> Vec<Case> {
         ..guard
     };
     let mut cases = vec![
+        Case { subject: "floor", ..shuffled("variables", guard::floor) },
+        shuffled("variables", guard::in_manager),
+        shuffled("expressions", guard::expressions),
+        shuffled("components", guard::components),
+        shuffled("hecs", guard::hecs),
+        Case {
+            workload: "town",
+            build: town::in_manager,
+            warm_up: 120,
+            expected: town::checksum,
+            ..guard
+        },
+        shape("timeouts-8", |case| shapes::timeouts(8, case)),
         Case { subject: "floor", build: guard::floor, ..guard },
         guard,
         #[cfg(feature = "bevy")]
@@ -80,18 +103,11 @@ pub fn cases(size: Size) -> Vec<Case> {
         Case { agents: 100_000, frames: 100, ..guard },
         Case { agents: 100_000, frames: 100, threads: 2, ..guard },
         Case { agents: 1_000_000, frames: 100, ..guard },
-        shape("deep-1", |case| shapes::deep(1, case)),
-        shape("deep-8", |case| shapes::deep(8, case)),
+        shape("sequences-1", |case| shapes::sequences(1, case)),
+        shape("sequences-8", |case| shapes::sequences(8, case)),
         shape("watch-1", |case| shapes::watch(1, case)),
         shape("watch-16", |case| shapes::watch(16, case)),
         Case { expected: Case::agent_count, ..shape("asleep", shapes::asleep) },
-        Case {
-            workload: "town",
-            build: town::in_manager,
-            warm_up: 120,
-            expected: town::checksum,
-            ..guard
-        },
         Case { frames: 100, ..shape("copy", rollback::copy) },
         Case { frames: 100, ..shape("hash", rollback::hash) },
         Case { frames: 3, ..shape("snapshot", rollback::snapshot) },

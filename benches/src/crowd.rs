@@ -11,9 +11,9 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub fn new(case: &Case, agent: impl FnMut(usize) -> Agent) -> Crowd {
+    pub fn new(case: &Case, agents: impl Iterator<Item = Agent>) -> Crowd {
         let mut manager = Manager::new();
-        (0..case.agents).map(agent).for_each(|agent| _ = manager.add(agent));
+        agents.for_each(|agent| _ = manager.add(agent));
         let pool = (case.threads > 1)
             .then(|| rayon::ThreadPoolBuilder::new().num_threads(case.threads).build());
         Crowd { manager, pool: pool.transpose().expect("threads can be started") }

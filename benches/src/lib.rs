@@ -4,6 +4,7 @@ mod cases;
 mod chart;
 mod crowd;
 mod guard;
+mod instructions;
 mod measure;
 mod report;
 mod rollback;
@@ -13,6 +14,7 @@ mod targets;
 mod town;
 
 pub use cases::{Case, Size, cases};
+pub use instructions::count_instructions;
 pub use measure::{Measurement, measure_all};
 pub use report::{table, write_page};
 pub use targets::target_table;

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::Case;
+use crate::{Case, Subject};
 
 /// The median of a case's runs.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -48,6 +48,12 @@ fn median(mut runs: Vec<Measurement>) -> Option<Measurement> {
     runs.get(runs.len() / 2).cloned()
 }
 
+/// Callgrind finds this function by its name, and counts only inside it.
+#[inline(never)]
+fn measured_frames(subject: &mut dyn Subject, frames: usize) {
+    (0..frames).for_each(|_| std::hint::black_box(&mut *subject).frame());
+}
+
 fn measure(case: &Case) -> Measurement {
     let (mut subject, mut seconds) = (None, 0.0);
     let before = allocation_counter::measure(|| {
@@ -57,7 +63,7 @@ fn measure(case: &Case) -> Measurement {
     let mut subject = subject.expect("it was just built");
     let during = allocation_counter::measure(|| {
         let start = Instant::now();
-        (0..case.frames).for_each(|_| std::hint::black_box(&mut subject).frame());
+        measured_frames(&mut *subject, case.frames);
         seconds = start.elapsed().as_secs_f64();
     });
     let ticks = (case.agents * case.frames) as f64;

@@ -16,15 +16,26 @@ fn crowd(case: &Case, blackboard: Json, root: Json) -> Crowd {
         &mut bt_nodes::library(),
         &json!({ "blackboard": blackboard, "root": root }).to_string(),
     );
-    Crowd::new(case, |_| Agent::new(&tree))
+    Crowd::new(case, (0..case.agents).map(|_| Agent::new(&tree)))
 }
 
 fn sequence(children: Json) -> Json {
     json!({ "type": "Sequence", "children": children })
 }
 
-/// An endless action under nested Sequences.
-pub fn deep(levels: usize, case: &Case) -> Box<dyn Subject> {
+/// An endless action under nested Timeouts, none of which is ever due.
+pub fn timeouts(levels: usize, case: &Case) -> Box<dyn Subject> {
+    let timeout =
+        |inner, _| json!({ "type": "Timeout", "config": { "timeout": 3600 }, "children": [inner] });
+    Box::new(crowd(
+        case,
+        json!({ "acts": 0 }),
+        (0..levels).fold(json!({ "type": "Endless" }), timeout),
+    ))
+}
+
+/// An endless action under nested Sequences, which compile to jumps.
+pub fn sequences(levels: usize, case: &Case) -> Box<dyn Subject> {
     let root = (0..levels).fold(json!({ "type": "Endless" }), |inner, _| sequence(json!([inner])));
     Box::new(crowd(case, json!({ "acts": 0 }), root))
 }

@@ -10,7 +10,20 @@ enum Bound {
 }
 
 /// The workloads that are frames of ticks, and so must not allocate.
-const TICKING: [&str; 7] = ["guard", "deep-1", "deep-8", "watch-1", "watch-16", "asleep", "town"];
+const TICKING: &[&str] = &[
+    "variables",
+    "expressions",
+    "components",
+    "hecs",
+    "timeouts-8",
+    "guard",
+    "sequences-1",
+    "sequences-8",
+    "watch-1",
+    "watch-16",
+    "asleep",
+    "town",
+];
 
 fn targets(all: &[Measurement]) -> Vec<(&'static str, Option<f64>, Bound)> {
     use Bound::{AtLeast, AtMost};
@@ -57,9 +70,13 @@ fn targets(all: &[Measurement]) -> Vec<(&'static str, Option<f64>, Bound)> {
             ratio(time("bt-bevy", "guard"), bt("guard")),
             AtMost(2.5),
         ),
-        ("deep-8, over deep-1", ratio(bt("deep-8"), bt("deep-1")), AtMost(1.25)),
+        (
+            "sequences-8, over sequences-1",
+            ratio(bt("sequences-8"), bt("sequences-1")),
+            AtMost(1.25),
+        ),
         ("watch-16, over watch-1", ratio(bt("watch-16"), bt("watch-1")), AtMost(1.5)),
-        ("asleep, over deep-1", ratio(bt("asleep"), bt("deep-1")), AtMost(0.5)),
+        ("asleep, over sequences-1", ratio(bt("asleep"), bt("sequences-1")), AtMost(0.5)),
     ]
 }
 

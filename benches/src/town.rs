@@ -82,7 +82,7 @@ struct Town {
 
 pub fn in_manager(case: &Case) -> Box<dyn Subject> {
     let tree = tree();
-    let crowd = Crowd::new(case, |index| townsperson(&tree, index));
+    let crowd = Crowd::new(case, (0..case.agents).map(|index| townsperson(&tree, index)));
     Box::new(Town {
         ids: crowd.manager.iter().map(|agent| agent.id()).collect(),
         crowd,

@@ -11,7 +11,20 @@ fn every_checksum_is_right_and_a_steady_tick_allocates_nothing() {
             .find(|one| (one.subject, one.workload, one.threads) == (subject, workload, 1));
         found.unwrap().allocs_per_tick
     };
-    for workload in ["guard", "deep-1", "deep-8", "watch-1", "watch-16", "asleep", "town", "hash"] {
+    for workload in [
+        "variables",
+        "expressions",
+        "components",
+        "timeouts-8",
+        "guard",
+        "sequences-1",
+        "sequences-8",
+        "watch-1",
+        "watch-16",
+        "asleep",
+        "town",
+        "hash",
+    ] {
         assert_eq!(allocations("bt", workload), 0.0, "{workload}");
     }
     assert!(allocations("bt", "create") >= 1.0, "the counter sees allocations");

@@ -11,7 +11,6 @@ use bt_core::Limits;
 use bt_core::diagnostic::Source;
 use bt_core::document::TreeFile;
 
-use super::Guard;
 use crate::crowd::acts;
 use crate::{Case, DT, Subject};
 
@@ -28,7 +27,7 @@ pub fn bevy(case: &Case) -> Box<dyn Subject> {
     let source = Source::new("guard", include_str!("../../trees/guard.bt.json"));
     let file = TreeFile::read(&source, &Limits::default());
     let tree = app.world_mut().resource_mut::<Assets<TreeAsset>>().add(file);
-    let behaviors = (0..case.agents).map(Guard::new).map(|guard| {
+    let behaviors = super::guards(case).map(|guard| {
         Behavior::new(tree.clone())
             .with_variable("dist", guard.dist)
             .with_variable("ammo", guard.ammo)

@@ -81,8 +81,8 @@ pub fn tree() -> Tree {
     load(&mut bt_nodes::library(), include_str!("../../trees/guard.bt.json"))
 }
 
-pub fn agent(tree: &Tree, index: usize) -> Agent {
-    let (mut agent, guard) = (Agent::new(tree), Guard::new(index));
+fn agent(tree: &Tree, guard: Guard) -> Agent {
+    let mut agent = Agent::new(tree);
     agent
         .set("dist", guard.dist)
         .and_then(|()| agent.set("ammo", guard.ammo))
@@ -92,5 +92,11 @@ pub fn agent(tree: &Tree, index: usize) -> Agent {
 
 pub fn in_manager(case: &Case) -> Box<dyn Subject> {
     let tree = tree();
-    Box::new(Crowd::new(case, |index| agent(&tree, index)))
+    Box::new(Crowd::new(case, super::guards(case).map(|guard| agent(&tree, guard))))
+}
+
+/// The same guard with Checks for its conditions.
+pub fn expressions(case: &Case) -> Box<dyn Subject> {
+    let tree = load(&mut bt_nodes::library(), include_str!("../../trees/guard-checks.bt.json"));
+    Box::new(Crowd::new(case, super::guards(case).map(|guard| agent(&tree, guard))))
 }

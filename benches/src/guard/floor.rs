@@ -6,7 +6,7 @@ use crate::{Case, Subject};
 struct Floor(Vec<(Guard, Option<Action>)>);
 
 pub fn floor(case: &Case) -> Box<dyn Subject> {
-    Box::new(Floor((0..case.agents).map(|index| (Guard::new(index), None)).collect()))
+    Box::new(Floor(super::guards(case).map(|guard| (guard, None)).collect()))
 }
 
 impl Subject for Floor {

@@ -4,13 +4,15 @@
 mod bevy;
 mod bonsai;
 mod bt;
+mod components;
 mod floor;
 mod lite;
 
 #[cfg(feature = "bevy")]
 pub use bevy::bevy;
 pub use bonsai::bonsai;
-pub use bt::{in_manager, tree};
+pub use bt::{expressions, in_manager, tree};
+pub use components::{components, hecs};
 pub use floor::floor;
 pub use lite::lite;
 
@@ -101,6 +103,16 @@ impl Guard {
         }
         is_done
     }
+}
+
+/// The guards of a case, in its order.
+fn guards(case: &Case) -> impl Iterator<Item = Guard> + use<> {
+    let mut guards: Vec<_> = (0..case.agents).map(Guard::new).collect();
+    if case.is_shuffled {
+        let rng = bt_core::Rng::new(1);
+        (1..guards.len()).rev().for_each(|last| guards.swap(last, rng.index(last + 1)));
+    }
+    guards.into_iter()
 }
 
 /// The sum of acts: as published for the two standard sizes, and else as the floor gives it.

@@ -1,0 +1,94 @@
+//! The guard with no variables: its nine nodes read and write a component.
+
+use bt_core::hecs_0_11::tick_all;
+use bt_core::prelude::*;
+
+use super::{Action, Guard, Test};
+use crate::crowd::load;
+use crate::{Case, DT, Subject};
+
+macro_rules! conditions {
+    ($($name:ident: $test:ident),+) => {$(
+        #[node_executor(condition)]
+        fn $name(ctx: &Context) -> bool {
+            ctx.component::<Guard>().is_some_and(|guard| guard.test(Test::$test))
+        }
+    )+};
+}
+
+macro_rules! actions {
+    ($($name:ident: $action:ident),+) => {$(
+        #[node_executor(action)]
+        fn $name(ctx: &mut Context) -> NodeResult {
+            let is_done = ctx.component_mut::<Guard>()?.act(Action::$action);
+            Ok(if is_done { Status::Success } else { Status::Running })
+        }
+    )+};
+}
+
+conditions!(is_hurt: IsHurt, is_close: IsClose, has_ammo: HasAmmo, is_near: IsNear);
+actions!(body_flee: Flee, body_shoot: Shoot, body_reload: Reload, body_chase: Chase, body_patrol: Patrol);
+
+fn tree() -> Tree {
+    load(&mut bt_nodes::library(), include_str!("../../trees/guard-components.bt.json"))
+}
+
+/// A game's own world, in which an entity is an index.
+struct Guards(Vec<Guard>);
+
+impl Host for Guards {
+    fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {
+        if let Some(guard) = self.0.get(entity.to_bits() as usize) {
+            request.offer(guard);
+        }
+    }
+
+    fn component_mut<'w>(&'w mut self, entity: Entity, request: &mut RequestMut<'w>) {
+        if let Some(guard) = self.0.get_mut(entity.to_bits() as usize) {
+            request.offer(guard);
+        }
+    }
+}
+
+struct OwnWorld {
+    manager: Manager,
+    guards: Guards,
+}
+
+/// In a manager, on a host that has a `Vec`.
+pub fn components(case: &Case) -> Box<dyn Subject> {
+    let (tree, mut manager) = (tree(), Manager::new());
+    for index in 0..case.agents as u64 {
+        manager.add(Agent::new(&tree).with_entity(Entity::from_bits(index)));
+    }
+    Box::new(OwnWorld { manager, guards: Guards(super::guards(case).collect()) })
+}
+
+impl Subject for OwnWorld {
+    fn frame(&mut self) {
+        self.manager.tick(DT, &mut self.guards);
+    }
+
+    fn checksum(&self) -> u64 {
+        self.guards.0.iter().map(|guard| u64::from(guard.acts)).sum()
+    }
+}
+
+struct HecsWorld(hecs::World);
+
+/// As components of a hecs world.
+pub fn hecs(case: &Case) -> Box<dyn Subject> {
+    let (tree, mut world) = (tree(), hecs::World::new());
+    world.spawn_batch(super::guards(case).map(|guard| (Agent::new(&tree), guard)));
+    Box::new(HecsWorld(world))
+}
+
+impl Subject for HecsWorld {
+    fn frame(&mut self) {
+        tick_all(&mut self.0, DT, &mut ());
+    }
+
+    fn checksum(&self) -> u64 {
+        self.0.query::<&Guard>().iter().map(|guard| u64::from(guard.acts)).sum()
+    }
+}

@@ -18,3 +18,4 @@ mod saving;
 mod scoring;
 mod state_block;
 mod tracing;
+mod wide_choices;

@@ -3,6 +3,7 @@ mod ordered;
 mod parallel;
 mod random;
 mod reactive;
+mod sum_tree;
 mod utility;
 mod weighted;
 

@@ -2,6 +2,7 @@ use bt_core::ChildMoves;
 use bt_core::prelude::*;
 
 use super::child_set::ChildSet;
+use super::sum_tree::{SumTree, is_worth_indexing};
 
 /// Runs its children in an order shuffled at each start, until one fails.
 #[node_executor(composite, manual, category = "Composite", decides, chance)]
@@ -38,8 +39,8 @@ impl NodeExecutor for RandomSelector {
 /// Each child is drawn when its turn comes. That has a shuffle's odds, and needs no list.
 fn tick_shuffled(ctx: &mut Context, tried: &mut ChildSet, goes_on: Status) -> Status {
     ctx.sleep();
-    let mut running = ctx.running_child();
-    while let Some(child) = running.take().or_else(|| draw(ctx, tried)) {
+    let (mut running, mut deck) = (ctx.running_child(), Deck::default());
+    while let Some(child) = running.take().or_else(|| deck.draw(ctx, tried)) {
         let status = ctx.tick_child(child);
         if status != goes_on {
             return status;
@@ -49,7 +50,24 @@ fn tick_shuffled(ctx: &mut Context, tried: &mut ChildSet, goes_on: Status) -> St
     goes_on
 }
 
-fn draw(ctx: &Context, tried: &ChildSet) -> Option<usize> {
-    let left = ctx.child_count().checked_sub(tried.len()).filter(|left| *left > 0)?;
-    (0..ctx.child_count()).filter(|child| !tried.contains(*child)).nth(ctx.rng().index(left))
+/// The draws of one tick. A scan and the index give the same child.
+#[derive(Default)]
+struct Deck {
+    scans: usize,
+    index: Option<SumTree>,
+}
+
+impl Deck {
+    fn draw(&mut self, ctx: &Context, tried: &ChildSet) -> Option<usize> {
+        let children = ctx.child_count();
+        if is_worth_indexing(children, self.scans) {
+            let untried = (0..children).map(|child| f64::from(!tried.contains(child)));
+            let index = self.index.get_or_insert_with(|| SumTree::new(untried));
+            let left = index.total() as usize;
+            return (left > 0).then(|| index.take(ctx.rng().index(left) as f64));
+        }
+        self.scans += 1;
+        let left = children.checked_sub(tried.len()).filter(|left| *left > 0)?;
+        (0..children).filter(|child| !tried.contains(*child)).nth(ctx.rng().index(left))
+    }
 }

@@ -2,6 +2,7 @@ use bt_core::ChildMoves;
 use bt_core::prelude::*;
 
 use super::child_set::ChildSet;
+use super::sum_tree::is_worth_indexing;
 
 /// Tries its children from the highest score down, and switches to a child that overtakes the running one.
 // The state is kept only so that its list is allocated once.
@@ -20,6 +21,13 @@ pub struct Ranking {
     scores: Vec<f64>,
 }
 
+/// The searches of one tick for the best child. A scan and the sorted list give the same one.
+#[derive(Default)]
+struct Search {
+    scans: usize,
+    ascending: Option<Vec<usize>>,
+}
+
 impl Ranking {
     fn read_scores(&mut self, ctx: &mut Context) {
         self.scores.clear();
@@ -31,9 +39,21 @@ impl Ranking {
     }
 
     /// The leftmost of the children with the highest score above 0.
-    fn best(&self) -> Option<usize> {
-        let candidates = (0..self.scores.len()).filter(|child| self.scores[*child] > 0.0);
-        candidates.reduce(|best, child| if self.beats(child, best, 0.0) { child } else { best })
+    fn best(&self, search: &mut Search) -> Option<usize> {
+        let is_candidate = |child: &usize| self.scores[*child] > 0.0;
+        let candidates = (0..self.scores.len()).filter(is_candidate);
+        if !is_worth_indexing(self.scores.len(), search.scans) {
+            search.scans += 1;
+            return candidates
+                .reduce(|best, child| if self.beats(child, best, 0.0) { child } else { best });
+        }
+        let ascending = search.ascending.get_or_insert_with(|| {
+            let mut sorted: Vec<usize> = candidates.rev().collect();
+            sorted.sort_by(|a, b| self.scores[*a].total_cmp(&self.scores[*b]));
+            sorted
+        });
+        while ascending.pop_if(|child| !is_candidate(child)).is_some() {}
+        ascending.last().copied()
     }
 
     fn beats(&self, child: usize, other: usize, margin: f64) -> bool {
@@ -51,8 +71,10 @@ impl NodeExecutor for UtilitySelector {
         let margin = ctx.value(&self.margin)?;
         ranking.read_scores(ctx);
         ctx.sleep();
+        let (mut running, mut search) = (ctx.running_child(), Search::default());
         loop {
-            let (child, status) = match (ranking.best(), ctx.running_child()) {
+            running = running.filter(|child| ctx.is_child_running(*child));
+            let (child, status) = match (ranking.best(&mut search), running) {
                 (Some(best), Some(running)) if ranking.beats(best, running, margin) => {
                     let status = ctx.try_child(best, running);
                     if status != Status::Failure {

@@ -1,6 +1,8 @@
 use bt_core::prelude::*;
 use bt_core::{ChildMoves, Rng};
 
+use super::sum_tree::{SumTree, is_worth_indexing};
+
 /// Tries its children until one succeeds, in an order drawn at each start with odds in proportion to their scores.
 // The state is kept only so that its list is allocated once.
 #[node_executor(composite, manual, category = "Composite", decides, chance, keeps_state)]
@@ -17,8 +19,8 @@ impl NodeExecutor for WeightedSelector {
         }
         weights.resize(ctx.child_count(), 0.0);
         ctx.sleep();
-        let mut running = ctx.running_child();
-        while let Some(child) = running.take().or_else(|| draw(ctx.rng(), weights)) {
+        let (mut running, mut urn) = (ctx.running_child(), Urn::default());
+        while let Some(child) = running.take().or_else(|| urn.draw(ctx.rng(), weights)) {
             match ctx.tick_child(child) {
                 Status::Failure => weights[child] = 0.0,
                 status => return Ok(status),
@@ -37,8 +39,32 @@ impl NodeExecutor for WeightedSelector {
     }
 }
 
-/// Each child is drawn when its turn comes, which has the odds of drawing the whole order at once.
-fn draw(rng: &Rng, weights: &[f64]) -> Option<usize> {
+/// The draws of one tick.
+#[derive(Default)]
+struct Urn {
+    scans: usize,
+    index: Option<SumTree>,
+}
+
+impl Urn {
+    /// Each child is drawn when its turn comes, which has the odds of drawing the whole order at once.
+    fn draw(&mut self, rng: &Rng, weights: &[f64]) -> Option<usize> {
+        if !is_worth_indexing(weights.len(), self.scans) {
+            self.scans += 1;
+            return scan(rng, weights);
+        }
+        // Scaled down so that their sum cannot overflow, and never all the way to 0.
+        let scale = 2.0 * weights.len() as f64;
+        let scaled = |weight: &f64| {
+            if *weight > 0.0 { (weight / scale).max(f64::MIN_POSITIVE) } else { 0.0 }
+        };
+        let index = self.index.get_or_insert_with(|| SumTree::new(weights.iter().map(scaled)));
+        let total = index.total();
+        (total > 0.0).then(|| index.take(rng.unit() * total))
+    }
+}
+
+fn scan(rng: &Rng, weights: &[f64]) -> Option<usize> {
     let candidates = weights.iter().copied().enumerate().filter(|(_, weight)| *weight > 0.0);
     // As shares of the largest, the weights cannot overflow when they are added.
     let largest = candidates.clone().map(|(_, weight)| weight).reduce(f64::max)?;

@@ -1,8 +1,10 @@
 mod child_set;
 mod ordered;
 mod parallel;
+mod quorum;
 mod random;
 mod reactive;
+mod resumable;
 mod sum_tree;
 mod utility;
 mod weighted;
@@ -21,4 +23,6 @@ pub fn add(plugin: Plugin) -> Plugin {
         .with::<utility::UtilitySelector>()
         .with::<parallel::Parallel>()
         .with::<parallel::ParallelSelector>()
+        .with::<quorum::Quorum>()
+        .with::<resumable::ResumableSequence>()
 }

@@ -1,11 +1,13 @@
 mod conditional;
 mod cooldown;
+mod every;
 mod for_each;
 mod loops;
 mod restart_on_change;
 mod routing;
 mod run_limit;
 mod score;
+mod take_token;
 mod timers;
 
 use bt_core::Plugin;
@@ -29,4 +31,6 @@ pub fn add(plugin: Plugin) -> Plugin {
         .with::<for_each::ForEach>()
         .with::<restart_on_change::RestartOnChange>()
         .with::<score::Score>()
+        .with::<every::Every>()
+        .with::<take_token::TakeToken>()
 }

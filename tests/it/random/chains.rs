@@ -37,7 +37,7 @@ impl Grower<'_> {
         let dice = self.dice;
         let key = if dice.one_in(2) { written } else { dice.variable() };
         let long = dice.pick(&[1.0, 1.75, 3.0, 5.0, 100.0]);
-        let (kind, config) = match dice.below(17) {
+        let (kind, config) = match dice.below(19) {
             0..3 => ("Timeout", json!({ "timeout": long })),
             3 => ("Delay", json!({ "duration": dice.pick(&[0.0, 0.25, 0.5]) })),
             4 => (
@@ -68,6 +68,10 @@ impl Grower<'_> {
             12 => {
                 (dice.pick(&["Wrap", "UntilFail", "UntilSuccess", "Inverter", "Score"]), json!({}))
             }
+            16 => ("Every", json!({ "interval": long })),
+            17 => {
+                ("TakeToken", json!({ "key": dice.pick(&["number1", "globalNumber"]), "limit": 3 }))
+            }
             13 => {
                 let steps = vec![self.observer(key, "!=", "self"), child];
                 return self.make("Sequence", json!({}), steps);
@@ -85,7 +89,11 @@ impl Grower<'_> {
             }
         };
         let node = self.make(kind, config, vec![child]);
-        if matches!(kind, "Conditional" | "Cooldown") { self.observing(node, 1) } else { node }
+        if matches!(kind, "Conditional" | "Cooldown" | "TakeToken") {
+            self.observing(node, 1)
+        } else {
+            node
+        }
     }
 
     fn observer(&mut self, key: &'static str, operator: &'static str, abort_type: &str) -> Json {

@@ -120,7 +120,7 @@ impl Grower<'_> {
         let mut children: Vec<_> = (0..count).map(|_| self.node(depth - 1)).collect();
         let policy = || dice.pick(&["all", "one"]);
         let reruns = dice.one_in(3);
-        let (kind, config) = match dice.below(14) {
+        let (kind, config) = match dice.below(16) {
             0..3 => ("Sequence", json!({})),
             3..8 => ("Selector", json!({})),
             8..10 => (
@@ -135,6 +135,11 @@ impl Grower<'_> {
             12 => {
                 ("ParallelSelector", json!({ "failurePolicy": policy(), "rerunFinished": reruns }))
             }
+            13 => (
+                "Quorum",
+                json!({ "needed": dice.pick(&[0, 1, 1, 2, 2, 3]), "waitForAll": dice.one_in(3) }),
+            ),
+            14 => ("ResumableSequence", json!({})),
             _ => (dice.pick(&["Race", "Parallel"]), json!({})),
         };
         // Chance alone seldom makes the shapes in which aborts happen.
@@ -169,7 +174,7 @@ impl Grower<'_> {
 
     fn decorator(&mut self, depth: usize) -> Json {
         let (dice, key) = (self.dice, self.dice.variable());
-        let (kind, config) = match dice.below(19) {
+        let (kind, config) = match dice.below(22) {
             0..3 => (dice.pick(&["Root", "Inverter", "AlwaysSucceed", "AlwaysFail"]), json!({})),
             3 => (dice.pick(&["UntilSuccess", "UntilFail"]), json!({})),
             4 => ("Repeater", json!({ "repeatCount": dice.pick(&[-1, 0, 1, 2, 3]), "endOnFailure": dice.one_in(2) })),
@@ -184,11 +189,17 @@ impl Grower<'_> {
             15 => ("Service", json!({ "serviceName": "Pulse", "tickInterval": dice.seconds() })),
             16 => ("Pulse", self.writing(json!({ "tickInterval": dice.seconds(), "randomDeviation": dice.pick(&[0.0, 0.4]) }))),
             17 => ("Wrap", json!({})),
+            18 => ("Every", json!({ "interval": dice.pick(&[0.1, 0.25, 0.4, 1.0]) })),
+            19 | 20 => ("TakeToken", json!({ "key": dice.mostly('n'), "limit": dice.below(4) })),
             _ => ("EveryOther", json!({})),
         };
         let child = self.node(depth - 1);
         let node = self.make(kind, config, vec![child]);
-        if matches!(kind, "Conditional" | "Cooldown") { self.observing(node, 2) } else { node }
+        if matches!(kind, "Conditional" | "Cooldown" | "TakeToken") {
+            self.observing(node, 2)
+        } else {
+            node
+        }
     }
 
     pub fn action(&mut self) -> Json {
@@ -329,6 +340,8 @@ fn bindable(node: &Json) -> Option<(&'static str, char)> {
     let like = |field: &str| kind_of(node["config"][field].as_str().unwrap());
     Some(match node["type"].as_str()? {
         "Repeater" => ("repeatCount", 'n'),
+        "Quorum" => ("needed", 'n'),
+        "TakeToken" => ("limit", 'n'),
         "Retry" => ("maxAttempts", 'n'),
         "Conditional" => ("expectedValue", like("blackboardKey")),
         "Cooldown" => ("cooldownTime", 'n'),

@@ -55,6 +55,7 @@ impl Reference<'_> {
         let answer = match &*kind {
             "Conditional" => self.compare(node, "blackboardKey", "expectedValue"),
             "Cooldown" => self.has_cooled(node),
+            "TakeToken" => self.has_free_token(node),
             "Inverter" => self.ask(children[0]).map(|holds| !holds),
             "Sequence" => children.iter().try_fold(true, |all, one| Ok(all && self.ask(*one)?)),
             "Selector" | "Root" | "SubTree" => {

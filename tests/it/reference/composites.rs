@@ -3,10 +3,12 @@
 use bt_core::Status::{self, Failure, Running, Success};
 use bt_core::ValueType;
 
-use super::{Answer, Id, Reference, Stop};
+use super::{Answer, Id, Reference, Run, Stop};
 
 pub fn is_composite(kind: &str) -> bool {
-    kind.ends_with("Sequence") || kind.ends_with("Selector") || matches!(kind, "Parallel" | "Race")
+    kind.ends_with("Sequence")
+        || kind.ends_with("Selector")
+        || matches!(kind, "Parallel" | "Race" | "Quorum")
 }
 
 impl Reference<'_> {
@@ -19,8 +21,10 @@ impl Reference<'_> {
                 let mut answers = children.iter().rev().map(|child| self.tick(*child));
                 answers.find(|answer| *answer != Running).unwrap_or(Running)
             }
+            "Quorum" => self.quorum(node, &children)?,
             _ if children.is_empty() => (goes_on == Success || kind == "Parallel").into(),
             "Sequence" => self.sequence(node, &children, running.unwrap_or(0))?,
+            "ResumableSequence" => self.resumable(node, &children),
             "Selector" => self.selector(node, &children, running)?,
             "Parallel" | "ParallelSelector" => self.parallel(node, &children),
             "RandomSequence" | "RandomSelector" => self.shuffled(node, &children, goes_on),
@@ -137,6 +141,39 @@ impl Reference<'_> {
         }
         let is_over = self.run_of(node).results.len() == children.len();
         self.met_policy(node).unwrap_or(if is_over { Failure } else { Running })
+    }
+
+    fn quorum(&mut self, node: Id, children: &[Id]) -> Answer {
+        let needed = self.number(node, "needed")?.floor();
+        let waits = self.config(node, "waitForAll") == true;
+        let verdict = |run: &Run| {
+            let count = |status| run.results.values().filter(|one| **one == status).count();
+            match () {
+                _ if waits && run.results.len() < children.len() => Running,
+                _ if count(Success) as f64 >= needed => Success,
+                _ if ((children.len() - count(Failure)) as f64) < needed => Failure,
+                _ => Running,
+            }
+        };
+        for &child in children {
+            let run = self.run_of(node);
+            if verdict(run) == Running && !run.results.contains_key(&child) {
+                let status = self.tick(child);
+                self.run_of(node).results.extend((status != Running).then_some((child, status)));
+            }
+        }
+        Ok(verdict(self.run_of(node)))
+    }
+
+    fn resumable(&mut self, node: Id, children: &[Id]) -> Status {
+        while let Some(&child) = children.get(self.nodes[node].life.place) {
+            match self.tick(child) {
+                Success => self.nodes[node].life.place += 1,
+                status => return status,
+            }
+        }
+        self.nodes[node].life.place = 0;
+        Success
     }
 
     fn met_policy(&self, node: Id) -> Option<Status> {

@@ -67,6 +67,21 @@ impl Reference<'_> {
                 }
             }
             "Service" | "Pulse" => self.service(node, is_start)?,
+            "TakeToken" if is_start => {
+                if !self.has_free_token(node)? {
+                    return Ok(Some(Failure));
+                }
+                self.add_tokens(node, 1.0)?;
+                self.run_of(node).count = 1;
+            }
+            "Every" if !self.is_running(child) => {
+                let (interval, used) = (self.seconds(node, "interval")?, self.run_of(node).count);
+                let due = (0..)
+                    .take_while(|beat| self.is_due(since, f64::from(*beat) * interval))
+                    .count();
+                self.run_of(node).count = due;
+                return Ok((due == used).then_some(Running));
+            }
             "Wrap" if is_start => self.say(node, "start"),
             "EveryOther" => {
                 self.run_of(node).count += 1;
@@ -82,7 +97,7 @@ impl Reference<'_> {
             ("Inverter", _) => (status == Failure).into(),
             ("AlwaysSucceed", _) => Success,
             ("AlwaysFail", _) => Failure,
-            ("UntilSuccess", Failure) | ("UntilFail", Success) => Running,
+            ("UntilSuccess", Failure) | ("UntilFail" | "Every", Success) => Running,
             ("Repeater", Failure) if self.config(node, "endOnFailure") == true => Failure,
             ("Repeater", _) => {
                 let passes = self.run_of(node).passes;
@@ -110,6 +125,21 @@ impl Reference<'_> {
         let count = self.number(node, "repeatCount")?.floor();
         self.run_of(node).passes = if count == -1.0 { f64::INFINITY } else { count.max(0.0) };
         Ok(self.run_of(node).passes)
+    }
+
+    pub(super) fn has_free_token(&self, node: Id) -> Answer<bool> {
+        Ok(self.key_as(node)?.unwrap_or(0.0)
+            < self.number(node, "limit")?.floor().clamp(0.0, u32::MAX.into()))
+    }
+
+    pub(super) fn return_token(&mut self, node: Id) {
+        if self.run_of(node).count > 0 && self.add_tokens(node, -1.0).is_err() {
+            self.say(node, "fault");
+        }
+    }
+
+    fn add_tokens(&mut self, node: Id, tokens: f64) -> Answer<()> {
+        self.write(node, Some((self.key_as(node)?.unwrap_or(0.0) + tokens).into()))
     }
 
     pub(super) fn has_cooled(&self, node: Id) -> Answer<bool> {

@@ -68,7 +68,7 @@ impl Reference<'_> {
         Ok(Success)
     }
 
-    fn key_as<T: FromValue>(&self, node: Id) -> Answer<Option<T>> {
+    pub(super) fn key_as<T: FromValue>(&self, node: Id) -> Answer<Option<T>> {
         let value = self.read(node, "key").filter(|value| !value.is_null());
         value.map(|value| value.to().ok_or(Stop::Fault)).transpose()
     }

@@ -61,6 +61,7 @@ struct Run {
 struct Life {
     cooling_since: Option<f64>,
     starts: usize,
+    place: usize,
     inner_scope: usize,
     picked: BTreeMap<String, Vec<Id>>,
     /// The variables that the trees around a bound SubTree gave an initial value.
@@ -273,6 +274,7 @@ impl<'c> Reference<'c> {
                 self.say(node, &format!("end {ending:?}"));
             }
             "Pulse" | "Service" => self.say(node, "end"),
+            "TakeToken" => self.return_token(node),
             "Cooldown" => self.end_cooldown(node, ending),
             _ => {}
         }

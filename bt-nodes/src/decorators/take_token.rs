@@ -1,0 +1,49 @@
+use bt_core::prelude::*;
+
+/// Holds one of a limited number of tokens while its child runs, and fails if none is free.
+#[node_executor(
+    decorator,
+    manual,
+    category = "Decorator",
+    decides,
+    pure,
+    observes = "lower-priority"
+)]
+pub struct TakeToken {
+    /// The variable that counts the tokens taken, usually a global. Unset, it counts as 0.
+    key: Out<f64>,
+    /// How many tokens there are.
+    #[config(default = 1)]
+    limit: Bind<u32>,
+}
+
+impl TakeToken {
+    fn taken(&self, ctx: &Context) -> NodeResult<f64> {
+        Ok(ctx.get(self.key)?.unwrap_or(0.0))
+    }
+}
+
+impl NodeExecutor for TakeToken {
+    /// Whether it holds a token.
+    type State = bool;
+
+    fn execute(&self, ctx: &mut Context, has_token: &mut bool) -> NodeResult {
+        if ctx.is_start() {
+            if !self.allows(ctx, has_token)? {
+                return Ok(Status::Failure);
+            }
+            ctx.set(self.key, self.taken(ctx)? + 1.0)?;
+            *has_token = true;
+        }
+        ctx.sleep();
+        Ok(ctx.tick_child(0))
+    }
+
+    fn on_end(&self, ctx: &mut Context, has_token: &mut bool, _: Ending) -> NodeResult<()> {
+        if *has_token { ctx.set(self.key, self.taken(ctx)? - 1.0) } else { Ok(()) }
+    }
+
+    fn allows(&self, ctx: &Context, _: &bool) -> NodeResult<bool> {
+        Ok(self.taken(ctx)? < f64::from(ctx.value(&self.limit)?))
+    }
+}

@@ -9,15 +9,6 @@ const files = {
   },
 };
 
-async function drag(page, from, to, across) {
-  const [start, end] = [await from.boundingBox(), await to.boundingBox()];
-  await page.mouse.move(start.x + start.width / 2, start.y + start.height / 3);
-  await page.mouse.down();
-  await page.mouse.move(end.x + end.width * across, end.y + end.height / 2, { steps: 4 });
-  await page.mouse.up();
-  await page.evaluate(() => new Promise(requestAnimationFrame));
-}
-
 editorTest("a tree is built from nothing, bound, mended, undone, saved and run", {}, async (editor) => {
   const { page, node, input, button } = editor;
   await page.locator(".welcome").getByRole("button", { name: "New tree" }).click();
@@ -80,11 +71,11 @@ editorTest("the keyboard reorders, wraps, copies, disables, deletes and redoes",
 
 editorTest("the mouse drags nodes from the palette and about the tree", { files }, async (editor) => {
   const { page, node } = editor;
-  await drag(page, node("Three"), node("One"), 0.1);
+  await editor.drag(node("Three"), node("One"), 0.1);
   await editor.input("Search nodes").fill("retry");
-  await drag(page, page.locator(".palette .item", { hasText: "Retry" }), node("Two"), 0.5);
-  await drag(page, node("One"), node("Selector"), 0.5);
-  await drag(page, node("Sequence"), node("Three"), 0.9);
+  await editor.drag(page.locator(".palette .item", { hasText: "Retry" }), node("Two"), 0.5);
+  await editor.drag(node("One"), node("Selector"), 0.5);
+  await editor.drag(node("Sequence"), node("Three"), 0.9);
   assert.equal(outline((await editor.save("a.bt.json")).root), "Selector(Sequence(Three, Retry(Two)), One)");
   assert.equal(
     await page

@@ -1,79 +1,72 @@
-// Starts an example of this crate on a folder of its own, and opens its page in Chromium.
+// Opens the page of a fresh server in Chromium.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
+import { findProgram, PATIENCE_MS, startServer } from "./server.js";
 
-const CRATE = join(import.meta.dirname, "..");
-const EXAMPLES = process.env.BT_EXAMPLES ?? join(CRATE, "../target/debug/examples");
-const PATIENCE_MS = 20_000;
+export { eventually, fixture } from "./server.js";
 
 export function launch() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+  const executablePath = process.env.CHROMIUM ?? findProgram(["chromium", "chromium-browser", "google-chrome"]);
   assert(executablePath, "Chromium is not on the PATH, and CHROMIUM is not set");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/** Calls `probe` until it stops throwing. */
-export async function eventually(probe) {
-  const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
-    try {
-      return await probe();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 50));
-    }
-  }
+/** Takes the options of `startServer`, and of a browser context. */
+export async function openEditor(browser, { files = {}, game = false, tree, ...options } = {}) {
+  const server = await startServer({ files, game, tree });
+  const [contexts, errors] = [[], []];
+  /** Opens the page in a new tab. With `isNewBrowser`, nothing that the browser has stored is there. */
+  const openPage = async ({ isNewBrowser = false } = {}) => {
+    if (isNewBrowser)
+      contexts.unshift(await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options }));
+    const page = await contexts[0].newPage();
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("pageerror", (error) => errors.push(error.stack));
+    page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && errors.push(message.text()));
+    await page.goto(server.url);
+    await page.locator(".card, .welcome").first().waitFor();
+    if (game || Object.keys(files).length > 0) await page.locator(".tab.current").waitFor();
+    return actionsOn(page, server);
+  };
+  return {
+    ...(await openPage({ isNewBrowser: true })),
+    server,
+    read: server.read,
+    write: server.write,
+    openPage,
+    async close() {
+      for (const context of contexts) await context.close();
+      await server.remove();
+      assert.deepEqual(errors, []);
+    },
+  };
 }
 
-/** `files` maps names to text or JSON. With `game`, the outpost runs on a copy of its trees. `tree` opens first. */
-export async function openEditor(browser, { files = {}, game = false, tree, ...options } = {}) {
-  const scratch = mkdtempSync(join(tmpdir(), "bt-editor-"));
-  const folder = join(scratch, "outpost");
-  cpSync(join(CRATE, "examples/outpost/trees"), folder, {
-    recursive: true,
-    filter: (path) => game || path.endsWith("trees"),
-  });
-  const write = (name, content) =>
-    writeFileSync(join(folder, name), typeof content === "string" ? content : JSON.stringify(content, null, 2));
-  for (const [name, content] of Object.entries(files)) write(name, content);
-
-  const args = tree ? [folder, tree] : [folder];
-  const server = spawn(join(EXAMPLES, game ? "outpost" : "edit"), args, { stdio: ["ignore", "pipe", "inherit"] });
-  process.once("exit", () => server.kill());
-  const lines = createInterface(server.stdout);
-  const [greeting] = await once(lines, "line", { signal: AbortSignal.timeout(PATIENCE_MS) });
-  // A server that a failure leaves behind must not keep the tests from ending.
-  server.unref();
-  server.stdout.unref();
-
-  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
-  context.setDefaultTimeout(PATIENCE_MS);
-  const page = await context.newPage();
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error.stack));
-  page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && errors.push(message.text()));
-  await page.goto(greeting.match(/http\S+/)[0]);
-  await page.locator(".card, .welcome").first().waitFor();
-  if (game || Object.keys(files).length > 0) await page.locator(".tab").waitFor();
-
-  const read = (name) => readFileSync(join(folder, name), "utf8");
-  const button = (name) => page.getByRole("button", { name, exact: true });
+function actionsOn(page, server) {
+  const node = (name) => page.getByRole("treeitem", { name, exact: true });
+  const nextFrame = () => page.evaluate(() => new Promise(requestAnimationFrame));
+  const saveText = async (name) => {
+    await page.locator(".tab.current.dirty").waitFor();
+    await page.keyboard.press("Control+s");
+    await page.locator(".tab.current:not(.dirty)").waitFor();
+    return server.read(name);
+  };
   return {
     page,
-    read,
-    write,
-    button,
-    node: (name) => page.getByRole("treeitem", { name, exact: true }),
+    node,
+    saveText,
+    button: (name) => page.getByRole("button", { name, exact: true }),
     input: (label) => page.getByLabel(label, { exact: true }),
+    variable: (name) => page.locator(".blackboard .item", { has: page.getByText(name, { exact: true }) }),
+    file: (path) => page.locator(`.trees .item[title="${path}"]`),
+    dialog: (hasText) => page.locator("dialog[open]", { hasText }),
+    banner: (hasText) => page.locator(".banner", { hasText }),
+    /** Clicks a node, and waits for its form. */
+    async select(name, options) {
+      await node(name).click(options);
+      await nextFrame();
+    },
     async keys(...keys) {
       for (const key of keys) await page.keyboard.press(key);
     },
@@ -87,20 +80,23 @@ export async function openEditor(browser, { files = {}, game = false, tree, ...o
       if (text !== null) await page.locator("dialog[open] input").first().fill(text);
       await page.locator("dialog[open]").getByRole("button", { name: action, exact: true }).click();
     },
-    /** Saves the tree in view, and gives what its file then holds. */
-    async save(name) {
-      await page.locator(".tab.current.dirty").waitFor();
-      await page.keyboard.press("Control+s");
-      await page.locator(".tab.current:not(.dirty)").waitFor();
-      return JSON.parse(read(name).replace(/^\s*\/\/.*/gm, ""));
+    /** Drags a node onto another, `across` its width, or to a point. */
+    async drag(from, to, across = 0.5) {
+      const [start, end] = [await from.boundingBox(), to.x ? { ...to, width: 0, height: 0 } : await to.boundingBox()];
+      await page.mouse.move(start.x + start.width / 2, start.y + start.height / 3);
+      await page.mouse.down();
+      await page.mouse.move(end.x + end.width * across, end.y + end.height / 2, { steps: 4 });
+      await page.mouse.up();
+      await nextFrame();
     },
-    async close() {
-      await context.close();
-      server.kill();
-      rmSync(scratch, { recursive: true });
-      assert.deepEqual(errors, []);
-    },
+    /** Saves the tree in view, and returns what its file then holds. */
+    save: async (name) => parseCommented(await saveText(name)),
   };
+}
+
+export function parseCommented(text) {
+  const without = (pattern, from) => from.replace(new RegExp(`("(?:[^"\\\\]|\\\\.)*")|${pattern.source}`, "g"), "$1");
+  return JSON.parse(without(/,(?=\s*[\]}])/, without(/\/\/.*|\/\*[\s\S]*?\*\//, text)));
 }
 
 /** A tree of about a thousand nodes. */
@@ -111,4 +107,10 @@ export function largeTree() {
   const guarded = (name) => ({ type: "Cooldown", children: [task(name)] });
   const plan = (plan) => ({ type: "Selector", children: range(10, (index) => guarded(`Step ${plan}.${index}`)) });
   return { blackboard: { patience: 1 }, root: { type: "Selector", name: "Top", children: range(10, plan) } };
+}
+
+/** Two thousand small trees, in twenty folders. */
+export function manyFiles() {
+  const file = (at) => [`zone${at % 20}/t${at}.bt.json`, { name: `t${at}`, root: { type: "Idle" } }];
+  return Object.fromEntries(Array.from({ length: 2000 }, (_, at) => file(at)));
 }

@@ -1,11 +1,12 @@
-// Prints the page's work for one step of panning and of editing, in a tree of 1,011 nodes.
+// Prints the page's work for one step of panning and of editing, in a tree of 1,011 nodes
+// and a folder of 2,000 files.
 
-import { largeTree, launch, openEditor } from "./harness.js";
+import { largeTree, launch, manyFiles, openEditor } from "./harness.js";
 
 const STEPS = 120;
 
 const browser = await launch();
-const editor = await openEditor(browser, { files: { "large.bt.json": largeTree() } });
+const editor = await openEditor(browser, { files: { "large.bt.json": largeTree(), ...manyFiles() } });
 const { page } = editor;
 const devtools = await page.context().newCDPSession(page);
 await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
@@ -35,5 +36,7 @@ await editor.keys("Escape", "-", "-", "-", "-");
 await measure("pan, at 29%", pan);
 await editor.keys("f");
 await measure("pan, whole tree", pan);
+await editor.file("large.bt.json").hover();
+await measure("scroll the files", () => page.mouse.wheel(0, 120));
 await editor.close();
 await browser.close();

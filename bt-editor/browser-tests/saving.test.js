@@ -20,25 +20,10 @@ editorTest("a save changes only what was edited, in a tree that has errors", { f
   assert.equal(editor.read("a.bt.json"), handWritten.replace("1.0 ", "2.5 "));
 });
 
-editorTest("a comment is dropped only after asking", { files }, async (editor) => {
+editorTest("a deleted node takes its comments, and no others", { files }, async (editor) => {
   await editor.node("Wait").click();
-  await editor.keys("Delete", "Control+s");
-  await editor.page.locator("dialog[open]", { hasText: "// Catch its breath." }).waitFor();
-  assert.equal(editor.read("a.bt.json"), handWritten);
-  await editor.answer(null, "Save without them");
-  await eventually(() => assert.equal(editor.read("a.bt.json"), handWritten.replace(/\t\t\/\/.*\n.*\n/, "")));
-});
-
-editorTest("a file that changed on disk is followed, and never overwritten unasked", { files }, async (editor) => {
-  editor.write("a.bt.json", { root: { type: "Fail" } });
-  await editor.node("Fail").click();
-  await editor.keys("d");
-  editor.write("a.bt.json", { root: { type: "Succeed" } });
-  await editor.keys("Control+s");
-  await editor.page.locator("dialog[open]", { hasText: "has changed on disk" }).waitFor();
-  assert.match(editor.read("a.bt.json"), /Succeed/);
-  await editor.answer(null, "Overwrite");
-  await eventually(() => assert.deepEqual(JSON.parse(editor.read("a.bt.json")).root, { type: "Fail", disabled: true }));
+  await editor.keys("Delete");
+  assert.equal(await editor.saveText("a.bt.json"), handWritten.replace(/\t\t\/\/.*\n.*\n/, ""));
 });
 
 editorTest("leaving with unsaved work warns", { files }, async (editor) => {

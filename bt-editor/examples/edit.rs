@@ -1,12 +1,20 @@
 //! The editor without a game: `cargo run -p bt-editor --example edit -- FOLDER [TREE]`.
+//!
+//! The globals are those of the folder's `globals.json`, if it has one.
 
-fn main() -> std::io::Result<()> {
+use std::path::Path;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = std::env::args().nth(1).unwrap_or_else(|| ".".into());
+    let (mut library, globals) = (bt_nodes::library(), Path::new(&folder).join("globals.json"));
+    if globals.exists() {
+        library.set_globals(bt_core::Globals::load_file(globals)?);
+    }
     let mut builder = bt_editor::Editor::builder(folder);
     if let Some(name) = std::env::args().nth(2) {
         builder = builder.first_tree(&name);
     }
-    let editor = builder.start(&bt_nodes::library())?;
+    let editor = builder.start(&library)?;
     println!("The editor is at {}", editor.url());
     loop {
         std::thread::park();

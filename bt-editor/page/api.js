@@ -1,5 +1,7 @@
 // Calls to the server. Addresses are relative, so each carries the token in the page's own.
 
+const STALE_TOKEN = 401;
+
 /**
  * Reads JSON. Whole numbers too large for a float, such as entities, keep their digits.
  * @param {string} text
@@ -15,19 +17,55 @@ export function parseJson(text) {
   return JSON.parse(text, keepDigits);
 }
 
+/** What the page knows of its server. `onRestart` is called when it finds a new run of it. */
+export const connection = { secret: "", folder: "", onRestart: async () => {} };
+
+export async function connect() {
+  const { secret, folder, failure } = await call("hello");
+  Object.assign(connection, { secret, folder });
+  return /** @type {string | null} */ (failure);
+}
+
+/**
+ * A new run of the server has a new token, which follows from its id and the lasting secret.
+ * @returns {Promise<string | undefined>} The page's address there.
+ */
+async function findNewRun() {
+  const run = await fetch("/run").then(
+    (response) => response.text(),
+    () => "",
+  );
+  if (!run || !connection.secret) return undefined;
+  const seed = new TextEncoder().encode(`${connection.secret} ${location.port || 80} ${run}`);
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", seed), 0, 16);
+  return `/${[...digest].map((byte) => byte.toString(16).padStart(2, "0")).join("")}/`;
+}
+
 /**
  * @param {string} name
  * @param {JsonObject} [request]
- * @returns {Promise<Json>} The answer. A refusal is thrown, in the server's words.
+ * @returns {Promise<Json>} The answer. A refusal is thrown, in the server's words. If there is no
+ *   server, the error's `cause` is "offline".
  */
 export async function call(name, request = {}) {
-  const response = await fetch(`api/${name}`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(request),
-  }).catch(() => {
-    throw new Error("The editor's server does not answer. Your edits are still in this page.");
-  });
+  /** @param {string} home */
+  const post = (home) =>
+    fetch(`${home}api/${name}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(request, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),
+    }).catch(() => null);
+  let response = await post(location.pathname);
+  if (response?.status === STALE_TOKEN) {
+    const home = await findNewRun();
+    response = home ? await post(home) : null;
+    if (response?.status === STALE_TOKEN) response = null;
+    if (response && home !== location.pathname) {
+      history.replaceState(null, "", home + location.hash);
+      await connection.onRestart();
+    }
+  }
+  if (!response) throw new Error("The editor's server is not running.", { cause: "offline" });
   const text = await response.text();
   if (!response.ok) throw new Error(text);
   return parseJson(text);
@@ -36,7 +74,8 @@ export async function call(name, request = {}) {
 /**
  * A call that outlives the page.
  * @param {string} name
+ * @param {JsonObject} request
  */
-export function callOnLeaving(name) {
-  navigator.sendBeacon(`api/${name}`, "{}");
+export function callOnLeaving(name, request) {
+  navigator.sendBeacon(`api/${name}`, JSON.stringify(request));
 }

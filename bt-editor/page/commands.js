@@ -1,19 +1,22 @@
 // Everything that a key, a menu or a button can do.
 
 import { fit, holdingStill, layoutOf, onScreen, viewport, zoomBy } from "./canvas/camera.js";
-import { add, clip, naturalPlace, paste, remove, retype, shift, walk } from "./edits.js";
-import { extract, newTree, open, save, subtreeOf } from "./files.js";
-import { isStacked, metaOf, stackBottom, stackTop, wraps } from "./model/catalog.js";
-import { fromText } from "./model/json.js";
-import { nodeFrom, withPart } from "./model/tree.js";
+import { toggleInline } from "./canvas/inline.js";
+import { copy, duplicate, hasCopy, paste } from "./clipboard.js";
+import { add, naturalPlace, remove, retype, shift, toggleDisabled, togglePark, walk, wrap } from "./edits.js";
+import { takeDiskVersion } from "./files/conflicts.js";
+import { deleteFile, duplicateFile, extract, newTree, renameFile, saveAs } from "./files/managing.js";
+import { save, saveAll } from "./files/saving.js";
+import { open, subtreeOf } from "./files/tabs.js";
+import { isStacked, metaOf, stackBottom, wraps } from "./model/catalog.js";
+import { isObject } from "./model/json.js";
+import { nodeFrom, nodesOf } from "./model/tree.js";
 import { changed, flush, state } from "./state.js";
+import { toast } from "./ui/dialog.js";
 import { focusOn } from "./ui/dom.js";
 import { pickType, showMenu } from "./ui/popup.js";
 
 /** @import { Tab } from "./model/tab.js" */
-
-/** The last node copied here. A menu cannot read the system's clipboard without asking. */
-let clipboard = "";
 
 /**
  * @param {(tab: Tab) => unknown} run
@@ -28,15 +31,16 @@ function onTab(run, isPossible = () => true) {
  * @param {(tab: Tab, node: TreeNode) => unknown} [isPossible]
  */
 function onNode(run, isPossible = editable) {
-  return onTab(
+  const command = onTab(
     (tab) => tab.node && run(tab, tab.node),
     (tab) => tab.node && isPossible(tab, tab.node),
   );
+  return { ...command, actsOnNodes: true };
 }
 
 /** @param {Tab} tab */
 function editable(tab) {
-  return tab.isEditable;
+  return tab.takesNodes;
 }
 
 /** @param {Tab} tab */
@@ -55,18 +59,15 @@ function besideSelection(tab) {
 function pickAndAdd(tab, isSibling) {
   const isOffered = (/** @type {NodeMeta} */ meta) => !isSibling || !wraps(meta);
   pickType("Add a node", isOffered, besideSelection(tab), (meta) => {
-    const node = nodeFrom({ type: meta.name });
-    add(tab, node, naturalPlace(tab, node, isSibling));
+    const nodes = [nodeFrom({ type: meta.name })];
+    add(tab, nodes, naturalPlace(tab, nodes, isSibling));
   });
 }
 
-/** @type {(tab: Tab, node: TreeNode) => void} */
-function pickAndWrap(tab, node) {
+/** @param {Tab} tab */
+function pickAndWrap(tab) {
   const isOffered = (/** @type {NodeMeta} */ meta) => wraps(meta) || meta.kind === "composite";
-  pickType("Wrap in", isOffered, besideSelection(tab), (meta) => {
-    const wrapped = wraps(meta) ? node : stackTop(tab.doc.root, node);
-    add(tab, nodeFrom({ type: meta.name }), { uid: wrapped.uid, where: "around" });
-  });
+  pickType("Wrap in", isOffered, besideSelection(tab), (meta) => wrap(tab, meta));
 }
 
 /** @type {(tab: Tab, node: TreeNode) => void} */
@@ -76,10 +77,15 @@ function pickAndRetype(tab, node) {
   pickType("Change to", isOffered, besideSelection(tab), (meta) => retype(tab, node, meta));
 }
 
+/** @param {Conflict[]} left What an undo or a redo did not change. */
+function report(left) {
+  const subjects = new Set(left.map(({ subject }) => subject));
+  if (left.length > 0) toast(`Left as it is, because it was changed on disk since: ${[...subjects].join(", ")}`);
+}
+
 /** @type {(tab: Tab, node: TreeNode) => void} */
-function copy(tab, node) {
-  clipboard = clip(tab, node);
-  navigator.clipboard?.writeText(clipboard).catch(() => {});
+export function fold(tab, node) {
+  holdingStill(tab, node.uid, () => flip(tab.collapsed, stackBottom(node).uid));
 }
 
 /**
@@ -101,13 +107,17 @@ function drawAndFocus(selector) {
 /** @satisfies {Record<string, Command>} */
 export const commands = {
   newTree: { label: "New tree", keys: ["N"], icon: "add", run: newTree },
-  save: { label: "Save", keys: ["Mod+S"], ...onTab(save, (tab) => tab.isDirty || tab.file?.imported) },
+  save: { label: "Save", keys: ["Mod+S"], ...onTab(save, (tab) => tab.isEditable) },
+  saveAs: { label: "Save as…", keys: ["Mod+Shift+S"], ...onTab(saveAs, editable) },
+  saveAll: { label: "Save all", keys: ["Mod+Alt+S"], run: saveAll },
+  revert: { label: "Discard unsaved edits", ...onTab(takeDiskVersion, (tab) => tab.hasEdits) },
+  findTree: { label: "Search trees", keys: ["Mod+P"], run: () => focusOn("#find-tree") },
   undo: {
     label: "Undo",
     keys: ["Mod+Z"],
     icon: "undo",
     ...onTab(
-      (tab) => tab.undo(),
+      (tab) => report(tab.undo()),
       (tab) => tab.past.length,
     ),
   },
@@ -116,7 +126,7 @@ export const commands = {
     keys: ["Mod+Shift+Z", "Mod+Y"],
     icon: "redo",
     ...onTab(
-      (tab) => tab.redo(),
+      (tab) => report(tab.redo()),
       (tab) => tab.future.length,
     ),
   },
@@ -134,36 +144,29 @@ export const commands = {
   cut: {
     label: "Cut",
     keys: ["Mod+X"],
-    ...onNode((tab, node) => {
-      copy(tab, node);
-      remove(tab, node);
+    ...onNode((tab) => {
+      copy(tab);
+      remove(tab);
     }),
   },
-  paste: {
-    label: "Paste",
-    keys: ["Mod+V"],
-    ...onTab(
-      (tab) => paste(tab, fromText(clipboard)),
-      (tab) => tab.isEditable && clipboard,
-    ),
+  paste: { label: "Paste", keys: ["Mod+V"], ...onTab(paste, (tab) => editable(tab) && hasCopy()) },
+  duplicate: { label: "Duplicate", keys: ["Mod+D"], ...onNode(duplicate) },
+  selectAll: {
+    label: "Select all",
+    keys: ["Mod+A"],
+    ...onTab((tab) => tab.select(nodesOf(tab.doc).map(({ uid }) => uid))),
   },
-  duplicate: {
-    label: "Duplicate",
-    keys: ["Mod+D"],
-    ...onNode((tab, node) => paste(tab, fromText(clip(tab, node)), true)),
-  },
-  disable: {
-    label: "Disable or enable",
-    keys: ["D"],
-    ...onNode((tab, { uid, json }) =>
-      tab.editNode(uid, (node) => withPart(node, "disabled", !json.disabled || undefined)),
-    ),
+  disable: { label: "Disable or enable", keys: ["D"], ...onNode(toggleDisabled) },
+  park: {
+    label: "Park or put back",
+    keys: ["P"],
+    ...onNode(togglePark, (tab) => editable(tab) && isObject(tab.doc.head.editor ?? {})),
   },
   remove: { label: "Delete", keys: ["Delete", "Backspace"], icon: "trash", ...onNode(remove) },
   extract: {
     label: "Extract as a subtree…",
     keys: ["X"],
-    ...onNode(extract, (tab, node) => editable(tab) && !isStacked(node)),
+    ...onNode(extract, (tab, node) => editable(tab) && !isStacked(node) && tab.selection.length === 1),
   },
   open: {
     label: "Open the subtree",
@@ -175,8 +178,8 @@ export const commands = {
     label: "Collapse or expand",
     keys: ["C"],
     ...onNode(
-      (tab, node) => holdingStill(tab, node.uid, () => flip(tab.collapsed, stackBottom(node).uid)),
-      (_, node) => stackBottom(node).children.length,
+      (tab, node) => (subtreeOf(stackBottom(node)) ? toggleInline(tab, stackBottom(node)) : fold(tab, node)),
+      (_, node) => stackBottom(node).children.length || subtreeOf(stackBottom(node)),
     ),
   },
   foldAll: { label: "Collapse or expand all", keys: ["Shift+C"], ...onTab(foldAll) },
@@ -238,17 +241,30 @@ function openMenu(tab) {
 /** @returns {Command[][]} */
 export function nodeMenu() {
   const { add, addAfter, wrap, retype, rename, cut, copy, paste, duplicate } = commands;
-  const { open, fold, foldAll, extract, breakpoint, disable, remove, fit } = commands;
+  const { open, fold, foldAll, extract, breakpoint, disable, park, remove, fit } = commands;
   return [
     [add, addAfter, wrap, retype, rename],
     [cut, copy, paste, duplicate],
     [open, fold, foldAll, extract, breakpoint, fit],
-    [disable, remove],
+    [disable, park, remove],
   ];
 }
 
 /**
- * The arrows follow the layout: they walk the tree, and with Alt they move the selection.
+ * @param {TreeEntry} entry
+ * @returns {Command[]}
+ */
+export function fileCommands(entry) {
+  const enabled = () => !entry.isGlobals;
+  return [
+    { label: "Rename the file…", keys: ["F2"], enabled, run: () => renameFile(entry) },
+    { label: "Duplicate the file…", keys: ["Mod+D"], enabled, run: () => duplicateFile(entry) },
+    { label: "Delete the file…", keys: ["Delete", "Backspace"], enabled, run: () => deleteFile(entry) },
+  ];
+}
+
+/**
+ * The arrows follow the layout: they walk the tree, with Shift they select more, and with Alt they move the selection.
  * @returns {Command[]}
  */
 export function arrowCommands() {
@@ -256,6 +272,15 @@ export function arrowCommands() {
   const moves = ["Move earlier", "Move later", "Move out of the parent", "Move into the neighbour"];
   return /** @type {const} */ (["previous", "next", "parent", "child"]).flatMap((toward, index) => [
     { label: `Select the ${toward}`, keys: [arrows[index]], ...onTab((tab) => walk(tab, toward)) },
-    { label: moves[index], keys: [`Alt+${arrows[index]}`], ...onNode((tab, node) => shift(tab, node, toward)) },
+    { label: moves[index], keys: [`Alt+${arrows[index]}`], ...onNode((tab) => shift(tab, toward)) },
+    ...(index < 2
+      ? [
+          {
+            label: `Also select the ${toward}`,
+            keys: [`Shift+${arrows[index]}`],
+            ...onTab((tab) => walk(tab, toward, true)),
+          },
+        ]
+      : []),
   ]);
 }

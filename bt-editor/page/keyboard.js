@@ -1,11 +1,10 @@
 // Turns key presses into commands.
 
-import { parseJson } from "./api.js";
+import { paste } from "./clipboard.js";
 import { arrowCommands, commands } from "./commands.js";
-import { paste } from "./edits.js";
 import { runCommands } from "./run/commands.js";
 import { state } from "./state.js";
-import { ask, toast } from "./ui/dialog.js";
+import { ask } from "./ui/dialog.js";
 import { byId, h, isTextInput } from "./ui/dom.js";
 import { keyLabel, keyName } from "./ui/keys.js";
 
@@ -19,7 +18,7 @@ export const showKeys = {
     const mouse = h(
       "p",
       {},
-      `Drag the background or scroll to pan. Pinch, or scroll with ${keyLabel("Mod")}, to zoom.`,
+      `Drag the background or scroll to pan. Pinch, or scroll with ${keyLabel("Mod")}, to zoom. With Shift, click or drag to select more.`,
     );
     return ask("Keyboard shortcuts", [h("div.shortcuts", {}, rows), mouse], []);
   },
@@ -36,37 +35,32 @@ function allCommands() {
 function onKey(event) {
   if (document.querySelector("dialog[open]") || event.isComposing) return;
   const [name, target] = [keyName(event), /** @type {HTMLElement} */ (event.target)];
+  const canvas = byId("canvas");
   if (name === "Escape") {
-    if (target === byId("canvas")) state.tab?.select(null);
-    return byId("canvas").focus();
+    if (target === canvas) state.tab?.select(null);
+    return canvas.focus();
   }
-  if (name === "Enter" && target.matches("#right input")) return byId("canvas").focus();
+  if (name === "Enter" && target.matches("#right input")) return canvas.focus();
   const isOwnKey = isTextInput(target)
-    ? !/^Mod\+[SF]$/.test(name)
+    ? !/^Mod\+((Shift\+|Alt\+)?S|F|P)$/.test(name)
     : target.matches("select, input")
       ? !name.startsWith("Mod")
       : target.matches("button, summary") && /^(Enter|Space)$/.test(name);
-  const copiesText = name === "Mod+C" && target !== byId("canvas") && getSelection()?.toString();
+  const copiesText = name === "Mod+C" && target !== canvas && getSelection()?.toString();
   // Pasting waits for the browser's own event, which brings the clipboard.
   if (isOwnKey || copiesText || name === "Mod+V") return;
   const bound = allCommands().filter(({ keys }) => keys?.includes(name));
   if (bound.length > 0) event.preventDefault();
-  bound.find((command) => command.enabled?.() ?? true)?.run();
+  // Keys that change nodes do so only while the tree, or the form of a node, has the focus.
+  const isOnNodes = /Delete|Backspace/.test(name) ? canvas.contains(target) : !target.closest(".blackboard, .trees");
+  bound.find((command) => (isOnNodes || !command.actsOnNodes) && (command.enabled?.() ?? true))?.run();
 }
 
 /** @param {ClipboardEvent} event */
 function onPaste(event) {
   const { tab } = state;
-  if (isTextInput(event.target) || document.querySelector("dialog[open]") || !tab?.isEditable) return;
-  const text = event.clipboardData?.getData("text/plain");
-  if (!text) return void commands.paste.run();
-  let json = null;
-  try {
-    json = parseJson(text);
-  } catch {
-    // It is reported below, like any other text that is no node.
-  }
-  if (!paste(tab, json)) toast("The clipboard holds no node.");
+  if (isTextInput(event.target) || document.querySelector("dialog[open]") || !tab?.takesNodes) return;
+  paste(tab, event.clipboardData?.getData("text/plain"));
 }
 
 export function listenToKeyboard() {

@@ -1,15 +1,18 @@
 // Starts the page.
 
-import { call } from "./api.js";
+import { call, connect, connection } from "./api.js";
 import { drawCanvas } from "./canvas/canvas.js";
 import { listenToPointer } from "./canvas/pointer.js";
 import { canvasTools } from "./canvas/tools.js";
 import { checkIfEdited } from "./checking.js";
-import { open, refresh } from "./files.js";
+import { backUpSoon, recoverAll, startBackups } from "./files/backups.js";
+import { refresh } from "./files/disk.js";
+import { open } from "./files/tabs.js";
 import { listenToKeyboard } from "./keyboard.js";
+import { banners } from "./panels/banner.js";
 import { blackboardPanel } from "./panels/blackboard.js";
 import { inspector } from "./panels/inspector.js";
-import { banner, problemsPanel } from "./panels/problems.js";
+import { problemsPanel } from "./panels/problems.js";
 import { sidebar } from "./panels/sidebar.js";
 import { restoreTheme, toolbar } from "./panels/toolbar.js";
 import { timeline } from "./run/timeline.js";
@@ -25,8 +28,12 @@ function draw() {
   document.title = tab ? `${tab.isDirty ? "• " : ""}${tab.title} – bt editor` : "bt editor";
   render(byId("toolbar"), toolbar());
   render(byId("left"), sidebar());
-  render(byId("right"), tab && inspector(tab), session ? watchPanel(session) : tab && blackboardPanel(tab));
-  render(byId("banner"), banner());
+  render(
+    byId("right"),
+    tab && inspector(tab),
+    session && !tab?.doc.style.isGlobals ? watchPanel(session) : tab && blackboardPanel(tab),
+  );
+  render(byId("banner"), banners());
   render(byId("problems"), tab && problemsPanel(tab));
   render(byId("timeline"), session && timeline(session));
   render(byId("canvas-tools"), canvasTools());
@@ -45,14 +52,28 @@ addEventListener("focusout", changed);
 
 restoreTheme();
 state.project = await call("project");
+connection.onRestart = async () => {
+  state.project = await call("project");
+  for (const tab of state.tabs) tab.checked = null;
+  changed();
+};
+const failure = await connect();
+if (failure) toast(`Unsaved edits may not outlast a restart of the server: ${failure}.`, "error");
+await startBackups();
 onChange(draw);
 onChange(checkIfEdited);
+onChange(backUpSoon);
 listenToKeyboard();
 listenToPointer();
 await keepRefreshing();
+addEventListener("focus", refresh);
+const recovered = await recoverAll();
+if (recovered.length > 0) await refresh();
 const { first: asked } = state.project;
 const askedFor = state.trees.filter(({ path, index }) => path === asked?.path && index === asked.index);
-const trees = [...askedFor, ...state.trees];
-const first = trees.find(({ path }) => path === decodeURIComponent(location.hash.slice(1))) ?? trees[0];
+const trees = [...askedFor, ...recovered.flatMap(({ file }) => file ?? []), ...state.trees];
+const first =
+  trees.find(({ path }) => path === decodeURIComponent(location.hash.slice(1))) ??
+  trees.find(({ isGlobals }) => !isGlobals);
 if (first) await open(first);
 changed();

@@ -5,9 +5,11 @@
 
 export const state = {
   /** @type {Project} */
-  project: { folder: "", nodes: [], globals: [], fits: {}, hasGame: false, first: null },
+  project: { folder: "", nodes: [], globals: [], fits: {}, hasGame: false, first: null, globalsFile: null },
   /** @type {TreeEntry[]} */
   trees: [],
+  /** The unsaved edits of other pages. @type {(BackupOwner & {isOpen: boolean})[]} */
+  backups: [],
   /** @type {Tab[]} */
   tabs: [],
   /** @type {Tab | null} */

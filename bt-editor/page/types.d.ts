@@ -15,6 +15,8 @@ interface FieldType {
   item?: FieldType;
   fields?: FieldMeta[];
   holds?: string;
+  /** The type that an expression must have. */
+  gives?: string;
   writes?: boolean;
 }
 
@@ -55,9 +57,83 @@ interface TreeEntry {
   aliases: string[];
   version: string;
   imported: boolean;
+  isGlobals: boolean;
+}
+
+/** What has happened to a tab's file, where the tab could not simply follow. */
+type DiskChange =
+  | { kind: "missing"; file?: undefined; conflicts?: undefined }
+  | { kind: "unreadable"; file: TreeEntry; message: string; conflicts?: undefined }
+  | { kind: "conflict"; file: TreeEntry; theirs: Doc; conflicts: Conflict[] };
+
+/** Something that two versions have changed in different ways. */
+interface Conflict {
+  id: string;
+  uid: number;
+  subject: string;
+  what: string;
+  ours: string;
+  theirs: string;
+}
+
+/** Whose unsaved edits, to which tree. */
+interface BackupOwner {
+  page: string;
+  browser: string;
+  path: string;
+  index: number;
+}
+
+/** A file's text as the server cuts it. See `src/syntax.rs`. */
+interface FileSyntax {
+  before: string;
+  value: RawSyntax;
+  after: string;
+}
+
+interface RawSyntax {
+  text?: string;
+  value?: Json;
+  isList?: boolean;
+  gaps?: string[];
+  parts?: { key?: string; label?: string; value: RawSyntax }[];
+}
+
+/** How a value was written. A scalar has `text` and `value`, and a list or an object the rest. */
+interface Syntax {
+  readonly text?: string;
+  readonly value?: Json;
+  readonly isList?: boolean;
+  /** Comments on the line of the opening bracket. */
+  readonly start?: string;
+  readonly pieces?: readonly Piece[];
+  /** What leads up to the closing bracket. */
+  readonly end?: string;
+  /** The space before a first piece, and before any other. A container that was empty has neither. */
+  readonly opening?: string;
+  readonly spacing?: string;
+  readonly hasLastComma?: boolean;
+}
+
+/** How an item or a member was written: `lead`, `label`, the value, `gap`, a comma, `tail`. */
+interface Piece {
+  readonly lead: string;
+  /** The key in its standard spelling, and as it was written with its colon. */
+  readonly key?: string;
+  readonly label?: string;
+  readonly syntax?: Syntax;
+  readonly gap: string;
+  readonly tail: string;
+  /** The indentation of the line on which the value began. */
+  readonly indent: string;
+  /** Its container's `spacing`, and whether it came first there. They tell whether `lead` suits another place. */
+  readonly spacing?: string;
+  readonly isFirst?: boolean;
 }
 
 interface Variable {
+  /** Only the tree's own have one. */
+  uid?: number;
   name: string;
   type: string;
   default?: Json;
@@ -74,41 +150,56 @@ interface Project {
   hasGame: boolean;
   /** The tree to open first. */
   first: TreeEntry | null;
+  globalsFile: string | null;
 }
 
+/** A node, or the declaration of a variable. */
 interface TreeNode {
-  /** Names the node across edits. It is never saved. */
+  /** Names it across edits. It is never saved. */
   readonly uid: number;
-  /** The node as in its file. Its `children` only keeps that key's place. */
+  /** Its members, in the standard spelling, without its children. */
   readonly json: JsonObject;
   readonly children: readonly TreeNode[];
+  /** Its text and comments as they were read, without its children's. Editing `json` leaves it alone. */
+  readonly source?: Piece;
   /** Set if the file has something here that is no object. */
   readonly opaque?: { value: Json };
+  /** Set on a copy that is drawn in another tree, under the SubTree node `top`. */
+  readonly origin?: { entry: TreeEntry; uid: number; top: number };
 }
 
 interface Doc {
-  /** The file's own members. Its `root` only keeps that key's place. */
+  /** The file's own members, without its nodes and variables. */
   readonly head: JsonObject;
+  readonly source?: Piece;
   readonly root: TreeNode | null;
+  readonly variables: readonly TreeNode[];
+  /** Branches that are kept in the file, under `editor`, and are no part of the tree. */
+  readonly parked: readonly TreeNode[];
+  readonly style: { newline: string; step: string; isGlobals: boolean };
 }
 
 interface Placement {
-  uid: number;
-  where: "into" | "before" | "after" | "around";
+  uid?: number;
+  where: "into" | "before" | "after" | "around" | "root" | "parked";
 }
 
 interface Problem {
   severity: "error" | "warning";
-  code: string;
+  code?: string;
   message: string;
-  help: string | null;
+  help?: string | null;
   /** The node's number in preorder. */
-  node: number | null;
-  field: string | null;
-  variable: string | null;
+  node?: number | null;
+  field?: string | null;
+  variable?: string | null;
   /** Where it is, if that is not in this tree. */
-  place: string | null;
+  place?: string | null;
+  /** The edit that accepts a "did you mean". The range is of the UTF-8 bytes of `doc`. */
+  fix?: { meant: string; range: { start: number; end: number }; text: string } | null;
   uid?: number;
+  /** The version in which it was found. */
+  doc: Doc;
 }
 
 interface Camera {
@@ -127,7 +218,7 @@ interface Box {
 /** A piece of a line on a card. */
 interface Token {
   text: string;
-  style: "label" | "value" | "variable" | "expression" | "missing";
+  style: "label" | "value" | "variable" | "expression" | "missing" | "note";
 }
 
 interface Row {
@@ -154,6 +245,8 @@ interface Layout {
   cards: Card[];
   byUid: Map<number, Card>;
   bounds: Box;
+  /** Where the parked branches are. */
+  parking: Box | null;
   sideways: boolean;
 }
 
@@ -191,6 +284,7 @@ interface Command {
   label: string;
   keys?: string[];
   icon?: string;
+  actsOnNodes?: boolean;
   enabled?(): boolean;
   run(): unknown;
 }

@@ -8,9 +8,11 @@ use bt_core::names::{normalize, quote, suggest};
 use crate::Agents;
 use crate::api::Api;
 use crate::folder::Folder;
-use crate::http::Server;
+use crate::globals;
+use crate::http::{Address, Server};
 use crate::lock::lock;
 use crate::shelf::{Entry, Shelf};
+use crate::store::Store;
 
 /// The editor's server. It runs on threads of its own until it is dropped.
 pub struct Editor {
@@ -72,7 +74,8 @@ pub struct EditorBuilder {
 }
 
 impl EditorBuilder {
-    /// The port on loopback. By default it is 0, which takes any free one.
+    /// The port on loopback. By default it is 0, which takes the one that the folder was last served
+    /// on, so that open pages reconnect, or else any free one.
     pub fn port(mut self, port: u16) -> Self {
         self.port = port;
         self
@@ -104,12 +107,16 @@ impl EditorBuilder {
     /// # Errors
     /// As there, and if the port is taken or the first file or tree is not in the folder.
     pub fn start(self, library: &Library) -> io::Result<Editor> {
-        let shelf = Shelf::new(Folder::open(&self.folder)?, *library.limits());
+        let folder = Folder::open(&self.folder)?;
+        let globals = globals::find_file(&folder, library);
+        let shelf = Shelf::new(folder, globals, *library.limits());
         let first = first_entry(self.first_file.as_deref(), self.first_tree.as_deref(), &shelf)?;
         let mut library = library.clone();
         library.set_folder(shelf.folder.root());
-        let api = Arc::new(Api::new(shelf, library, first, self.hot_reload));
-        Ok(Editor { server: Server::start(self.port, api.clone())?, api })
+        let store = Store::of(shelf.folder.root());
+        let (listener, address) = Address::bind(self.port, &store)?;
+        let api = Arc::new(Api::new(shelf, library, first, self.hot_reload, store, address));
+        Ok(Editor { server: Server::start(listener, api.clone())?, api })
     }
 }
 

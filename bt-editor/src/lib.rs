@@ -37,19 +37,24 @@
 //! any release.
 
 mod api;
+mod backups;
+mod digest;
 mod draft;
 mod editor;
 mod folder;
 mod game;
+mod globals;
 mod http;
 mod lock;
 mod nodes;
-mod patch;
+mod problem;
 mod refusal;
 mod run;
 mod saving;
 mod shelf;
 mod spelling;
+mod store;
+mod syntax;
 mod variables;
 
 pub use editor::{Editor, EditorBuilder};

@@ -33,9 +33,11 @@ fn set(object: &mut Json, key: &str, value: Json) {
     }
 }
 
-/// Parents before children, disabled and unreadable ones too.
+/// Parents before children, disabled and unreadable ones too. Parked branches follow the tree.
 pub(crate) fn preorder(tree: &Json) -> Vec<&Json> {
-    let mut pending: Vec<_> = tree.get("root").filter(|root| !root.is_null()).into_iter().collect();
+    let parked = tree.get("editor").and_then(|editor| editor.get("parked")?.as_list());
+    let root = tree.get("root").filter(|root| !root.is_null());
+    let mut pending: Vec<_> = parked.into_iter().flatten().rev().chain(root).collect();
     std::iter::from_fn(|| {
         let node = pending.pop()?;
         pending.extend(node.get("children").and_then(Json::as_list).into_iter().flatten().rev());
@@ -46,10 +48,14 @@ pub(crate) fn preorder(tree: &Json) -> Vec<&Json> {
 
 /// Visits the nodes in the order of [`preorder`].
 pub(crate) fn for_each_mut(tree: &mut Json, mut visit: impl FnMut(&mut Json)) {
-    let mut pending: Vec<_> =
-        get_mut(tree, "root").filter(|root| !root.is_null()).into_iter().collect();
-    while let Some(node) = pending.pop() {
-        visit(node);
-        pending.extend(get_mut(node, "children").into_iter().flat_map(items_mut).rev());
-    }
+    let mut walk = |top: &mut Json| {
+        let mut pending = vec![top];
+        while let Some(node) = pending.pop() {
+            visit(node);
+            pending.extend(get_mut(node, "children").into_iter().flat_map(items_mut).rev());
+        }
+    };
+    get_mut(tree, "root").into_iter().filter(|root| !root.is_null()).for_each(&mut walk);
+    let parked = get_mut(tree, "editor").and_then(|editor| get_mut(editor, "parked"));
+    parked.into_iter().flat_map(items_mut).for_each(walk);
 }

@@ -1,31 +1,29 @@
-//! Writes trees and scenarios, and loses nothing on disk unasked.
+//! Writes, moves and deletes files, and loses nothing on disk unasked.
 
+use std::fs;
 use std::path::Path;
 
-use bt_core::Library;
 use bt_core::diagnostic::Source;
-use bt_core::document::TreeFile;
 use bt_core::json::Json;
 use bt_core::names::quote;
 use serde::{Deserialize, Serialize};
 
+use crate::digest::digest;
 use crate::draft::first_error;
 use crate::folder::write_atomically;
-use crate::patch::{is_same, lost_comments, rewrite};
 use crate::refusal::{Answer, Refusal};
-use crate::shelf::{self, Entry, NATIVE_ENDING, SCENARIO_ENDING, Shelf, ends_with, version_of};
+use crate::shelf::{
+    Entry, NATIVE_ENDING, SCENARIO_ENDING, Shelf, ends_with, has_tree_ending, may_hold_trees,
+};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// Where to write, and what the user has agreed to lose.
+/// Where to write, and what may be replaced.
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub(crate) struct Target {
     pub path: String,
     /// The version on disk that may be replaced. Without one, only a new file is written.
     base: Option<String>,
-    #[serde(default)]
-    drop_comments: bool,
 }
 
 #[derive(Serialize)]
@@ -35,99 +33,110 @@ pub(crate) enum Outcome {
     Conflict(Conflict),
 }
 
-/// What the user must agree to first.
+/// How the disk differs from what the page expected.
 #[derive(Serialize)]
 #[serde(tag = "conflict", rename_all = "camelCase")]
 pub(crate) enum Conflict {
     Exists { version: String },
     Changed { version: String },
-    Comments { comments: Vec<String> },
+    Deleted,
 }
 
 impl Target {
-    fn conflict_with(&self, version: String) -> Option<Outcome> {
-        match &self.base {
-            Some(base) if *base == version => None,
-            Some(_) => Some(Outcome::Conflict(Conflict::Changed { version })),
-            None => Some(Outcome::Conflict(Conflict::Exists { version })),
-        }
+    fn conflict_with(&self, on_disk: Option<&[u8]>) -> Option<Outcome> {
+        Some(Outcome::Conflict(match (&self.base, on_disk.map(digest)) {
+            (base, version) if *base == version => return None,
+            (_, None) => Conflict::Deleted,
+            (Some(_), Some(version)) => Conflict::Changed { version },
+            (None, Some(version)) => Conflict::Exists { version },
+        }))
     }
 
     fn write(&self, path: &Path, text: &str) -> Answer<()> {
         write_atomically(path, text.as_bytes())
             .map_err(|error| Refusal::new(format!("Cannot save {}: {error}.", quote(&self.path))))
     }
-
-    fn wrong_name(&self, ending: &str) -> Refusal {
-        Refusal::forbidden(format!(
-            "Cannot save as {}: the name must end in {ending}.",
-            quote(&self.path)
-        ))
-    }
 }
 
-pub(crate) fn save_tree(
-    shelf: &Shelf,
-    library: &Library,
-    target: &Target,
-    tree: &Json,
-) -> Answer<Outcome> {
-    let path = shelf.folder.resolve(&target.path)?;
-    let mut text = format!("{tree:#}\n");
-    let read_back = TreeFile::read(&Source::new(&target.path, &text), library.limits());
-    if read_back.documents.is_empty() {
-        let why = first_error(&read_back.diagnostics);
-        return Err(Refusal::new(format!("This tree could not be opened again: {why}.")));
+fn wrong_name(name: &str, ending: &str) -> Refusal {
+    Refusal::forbidden(format!("Cannot save as {}: the name must end in {ending}.", quote(name)))
+}
+
+/// Writes a tree, or the globals.
+pub(crate) fn save_text(shelf: &Shelf, target: &Target, text: &str) -> Answer<Outcome> {
+    let (name, path) = (&target.path, shelf.folder.resolve(&target.path)?);
+    if let Err(problems) = shelf.parse_editable(name, &Source::new(name, text)) {
+        let why = first_error(&problems);
+        return Err(Refusal::new(format!("This file could not be opened again: {why}.")));
     }
-    if path.exists() {
-        let stored = shelf.read(&target.path)?;
-        if stored.is_imported() {
+    let old = if path.exists() {
+        if shelf.read(name)?.is_imported() {
             let message =
-                format!("{} is in another tool's format. Choose a new name.", quote(&target.path));
+                format!("{} is in another tool's format. Choose a new name.", quote(name));
             return Err(Refusal::forbidden(message));
         }
-        if let Some(conflict) = target.conflict_with(stored.version.clone()) {
-            return Ok(conflict);
-        }
-        let old_text = stored.source.as_ref().map_or("", |source| source.text());
-        if let Ok((old, _)) = stored.editable(0, library) {
-            text = patched(old_text, &old, tree, library).unwrap_or(text);
-        }
-        let comments = lost_comments(old_text, &text);
-        if !comments.is_empty() && !target.drop_comments {
-            return Ok(Outcome::Conflict(Conflict::Comments { comments }));
-        }
-        if shelf.bytes(&path, &target.path)?.starts_with(BYTE_ORDER_MARK.as_bytes()) {
-            text.insert_str(0, BYTE_ORDER_MARK);
-        }
-    } else if !ends_with(&path, NATIVE_ENDING) {
-        return Err(target.wrong_name(NATIVE_ENDING));
+        Some(shelf.bytes(&path, name)?)
+    } else if ends_with(&path, NATIVE_ENDING) || shelf.is_globals(name) {
+        None
+    } else {
+        return Err(wrong_name(name, NATIVE_ENDING));
+    };
+    if let Some(conflict) = target.conflict_with(old.as_deref()) {
+        return Ok(conflict);
     }
-    target.write(&path, &text)?;
-    Ok(Outcome::Saved { file: shelf.read(&target.path)?.entries(&target.path).pop() })
-}
-
-/// The old text with the edits in it, if that reads back as the new tree.
-fn patched(old_text: &str, old: &Json, tree: &Json, library: &Library) -> Option<String> {
-    let text = rewrite(old_text, old, tree);
-    let (mut read, mut meant) =
-        (shelf::parse(&Source::new("", &text), library.limits()).ok()?, tree.clone());
-    for json in [&mut read, &mut meant] {
-        crate::spelling::standardize(json, library.registry());
-    }
-    is_same(&read, &meant).then_some(text)
+    let has_mark = old.is_some_and(|old| old.starts_with(BYTE_ORDER_MARK.as_bytes()));
+    target.write(&path, &[if has_mark { BYTE_ORDER_MARK } else { "" }, text].concat())?;
+    Ok(Outcome::Saved { file: shelf.read(name)?.entries(name).pop() })
 }
 
 pub(crate) fn save_scenario(shelf: &Shelf, target: &Target, scenario: &Json) -> Answer<Outcome> {
     let path = shelf.folder.resolve(&target.path)?;
     if !ends_with(&path, SCENARIO_ENDING) {
-        return Err(target.wrong_name(SCENARIO_ENDING));
+        return Err(wrong_name(&target.path, SCENARIO_ENDING));
     }
-    if path.exists()
-        && let Some(conflict) = target.conflict_with(version_of(&shelf.bytes(&path, &target.path)?))
-    {
+    let old = path.exists().then(|| shelf.bytes(&path, &target.path)).transpose()?;
+    if let Some(conflict) = target.conflict_with(old.as_deref()) {
         return Ok(conflict);
     }
     target.write(&path, &format!("{scenario:#}\n"))?;
     Ok(Outcome::Saved { file: None })
+}
+
+/// Gives a tree file a name that is free.
+pub(crate) fn move_tree(shelf: &Shelf, from: &str, to: &str) -> Answer<()> {
+    let (source, target) = (own_path(shelf, from)?, shelf.folder.resolve(to)?);
+    let keeps_plain_ending = !has_tree_ending(&source) && may_hold_trees(&target);
+    if !has_tree_ending(&target) && !keeps_plain_ending {
+        return Err(wrong_name(to, NATIVE_ENDING));
+    }
+    // Where letter case does not count, a change of case leads to the file itself.
+    if target.exists() && (target != source || from == to) {
+        return Err(Refusal::new(format!("{} already exists.", quote(to))));
+    }
+    let target = shelf.folder.root().join(to);
+    let made = target.parent().map_or(Ok(()), fs::create_dir_all);
+    made.and_then(|()| fs::rename(source, target))
+        .map_err(|error| Refusal::new(format!("Cannot rename {}: {error}.", quote(from))))
+}
+
+/// Deletes a tree file, if it is still the version that the page knows.
+pub(crate) fn delete_tree(shelf: &Shelf, target: &Target) -> Answer<()> {
+    let (name, path) = (&target.path, own_path(shelf, &target.path)?);
+    if target.conflict_with(Some(&shelf.bytes(&path, name)?)).is_some() {
+        return Err(Refusal::new(format!(
+            "{} has just changed, and was not deleted.",
+            quote(name)
+        )));
+    }
+    fs::remove_file(path)
+        .map_err(|error| Refusal::new(format!("Cannot delete {}: {error}.", quote(name))))
+}
+
+/// Returns the path of a tree file itself: for a link, not of what it leads to.
+fn own_path(shelf: &Shelf, name: &str) -> Answer<std::path::PathBuf> {
+    shelf.read(name)?;
+    if shelf.is_globals(name) {
+        return Err(Refusal::forbidden("The game finds its globals by this name."));
+    }
+    Ok(shelf.folder.root().join(name))
 }

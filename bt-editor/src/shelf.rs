@@ -8,15 +8,17 @@ use std::time::SystemTime;
 
 use bt_core::diagnostic::Source;
 use bt_core::document::{Format, TreeFile};
-use bt_core::json::Json;
+use bt_core::json::{Json, JsonKind, Member};
 use bt_core::names::quote;
-use bt_core::{Diagnostics, Library, Limits};
+use bt_core::{Diagnostics, Library, Limits, Registry};
 use serde::Serialize;
 
+use crate::digest::digest;
 use crate::folder::Folder;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
 use crate::spelling;
+use crate::syntax::FileSyntax;
 
 pub(crate) const NATIVE_ENDING: &str = ".bt.json";
 pub(crate) const SCENARIO_ENDING: &str = ".scenario.json";
@@ -26,7 +28,8 @@ pub(crate) fn ends_with(path: &Path, ending: &str) -> bool {
 }
 
 /// One tree of a file.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Entry {
     pub path: String,
     pub index: usize,
@@ -34,11 +37,14 @@ pub(crate) struct Entry {
     /// Everything by which a SubTree can name it.
     pub aliases: Vec<String>,
     version: String,
-    imported: bool,
+    pub imported: bool,
+    is_globals: bool,
 }
 
 pub(crate) struct Shelf {
     pub folder: Folder,
+    /// The name of the file that declares the globals.
+    pub globals: Option<String>,
     limits: Limits,
     /// The page lists the folder often, so a file is read again only once it has changed.
     listed: Mutex<HashMap<String, (Stamp, Vec<Entry>)>>,
@@ -52,18 +58,34 @@ pub(crate) struct Stored {
     /// `Err` if it is not even text.
     pub source: Result<Arc<Source>, Diagnostics>,
     pub content: TreeFile,
+    is_globals: bool,
 }
 
-/// Names a file's content. It is compared only within one run.
-pub(crate) fn version_of(bytes: &[u8]) -> String {
+/// Returns a name for a listing, which changes with any file.
+pub(crate) fn revision_of(entries: &[Entry]) -> String {
     let mut hasher = DefaultHasher::new();
-    bytes.hash(&mut hasher);
+    entries.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
 
 impl Shelf {
-    pub fn new(folder: Folder, limits: Limits) -> Shelf {
-        Shelf { folder, limits, listed: Mutex::default() }
+    pub fn new(folder: Folder, globals: Option<String>, limits: Limits) -> Shelf {
+        Shelf { folder, globals, limits, listed: Mutex::default() }
+    }
+
+    pub fn is_globals(&self, name: &str) -> bool {
+        self.globals.as_deref() == Some(name)
+    }
+
+    /// Returns the text of the globals' file, if there is one and it is valid JSON.
+    pub fn globals_source(&self) -> Option<Arc<Source>> {
+        let source = self.read(self.globals.as_ref()?).ok()?.source.ok()?;
+        parse(&source, &self.limits).is_ok().then_some(source)
+    }
+
+    /// Returns a tree as the last listing had it.
+    pub fn entry(&self, name: &str, index: usize) -> Option<Entry> {
+        lock(&self.listed).get(name)?.1.get(index).cloned()
     }
 
     pub fn list(&self) -> Vec<Entry> {
@@ -91,8 +113,11 @@ impl Shelf {
             return Err(not_a_tree());
         }
         let bytes = self.bytes(&path, name)?;
-        let version = version_of(&bytes);
+        let version = digest(&bytes);
         let source = Source::decode(name, bytes).map_err(Diagnostics::from);
+        if self.is_globals(name) {
+            return Ok(Stored { version, source, content: TreeFile::default(), is_globals: true });
+        }
         let content =
             source.as_ref().map(|source| TreeFile::read(source, &self.limits)).unwrap_or_default();
         let has_nodes = content
@@ -104,7 +129,45 @@ impl Shelf {
         if !has_tree_ending(&path) && !has_nodes && !is_emptied {
             return Err(not_a_tree());
         }
-        Ok(Stored { version, source, content })
+        Ok(Stored { version, source, content, is_globals: false })
+    }
+
+    /// Parses the text of the file `name`, and refuses what the page could not save whole.
+    pub fn parse_editable(&self, name: &str, source: &Arc<Source>) -> Result<Json, Diagnostics> {
+        let json = parse(source, &self.limits)?;
+        if !self.is_globals(name) {
+            let file = TreeFile::from_json(&json, source, &self.limits);
+            if file.documents.is_empty() {
+                return Err(file.diagnostics);
+            }
+        }
+        Ok(json)
+    }
+
+    /// Returns a file's JSON in the standard spelling. The globals come as a tree's `blackboard`.
+    pub fn standard_tree(
+        &self,
+        name: &str,
+        source: &Arc<Source>,
+        registry: &Registry,
+    ) -> Result<Json, Diagnostics> {
+        let mut json = self.parse_editable(name, source)?;
+        if self.is_globals(name) {
+            json = JsonKind::Object(vec![Member::new("blackboard", json)]).into();
+        }
+        spelling::standardize(&mut json, registry);
+        Ok(json)
+    }
+
+    pub fn syntax(
+        &self,
+        name: &str,
+        source: &Arc<Source>,
+        registry: &Registry,
+    ) -> Result<FileSyntax, Diagnostics> {
+        let tree = self.standard_tree(name, source, registry)?;
+        let globals = tree.get("blackboard").filter(|_| self.is_globals(name));
+        Ok(FileSyntax::new(source.text(), globals.unwrap_or(&tree)))
     }
 
     pub fn bytes(&self, path: &Path, name: &str) -> Answer<Vec<u8>> {
@@ -131,11 +194,11 @@ pub(crate) fn names_of_file(path: &str) -> impl Iterator<Item = String> {
     endings.filter_map(|ending| path.strip_suffix(ending)).map(String::from)
 }
 
-fn has_tree_ending(path: &Path) -> bool {
+pub(crate) fn has_tree_ending(path: &Path) -> bool {
     TreeFile::ENDINGS.iter().any(|ending| ends_with(path, ending))
 }
 
-fn may_hold_trees(path: &Path) -> bool {
+pub(crate) fn may_hold_trees(path: &Path) -> bool {
     has_tree_ending(path) || (ends_with(path, ".json") && !ends_with(path, SCENARIO_ENDING))
 }
 
@@ -144,30 +207,34 @@ impl Stored {
         self.content.documents.iter().any(|document| document.format != Format::Native)
     }
 
-    /// A tree as the page edits it: a native file's own JSON, or another format's in native form,
-    /// with what that could not keep.
+    pub fn has_conflict_markers(&self) -> bool {
+        let mut lines = self.source.iter().flat_map(|source| source.text().lines());
+        lines.any(|line| line.starts_with("<<<<<<<"))
+    }
+
+    /// Returns the text that the page edits: a native file's own, or another format's tree in
+    /// native form, with what that could not keep.
     pub fn editable(
         &self,
         index: usize,
         library: &Library,
-    ) -> Result<(Json, Diagnostics), Diagnostics> {
+    ) -> Result<(Arc<Source>, Diagnostics), Diagnostics> {
         let source = self.source.clone()?;
-        let (mut tree, losses) = match self.content.documents.get(index) {
-            None => return Err(self.content.diagnostics.clone()),
-            Some(_) if !self.is_imported() => {
-                (parse(&source, library.limits())?, Diagnostics::new())
-            }
-            Some(_) => self
-                .content
-                .to_native(index, library)
-                .map(|(native, losses)| (native.to_json(), losses))?,
+        let Some(document) = self.content.documents.get(index).filter(|_| self.is_imported())
+        else {
+            return Ok((source, Diagnostics::new()));
         };
-        spelling::standardize(&mut tree, library.registry());
-        Ok((tree, losses))
+        // Converted alone, a project's tree keeps its SubTree nodes.
+        let mut alone = TreeFile::from(document.clone());
+        alone.diagnostics = self.content.diagnostics.clone();
+        alone.left_out = self.content.left_out.clone();
+        let (native, losses) = alone.to_native(0, library)?;
+        Ok((Source::new(source.name(), format!("{:#}\n", native.to_json())), losses))
     }
 
     /// A file that cannot be read is listed too, so that it can say why.
     pub fn entries(&self, path: &str) -> Vec<Entry> {
+        let imported = self.is_imported();
         let entry = |index: usize| {
             let document = self.content.documents.get(index);
             let mut aliases: Vec<_> = document
@@ -175,7 +242,7 @@ impl Stored {
                 .flat_map(|one| one.name.iter().chain(&one.aliases))
                 .cloned()
                 .collect();
-            if index == self.content.selected {
+            if index == self.content.selected && !self.is_globals {
                 aliases.extend(names_of_file(path));
             }
             let name = document.and_then(|document| document.name.clone());
@@ -185,7 +252,8 @@ impl Stored {
                 name,
                 aliases,
                 version: self.version.clone(),
-                imported: self.is_imported(),
+                imported,
+                is_globals: self.is_globals,
             }
         };
         (0..self.content.documents.len().max(1)).map(entry).collect()

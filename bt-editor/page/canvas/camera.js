@@ -2,6 +2,7 @@
 
 import { changed, state } from "../state.js";
 import { byId } from "../ui/dom.js";
+import { inlineTree } from "./inline.js";
 import { layOut } from "./layout.js";
 
 /** @import { Tab } from "../model/tab.js" */
@@ -12,16 +13,25 @@ const LEAST_OPENING_ZOOM = 0.4;
 const READABLE_ZOOM = 0.7;
 const MARGIN = 28;
 
-/** @type {WeakMap<Tab, {root: TreeNode | null, folds: string, layout: Layout}>} */
+/** @type {WeakMap<Tab, {inputs: unknown[], layout: Layout}>} */
 const layouts = new WeakMap();
 
 /** @param {Tab} tab */
 export function layoutOf(tab) {
-  const folds = `${state.sideways} ${[...tab.collapsed]}`;
+  const { doc, collapsed, expanded } = tab;
+  const { sideways, project, tabs, trees } = state;
+  const subtrees = expanded.size > 0 ? [trees, ...tabs.map((other) => other.doc.root)] : [];
+  const inputs = [
+    `${sideways} ${[...collapsed]} ${[...expanded]} ${subtrees.length}`,
+    doc.root,
+    doc.parked,
+    project.nodes,
+    ...subtrees,
+  ];
   const last = layouts.get(tab);
-  if (last?.root === tab.doc.root && last.folds === folds) return last.layout;
-  const layout = layOut(tab.doc.root, tab.collapsed, state.sideways);
-  layouts.set(tab, { root: tab.doc.root, folds, layout });
+  if (last && inputs.every((input, index) => input === last.inputs[index])) return last.layout;
+  const layout = layOut(doc, { collapsed, sideways, inline: (node) => inlineTree(tab, node) });
+  layouts.set(tab, { inputs, layout });
   return layout;
 }
 
@@ -112,13 +122,24 @@ export function onScreen(tab, box) {
 }
 
 /**
- * Selects a node, and moves the view as little as will show it.
+ * Where a point of the window is in the tree.
  * @param {Tab} tab
- * @param {number | null} uid
+ * @param {number} x
+ * @param {number} y
  */
-export function reveal(tab, uid) {
-  tab.select(uid);
-  const card = uid !== null && layoutOf(tab).byUid.get(uid);
+export function toWorld(tab, x, y) {
+  const unit = onScreen(tab, { x: 0, y: 0, width: 1, height: 1 });
+  return { x: (x - unit.x) / unit.width, y: (y - unit.y) / unit.width };
+}
+
+/**
+ * Selects nodes, and moves the view as little as will show the last.
+ * @param {Tab} tab
+ * @param {number | null | number[]} uids
+ */
+export function reveal(tab, uids) {
+  tab.select(uids);
+  const card = layoutOf(tab).byUid.get(tab.selected ?? 0);
   if (!card) return;
   if (cameraOf(tab).zoom < 0.3) {
     tab.camera = framing(card);

@@ -35,16 +35,24 @@ export function drawCanvas() {
       y + box.y * zoom < view.height + OVERSCAN;
     for (const card of isFar ? [] : layout.cards.filter(isInView)) {
       stale.delete(card.node.uid);
-      drawCard(card, marks, tab.isEditable);
+      drawCard(card, marks, tab.isEditable && !card.node.origin);
     }
+    drawParking(layout.parking);
     render(byId("edges"), edgeViews(layout, marks, zoom), isFar && blockViews(layout, marks));
   } else {
+    drawParking(null);
     render(byId("edges"));
   }
   for (const uid of stale) {
     drawn.get(uid)?.element.remove();
     drawn.delete(uid);
   }
+}
+
+/** @param {Box | null} box */
+function drawParking(box) {
+  const style = box && `left:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px`;
+  render(byId("parking"), box && h("div", { style }, h("span", {}, "Parked: not run")));
 }
 
 /**
@@ -55,10 +63,11 @@ export function drawCanvas() {
 function drawCard(card, marks, isEditable) {
   const rowMarks = card.rows.map((row) => marks.get(row.node.uid) ?? "");
   const shape = [rowMarks, card.rows.map((row) => row.node.uid), card.hidden, card.underDisabled, isEditable];
-  const look = [`${shape} ${card.node.children.length}`, ...card.rows.map((row) => row.node.json)];
+  const look = [`${shape} ${card.node.children.length} ${card.children.length}`, ...card.rows.map((row) => row.lines)];
   let entry = drawn.get(card.node.uid);
   if (!entry || look.some((part, index) => part !== entry?.look[index])) {
     const element = /** @type {HTMLElement} */ (patch(entry?.element, cardView(card, rowMarks, isEditable)));
+    element.style.width = `${card.width}px`;
     entry = { element, look, place: entry?.place ?? "" };
     drawn.set(card.node.uid, entry);
   }

@@ -19,12 +19,26 @@ export function cardView(card, marks, isEditable) {
   const fold = { "data-action": "fold", "aria-label": card.hidden ? "Expand" : "Collapse", tabindex: -1 };
   return h(
     "div.card",
-    { class: firstDisabled >= 0 && "off", "data-kind": kindOf(metaOf(card.node)), "data-card": card.node.uid },
+    {
+      class: [firstDisabled >= 0 && "off", card.node.origin && "inline-card"],
+      "data-kind": kindOf(metaOf(card.node)),
+      "data-card": card.node.uid,
+    },
     rows,
     h(
       "div.handles",
       { class: card.hidden > 0 && "folded" },
       canFold && h("button", fold, card.hidden ? `${card.hidden} more` : icon("minus")),
+      metaOf(card.node)?.flow === "subTree" &&
+        h(
+          "button",
+          {
+            "data-action": "inline",
+            "aria-label": card.children.length ? "Hide the subtree" : "Show the subtree here",
+            tabindex: -1,
+          },
+          icon(card.children.length ? "minus" : "down"),
+        ),
       isEditable &&
         !card.hidden &&
         takesChild(card.node) &&
@@ -72,7 +86,7 @@ function rowView({ node, lines, height }, marks, isOff) {
       h(
         "div.line",
         {},
-        tokens.map(({ text, style }) => h("span", { class: `token ${style}` }, text)),
+        tokens.map(({ text, style }) => h("span", { class: `token ${style}`, title: style === "note" && text }, text)),
       ),
     ),
     h(

@@ -1,11 +1,12 @@
 // Dragging a node, from the palette or the tree, to a place in the tree.
 
-import { metaOf, takesChild, titleOf, wraps } from "../model/catalog.js";
+import { metaOf, takesChild, titleOf } from "../model/catalog.js";
+import { areWrappers } from "../model/shape.js";
 import { preorder } from "../model/tree.js";
 import { state } from "../state.js";
 import { h, render } from "../ui/dom.js";
 import { nodeIcon } from "../ui/icons.js";
-import { layoutOf, onScreen, pan, viewport } from "./camera.js";
+import { layoutOf, onScreen, pan, toWorld, viewport } from "./camera.js";
 
 /** @import { Tab } from "../model/tab.js" */
 
@@ -43,16 +44,16 @@ export function follow(press, onMove, onEnd) {
 
 /**
  * @param {PointerEvent} press
- * @param {TreeNode} node What is carried. A decorator without a child wraps what it is dropped on.
- * @param {(at: Placement | null) => void} onDrop
+ * @param {readonly TreeNode[]} nodes What is carried. A decorator without a child wraps what it is dropped on.
+ * @param {(at: Placement) => void} onDrop
  * @param {() => void} [onClick]
  */
-export function dragNode(press, node, onDrop, onClick) {
+export function dragNodes(press, nodes, onDrop, onClick) {
   const { tab } = state;
-  if (!tab?.isEditable || press.button !== 0) return;
+  if (!tab?.takesNodes || press.button !== 0) return;
   const layer = document.createElement("div");
   layer.className = "drag-layer";
-  const carried = new Set(preorder(node).map(({ uid }) => uid));
+  const carried = new Set(nodes.flatMap((node) => preorder(node)).map(({ uid }) => uid));
   /** @type {ReturnType<typeof targetAt>} */
   let target;
   /** @param {PointerEvent} event */
@@ -60,14 +61,20 @@ export function dragNode(press, node, onDrop, onClick) {
     const { clientX: x, clientY: y } = event;
     if (!layer.isConnected) document.body.append(layer);
     scrollNearEdge(tab, x, y);
-    target = targetAt(tab, x, y, carried, wraps(metaOf(node)) && node.children.length === 0);
+    target = targetAt(tab, x, y, carried, areWrappers(nodes));
     const box = target?.box;
     render(
       layer,
-      h("div.ghost", { style: `left:${x}px;top:${y}px` }, nodeIcon(metaOf(node)), titleOf(node)),
+      h(
+        "div.ghost",
+        { style: `left:${x}px;top:${y}px` },
+        nodeIcon(metaOf(nodes[0])),
+        nodes.length > 1 ? `${nodes.length} nodes` : titleOf(nodes[0]),
+        target?.at.where === "parked" && h("small", {}, "Park"),
+      ),
       box &&
         h("div.drop", {
-          class: target?.at?.where,
+          class: target?.at.where,
           style: `left:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px`,
         }),
     );
@@ -106,18 +113,18 @@ function scrollNearEdge(tab, x, y) {
  * @param {number} y
  * @param {Set<number>} carried
  * @param {boolean} isWrapper
- * @returns {{at: Placement | null, box?: DOMRect} | undefined}
+ * @returns {{at: Placement, box?: DOMRect} | undefined}
  */
 function targetAt(tab, x, y, carried, isWrapper) {
   if (distanceTo(viewport(), x, y) > 0) return undefined;
-  if (!tab.doc.root) return { at: null };
+  if (!tab.doc.root) return { at: { where: "root" } };
   const { cards, sideways } = layoutOf(tab);
-  const unit = onScreen(tab, { x: 0, y: 0, width: 1, height: 1 });
-  const [worldX, worldY] = [(x - unit.x) / unit.width, (y - unit.y) / unit.width];
+  const { x: worldX, y: worldY } = toWorld(tab, x, y);
   /** @param {Card} card */
   const distance = (card) => distanceTo(new DOMRect(card.x, card.y, card.width, card.height), worldX, worldY);
   const card = cards.reduce((best, next) => (distance(next) < distance(best) ? next : best));
-  if (distance(card) > REACH || carried.has(card.node.uid)) return undefined;
+  if (distance(card) > REACH) return { at: { where: "parked" } };
+  if (carried.has(card.node.uid) || card.node.origin) return undefined;
 
   const box = onScreen(tab, card);
   if (isWrapper) {
@@ -130,7 +137,7 @@ function targetAt(tab, x, y, carried, isWrapper) {
     return { at: { uid: card.node.uid, where: "into" }, box };
   }
   const where = across < 0.5 ? "before" : "after";
-  const gap = (where === "before" ? -7 : 7 + (sideways ? card.height : card.width)) * unit.width - 2;
+  const gap = (where === "before" ? -7 : 7 + (sideways ? card.height : card.width)) * (box.width / card.width) - 2;
   const line = sideways
     ? new DOMRect(box.x, box.y + gap, box.width, 4)
     : new DOMRect(box.x + gap, box.y, 4, box.height);

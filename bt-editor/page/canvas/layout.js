@@ -3,22 +3,51 @@
 import { isStacked } from "../model/catalog.js";
 import { summarize } from "../model/summary.js";
 import { preorder } from "../model/tree.js";
+import { widthOf } from "./size.js";
 
-// Sizes are fixed, so that nothing has to be drawn to be measured. canvas.css keeps to them.
-const CARD_WIDTH = 172;
+// Heights are fixed, so that nothing has to be drawn to be measured. canvas.css keeps to them.
 const MAIN_ROW = 36;
 const STACKED_ROW = 28;
 const LINE = 19;
 const SIBLING_GAP = 14;
 const LEVEL_GAP = 52;
+const PARKING_GAP = 90;
 
 /**
- * @param {TreeNode | null} root
- * @param {Set<number>} collapsed
- * @param {boolean} sideways Whether children stand to the right of their parent, not under it.
+ * @typedef {object} Options
+ * @property {Set<number>} collapsed
+ * @property {boolean} sideways Whether children stand to the right of their parent, not under it.
+ * @property {(node: TreeNode) => TreeNode | undefined} inline Returns the subtree to draw under a node.
+ */
+
+/**
+ * The parked branches stand in a row beside the tree.
+ * @param {Doc} doc
+ * @param {Options} options
  * @returns {Layout}
  */
-export function layOut(root, collapsed, sideways) {
+export function layOut({ root, parked }, options) {
+  const { sideways } = options;
+  const [across, breadth] = sideways ? /** @type {const} */ (["y", "height"]) : /** @type {const} */ (["x", "width"]);
+  const tree = root ? layOutBranch(root, options) : [];
+  let edge = boundsOf(tree)[across] + boundsOf(tree)[breadth] + PARKING_GAP;
+  const loose = parked.flatMap((top) => {
+    const branch = layOutBranch(top, options);
+    const bounds = boundsOf(branch);
+    for (const card of branch) card[across] += edge - bounds[across];
+    edge += bounds[breadth] + 2 * SIBLING_GAP;
+    return branch;
+  });
+  const cards = [...tree, ...loose];
+  const byUid = new Map(cards.flatMap((card) => card.rows.map((row) => [row.node.uid, card])));
+  return { cards, byUid, bounds: boundsOf(cards), parking: loose.length > 0 ? boundsOf(loose) : null, sideways };
+}
+
+/**
+ * @param {TreeNode} root
+ * @param {Options} options
+ */
+function layOutBranch(root, { collapsed, sideways, inline }) {
   /** @type {Card[][]} */
   const levels = [];
   /** @type {Card[]} */
@@ -30,13 +59,13 @@ export function layOut(root, collapsed, sideways) {
     levels[depth] ??= [];
     levels[depth].push(card);
     if (collapsed.has(card.node.uid)) card.hidden = preorder(card.node).length - 1;
-    else card.children = card.node.children.map((child) => build(child, card, depth + 1));
+    else card.children = [inline(card.node) ?? card.node.children].flat().map((child) => build(child, card, depth + 1));
     return card;
   };
   const [across, breadth, along, length] = sideways
     ? /** @type {const} */ (["y", "height", "x", "width"])
     : /** @type {const} */ (["x", "width", "y", "height"]);
-  if (root) pack(build(root, null, 0), across, breadth);
+  pack(build(root, null, 0), across, breadth);
   for (const card of cards) card[across] += card.parent?.[across] ?? 0;
   let offset = 0;
   for (const level of levels) {
@@ -46,8 +75,7 @@ export function layOut(root, collapsed, sideways) {
     }
     offset += level.reduce((longest, card) => Math.max(longest, card[length]), 0) + LEVEL_GAP;
   }
-  const byUid = new Map(cards.flatMap((card) => card.rows.map((row) => [row.node.uid, card])));
-  return { cards, byUid, bounds: boundsOf(cards), sideways };
+  return cards;
 }
 
 /**
@@ -58,15 +86,15 @@ export function layOut(root, collapsed, sideways) {
 function cardOf(top, parent) {
   /** @type {Row[]} */
   const rows = [];
-  let height = 0;
+  let [width, height] = [0, 0];
   for (let node = top; ; node = node.children[0]) {
     const lines = summarize(node);
     const own = (isStacked(node) ? STACKED_ROW : MAIN_ROW) + lines.length * LINE + (lines.length > 0 ? 2 : 0);
     rows.push({ node, lines, top: height, height: own });
-    height += own;
+    [width, height] = [Math.max(width, widthOf(node, lines)), height + own];
     if (isStacked(node)) continue;
     const underDisabled = !!parent && (parent.underDisabled || parent.rows.some((row) => row.node.json.disabled));
-    return { x: 0, y: 0, width: CARD_WIDTH, height, rows, node, parent, children: [], hidden: 0, underDisabled };
+    return { x: 0, y: 0, width, height, rows, node, parent, children: [], hidden: 0, underDisabled };
   }
 }
 
@@ -98,7 +126,8 @@ function pack(card, across, breadth) {
 
 /** @param {Box[]} boxes */
 function boundsOf(boxes) {
-  let [x, y, right, bottom] = [0, 0, 0, 0];
+  let { x, y } = boxes[0] ?? { x: 0, y: 0 };
+  let [right, bottom] = [x, y];
   for (const box of boxes) {
     [x, y] = [Math.min(x, box.x), Math.min(y, box.y)];
     [right, bottom] = [Math.max(right, box.x + box.width), Math.max(bottom, box.y + box.height)];

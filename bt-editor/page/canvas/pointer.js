@@ -1,12 +1,16 @@
 // What the mouse does on the canvas.
 
-import { commands, nodeMenu } from "../commands.js";
-import { carriedWith, move } from "../edits.js";
+import { commands, fold, nodeMenu } from "../commands.js";
+import { move } from "../edits.js";
+import { open } from "../files/tabs.js";
+import { carriedWith } from "../model/shape.js";
 import { changed, flush, state } from "../state.js";
 import { byId } from "../ui/dom.js";
 import { showMenu } from "../ui/popup.js";
-import { pan, viewport, zoomBy } from "./camera.js";
-import { dragNode, follow } from "./drag.js";
+import { layoutOf, pan, reveal, viewport, zoomBy } from "./camera.js";
+import { dragNodes, follow } from "./drag.js";
+import { toggleInline } from "./inline.js";
+import { dragMarquee } from "./marquee.js";
 
 /**
  * @param {Event} event
@@ -17,9 +21,49 @@ function dataAt(event, name) {
 }
 
 /** @param {Event} event */
+function nodeAt(event) {
+  const uid = Number(dataAt(event, "uid") ?? dataAt(event, "card"));
+  const card = state.tab && layoutOf(state.tab).byUid.get(uid);
+  return card?.rows.find((row) => row.node.uid === uid)?.node;
+}
+
+/** A card of a subtree that is shown in place stands for its SubTree node. @param {Event} event */
 function uidAt(event) {
-  const uid = dataAt(event, "uid") ?? dataAt(event, "card");
-  return uid ? Number(uid) : null;
+  const node = nodeAt(event);
+  return node?.origin?.top ?? node?.uid ?? null;
+}
+
+/** @param {PointerEvent} event */
+function onPress(event) {
+  const { tab } = state;
+  if (!tab || event.button === 2) return;
+  const uid = event.button === 0 ? uidAt(event) : null;
+  const isAdding = event.button === 0 && (event.shiftKey || event.ctrlKey || event.metaKey);
+  const others = tab.selection.filter((other) => other !== uid);
+  const wasSelected = others.length < tab.selection.length;
+  if (dataAt(event, "action")) return tab.select(uid);
+  if (isAdding) return uid === null ? dragMarquee(tab, event) : tab.select(wasSelected ? others : [...others, uid]);
+  if (uid !== null) tab.select(wasSelected ? [...others, uid] : uid);
+  if (uid !== null && tab.isEditable && !nodeAt(event)?.origin) {
+    dragNodes(
+      event,
+      carriedWith(tab.doc, tab.nodes),
+      (at) => move(tab, tab.nodes, at),
+      () => tab.select(uid),
+    );
+  } else {
+    follow(
+      event,
+      (_, dx, dy) => pan(tab, dx, dy),
+      (outcome) => outcome === "click" && event.button === 0 && tab.select(uid),
+    );
+  }
+}
+
+/** @param {NonNullable<TreeNode["origin"]>} origin */
+async function openAt({ entry, uid }) {
+  await open(entry);
+  if (state.tab) reveal(state.tab, uid);
 }
 
 export function listenToPointer() {
@@ -36,39 +80,29 @@ export function listenToPointer() {
     flush();
   }).observe(canvas);
 
-  canvas.addEventListener("pointerdown", (event) => {
-    const { tab } = state;
-    if (!tab || event.button === 2) return;
-    const uid = event.button === 0 ? uidAt(event) : null;
-    if (uid !== null) tab.select(uid);
-    if (dataAt(event, "action")) return;
-    const { node } = tab;
-    if (uid !== null && node && tab.isEditable) {
-      dragNode(event, carriedWith(tab, node), (at) => at && move(tab, node, at));
-    } else {
-      follow(
-        event,
-        (_, dx, dy) => pan(tab, dx, dy),
-        (outcome) => outcome === "click" && event.button === 0 && tab.select(uid),
-      );
-    }
-  });
+  canvas.addEventListener("pointerdown", onPress);
 
   canvas.addEventListener("click", (event) => {
-    const action = dataAt(event, "action");
-    if (action) canvas.focus();
-    if (action === "add" || action === "fold" || action === "open") commands[action].run();
+    const [action, node, { tab }] = [dataAt(event, "action"), nodeAt(event), state];
+    if (!action || !node || !tab) return;
+    canvas.focus();
+    if (action === "inline") toggleInline(tab, node);
+    else if (action === "fold") fold(tab, node);
+    else if (node.origin) openAt(node.origin);
+    else if (action === "add" || action === "open") commands[action].run();
   });
 
   canvas.addEventListener("dblclick", (event) => {
-    if (uidAt(event) === null || dataAt(event, "action")) return;
-    [commands.open, commands.rename].find((command) => command.enabled?.())?.run();
+    const node = nodeAt(event);
+    if (!node || dataAt(event, "action") || event.shiftKey) return;
+    if (node.origin) openAt(node.origin);
+    else [commands.open, commands.rename].find((command) => command.enabled?.())?.run();
   });
 
   canvas.addEventListener("contextmenu", (event) => {
     event.preventDefault();
     if (!state.tab) return;
-    if (event.button === 2) state.tab.select(uidAt(event));
+    if (event.button === 2 && !state.tab.selection.includes(uidAt(event) ?? 0)) state.tab.select(uidAt(event));
     showMenu(nodeMenu(), { x: event.clientX, y: event.clientY });
   });
 

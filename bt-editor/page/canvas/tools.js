@@ -22,7 +22,12 @@ export function canvasTools() {
     const hint = "Mend it in a text editor. It will open here as soon as it can be read.";
     return welcome("This file cannot be read", hint, h("pre", {}, tab.unreadable));
   }
-  if (!tab.doc.root)
+  if (tab.doc.style.isGlobals) {
+    const hint =
+      "Every tree can use these variables. Edit them on the right. A running game reads them when it next starts.";
+    return welcome("Globals", hint);
+  }
+  if (!tab.doc.root && tab.doc.parked.length === 0)
     return welcome("An empty tree", "Choose its top node, or drag one in from the left.", starters(tab));
   const { zoom } = cameraOf(tab);
   return [
@@ -47,7 +52,7 @@ export function canvasTools() {
 /**
  * @param {string} title
  * @param {string} hint
- * @param {import("../ui/dom.js").View} action
+ * @param {import("../ui/dom.js").View} [action]
  */
 function welcome(title, hint, action) {
   return h("div.welcome", {}, h("h1", {}, title), h("p", {}, hint), action);
@@ -57,7 +62,7 @@ function welcome(title, hint, action) {
 function starters(tab) {
   const offered = state.project.nodes.filter(({ flow }) => flow === "selector" || flow === "sequence");
   const buttons = offered.map((meta) => {
-    const onclick = () => add(tab, nodeFrom({ type: meta.name }));
+    const onclick = () => add(tab, [nodeFrom({ type: meta.name })]);
     return h("button", { onclick }, nodeIcon(meta), h("b", {}, meta.displayName), h("small", {}, meta.description));
   });
   return h("div.starters", {}, buttons);

@@ -1,6 +1,7 @@
-// A file's variables, in either of their two forms. The short form is kept while it can say it all.
+// A file's variables. Each is kept in the long form, whichever form its file has.
 
 import { isObject, withMember } from "./json.js";
+import { newUid, nodeFrom } from "./tree.js";
 
 /** @type {JsonObject} */
 export const INITIAL_VALUES = {
@@ -25,13 +26,11 @@ export function typeOfValue(value) {
 }
 
 /**
- * @param {Doc} doc
- * @returns {Json[]} The declarations in the long form, with any that cannot be read.
+ * Whether a key of the globals' file is about the file, and is no variable.
+ * @param {string} name
  */
-function entries({ head: { blackboard } }) {
-  if (Array.isArray(blackboard)) return blackboard;
-  const short = isObject(blackboard) ? Object.entries(blackboard) : [];
-  return short.map(([name, value]) => ({ name, type: typeOfValue(value), default: value }));
+export function isFileKey(name) {
+  return name === "$version" || name === "$schema";
 }
 
 /**
@@ -39,47 +38,54 @@ function entries({ head: { blackboard } }) {
  * @returns {Variable[]}
  */
 export function variablesOf(doc) {
-  return entries(doc)
-    .filter((entry) => typeof entry?.name === "string")
-    .map((entry) => ({ ...entry, type: String(entry.type ?? typeOfValue(entry.default)) }));
-}
-
-/**
- * @param {Doc} doc
- * @param {Json[]} list
- * @returns {Doc}
- */
-export function withVariables(doc, list) {
-  /** @param {Variable} entry */
-  const isPlain = (entry) =>
-    entry.default !== undefined && typeOfValue(entry.default) === entry.type && !entry.readonly && !entry.description;
-  const isShort = !Array.isArray(doc.head.blackboard) && list.every(isPlain);
-  const blackboard = isShort ? Object.fromEntries(list.map((entry) => [entry.name, entry.default])) : list;
-  const { root, ...before } = doc.head;
-  const head = "blackboard" in doc.head ? doc.head : { ...before, blackboard, root };
-  return { ...doc, head: withMember(head, "blackboard", list.length > 0 ? blackboard : undefined) };
+  return doc.variables
+    .filter(({ json }) => typeof json.name === "string" && !(doc.style.isGlobals && isFileKey(json.name)))
+    .map(({ json, uid }) => ({ ...json, uid, name: json.name, type: String(json.type ?? typeOfValue(json.default)) }));
 }
 
 /**
  * @param {Doc} doc
  * @param {string} name
  * @param {string} type
+ * @returns {Doc}
  */
 export function declare(doc, name, type) {
-  return withVariables(doc, [...entries(doc), withMember({ name, type }, "default", INITIAL_VALUES[type])]);
+  return {
+    ...doc,
+    variables: [...doc.variables, nodeFrom(withMember({ name, type }, "default", INITIAL_VALUES[type]))],
+  };
+}
+
+/**
+ * Adds another tree's declarations, with their comments, where `doc` lacks their names.
+ * @param {Doc} doc
+ * @param {readonly TreeNode[]} variables
+ * @returns {Doc}
+ */
+export function adopt(doc, variables) {
+  const known = new Set(doc.variables.map(({ json }) => json.name));
+  const added = variables.filter(({ json }) => !known.has(json.name)).map((one) => ({ ...one, uid: newUid() }));
+  return added.length > 0 ? { ...doc, variables: [...doc.variables, ...added] } : doc;
 }
 
 /**
  * @param {Doc} doc
- * @param {string} name
- * @param {JsonObject | null} parts Those that are undefined are removed. Null removes the variable.
+ * @param {number | undefined} uid
+ * @param {(variable: TreeNode) => TreeNode[]} replacement
+ * @returns {Doc}
  */
-export function amend(doc, name, parts) {
-  /** @param {Json} entry */
-  const amended = (entry) =>
-    parts ? [Object.entries(parts).reduce((result, [key, value]) => withMember(result, key, value), entry)] : [];
-  return withVariables(
-    doc,
-    entries(doc).flatMap((entry) => (entry?.name === name ? amended(entry) : [entry])),
-  );
+export function replaceVariable(doc, uid, replacement) {
+  return { ...doc, variables: doc.variables.flatMap((one) => (one.uid === uid ? replacement(one) : [one])) };
+}
+
+/**
+ * @param {Doc} doc
+ * @param {number | undefined} uid
+ * @param {JsonObject} parts Those that are undefined are removed.
+ */
+export function amend(doc, uid, parts) {
+  return replaceVariable(doc, uid, (variable) => {
+    const json = Object.entries(parts).reduce((result, [key, value]) => withMember(result, key, value), variable.json);
+    return [{ ...variable, json }];
+  });
 }

@@ -51,13 +51,13 @@ export function takesChild(node) {
 
 /**
  * The first node on the card of this one.
- * @param {TreeNode | null} root
+ * @param {Doc} doc
  * @param {TreeNode} node
  * @returns {TreeNode}
  */
-export function stackTop(root, node) {
-  const parent = locate(root, node.uid)?.parent;
-  return parent && isStacked(parent) ? stackTop(root, parent) : node;
+export function stackTop(doc, node) {
+  const parent = locate(doc, node.uid)?.parent;
+  return parent && isStacked(parent) ? stackTop(doc, parent) : node;
 }
 
 /**

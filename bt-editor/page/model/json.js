@@ -32,6 +32,21 @@ export function withMember(object, key, value) {
 }
 
 /**
+ * Returns a text that is equal for equal values, whatever the order of their members.
+ * @param {Json} value
+ * @returns {string}
+ */
+export function canonical(value) {
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  if (!isObject(value)) return JSON.stringify(value) ?? "";
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys.sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
+}
+
+/** @type {(a: Json, b: Json) => boolean} */
+export const isSame = (a, b) => a === b || canonical(a) === canonical(b);
+
+/**
  * A value as it is shown and typed: text goes without quotes unless it would read as other JSON.
  * @param {Json} value
  */

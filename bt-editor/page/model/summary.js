@@ -1,5 +1,6 @@
 // The few lines by which a card shows a node's fields.
 
+import { notesOf } from "../text/notes.js";
 import { inWords, metaOf, typeLabel } from "./catalog.js";
 import { brief, isObject, member } from "./json.js";
 
@@ -18,18 +19,19 @@ const OPERATORS = {
   set: "←",
 };
 
-/** @type {WeakMap<JsonObject, Token[][]>} */
+/** @type {WeakMap<JsonObject, {source?: Piece, meta?: NodeMeta, lines: Token[][]}>} */
 const cache = new WeakMap();
 
 /** @param {TreeNode} node */
 export function summarize(node) {
-  let lines = cache.get(node.json);
-  if (!lines) {
-    lines = fieldLines(node);
-    if (lines.length > MOST_LINES) lines = [...lines.slice(0, MOST_LINES - 1), [label(`${lines.length - 2} more`)]];
-    if (node.json.name && node.json.name !== typeLabel(node)) lines.unshift([label(typeLabel(node))]);
-    cache.set(node.json, lines);
-  }
+  const [known, meta, { json, source }] = [cache.get(node.json), metaOf(node), node];
+  if (known && known.source === source && known.meta === meta) return known.lines;
+  let lines = fieldLines(node);
+  if (lines.length > MOST_LINES) lines = [...lines.slice(0, MOST_LINES - 1), [label(`${lines.length - 2} more`)]];
+  if (json.name && json.name !== typeLabel(node)) lines.unshift([label(typeLabel(node))]);
+  const comments = notesOf(source).map(({ text }) => text);
+  if (comments.length > 0) lines.push([{ text: comments.join(" · "), style: "note" }]);
+  cache.set(json, { source, meta, lines });
   return lines;
 }
 

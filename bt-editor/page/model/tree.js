@@ -1,4 +1,4 @@
-// Trees as values: an edit makes a new root and shares the rest, so undo is a list of roots.
+// Documents as values: an edit makes a new one and shares the rest.
 
 import { isObject, withMember } from "./json.js";
 
@@ -7,41 +7,37 @@ export const NODE_KEYS = "type id name description disabled abortType config bin
 
 let lastUid = 0;
 
+export function newUid() {
+  return ++lastUid;
+}
+
 /**
  * @param {Json} json
- * @param {number[]} [uids] Ids to reuse, in reverse preorder. They are taken out.
  * @returns {TreeNode}
  */
-export function nodeFrom(json, uids = []) {
-  const uid = uids.pop() ?? ++lastUid;
+export function nodeFrom(json) {
+  const uid = newUid();
   if (!isObject(json)) return { uid, json: {}, children: [], opaque: { value: json } };
-  if (!Array.isArray(json.children)) return { uid, json, children: [] };
-  return { uid, json: { ...json, children: [] }, children: json.children.map((child) => nodeFrom(child, uids)) };
+  if (!Array.isArray(json.children) || json.children.length === 0) return { uid, json, children: [] };
+  return { uid, json: withMember(json, "children", undefined), children: json.children.map(nodeFrom) };
 }
 
 /**
- * @param {TreeNode} node
- * @returns {Json}
- */
-export function nodeToJson(node) {
-  if (node.opaque) return node.opaque.value;
-  if (node.children.length === 0) return node.json;
-  return { ...node.json, children: node.children.map(nodeToJson) };
-}
-
-/**
+ * Returns a document that was not read from text.
  * @param {JsonObject} json
- * @param {Doc} [sameShape] An earlier version whose nodes these still are.
  * @returns {Doc}
  */
-export function docFrom(json, sameShape) {
-  const uids = preorder(sameShape?.root).map((node) => node.uid);
-  return { head: { ...json, root: null }, root: json.root == null ? null : nodeFrom(json.root, uids.reverse()) };
-}
-
-/** @param {Doc} doc */
-export function docToJson(doc) {
-  return { ...doc.head, root: doc.root && nodeToJson(doc.root) };
+export function docFrom({ root, blackboard, ...head }) {
+  const declared = isObject(blackboard)
+    ? Object.entries(blackboard).map(([name, value]) => ({ name, default: value }))
+    : [blackboard ?? []].flat();
+  return {
+    head: { ...head, root: null },
+    root: root == null ? null : nodeFrom(root),
+    variables: declared.map(nodeFrom),
+    parked: [],
+    style: { newline: "\n", step: "  ", isGlobals: false },
+  };
 }
 
 /**
@@ -56,66 +52,87 @@ export function preorder(root, list = []) {
   return list;
 }
 
-/** @type {WeakMap<TreeNode, Map<number, {node: TreeNode, parent: TreeNode | null}>>} */
+/**
+ * Returns the root, if there is one, and the parked branches.
+ * @param {Doc} doc
+ */
+export function topsOf({ root, parked }) {
+  return root ? [root, ...parked] : parked;
+}
+
+/**
+ * Returns every node, in the order in which the server numbers them.
+ * @param {Doc} doc
+ */
+export function nodesOf(doc) {
+  return topsOf(doc).reduce((list, top) => preorder(top, list), /** @type {TreeNode[]} */ ([]));
+}
+
+/** @type {WeakMap<Doc, Map<number, {node: TreeNode, parent: TreeNode | null}>>} */
 const indexes = new WeakMap();
 
 /**
- * @param {TreeNode | null} root
+ * @param {Doc} doc
  * @param {number | null | undefined} uid
  */
-export function locate(root, uid) {
-  if (!root || uid == null) return undefined;
-  let index = indexes.get(root);
+export function locate(doc, uid) {
+  if (uid == null) return undefined;
+  let index = indexes.get(doc);
   if (!index) {
-    index = new Map([[root.uid, { node: root, parent: null }]]);
-    for (const parent of preorder(root)) {
+    index = new Map(topsOf(doc).map((node) => [node.uid, { node, parent: null }]));
+    for (const parent of nodesOf(doc)) {
       for (const node of parent.children) index.set(node.uid, { node, parent });
     }
-    indexes.set(root, index);
+    indexes.set(doc, index);
   }
   return index.get(uid);
 }
 
 /**
  * The nodes above one, nearest first.
- * @param {TreeNode | null} root
+ * @param {Doc} doc
  * @param {number} uid
  */
-export function ancestors(root, uid) {
+export function ancestors(doc, uid) {
   const above = [];
-  for (let at = locate(root, uid)?.parent; at; at = locate(root, at.uid)?.parent) above.push(at);
+  for (let at = locate(doc, uid)?.parent; at; at = locate(doc, at.uid)?.parent) above.push(at);
   return above;
 }
 
 /**
- * Puts any number of nodes in the place of one. Several at the top get a Sequence over them.
- * @param {TreeNode | null} root
- * @param {number} uid
- * @param {(node: TreeNode) => readonly TreeNode[]} replacement
- * @returns {TreeNode | null}
+ * Puts any number of nodes in the place of each of some. Several at the root get a Sequence over them.
+ * @param {Doc} doc
+ * @param {number | Iterable<number>} uids
+ * @param {(node: TreeNode) => readonly TreeNode[]} replacement Gets a node whose children are already replaced.
+ * @returns {Doc}
  */
-export function replace(root, uid, replacement) {
-  const found = locate(root, uid);
-  if (!found) return root;
-  let [old, nodes] = [found.node, replacement(found.node)];
-  for (const parent of ancestors(root, uid)) {
-    nodes = [{ ...parent, children: parent.children.flatMap((child) => (child === old ? nodes : [child])) }];
-    old = parent;
-  }
-  return nodes.length > 1 ? { ...nodeFrom({ type: "Sequence" }), children: nodes } : (nodes[0] ?? null);
+export function replace(doc, uids, replacement) {
+  const wanted = new Set([...(typeof uids === "number" ? [uids] : uids)].filter((uid) => locate(doc, uid)));
+  if (wanted.size === 0) return doc;
+  const above = new Set([...wanted].flatMap((uid) => ancestors(doc, uid)));
+  /** @type {(node: TreeNode) => readonly TreeNode[]} */
+  const visit = (node) => {
+    const rebuilt = above.has(node) ? { ...node, children: node.children.flatMap(visit) } : node;
+    return wanted.has(node.uid) ? replacement(rebuilt) : [rebuilt];
+  };
+  const roots = doc.root ? visit(doc.root) : [];
+  const root = roots.length > 1 ? { ...nodeFrom({ type: "Sequence" }), children: roots } : (roots[0] ?? null);
+  return { ...doc, root, parked: doc.parked.flatMap(visit) };
 }
 
 /**
- * @param {TreeNode | null} root
- * @param {TreeNode} node
- * @param {Placement | null} at Null makes it the root.
+ * @param {Doc} doc
+ * @param {readonly TreeNode[]} nodes To go around a node, each wraps the next.
+ * @param {Placement} at
+ * @returns {Doc}
  */
-export function insert(root, node, at) {
-  if (!at) return node;
-  return replace(root, at.uid, (target) => {
-    if (at.where === "into") return [{ ...target, children: [...target.children, node] }];
-    if (at.where === "around") return [{ ...node, children: [target] }];
-    return at.where === "before" ? [node, target] : [target, node];
+export function insert(doc, nodes, at) {
+  if (at.where === "parked" || (at.where === "root" && doc.root)) return { ...doc, parked: [...doc.parked, ...nodes] };
+  if (at.where === "root") return replace({ ...doc, root: nodes[0] }, nodes[0].uid, () => nodes);
+  return replace(doc, at.uid ?? [], (target) => {
+    if (at.where === "into") return [{ ...target, children: [...target.children, ...nodes] }];
+    if (at.where === "around") return [nodes.reduceRight((inner, node) => ({ ...node, children: [inner] }), target)];
+    return at.where === "before" ? [...nodes, target] : [target, ...nodes];
   });
 }
 
@@ -130,7 +147,7 @@ export function withPart(node, key, value) {
   const later = entries.findIndex(([other]) => NODE_KEYS.indexOf(other) > NODE_KEYS.indexOf(key));
   const makesRoom = later >= 0 && !Object.hasOwn(node.json, key);
   const json = makesRoom ? Object.fromEntries(entries.toSpliced(later, 0, [key, value])) : node.json;
-  return { uid: node.uid, children: node.children, json: withMember(json, key, value) };
+  return { ...node, opaque: undefined, json: withMember(json, key, value) };
 }
 
 /**
@@ -145,16 +162,17 @@ export function withField(node, group, field, value) {
 }
 
 /**
- * A copy to paste under `root`. Ids that are taken there are left out.
- * @param {Json} json
- * @param {TreeNode | null} root
+ * Returns copies to paste into `doc`. Ids that are taken there are left out.
+ * @param {readonly TreeNode[]} nodes
+ * @param {Doc} doc
  */
-export function copyFor(json, root) {
-  const taken = new Set(preorder(root).map((node) => node.json.id));
+export function copiesFor(nodes, doc) {
+  const taken = new Set(nodesOf(doc).map((node) => node.json.id));
   /** @type {(node: TreeNode) => TreeNode} */
-  const clear = (node) => ({
+  const copy = (node) => ({
     ...(node.json.id !== undefined && taken.has(node.json.id) ? withPart(node, "id", undefined) : node),
-    children: node.children.map(clear),
+    uid: newUid(),
+    children: node.children.map(copy),
   });
-  return clear(nodeFrom(json));
+  return nodes.map(copy);
 }

@@ -2,13 +2,17 @@
 
 import { call } from "../api.js";
 import { drafts } from "../checking.js";
-import { amend, declare, INITIAL_VALUES } from "../model/blackboard.js";
-import { brief } from "../model/json.js";
-import { docFrom } from "../model/tree.js";
+import { open } from "../files/tabs.js";
+import { amend, declare, INITIAL_VALUES, replaceVariable } from "../model/blackboard.js";
+import { brief, isSame } from "../model/json.js";
+import { nodeFrom, nodesOf, replace } from "../model/tree.js";
 import { changed, state } from "../state.js";
+import { notesOf } from "../text/notes.js";
 import { heading, iconButton, problemNote, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { inProgress } from "../ui/typing.js";
+import { noteRows } from "./notes.js";
 import { valueInput } from "./values.js";
 import { knownVariables, newVariable } from "./variables.js";
 
@@ -26,8 +30,11 @@ export function blackboardPanel(tab) {
   const onAdd = async () => openDetails((await newVariable(tab)) ?? null);
   return h(
     "section.blackboard",
-    { key: tab.id },
-    heading("Blackboard", tab.isEditable && iconButton("add", "New variable", onAdd)),
+    { key: tab.id, class: tab.doc.style.isGlobals && "whole" },
+    heading(
+      tab.doc.style.isGlobals ? "Globals" : "Blackboard",
+      tab.isEditable && iconButton("add", "New variable", onAdd),
+    ),
     h(
       "div.scroll",
       {},
@@ -49,28 +56,52 @@ function variableView(tab, variable) {
   const uses = tab.uses.get(name)?.length ?? 0;
   const usage = h("span.grow.muted", {}, uses ? `Used by ${uses} node${uses > 1 ? "s" : ""}` : "No node here uses it");
   const adopt = h("button", { onclick: () => tab.edit(declare(tab.doc, name, "any")) }, "Declare");
+  const { globalsFile: path } = state.project;
+  const editGlobals = path
+    ? h("button", { onclick: () => editGlobal(path, name) }, "Edit")
+    : h("small", {}, "Declared by the game");
+  const comments = notesOf(tab.doc.variables.find(({ uid }) => uid === variable.uid)?.source).map(({ text }) => text);
+  /** @param {KeyboardEvent} event */
+  const onkeydown = ({ key }) => /^(Delete|Backspace)$/.test(key) && origin === "tree" && remove(tab, variable);
   const details =
     origin === "tree"
       ? declarationForm(tab, variable, usage)
-      : h("div.inline", {}, usage, origin === "undeclared" && adopt);
+      : h("div.inline", {}, usage, origin === "undeclared" ? adopt : editGlobals);
   return h(
     "div.variable-entry",
-    { class: isOpen && "open" },
+    { key: variable.uid ?? name, class: isOpen && "open" },
     h(
       "button.item",
       {
         "aria-expanded": String(isOpen),
-        title: variable.description,
-        onclick: () => openDetails(isOpen ? null : name),
+        title: [variable.description ?? [], comments].flat().join("\n"),
+        onkeydown,
+        onclick: ({ currentTarget }) => {
+          // Safari does not focus a button that is clicked.
+          currentTarget.focus();
+          openDetails(isOpen ? null : name);
+        },
       },
       h("span.token.variable", {}, name),
       variable.readonly && icon("lock"),
       problems.length > 0 && h("span.error", {}, icon("error")),
-      h("span.grow.value", {}, brief(variable.default)),
+      h("span.grow.token.note", {}, comments.join(" · ")),
+      h("span.value", {}, brief(variable.default)),
       h("small", {}, origin === "tree" ? type : origin),
     ),
-    isOpen && h("fieldset.block", { key: name, disabled: !tab.isEditable }, problems.map(problemNote), details),
+    isOpen && h("fieldset.block", { disabled: !tab.isEditable }, problems.map(problemNote), details),
   );
+}
+
+/** @type {(path: string, name: string) => Promise<void>} */
+async function editGlobal(path, name) {
+  await open({ path, index: 0 });
+  openDetails(name);
+}
+
+/** @type {(tab: Tab, variable: Variable) => void} */
+function remove(tab, { uid }) {
+  tab.edit(replaceVariable(tab.doc, uid, () => []));
 }
 
 /**
@@ -79,9 +110,9 @@ function variableView(tab, variable) {
  * @param {import("../ui/dom.js").View} usage
  */
 function declarationForm(tab, variable, usage) {
-  const { name, type } = variable;
-  /** @type {(parts: JsonObject | null, typingIn?: string) => void} */
-  const set = (parts, typingIn) => tab.edit(amend(tab.doc, name, parts), typingIn && `${name} ${typingIn}`);
+  const { uid, name, type } = variable;
+  /** @type {(parts: JsonObject, typingIn?: string) => void} */
+  const set = (parts, typingIn) => tab.edit(amend(tab.doc, uid, parts), typingIn && `${name} ${typingIn}`);
   const types = Object.keys(INITIAL_VALUES).map((option) => h("option", { value: option }, option));
   const initial = valueInput(
     { type: /array|object/.test(type) ? "any" : type },
@@ -100,7 +131,7 @@ function declarationForm(tab, variable, usage) {
       h("input", {
         "aria-label": "Variable name",
         value: name,
-        onchange: ({ target }) => rename(tab, name, target.value),
+        onchange: ({ target }) => inProgress(rename(tab, variable, target.value)),
       }),
     ),
     h(
@@ -117,11 +148,14 @@ function declarationForm(tab, variable, usage) {
     h(
       "label.pair",
       {},
-      "Notes",
+      "Description",
       h("input", {
         value: variable.description,
         oninput: ({ target }) => set({ description: target.value || undefined }, "notes"),
       }),
+    ),
+    ...noteRows(tab.doc.variables.find((one) => one.uid === uid)?.source, (change) =>
+      tab.edit(replaceVariable(tab.doc, uid, (latest) => [{ ...latest, source: change(latest.source) }])),
     ),
     h(
       "label.pair",
@@ -133,7 +167,7 @@ function declarationForm(tab, variable, usage) {
       "div.inline",
       {},
       usage,
-      iconButton("trash", `Delete ${name}`, () => set(null)),
+      iconButton("trash", `Delete ${name}`, () => remove(tab, variable)),
     ),
   ];
 }
@@ -141,14 +175,24 @@ function declarationForm(tab, variable, usage) {
 /**
  * The server finds the uses, since it alone reads expressions and subtrees.
  * @param {Tab} tab
- * @param {string} from
+ * @param {Variable} variable
  * @param {string} typed
+ * @returns {Promise<void>}
  */
-async function rename(tab, from, typed) {
-  const [to, before] = [typed.trim().normalize(), tab.doc];
+async function rename(tab, variable, typed) {
+  const [from, to, before] = [variable.name, typed.trim().normalize(), tab.doc];
   if (!to || to === from) return;
-  const tree = await call("rename", { ...drafts(tab), from, to });
-  if (tab.doc !== before) return rename(tab, from, to);
-  tab.edit(docFrom(tree, before));
+  const { root, editor } = await call("rename", { ...drafts(tab), from, to });
+  if (tab.doc !== before) return rename(tab, variable, to);
+  const renamed = nodesOf({
+    ...before,
+    root: before.root && nodeFrom(root),
+    parked: before.parked.map((_, at) => nodeFrom(editor.parked[at])),
+  });
+  const changes = new Map(
+    nodesOf(before).flatMap(({ uid, json }, at) => (isSame(json, renamed[at].json) ? [] : [[uid, renamed[at].json]])),
+  );
+  const doc = replace(before, changes.keys(), (node) => [{ ...node, json: changes.get(node.uid) ?? node.json }]);
+  tab.edit(amend(doc, variable.uid, { name: to }));
   if (state.variable === from) openDetails(to);
 }

@@ -1,11 +1,13 @@
 // One field of a node's form: a literal, a variable or an expression.
 
 import { inWords } from "../model/catalog.js";
+import { spell } from "../model/expressions.js";
 import { isObject, member } from "../model/json.js";
 import { withField } from "../model/tree.js";
-import { changed, state } from "../state.js";
+import { changed } from "../state.js";
 import { iconButton, problemNote, prose, segmented } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { subtreePicker } from "./subtree.js";
 import { valueInput } from "./values.js";
 import { variablePicker } from "./variables.js";
 
@@ -19,6 +21,8 @@ const SOURCES = [
 
 /** A source that is chosen and still empty is not written to the tree. @type {Map<string, string>} */
 const chosen = new Map();
+/** The binding that a field had under each source, for when it is switched back. @type {Map<string, Json>} */
+const setAside = new Map();
 
 /**
  * @param {Tab} tab
@@ -43,10 +47,11 @@ export function fieldView(tab, node, field, problems) {
   const [setLiteral, bind] = [setter("config"), setter("bindings")];
   /** @param {string} next */
   const switchTo = (next) => {
-    const carriesOver =
-      next === "expression" && typeof binding === "string" && /^[\p{L}_][\p{L}\p{N}_]*$/u.test(binding);
-    if (binding !== undefined) bind(carriesOver ? { expr: binding } : undefined);
-    if (!carriesOver) chosen.set(key, next);
+    setAside.set(`${key} ${source}`, binding);
+    const carried = next === "expression" && typeof binding === "string" ? { expr: spell(binding) } : undefined;
+    const restored = setAside.get(`${key} ${next}`) ?? carried;
+    if (binding !== undefined || restored !== undefined) bind(restored);
+    if (restored === undefined) chosen.set(key, next);
     changed();
   };
 
@@ -63,7 +68,7 @@ export function fieldView(tab, node, field, problems) {
       : source === "variable"
         ? bindingInput(field, label, binding, bind)
         : valueInput(
-            { type: "expression" },
+            { type: "expression", gives: field.valueType },
             { label, value: binding?.expr, fallback: "as in: speed * 2", set: (expr) => bind(expr && { expr }, true) },
           );
   const canReset = source === "literal" && literal !== undefined && field.default !== undefined;
@@ -88,12 +93,7 @@ export function fieldView(tab, node, field, problems) {
  * @param {import("./values.js").Slot} slot
  */
 function literalInput(field, slot) {
-  if (field.name !== "treeAssetId") return valueInput(field, slot);
-  const others = state.trees.filter(
-    ({ path, index }) => path !== state.tab?.file?.path || index !== state.tab.file.index,
-  );
-  const options = others.map(({ name, path }) => ({ name: name ?? path, description: path }));
-  return valueInput({ type: "options", options }, { ...slot, isVerbatim: true });
+  return field.name === "treeAssetId" ? subtreePicker(slot) : valueInput(field, slot);
 }
 
 /**

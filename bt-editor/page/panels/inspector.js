@@ -8,6 +8,7 @@ import { commandButton, heading, iconButton, problemNote, prose, segmented, togg
 import { h } from "../ui/dom.js";
 import { nodeIcon } from "../ui/icons.js";
 import { fieldView } from "./field.js";
+import { noteRows } from "./notes.js";
 
 /** @import { Tab } from "../model/tab.js" */
 
@@ -21,14 +22,22 @@ const ABORTS = [
 
 /** @param {Tab} tab */
 export function inspector(tab) {
-  const { node } = tab;
+  const { node, selection } = tab;
+  if (selection.length > 1) return selectionForm(tab);
   const form = node ? nodeForm(tab, node) : treeForm(tab);
   return h(
     "section.inspector",
-    { key: `${tab.id} ${node?.uid}` },
-    node ? nodeHeading(node) : heading("Tree"),
+    { key: `${tab.id} ${node?.uid}`, class: tab.doc.style.isGlobals && "brief" },
+    node ? nodeHeading(node) : heading(tab.doc.style.isGlobals ? "File" : "Tree"),
     h("div.scroll", {}, h("fieldset", { disabled: !tab.isEditable }, form)),
   );
+}
+
+/** @param {Tab} tab */
+function selectionForm(tab) {
+  const { wrap, copy, duplicate, disable, park, remove } = commands;
+  const buttons = [wrap, copy, duplicate, disable, park, remove].map((command) => commandButton(command, ""));
+  return h("section.inspector", { key: "several" }, heading(`${tab.nodes.length} nodes`), h("div.block", {}, buttons));
 }
 
 /** @param {TreeNode} node */
@@ -57,7 +66,7 @@ function textRow(label, value, set, props) {
     "label.pair",
     {},
     label,
-    h(label === "Notes" ? "textarea" : "input", { value, oninput, autocomplete: "off", ...props }),
+    h(label === "Description" ? "textarea" : "input", { value, oninput, autocomplete: "off", ...props }),
   );
 }
 
@@ -107,6 +116,7 @@ function nodeForm(tab, node) {
         id: "node-name",
         placeholder: typeLabel(node),
       }),
+      noteRows(node.source, (change) => tab.editNode(uid, (latest) => ({ ...latest, source: change(latest.source) }))),
     ),
     h(
       "div.block.fields",
@@ -129,7 +139,7 @@ function nodeForm(tab, node) {
       "div.block",
       {},
       textRow("Id", json.id, (text) => set("id", text, "id"), { placeholder: "Keeps its state on reload" }),
-      textRow("Notes", json.description, (text) => set("description", text, "description")),
+      textRow("Description", json.description, (text) => set("description", text, "description")),
       h(
         "label.pair",
         {},
@@ -166,12 +176,15 @@ function treeForm(tab) {
   /** @type {(key: string, value: Json) => void} */
   const set = (key, value) => tab.edit({ ...tab.doc, head: withMember(tab.doc.head, key, value) }, key);
   const count = preorder(root).length;
+  const notes = noteRows(tab.doc.source, (change) => tab.edit({ ...tab.doc, source: change(tab.doc.source) }));
+  if (tab.doc.style.isGlobals) return h("div.block", {}, notes);
   return h(
     "div.block",
     {},
     tab.problems.filter(({ uid, variable }) => uid === undefined && !variable).map(problemNote),
     textRow("Name", head.name, (text) => set("name", text)),
-    textRow("Notes", head.description, (text) => set("description", text)),
+    textRow("Description", head.description, (text) => set("description", text)),
+    notes,
     strayRows(head, TREE_KEYS, (key) => set(key, undefined)),
     h(
       "p.hint",

@@ -1,16 +1,15 @@
 // The left side: the folder's trees, and the palette or the controls of a run.
 
-import { dragNode } from "../canvas/drag.js";
-import { commands } from "../commands.js";
+import { dragNodes } from "../canvas/drag.js";
 import { add } from "../edits.js";
-import { open, tabOf } from "../files.js";
 import { findTypes, inWords } from "../model/catalog.js";
 import { nodeFrom } from "../model/tree.js";
 import { runPanel } from "../run/panel.js";
 import { changed, state } from "../state.js";
-import { commandButton, heading, segmented } from "../ui/controls.js";
+import { heading, segmented } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon, nodeIcon } from "../ui/icons.js";
+import { fileList } from "./files.js";
 
 let query = "";
 
@@ -26,12 +25,7 @@ export function sidebar() {
     changed();
   });
   return [
-    h(
-      "section.trees",
-      {},
-      heading("Trees", commandButton(commands.newTree)),
-      h("div.scroll", {}, state.trees.map(treeItem)),
-    ),
+    fileList(),
     h(
       "section.fill",
       {},
@@ -41,28 +35,12 @@ export function sidebar() {
   ];
 }
 
-/** @param {TreeEntry} entry */
-function treeItem(entry) {
-  const tab = tabOf(entry);
-  const [, folder, file] = entry.path.match(/^(.*\/)?(.*?)(\.bt\.json)?$/s) ?? [];
-  const isOneOfSeveral = state.trees.some(({ path, index }) => path === entry.path && index > 0);
-  return h(
-    "button.item",
-    {
-      class: [tab && tab === state.tab && "current", tab?.isDirty && "dirty"],
-      title: entry.path,
-      onclick: () => open(entry),
-    },
-    icon("subtree"),
-    h("span.grow", {}, h("span.muted", {}, folder), file, isOneOfSeveral && ` › ${entry.name ?? entry.index + 1}`),
-    entry.imported && h("small", {}, "import"),
-  );
-}
+/** @type {{query: string, nodes: NodeMeta[], view: import("../ui/dom.js").View} | undefined} */
+let lastList;
 
 function palette() {
-  const found = findTypes(query);
-  /** @type {Map<string, NodeMeta[]>} */
-  const groups = query ? new Map([["", found]]) : Map.groupBy(found, (meta) => meta.category || inWords(meta.kind));
+  const { nodes } = state.project;
+  if (lastList?.query !== query || lastList.nodes !== nodes) lastList = { query, nodes, view: paletteList() };
   const search = h("input", {
     placeholder: "Search nodes",
     "aria-label": "Search nodes",
@@ -73,31 +51,39 @@ function palette() {
     },
     onkeydown: ({ key }) => key === "Enter" && addToSelection(findTypes(query)[0]),
   });
+  return [h("div.filter", {}, icon("search"), search), lastList.view];
+}
+
+function paletteList() {
+  const found = findTypes(query);
+  /** @type {Map<string, NodeMeta[]>} */
+  const groups = query ? new Map([["", found]]) : Map.groupBy(found, (meta) => meta.category || inWords(meta.kind));
   const sections = [...groups].map(([category, metas]) =>
     category
       ? h("details", { key: category, open: true }, h("summary", {}, category), metas.map(paletteItem))
       : h("div", {}, metas.map(paletteItem)),
   );
-  return [
-    h("div.filter", {}, icon("search"), search),
-    h("div.scroll.palette", {}, found.length > 0 ? sections : h("p.hint", {}, "No node matches.")),
-  ];
+  return h(
+    "div.scroll.palette",
+    { isConstant: true },
+    found.length > 0 ? sections : h("p.hint", {}, "No node matches."),
+  );
 }
 
 /** @param {NodeMeta | undefined} meta */
 function addToSelection(meta) {
-  if (meta && state.tab?.isEditable) add(state.tab, nodeFrom({ type: meta.name }));
+  if (meta && state.tab?.takesNodes) add(state.tab, [nodeFrom({ type: meta.name })]);
 }
 
 /** @param {NodeMeta} meta */
 function paletteItem(meta) {
   /** @param {PointerEvent} press */
   const onpointerdown = (press) => {
-    const node = nodeFrom({ type: meta.name });
-    dragNode(
+    const nodes = [nodeFrom({ type: meta.name })];
+    dragNodes(
       press,
-      node,
-      (at) => state.tab && add(state.tab, node, at),
+      nodes,
+      (at) => state.tab && add(state.tab, nodes, at),
       () => addToSelection(meta),
     );
   };

@@ -1,7 +1,8 @@
 // The bar at the top: open trees, undo, save and run.
 
 import { commands } from "../commands.js";
-import { close, show } from "../files.js";
+import { close } from "../files/saving.js";
+import { show } from "../files/tabs.js";
 import { showKeys } from "../keyboard.js";
 import { runCommands } from "../run/commands.js";
 import { state } from "../state.js";
@@ -11,7 +12,7 @@ import { icon } from "../ui/icons.js";
 
 /** @import { Tab } from "../model/tab.js" */
 
-// A cookie, because local storage is by port and the port differs from run to run.
+// A cookie, because local storage is by port and the port may differ from run to run.
 const THEME_COOKIE = "bt-editor-theme";
 
 export function restoreTheme() {
@@ -36,7 +37,7 @@ export function toolbar() {
       {},
       commandButton(commands.undo),
       commandButton(commands.redo),
-      commandButton(commands.save, ""),
+      commandButton(commands.save, state.tab?.isDirty ? "on" : ""),
       h("span.divider"),
       project.hasGame && commandButton(runCommands.attach, session?.kind === "live" ? "on" : "primary"),
       commandButton(runCommands.simulate, session?.kind === "sandbox" ? "on" : project.hasGame ? "" : "primary"),

@@ -5,6 +5,7 @@ import { inWords } from "../model/catalog.js";
 import { fromText, isObject, member, toText, withMember } from "../model/json.js";
 import { iconButton, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { formulaInput } from "./formula.js";
 import { variablePicker } from "./variables.js";
 
 /**
@@ -36,7 +37,7 @@ export function valueInput(type, slot) {
     case "string":
       return textInput(slot, asText, (text) => text || undefined);
     case "expression":
-      return textInput(slot, asText, (text) => text || undefined, "code");
+      return formulaInput({ ...slot, value: asText(slot.value) }, type.gives);
     case "options":
       return optionsInput(type, slot, shown);
     case "variable":

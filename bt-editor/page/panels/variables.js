@@ -17,7 +17,10 @@ const NEW = "\0new";
 export function knownVariables(tab) {
   const all = [
     ...variablesOf(tab.doc).map((variable) => ({ ...variable, origin: /** @type {const} */ ("tree") })),
-    ...state.project.globals.map((variable) => ({ ...variable, origin: /** @type {const} */ ("global") })),
+    ...(tab.doc.style.isGlobals ? [] : state.project.globals).map((variable) => ({
+      ...variable,
+      origin: /** @type {const} */ ("global"),
+    })),
     ...[...tab.uses.keys()].map((name) => ({ name, type: "any", origin: /** @type {const} */ ("undeclared") })),
   ];
   return [...Map.groupBy(all, ({ name }) => name).values()].map(([first]) => first);

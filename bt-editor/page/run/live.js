@@ -35,7 +35,7 @@ export class Live extends Session {
 
   stop() {
     super.stop();
-    callOnLeaving("game/leave");
+    callOnLeaving("game/leave", {});
   }
 
   async #poll() {

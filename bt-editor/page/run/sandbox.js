@@ -2,7 +2,8 @@
 
 import { call } from "../api.js";
 import { drafts } from "../checking.js";
-import { pathFor, save, write } from "../files.js";
+import { pathFor } from "../files/names.js";
+import { save, writeNew } from "../files/saving.js";
 import { changed, state } from "../state.js";
 import { askText, toast } from "../ui/dialog.js";
 import { Session } from "./session.js";
@@ -131,7 +132,6 @@ export class Sandbox extends Session {
     if (!name) return;
     for (const tab of needsSaving) if (!(await save(tab))) return;
     const path = pathFor(name, ".scenario.json");
-    if (await write("simulation/save", { id: this.#id, path, tree: this.tab.file?.path, base: null }))
-      toast(`Saved ${path}`);
+    if (await writeNew("simulation/save", { id: this.#id, path, tree: this.tab.file?.path })) toast(`Saved ${path}`);
   }
 }

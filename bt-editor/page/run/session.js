@@ -2,7 +2,8 @@
 // On its own it shows a trace. The simulation and the game's agents build on it.
 
 import { reveal } from "../canvas/camera.js";
-import { load, show } from "../files.js";
+import { inlineUid } from "../canvas/inline.js";
+import { load, show } from "../files/tabs.js";
 import { Tab } from "../model/tab.js";
 import { docFrom, preorder } from "../model/tree.js";
 import { changed, state } from "../state.js";
@@ -148,6 +149,22 @@ export class Session {
   }
 
   /**
+   * Returns the uid that a node of the program has in a tab, which may show it in an expanded subtree.
+   * @param {Tab} tab
+   * @param {number | null} node
+   * @returns {number | undefined}
+   */
+  #drawnAs(tab, node) {
+    const [place, { nodes }] = [this.places[node ?? -1], this.program];
+    if (node === null || !place || place.tab === tab || tab.expanded.size === 0)
+      return place?.tab === tab ? place.uid : undefined;
+    let host = nodes[node].parent;
+    while (host !== null && nodes[host].document === nodes[node].document) host = nodes[host].parent;
+    const drawnHost = this.#drawnAs(tab, host);
+    return drawnHost && tab.expanded.has(drawnHost) ? inlineUid(drawnHost, place.uid) : undefined;
+  }
+
+  /**
    * @param {Tab} tab
    * @returns {Map<number, string>} Class names, by node, for the tick in view.
    */
@@ -155,8 +172,8 @@ export class Session {
     const states = new Map();
     /** @type {(node: number | null, look: string) => unknown} */
     const mark = (node, look) => {
-      const place = this.places[node ?? -1];
-      return place?.tab === tab && states.set(place.uid, look);
+      const uid = this.#drawnAs(tab, node);
+      return uid && states.set(uid, look);
     };
     for (const frame of this.frames.slice(Math.max(0, this.index - AFTERGLOW), this.index + 1)) {
       for (const { kind, node } of frame.events) {
@@ -214,12 +231,12 @@ async function homeOf({ path, name, tree }, isPast) {
         tab.saved,
         ...tab.past
           .slice(-20)
-          .map(({ doc }) => doc)
+          .map(({ to }) => to)
           .reverse(),
       ]
     : [];
   const doc = versions.find((version) => shape(version) === wanted);
   if (tab && doc) return { tab, doc };
-  const view = new Tab(tree, null);
+  const view = new Tab(docFrom(tree), null);
   return { tab: view, doc: view.doc };
 }

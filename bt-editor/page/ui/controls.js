@@ -1,15 +1,18 @@
 // Controls that several panels use.
 
+import { applyFix } from "../checking.js";
+import { state } from "../state.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { keyLabel } from "./keys.js";
+import { inProgress } from "./typing.js";
 
 /** @import { Children } from "./dom.js" */
 
 /**
  * @param {string} name
  * @param {string} label
- * @param {(event: MouseEvent) => unknown} onclick
+ * @param {(event: MouseEvent & {currentTarget: HTMLElement}) => unknown} onclick
  */
 export function iconButton(name, label, onclick) {
   return h("button.quiet.square", { title: label, "aria-label": label, onclick }, icon(name));
@@ -78,6 +81,12 @@ export function problemNote(problem) {
     "div.problem",
     { class: problem.severity },
     icon(problem.severity),
-    h("div", {}, prose(problem.message), help),
+    h("div", {}, prose(problem.message), help, fixButton(problem)),
   );
+}
+
+/** @param {Problem} problem */
+export function fixButton(problem) {
+  const onclick = () => state.tab && inProgress(applyFix(state.tab, problem));
+  return problem.fix && h("button.fix", { onclick }, `Use ${problem.fix.meant}`);
 }

@@ -29,7 +29,7 @@ export function ask(title, body, answers) {
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, answers.length ? "Cancel" : "Close");
   render(dialog, h("form", { method: "dialog" }, h("h2", {}, title), body, h("footer", {}, buttons, cancel)));
   dialog.showModal();
-  dialog.querySelector("input")?.select();
+  /** @type {HTMLInputElement | null} */ (dialog.querySelector("input:not([type])"))?.select();
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       const form = new FormData(dialog.querySelector("form") ?? undefined);
@@ -38,12 +38,25 @@ export function ask(title, body, answers) {
   });
 }
 
+/** @type {(title: string, note: string, action: string) => Promise<boolean>} */
+export const confirm = async (title, note, action) => (await ask(title, h("p", {}, note), [action])) !== null;
+
 /**
- * @param {{title: string, label: string, action: string, initial?: string, note?: string, details?: string[]}} question
+ * @param {{title: string, label: string, action: string, initial?: string, note?: string, details?: string[],
+ *   refusal?: (text: string) => string | false}} question `refusal` says why an answer will not do.
  * @returns {Promise<string | null>}
  */
-export async function askText({ title, label, action, initial, note, details = [] }) {
-  const input = h("input", { name: "text", value: initial, required: true, pattern: ".*\\S.*", autocomplete: "off" });
+export async function askText({ title, label, action, initial, note, details = [], refusal }) {
+  /** @param {{target: HTMLInputElement}} event */
+  const oninput = ({ target }) => target.setCustomValidity(refusal?.(target.value.trim()) || "");
+  const input = h("input", {
+    oninput,
+    name: "text",
+    value: initial,
+    required: true,
+    pattern: ".*\\S.*",
+    autocomplete: "off",
+  });
   const list = details.length > 0 && h("pre", {}, details.join("\n"));
   const result = await ask(title, [note && h("p", {}, note), list, h("label.stacked", {}, label, input)], [action]);
   return result && String(result.form.get("text")).trim();

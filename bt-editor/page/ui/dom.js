@@ -16,6 +16,7 @@ const drawn = new WeakMap();
 /**
  * @param {string} selector A tag and its classes, as in `div.row.wide`.
  * @param {Props} [props] Attributes and `on…` handlers. A new `key` makes a new element.
+ *   With `isConstant`, drawing the same view again is skipped.
  * @param {...Children} children
  * @returns {View}
  */
@@ -58,6 +59,7 @@ export function patch(old, view) {
     return old;
   }
   const before = old && drawn.get(old);
+  if (old && before === view && view.props.isConstant) return old;
   const isSame = before?.tag === view.tag && before.props.key === view.props.key;
   const isSvg = view.tag === "svg" || view.tag === "path";
   const element = /** @type {HTMLElement} */ (
@@ -81,7 +83,7 @@ export function patch(old, view) {
  * @param {unknown} value
  */
 function setProp(element, name, value) {
-  if (name === "key") return;
+  if (name === "key" || name === "isConstant") return;
   // What a handler returns is dropped: `false` would cancel the event.
   if (typeof value === "function") Reflect.set(element, name, (/** @type {Event} */ event) => void value(event));
   else if (name.startsWith("on") || name === "checked") Reflect.set(element, name, value ?? null);

@@ -6,7 +6,7 @@ const IS_MAC = /Mac|iP/.test(navigator.platform);
 export function keyName(event) {
   const isSign = event.key.length === 1 && event.key.toLowerCase() === event.key.toUpperCase() && event.key !== " ";
   // On a keyboard without Latin letters, a letter is named by its place.
-  const isForeign = /^Key/.test(event.code) && /^\P{ASCII}$/u.test(event.key);
+  const isForeign = /^Key/.test(event.code) && (/^\P{ASCII}$/u.test(event.key) || event.key === "Dead");
   const key = isForeign ? event.code.slice(3) : event.key === " " ? "Space" : event.key.replace("Arrow", "");
   const held = [(event.ctrlKey || event.metaKey) && "Mod", event.altKey && "Alt", event.shiftKey && !isSign && "Shift"];
   return [...held, key.length === 1 ? key.toUpperCase() : key].filter(Boolean).join("+");

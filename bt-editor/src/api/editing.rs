@@ -1,44 +1,24 @@
-//! Opening, checking, renaming in and saving trees.
+//! What the page asks about the tree in view: its node types, its problems and its variables.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bt_core::ValueType;
 use bt_core::json::Json;
 use bt_core::meta::{FieldType, NodeMeta};
-use bt_core::{Tree, ValueType};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use serde_json::value::RawValue;
 
 use super::Api;
-use crate::draft::{self, Drafts, Problem};
-use crate::game::{Origin, recompile};
-use crate::lock::lock;
+use crate::draft::Drafts;
+use crate::problem::Problem;
 use crate::refusal::{Answer, Refusal};
-use crate::saving::{Outcome, Target, save_tree};
-use crate::shelf::Entry;
 use crate::variables;
-
-#[derive(Deserialize)]
-pub(super) struct Which {
-    path: String,
-    #[serde(default)]
-    index: usize,
-}
-
-#[derive(Serialize)]
-pub(super) struct Opened {
-    file: Entry,
-    #[serde(serialize_with = "super::in_order")]
-    tree: Json,
-    unreadable: Option<String>,
-    /// What an import could not carry over.
-    losses: Vec<String>,
-}
 
 #[derive(Serialize)]
 pub(super) struct Checked {
     problems: Vec<Problem>,
     uses: Vec<(String, BTreeSet<usize>)>,
+    globals: Vec<serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -47,111 +27,65 @@ pub(super) struct Renaming {
     to: String,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Content {
-    tree: Box<RawValue>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Saved {
-    #[serde(flatten)]
-    outcome: Outcome,
-    is_sent: bool,
-    /// Why the game did not take it, if it did not.
-    refused: Option<String>,
-}
-
 impl Api {
     pub(super) fn project(&self) -> serde_json::Value {
         let fitting = |wanted: &ValueType| {
             ValueType::ALL.iter().filter(|one| one.can_fit(*wanted)).collect::<Vec<_>>()
         };
-        let globals = self.library.globals().declarations().iter().map(|one| {
-            json!({ "name": one.name, "type": one.value_type, "readonly": one.readonly, "description": one.description })
-        });
         json!({
             "folder": self.shelf.folder.root().file_name().unwrap_or_default().to_string_lossy(),
             "nodes": self.library.registry().nodes().map(describe).collect::<Vec<_>>(),
-            "globals": globals.collect::<Vec<_>>(),
+            "globals": describe_globals(&self.library()),
             "fits": ValueType::ALL.iter().map(|wanted| (wanted.name(), fitting(wanted))).collect::<BTreeMap<_, _>>(),
             "first": self.first,
-        })
-    }
-
-    pub(super) fn listing(&self) -> serde_json::Value {
-        let has_game = lock(&self.desk).has_game;
-        json!({ "trees": self.shelf.list(), "hasGame": has_game })
-    }
-
-    pub(super) fn open(&self, Which { path, index }: Which) -> Answer<Opened> {
-        let stored = self.shelf.read(&path)?;
-        let file = stored
-            .entries(&path)
-            .into_iter()
-            .nth(index)
-            .ok_or_else(|| Refusal::new("The file no longer holds that tree."))?;
-        let editable = stored.editable(index, &self.library);
-        let unreadable = editable.as_ref().err().map(|problems| problems.render(false));
-        let (tree, losses) = editable.unwrap_or_default();
-        Ok(Opened {
-            file,
-            tree,
-            unreadable,
-            losses: losses.iter().map(|loss| loss.message().into()).collect(),
+            "globalsFile": self.shelf.globals,
         })
     }
 
     pub(super) fn check(&self, drafts: Drafts) -> Answer<Checked> {
-        let uses = variables::uses(&drafts.draft.json(&self.library)?, self.library.registry());
+        let mut library = self.library();
+        let tree = drafts.draft.json(&self.shelf, &library)?;
+        let (source, found) = drafts.check(&self.shelf, &mut library);
         Ok(Checked {
-            problems: drafts.check(&self.shelf, &mut self.library.clone())?,
-            uses: uses.into_iter().collect(),
+            problems: Problem::place_all(&found, &source, &tree, &self.shelf.folder),
+            uses: variables::uses(&tree, library.registry()).into_iter().collect(),
+            globals: describe_globals(&library),
         })
     }
 
     pub(super) fn rename(&self, drafts: Drafts, Renaming { from, to }: Renaming) -> Answer<Json> {
-        let (registry, entries) = (self.library.registry(), self.shelf.list());
-        if self.library.globals().declarations().iter().any(|global| global.name == to) {
+        let (library, entries) = (self.library(), self.shelf.list());
+        if library.globals().declarations().iter().any(|global| global.name == to) {
             return Err(Refusal::new("A global has that name already."));
         }
         let subtrees = |id: &str| {
             let entry =
                 entries.iter().find(|entry| entry.aliases.iter().any(|alias| alias == id))?;
-            match drafts
-                .others
-                .iter()
-                .find(|draft| draft.path == entry.path && draft.index == entry.index)
-            {
-                Some(draft) => draft.json(&self.library).ok(),
-                None => Some(
-                    self.shelf.read(&entry.path).ok()?.editable(entry.index, &self.library).ok()?.0,
-                ),
+            let mut unsaved = drafts.others.iter();
+            match unsaved.find(|draft| draft.path == entry.path && draft.index == entry.index) {
+                Some(draft) => draft.json(&self.shelf, &library).ok(),
+                None => {
+                    let (source, _) =
+                        self.shelf.read(&entry.path).ok()?.editable(entry.index, &library).ok()?;
+                    self.shelf.standard_tree(&entry.path, &source, library.registry()).ok()
+                }
             }
         };
-        let mut tree = drafts.draft.json(&self.library)?;
-        variables::rename(&mut tree, &from, &to, registry, &subtrees)?;
+        let mut tree = drafts.draft.json(&self.shelf, &library)?;
+        variables::rename(&mut tree, &from, &to, library.registry(), &subtrees)?;
         Ok(tree)
     }
+}
 
-    pub(super) fn save(&self, target: Target, Content { tree }: Content) -> Answer<Saved> {
-        let tree = draft::parse(&tree, &self.library)?;
-        let _saving = lock(&self.saving);
-        let outcome = save_tree(&self.shelf, &self.library, &target, &tree)?;
-        let is_sent = self.hot_reload
-            && matches!(outcome, Outcome::Saved { .. })
-            && lock(&self.desk).has_game;
-        let refused = is_sent.then(|| self.send_to_game(&target.path)).flatten();
-        Ok(Saved { outcome, is_sent, refused })
-    }
-
-    fn send_to_game(&self, saved: &str) -> Option<String> {
-        let (fresh, failure) = recompile(saved, &self.shelf, self.library.clone());
-        let with_origin = |tree: &Tree| (tree.clone(), Origin::of(tree, &self.shelf.folder));
-        let loaded: Vec<_> = self.library.trees().map(with_origin).collect();
-        lock(&self.desk).reloads.publish(fresh, &loaded);
-        failure
-    }
+fn describe_globals(library: &bt_core::Library) -> Vec<serde_json::Value> {
+    let describe = |one: &bt_core::document::Declaration| {
+        let mut described = json!({ "name": one.name, "type": one.value_type, "readonly": one.readonly, "description": one.description });
+        if let Some(default) = &one.default {
+            described["default"] = Json::from(default.clone()).to_serde();
+        }
+        described
+    };
+    library.globals().declarations().iter().map(describe).collect()
 }
 
 /// A node type's metadata, with the types of variable that its fields can be bound to.

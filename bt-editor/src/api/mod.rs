@@ -1,6 +1,7 @@
 //! The calls that the page makes. Each takes JSON and gives JSON. They are no public API.
 
 mod editing;
+mod files;
 mod running;
 
 use std::collections::BTreeMap;
@@ -13,15 +14,22 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use crate::backups::Backups;
 use crate::game::{Desk, Viewer};
+use crate::globals;
+use crate::http::Address;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
 use crate::run::Simulation;
 use crate::shelf::{Entry, Shelf};
+use crate::store::Store;
 
 pub(crate) struct Api {
     pub shelf: Shelf,
     pub desk: Mutex<Desk>,
+    pub address: Address,
+    store: Store,
+    backups: Mutex<Backups>,
     /// Never loaded into: each call that compiles takes a copy.
     library: Library,
     /// The tree that the page opens first.
@@ -34,8 +42,18 @@ pub(crate) struct Api {
 }
 
 impl Api {
-    pub fn new(shelf: Shelf, library: Library, first: Option<Entry>, hot_reload: bool) -> Api {
+    pub fn new(
+        shelf: Shelf,
+        library: Library,
+        first: Option<Entry>,
+        hot_reload: bool,
+        store: Store,
+        address: Address,
+    ) -> Api {
         Api {
+            address,
+            backups: Mutex::new(Backups::new(store.clone())),
+            store,
             shelf,
             library,
             first,
@@ -47,10 +65,29 @@ impl Api {
         }
     }
 
+    /// Returns a copy of the library, with the globals that their file declares now.
+    fn library(&self) -> Library {
+        let mut library = self.library.clone();
+        if let Some(source) = self.shelf.globals_source() {
+            library.set_globals(globals::read(&source, library.limits()).0);
+        }
+        library
+    }
+
     pub fn call(&self, name: &str, body: &[u8]) -> Answer<String> {
         match name {
             "project" => write(self.project()),
-            "trees" => write(self.listing()),
+            "hello" => write(self.hello()),
+            "goodbye" => {
+                lock(&self.backups).close_page(&read::<files::Asker>(body)?.page);
+                write(())
+            }
+            "trees" => write(self.listing(read(body).unwrap_or_default())),
+            "parse" => write(self.parse(read(body)?)?),
+            "move" => write(self.move_file(read(body)?)?),
+            "delete" => write(self.delete(read(body)?)?),
+            "backup/put" => write(self.back_up(read(body)?)?),
+            "backup/get" => write(lock(&self.backups).get(&read(body)?)),
             "open" => write(self.open(read(body)?)?),
             "check" => write(self.check(read(body)?)?),
             "rename" => Ok(self.rename(read(body)?, read(body)?)?.to_string()),

@@ -1,17 +1,19 @@
 //! Simulations, trace files, and orders to the game.
 
+use bt_core::diagnostic::Source;
 use bt_core::json::Json;
 use bt_core::trace::Trace;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Api;
-use crate::draft::{self, Drafts};
+use crate::draft::{Drafts, first_error};
 use crate::game::Order;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
 use crate::run::{Frame, Mocks, Program, Setup, Simulation, replay};
 use crate::saving::{Outcome, Target, save_scenario};
+use crate::shelf;
 
 /// Pages do not say when they close, so the oldest simulation makes way.
 const MOST_SIMULATIONS: usize = 16;
@@ -84,7 +86,7 @@ pub(super) enum Wish {
 
 impl Api {
     pub(super) fn start(&self, drafts: Drafts, setup: Setup) -> Answer<Started> {
-        let mut simulation = Simulation::start(&drafts, setup, self.library.clone(), &self.shelf)?;
+        let mut simulation = Simulation::start(&drafts, setup, self.library(), &self.shelf)?;
         let mut all = lock(&self.simulations);
         let started = Started {
             id: all.keys().next_back().map_or(1, |last| last + 1),
@@ -132,7 +134,10 @@ impl Api {
     }
 
     fn value(&self, raw: &RawValue) -> Answer<Json> {
-        let (json, limit) = (draft::parse(raw, &self.library)?, self.library.limits().value_depth);
+        // serde's own value would lose the order of its keys.
+        let json = shelf::parse(&Source::new("the value", raw.get()), self.library.limits());
+        let json = json.map_err(|problems| Refusal::new(first_error(&problems)))?;
+        let limit = self.library.limits().value_depth;
         if json.depth() > limit {
             Err(Refusal::new(format!("The value is nested past the limit of {limit} levels.")))
         } else {

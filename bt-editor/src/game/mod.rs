@@ -8,7 +8,7 @@ mod reloads;
 mod viewer;
 mod watch;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub use agents::Agents;
 use bt_core::trace::NodeId;
@@ -19,10 +19,9 @@ pub(crate) use viewer::Viewer;
 pub(crate) use watch::Order;
 use watch::Watch;
 
+use crate::backups::LEASE;
 use crate::refusal::{Answer, Refusal};
 
-/// A page that is silent for this long is gone. A hidden one may speak only once a minute.
-const LEASE: Duration = Duration::from_secs(90);
 const MOST_WAITING: usize = 256;
 
 #[derive(Default)]

@@ -39,8 +39,11 @@ pub(crate) fn recompile(
     let (entries, mut fresh, mut failure) = (shelf.list(), Vec::new(), None);
     let is_saved =
         |file: &str| shelf.folder.name_of(file.as_ref()).is_some_and(|name| name == saved);
-    for entry in &entries {
-        let is_alone_in_file = entries.iter().filter(|other| other.path == entry.path).count() == 1;
+    let files =
+        entries.chunk_by(|a, b| a.path == b.path).filter(|file| !shelf.is_globals(&file[0].path));
+    for (entry, is_alone_in_file) in
+        files.flat_map(|file| file.iter().map(|entry| (entry, file.len() == 1)))
+    {
         let path = shelf.folder.root().join(&entry.path);
         let loaded = match entry.aliases.first().filter(|_| !is_alone_in_file) {
             Some(name) => library.load_named(path, name),

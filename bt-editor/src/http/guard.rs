@@ -1,10 +1,9 @@
 //! Who may talk to the server: only a page that was opened at its printed address.
 
-use std::io;
-
-use hyper::HeaderMap;
 use hyper::header::{HOST, ORIGIN};
+use hyper::{HeaderMap, StatusCode};
 
+use super::Address;
 use crate::refusal::{Answer, Refusal};
 
 pub(super) struct Guard {
@@ -13,10 +12,8 @@ pub(super) struct Guard {
 }
 
 impl Guard {
-    pub fn new(port: u16) -> io::Result<Guard> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-        Ok(Guard { token: format!("{:032x}", u128::from_le_bytes(bytes)), port })
+    pub fn new(address: &Address) -> Guard {
+        Guard { token: address.token(), port: address.port }
     }
 
     /// The token is the first part of the path, so that the page's relative addresses carry it.
@@ -24,8 +21,8 @@ impl Guard {
         format!("http://127.0.0.1:{}/{}/", self.port, self.token)
     }
 
-    /// Gives what follows the token in the path.
-    pub fn admit<'p>(&self, path: &'p str, headers: &HeaderMap) -> Answer<&'p str> {
+    /// Refuses a request that another site has made.
+    pub fn check_sender(&self, headers: &HeaderMap) -> Answer<()> {
         // Another name that resolves to this machine is a web site that wants in.
         let hosts: Vec<_> = headers.get_all(HOST).iter().map(|host| host.to_str().ok()).collect();
         let host = match hosts[..] {
@@ -35,10 +32,18 @@ impl Guard {
         if headers.get_all(ORIGIN).iter().any(|origin| *origin != format!("http://{host}")) {
             return Err(Refusal::forbidden("This server answers only to its own page."));
         }
+        Ok(())
+    }
+
+    /// Returns what follows the token in the path.
+    pub fn admit<'p>(&self, path: &'p str) -> Answer<&'p str> {
         let path = path.strip_prefix('/').unwrap_or(path);
         let (token, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
         if !is_equal_in_constant_time(token, &self.token) {
-            return Err(Refusal::forbidden("Open the whole address that the editor printed."));
+            return Err(Refusal::with_status(
+                StatusCode::UNAUTHORIZED,
+                "Open the whole address that the editor printed.",
+            ));
         }
         Ok(rest)
     }

@@ -1,15 +1,16 @@
 //! Listens on loopback, on a thread of its own.
 
+mod address;
 mod guard;
 mod respond;
 
 use std::convert::Infallible;
 use std::io;
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+pub(crate) use address::Address;
 use guard::Guard;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -29,13 +30,9 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub fn start(port: u16, api: Arc<Api>) -> io::Result<Server> {
-        let listener =
-            std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
-                io::Error::new(error.kind(), format!("cannot listen on port {port}: {error}"))
-            })?;
+    pub fn start(listener: std::net::TcpListener, api: Arc<Api>) -> io::Result<Server> {
         listener.set_nonblocking(true)?;
-        let guard = Arc::new(Guard::new(listener.local_addr()?.port())?);
+        let guard = Arc::new(Guard::new(&api.address));
         let url = guard.url();
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()

@@ -29,7 +29,11 @@ pub(super) async fn to(request: Request<Incoming>, guard: &Guard, api: Arc<Api>)
 
 async fn route(request: Request<Incoming>, guard: &Guard, api: Arc<Api>) -> Answer<Reply> {
     let (head, body) = request.into_parts();
-    let path = guard.admit(head.uri.path(), &head.headers)?;
+    guard.check_sender(&head.headers)?;
+    if head.uri.path() == "/run" {
+        return Ok(reply("text/plain", api.address.run.clone()));
+    }
+    let path = guard.admit(head.uri.path())?;
     match (head.method, path.strip_prefix("/api/")) {
         (Method::POST, Some(name)) => {
             let (name, body) = (name.to_string(), read(body).await?);

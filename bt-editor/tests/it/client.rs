@@ -77,19 +77,25 @@ impl Client {
         self.try_call(name, request).unwrap()
     }
 
-    /// Opens a tree, changes it, and saves it.
+    pub fn version(&self, path: &str) -> Value {
+        self.call("open", json!({ "path": path }))["file"]["version"].clone()
+    }
+
+    /// Saves over the version that is on disk.
+    pub fn save(&self, path: &str, text: &str) -> Value {
+        self.call("save", json!({ "path": path, "text": text, "base": self.version(path) }))
+    }
+
+    /// Changes a tree that is plain JSON, and saves it.
     pub fn edit(&self, path: &str, change: impl FnOnce(&mut Value)) -> Value {
-        let mut opened = self.call("open", json!({ "path": path }));
-        change(&mut opened["tree"]);
-        self.call(
-            "save",
-            json!({ "path": path, "tree": opened["tree"], "base": opened["file"]["version"] }),
-        )
+        let mut tree = serde_json::from_str(&self.read(path)).unwrap();
+        change(&mut tree);
+        self.save(path, &tree.to_string())
     }
 }
 
 /// A request about an unsaved `a.bt.json`, with more members from `rest`.
 pub fn about(tree: Value, mut rest: Value) -> Value {
-    rest["draft"] = json!({ "path": "a.bt.json", "tree": tree });
+    rest["draft"] = json!({ "path": "a.bt.json", "text": tree.to_string() });
     rest
 }

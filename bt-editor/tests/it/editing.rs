@@ -8,7 +8,7 @@ const TREE: &str = "\u{feff}{ \"root\": { \"type\": \"Idle\" } } // kept\r\n";
 #[test]
 fn a_save_keeps_the_byte_order_mark_and_leaves_no_other_file() {
     let client = Client::new(&[("a.bt.json", TREE)]);
-    client.edit("a.bt.json", |tree| tree["root"]["type"] = json!("Nonsense"));
+    client.save("a.bt.json", &TREE[3..].replace("Idle", "Nonsense"));
     assert_eq!(client.read("a.bt.json"), TREE.replace("Idle", "Nonsense"));
     assert_eq!(client.path("").read_dir().unwrap().count(), 1);
 }
@@ -22,11 +22,11 @@ fn a_save_keeps_the_files_permissions_and_respects_read_only() {
         std::fs::set_permissions(client.path("a.bt.json"), PermissionsExt::from_mode(mode)).unwrap()
     };
     set_mode(0o660);
-    let saved = client.edit("a.bt.json", |tree| tree["name"] = json!("a"));
+    let saved = client.save("a.bt.json", "{}");
     assert_eq!(client.path("a.bt.json").metadata().unwrap().permissions().mode() & 0o777, 0o660);
 
     set_mode(0o440);
-    let request = json!({ "path": "a.bt.json", "tree": {}, "base": saved["file"]["version"], "dropComments": true });
+    let request = json!({ "path": "a.bt.json", "text": "{}", "base": saved["file"]["version"] });
     assert!(client.try_call("save", request).unwrap_err().1.contains("read-only"));
 }
 
@@ -35,12 +35,11 @@ fn a_new_tree_does_not_replace_a_file_and_an_imported_file_is_never_written() {
     let behavior3 = r#"{ "root": "1", "nodes": { "1": { "id": "1", "name": "Runner" } } }"#;
     let client = Client::new(&[("a.bt.json", TREE), ("b.bt.json", behavior3)]);
     assert_eq!(
-        client.call("save", json!({ "path": "a.bt.json", "tree": {} }))["conflict"],
+        client.call("save", json!({ "path": "a.bt.json", "text": "{}" }))["conflict"],
         "exists"
     );
     let opened = client.call("open", json!({ "path": "b.bt.json" }));
-    let request =
-        json!({ "path": "b.bt.json", "tree": opened["tree"], "base": opened["file"]["version"] });
+    let request = json!({ "path": "b.bt.json", "text": "{}", "base": opened["file"]["version"] });
     assert_eq!(client.try_call("save", request).unwrap_err().0, 403);
     assert_eq!([client.read("a.bt.json"), client.read("b.bt.json")], [TREE, behavior3]);
 }
@@ -63,7 +62,10 @@ fn a_tree_that_could_not_be_opened_again_is_not_saved() {
         json!({ "type": "Idle" }),
         |child, _| json!({ "type": "Inverter", "children": [child] }),
     );
-    let refusal = client.try_call("save", json!({ "path": "a.bt.json", "tree": { "root": root } }));
+    let refusal = client.try_call(
+        "save",
+        json!({ "path": "a.bt.json", "text": json!({ "root": root }).to_string() }),
+    );
     assert!(refusal.unwrap_err().1.contains("deeper than the limit"));
     assert!(!client.path("a.bt.json").exists());
 }
@@ -97,12 +99,76 @@ fn problems_are_placed_on_their_node_field_or_variable() {
 }
 
 #[test]
+fn accepting_a_did_you_mean_mends_the_tree() {
+    let client =
+        Client::new(&[("retreat.bt.json", r#"{ "name": "retreat", "root": { "type": "Idle" } }"#)]);
+    let check = |text: &str| {
+        client.call("check", json!({ "draft": { "path": "a.bt.json", "text": text } }))["problems"]
+            .clone()
+    };
+    let cases = [
+        (r#"{ "type": "Wiat" }"#, "Wiat", "Wait"),
+        (r#"{ "type": "Wait", "confg": { "duration": 1 } }"#, "confg", "config"),
+        (r#"{ "type": "Wait", "config": { "duraton": 1 } }"#, "duraton", "duration"),
+        (r#"{ "type": "Wait", "bindings": { "duration": "helth" } }"#, "helth", "health"),
+        (
+            r#"{ "type": "Check", "config": { "expr": "\"é\" != 'a' and helth > 1" } }"#,
+            "helth",
+            "health",
+        ),
+        (r#"{ "type": "Check", "config": { "expr": "flor(health) > 1" } }"#, "flor", "floor"),
+        (r#"{ "type": "Check", "config": { "expr": "health === 1" } }"#, "===", "=="),
+        (
+            r#"{ "type": "Check", "abortType": "slef", "config": { "expr": "true" } }"#,
+            "slef",
+            "self",
+        ),
+        (r#"{ "type": "SubTree", "config": { "treeAssetId": "retraet" } }"#, "retraet", "retreat"),
+    ];
+    for (node, slip, meant) in cases {
+        let text = format!(r#"{{ "blackboard": {{ "health": 1 }}, "root": {node} }}"#);
+        let problems = check(&text);
+        let fix = &problems[0]["fix"];
+        let end = |name: &str| fix["range"][name].as_u64().expect(node) as usize;
+        let mut mended = text.clone();
+        mended.replace_range(end("start")..end("end"), fix["text"].as_str().unwrap());
+        assert_eq!(mended, text.replace(slip, meant));
+    }
+}
+
+#[test]
+fn a_save_says_when_the_file_has_changed_or_is_gone() {
+    let client = Client::new(&[("a.bt.json", TREE)]);
+    let request = json!({ "path": "a.bt.json", "text": "{}", "base": client.version("a.bt.json") });
+    std::fs::write(client.path("a.bt.json"), "{ }").unwrap();
+    assert_eq!(client.call("save", request.clone())["conflict"], "changed");
+    assert!(client.try_call("delete", request.clone()).unwrap_err().1.contains("just changed"));
+    assert_eq!(client.read("a.bt.json"), "{ }");
+    std::fs::remove_file(client.path("a.bt.json")).unwrap();
+    assert_eq!(client.call("save", request)["conflict"], "deleted");
+    assert!(!client.path("a.bt.json").exists());
+}
+
+#[test]
+fn a_move_replaces_nothing_and_keeps_a_tree_a_tree() {
+    let client = Client::new(&[("a.bt.json", TREE), ("b.bt.json", "{}")]);
+    let to = |to| client.try_call("move", json!({ "from": "a.bt.json", "to": to }));
+    for refused in
+        ["b.bt.json", "a.bt.json", "a.scenario.json", "package.json", "a.rs", "../a.bt.json"]
+    {
+        assert!(to(refused).is_err(), "{refused}");
+    }
+    to("old/a.bt.json").unwrap();
+    assert_eq!([client.read("old/a.bt.json"), client.read("b.bt.json")], [TREE, "{}"]);
+}
+
+#[test]
 fn an_unsaved_subtree_counts_in_place_of_its_file() {
     let client =
         Client::new(&[("b.bt.json", r#"{ "name": "inner", "root": { "type": "Nonsense" } }"#)]);
     for id in ["inner", "b.bt.json", "b"] {
         let tree = json!({ "root": { "type": "SubTree", "config": { "treeAssetId": id } } });
-        let others = json!({ "others": [{ "path": "b.bt.json", "tree": { "name": "inner", "root": { "type": "Idle" } } }] });
+        let others = json!({ "others": [{ "path": "b.bt.json", "text": r#"{ "name": "inner", "root": { "type": "Idle" } }"# }] });
         assert_eq!(
             client.call("check", about(tree.clone(), others))["problems"],
             json!([]),
@@ -148,5 +214,5 @@ fn a_tree_of_a_newer_version_is_shown_as_such_and_not_for_editing() {
     let client = Client::new(&[("a.bt.json", r#"{ "version": 2, "root": { "type": "Idle" } }"#)]);
     let opened = client.call("open", json!({ "path": "a.bt.json" }));
     assert!(opened["unreadable"].as_str().unwrap().contains("newer-version"), "{opened}");
-    assert_eq!(opened["tree"], json!(null));
+    assert_eq!(opened["syntax"], json!(null));
 }

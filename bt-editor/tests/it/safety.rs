@@ -26,9 +26,11 @@ fn a_request_needs_the_token_its_own_host_and_its_own_origin() {
             200,
         ),
         (format!("/{token}"), format!("Host: {host}"), 307),
-        ("/".into(), format!("Host: {host}"), 403),
-        ("/main.js".into(), format!("Host: {host}"), 403),
-        (format!("/{}/", &token[1..]), format!("Host: {host}"), 403),
+        ("/".into(), format!("Host: {host}"), 401),
+        ("/run".into(), format!("Host: {host}"), 200),
+        ("/run".into(), format!("Host: game.example:{port}"), 403),
+        ("/main.js".into(), format!("Host: {host}"), 401),
+        (format!("/{}/", &token[1..]), format!("Host: {host}"), 401),
         (format!("/{token}/"), format!("Host: game.example:{port}"), 403),
         (format!("/{token}/"), "Accept: */*".into(), 403),
         (format!("/{token}/"), format!("Host: {host}\r\nOrigin: http://game.example"), 403),
@@ -61,9 +63,12 @@ fn requests_that_are_too_large_or_malformed_are_refused_and_the_server_goes_on()
         413
     );
     assert_eq!(post(&format!("Cookie: {}", "x".repeat(200_000)), ""), 431);
-    let deep =
-        format!(r#"{{"path":"a.bt.json","tree":{}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
-    for body in ["", "{", r#"{"path":1}"#, r#"{"path":"a.bt.json","tree":3}"#, &deep] {
+    let deep = format!(
+        r#"{{"path":"a.bt.json","text":"{}{}"}}"#,
+        "[".repeat(100_000),
+        "]".repeat(100_000)
+    );
+    for body in ["", "{", r#"{"path":1}"#, r#"{"path":"a.bt.json","text":"3"}"#, &deep] {
         assert_eq!(post(&format!("Content-Length: {}", body.len()), body), 400);
     }
     assert_eq!(client.call("trees", json!({}))["trees"], json!([]));
@@ -71,8 +76,11 @@ fn requests_that_are_too_large_or_malformed_are_refused_and_the_server_goes_on()
 
 fn assert_untouchable(client: &Client, path: &str) {
     assert!(client.try_call("open", json!({ "path": path })).is_err(), "{path} was opened");
-    let saved = client.try_call("save", json!({ "path": path, "tree": { "root": null } }));
+    let saved = client.try_call("save", json!({ "path": path, "text": TREE }));
     assert_eq!(saved.map_err(|(status, _)| status), Err(403), "{path}");
+    assert!(client.try_call("delete", json!({ "path": path })).is_err(), "{path} was deleted");
+    let moved = client.try_call("move", json!({ "from": path, "to": "moved.bt.json" }));
+    assert!(moved.is_err(), "{path} was moved");
 }
 
 #[test]
@@ -132,7 +140,7 @@ fn a_link_is_followed_only_to_a_tree_inside_the_folder() {
     }
     assert_eq!(client.call("trees", json!({}))["trees"].as_array().unwrap().len(), 2);
 
-    client.edit("alias.bt.json", |tree| tree["root"]["type"] = json!("Fail"));
+    client.save("alias.bt.json", &TREE.replace("Idle", "Fail"));
     assert_eq!(client.read("real.bt.json"), TREE.replace("Idle", "Fail"));
     assert!(client.path("alias.bt.json").is_symlink());
 }

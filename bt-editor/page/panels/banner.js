@@ -1,0 +1,73 @@
+// What the user must know about the file in view, above the canvas.
+
+import { discard, recover } from "../files/backups.js";
+import { resolve, takeDiskVersion } from "../files/conflicts.js";
+import { save } from "../files/saving.js";
+import { drop, isSameTree, show } from "../files/tabs.js";
+import { state } from "../state.js";
+import { ask } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+
+/** @import { Tab } from "../model/tab.js" */
+
+/**
+ * @param {string} text
+ * @param {Record<string, () => unknown>} [actions] By label.
+ */
+function note(text, actions = {}) {
+  const buttons = Object.entries(actions).map(([label, onclick]) => h("button", { onclick }, label));
+  return h("div.banner", { role: "status" }, h("span.grow", {}, text), buttons);
+}
+
+export function banners() {
+  const { tab, session } = state;
+  if (state.offline)
+    return note("The editor's server is not running. You can go on editing, and save when it is back.");
+  const abandoned = state.backups.find(({ isOpen }) => !isOpen);
+  const { file } = tab ?? {};
+  return [
+    abandoned &&
+      note(`A page that is closed left unsaved edits to ${abandoned.path}.`, {
+        Recover: async () => show((await recover(abandoned)) ?? tab),
+        Discard: () => discard(abandoned),
+      }),
+    tab && diskNote(tab),
+    state.backups.some((other) => other.isOpen && isSameTree(file, other)) &&
+      note("This file has unsaved edits in another tab."),
+    tab &&
+      session?.kind === "sandbox" &&
+      session.isBehind(tab) &&
+      note("The simulation runs the tree as it was before your edits.", {
+        "Restart with them": () => session.restart(),
+      }),
+    tab &&
+      file?.imported &&
+      note("This tree is in another tool's format.", { "Save as a native tree": () => save(tab) }),
+  ];
+}
+
+/** @param {Tab} tab */
+function diskNote(tab) {
+  const { disk } = tab;
+  switch (disk?.kind) {
+    case "missing":
+      return note("This file was moved or deleted on disk.", {
+        "Save it again": () => save(tab),
+        "Close it": () => drop(tab),
+      });
+    case "unreadable":
+      return note(
+        "The file on disk cannot be read now. What you see is kept, and is merged with it once it is mended.",
+        {
+          "Show why": () => ask(`${disk.file.path} cannot be read`, h("pre", {}, disk.message), []),
+        },
+      );
+    case "conflict":
+      return note("This file has changed on disk, in places that you have edited too.", {
+        "Resolve…": () => resolve(tab),
+        "Take the version on disk": () => takeDiskVersion(tab),
+      });
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,29 @@
+// The comments of a node, a variable or a file, to read and edit.
+
+import { inWords } from "../model/catalog.js";
+import { NEW_NOTE, notesOf, withNote } from "../text/notes.js";
+import { h } from "../ui/dom.js";
+
+/**
+ * @param {Piece | undefined} source
+ * @param {(change: (source: Piece | undefined) => Piece) => void} edit
+ */
+export function noteRows(source, edit) {
+  const notes = notesOf(source);
+  return (notes.length > 0 ? notes : [NEW_NOTE]).map((note) => {
+    const label = note.key ? `Comment on ${inWords(note.key)}` : "Comment";
+    const input = h("textarea.note", {
+      "aria-label": label,
+      rows: note.text.split("\n").length,
+      placeholder: "Written as // in the file",
+      value: note.text,
+      onchange: ({ target }) => edit((latest) => withNote(latest, note, target.value)),
+    });
+    return h(
+      "label.pair",
+      { key: `${note.path} ${note.spot}`, title: label },
+      h("span.caption", {}, note.key ? `// ${inWords(note.key)}` : label),
+      input,
+    );
+  });
+}

@@ -1,0 +1,101 @@
+//! Copies of the pages' unsaved edits, which outlive the page and the server.
+
+use std::collections::HashMap;
+use std::io;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use crate::digest::digest;
+use crate::store::Store;
+
+const PREFIX: &str = "unsaved-1-";
+/// A page that is silent for this long is gone. A hidden one may speak only once a minute.
+pub(crate) const LEASE: Duration = Duration::from_secs(90);
+
+/// Whose edits, to which tree.
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) struct Owner {
+    page: String,
+    /// Pages of one browser can tell for themselves which of them are still open.
+    browser: String,
+    path: String,
+    index: usize,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Edits {
+    /// The version of the file that was edited, and its text.
+    version: String,
+    base: String,
+    text: String,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Backup {
+    pub owner: Owner,
+    /// `None` once the edits are saved or discarded.
+    pub edits: Option<Edits>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Listed {
+    owner: Owner,
+    is_open: bool,
+}
+
+pub(crate) struct Backups {
+    store: Store,
+    /// By record, so that a listing does not read the edits again.
+    owners: HashMap<String, Owner>,
+    heard: HashMap<String, Instant>,
+}
+
+impl Owner {
+    fn record(&self) -> String {
+        format!("{PREFIX}{}.json", digest(format!("{:?}", (&self.page, &self.path, self.index))))
+    }
+}
+
+impl Backups {
+    pub fn new(store: Store) -> Backups {
+        Backups { store, owners: HashMap::new(), heard: HashMap::new() }
+    }
+
+    pub fn put(&self, backup: &Backup) -> io::Result<()> {
+        let name = backup.owner.record();
+        if backup.edits.is_some() {
+            self.store.write(&name, backup)
+        } else {
+            self.store.remove(&name)
+        }
+    }
+
+    pub fn get(&self, owner: &Owner) -> Option<Edits> {
+        self.store.read::<Backup>(&owner.record())?.edits
+    }
+
+    /// Returns the backups of all pages but the one that asks, which counts as open from now on.
+    pub fn list_for(&mut self, page: &str) -> Vec<Listed> {
+        self.heard.retain(|_, at| at.elapsed() < LEASE);
+        self.heard.insert(page.into(), Instant::now());
+        let mut known = std::mem::take(&mut self.owners);
+        for name in self.store.names().into_iter().filter(|name| name.starts_with(PREFIX)) {
+            let owner =
+                known.remove(&name).or_else(|| Some(self.store.read::<Backup>(&name)?.owner));
+            self.owners.extend(owner.map(|owner| (name, owner)));
+        }
+        let mut others: Vec<_> = self.owners.values().filter(|owner| owner.page != page).collect();
+        others.sort_by_key(|owner| (&owner.path, owner.index, &owner.page));
+        let list = |owner: &Owner| Listed {
+            owner: owner.clone(),
+            is_open: self.heard.contains_key(&owner.page),
+        };
+        others.into_iter().map(list).collect()
+    }
+
+    pub fn close_page(&mut self, page: &str) {
+        self.heard.remove(page);
+    }
+}

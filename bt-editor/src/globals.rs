@@ -1,0 +1,38 @@
+//! The file that declares the globals, which the page edits as a blackboard without a tree.
+
+use std::sync::Arc;
+
+use bt_core::diagnostic::Source;
+use bt_core::document::Declaration;
+use bt_core::json::{Json, JsonKind, Reader};
+use bt_core::{Diagnostics, Globals, Library, Limits};
+
+use crate::folder::Folder;
+
+/// Returns the name of the folder's one file that declares exactly the library's globals.
+///
+/// A library does not know where its globals came from.
+pub(crate) fn find_file(folder: &Folder, library: &Library) -> Option<String> {
+    let wanted = library.globals().declarations();
+    if wanted.is_empty() {
+        return None;
+    }
+    let wanted = Declaration::write_all(wanted);
+    let declares_them = |name: &String| {
+        let globals = folder.resolve(name).ok().and_then(|path| Globals::load_file(path).ok());
+        globals.is_some_and(|globals| Declaration::write_all(globals.declarations()) == wanted)
+    };
+    let is_plain_json = |name: &String| name.ends_with(".json") && !name.ends_with(".bt.json");
+    let mut found = folder.names().into_iter().filter(is_plain_json).filter(declares_them);
+    found.next().filter(|_| found.next().is_none())
+}
+
+/// Reads the text of such a file, saved or not.
+pub(crate) fn read(source: &Arc<Source>, limits: &Limits) -> (Globals, Diagnostics) {
+    let mut problems = Diagnostics::new();
+    let mut json = Json::parse(source, limits, &mut problems).unwrap_or_default();
+    if let JsonKind::Object(members) = &mut json.kind {
+        members.retain(|member| !matches!(&*member.key, "$version" | "$schema"));
+    }
+    (Globals::read(&json, &mut Reader::new(source, limits, &mut problems)), problems)
+}

@@ -6,7 +6,7 @@ export const workspace = fileURLToPath(new URL("../..", import.meta.url));
 /** What the `bt` command prints. */
 export function bt(...args) {
   const command = ["run", "--quiet", "--package", "bt-cli", "--", ...args];
-  return execFileSync("cargo", command, { cwd: workspace, encoding: "utf8" });
+  return execFileSync("cargo", command, { cwd: workspace, encoding: "utf8", stdio: "pipe" });
 }
 
 /** An export of the built-ins and of a small game's nodes. */

@@ -61,7 +61,9 @@ fn the_runtime_s_habits_are_written_down() {
         [("none", "self"), ("Self", "self"), ("LOWER_PRIORITY", "both"), ("lowerPriority", "both")]
     {
         let data = json!({ "blackboardKey": "a", "abortType": saved });
-        assert_eq!(node("Conditional", data)["abortType"], meant);
+        let file =
+            editor_file(&[("a", "Conditional", data, &["b"]), ("b", "Wait", json!({}), &[])]);
+        assert_eq!(native_node(&file, &library())["abortType"], meant);
     }
 }
 
@@ -131,7 +133,7 @@ fn every_problem_points_into_the_editor_s_own_file() {
     let mut file = editor_file(&[
         ("a", "Sequence", json!({}), &["b", "c", "gone", "a"]),
         ("b", "Wiat", json!({}), &[]),
-        ("c", "Wait", json!({ "duration": -1, "speed": 2 }), &[]),
+        ("c", "Wait", json!({ "duration": "long", "speed": 2 }), &[]),
         ("c", "Idle", json!({}), &[]),
     ]);
     file["connections"] = json!([{ "connectionType": "property" }]);
@@ -141,10 +143,38 @@ fn every_problem_points_into_the_editor_s_own_file() {
         ("unknown-id", r#""gone""#),
         ("cycle", r#""a""#),
         ("unknown-node", r#""Wiat""#),
-        ("out-of-range", "-1"),
+        ("wrong-type", r#""long""#),
         ("unknown-field", r#""speed""#),
         ("duplicate-id", r#""c""#),
     ];
     assert_eq!(codes(&problems).into_iter().zip(spots(&problems)).collect::<Vec<_>>(), expected);
     assert_eq!(problems.warning_count(), 2);
+}
+
+/// `tests/editors` runs the same files on the real runtime, and compares more.
+#[test]
+fn what_only_that_runtime_accepted_loads_with_a_warning_and_does_the_same() {
+    for (name, warning, statuses, variables, lines) in [
+        ("bound-key", "adapted-node", "SSS", json!({ "which": "hp", "hp": 1 }), 0),
+        ("childless-decorator", "unfinished-node", "SSS", json!({}), 3),
+        ("missing-key", "unfinished-node", "SSS", json!({}), 3),
+        ("modify-add-text", "adapted-node", "SSS", json!({ "s": "axxx" }), 0),
+        ("probability-50", "adapted-node", "SSS", json!({}), 0),
+        ("repeat-2.5", "adapted-node", "RRS", json!({}), 3),
+        ("two-children-decorator", "unreachable", "FFF", json!({}), 3),
+        ("unset-equals-null", "adapted-node", "FFF", json!({}), 0),
+    ] {
+        let path = fixture(&format!("esengine/{name}.btree"));
+        let tree = library().load_file(&path).unwrap();
+        assert!(codes(tree.warnings()).contains(&warning), "{name}: {}", tree.warnings());
+        let seen = run(&tree, 3);
+        assert_eq!(
+            (&*seen.statuses, &seen.variables, seen.log.len()),
+            (statuses, &variables, lines),
+            "{name}"
+        );
+        let (native, _) =
+            read(std::fs::read_to_string(path).unwrap()).to_native(0, &library()).unwrap();
+        assert_eq!(run(&library().load(read(native.to_json())).unwrap(), 3), seen, "{name}");
+    }
 }

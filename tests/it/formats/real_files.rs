@@ -1,18 +1,18 @@
-//! Other people's files, which lie beside the project where they are to be had.
+//! Other people's files, which are not part of the project. To run these tests, set
+//! `BT_DESIGNER_FILES` to a folder with `behavior3/`, `esengine/` and `other/`, and pass `--ignored`.
 
 use super::*;
 
 fn files_in(folder: &str) -> Vec<PathBuf> {
-    let folder =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/designer-files").join(folder);
-    let Ok(listing) = std::fs::read_dir(&folder) else {
-        eprintln!("skipped: there is no {}", folder.display());
-        return Vec::new();
-    };
-    listing.map(|entry| entry.unwrap().path()).collect()
+    let top = std::env::var_os("BT_DESIGNER_FILES").expect("BT_DESIGNER_FILES is not set");
+    let listing = std::fs::read_dir(Path::new(&top).join(folder)).unwrap();
+    let files: Vec<_> = listing.map(|entry| entry.unwrap().path()).collect();
+    assert!(!files.is_empty(), "{folder} is empty");
+    files
 }
 
 #[test]
+#[ignore = "needs BT_DESIGNER_FILES"]
 fn each_form_of_the_miner_gives_the_values_that_esengine_gave() {
     for path in files_in("esengine") {
         let Run { variables, log, .. } = run(&library().load_file(&path).unwrap(), 40);
@@ -22,6 +22,7 @@ fn each_form_of_the_miner_gives_the_values_that_esengine_gave() {
 }
 
 #[test]
+#[ignore = "needs BT_DESIGNER_FILES"]
 fn every_tree_runs_with_stand_ins_and_alike_once_converted() {
     for path in [files_in("behavior3"), files_in("esengine")].concat() {
         let trees = lenient_library().load_all(&path).unwrap();
@@ -36,6 +37,7 @@ fn every_tree_runs_with_stand_ins_and_alike_once_converted() {
 }
 
 #[test]
+#[ignore = "needs BT_DESIGNER_FILES"]
 fn each_other_format_gets_one_message() {
     for path in files_in("other") {
         assert_eq!(codes(&library().load_file(&path).unwrap_err()), ["unsupported-format"]);

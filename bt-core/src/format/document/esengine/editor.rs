@@ -27,9 +27,10 @@ pub(in crate::format::document) fn read(
     let connections = connections(file, &table, reader);
     let root = root.and_then(|json| json.get("id"));
     document.root =
-        table.build(root, &mut Copies::default(), reader, left_out, |row, children, reader| {
-            connections.convert(&saved(row.json), &row.id, children, reader)
+        table.build(root, &mut Copies::default(), reader, left_out, |row, _, reader| {
+            connections.convert(&saved(row.json), &row.id, reader)
         })?;
+    super::repair::repair(&mut document, reader);
     Some(document)
 }
 

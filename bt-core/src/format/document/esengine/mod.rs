@@ -3,6 +3,7 @@
 pub(super) mod asset;
 pub(super) mod editor;
 mod node;
+mod repair;
 
 use super::linked::text_of;
 use super::{Document, Format};

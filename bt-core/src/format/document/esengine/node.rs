@@ -13,18 +13,6 @@ use crate::format::document::{NodeSpec, label};
 
 const TYPE_KEYS: [&str; 4] = ["compositeType", "decoratorType", "actionType", "conditionType"];
 
-/// Fields that start as an empty box. While one is empty, that runtime fails the node.
-const NAME_FIELDS: &[(&str, &str)] = &[
-    ("BlackboardCompare", "key"),
-    ("BlackboardExists", "key"),
-    ("Conditional", "blackboardKey"),
-    ("ExecuteAction", "actionName"),
-    ("ExecuteCondition", "conditionName"),
-    ("ModifyBlackboardValue", "key"),
-    ("SetBlackboardValue", "key"),
-    ("SubTree", "treeAssetId"),
-];
-
 /// The parts of a saved node, wherever its format keeps them.
 pub(super) struct Saved<'j> {
     pub json: &'j Json,
@@ -120,13 +108,7 @@ impl<'j> Connections<'j> {
     }
 
     /// The node, with the wires that lead to it.
-    pub fn convert(
-        &self,
-        saved: &Saved,
-        id: &str,
-        children: usize,
-        reader: &mut Reader,
-    ) -> NodeSpec {
+    pub fn convert(&self, saved: &Saved, id: &str, reader: &mut Reader) -> NodeSpec {
         let Some((type_name, span)) = saved.type_name() else {
             let error =
                 Diagnostic::error("missing-field", "this node does not say what type it is");
@@ -160,16 +142,18 @@ impl<'j> Connections<'j> {
             }
         }
         write_down_habits(&mut node);
-        fail_if_unfinished(&mut node, children, reader);
         node
     }
 }
 
-fn is(node: &NodeSpec, type_name: &str) -> bool {
-    fold(&node.type_name) == fold(type_name)
+pub(super) fn is(node: &NodeSpec, type_name: &str) -> bool {
+    // Several dozen of these run for each node, and most differ in the first letter.
+    let initial =
+        |name: &str| name.chars().find(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase());
+    initial(&node.type_name) == initial(type_name) && fold(&node.type_name) == fold(type_name)
 }
 
-fn literal<'n>(node: &'n NodeSpec, field: &str) -> Option<&'n Json> {
+pub(super) fn literal<'n>(node: &'n NodeSpec, field: &str) -> Option<&'n Json> {
     let member = node.config.iter().find(|member| fold(&member.key) == fold(field))?;
     Some(&member.value).filter(|value| !value.is_blank())
 }
@@ -202,22 +186,4 @@ fn write_down_habits(node: &mut NodeSpec) {
         node.config.retain(|member| fold(&member.key) != fold(field));
         node.config.push(Member::new(*field, *value));
     }
-}
-
-fn fail_if_unfinished(node: &mut NodeSpec, children: usize, reader: &mut Reader) {
-    let Some((type_name, field)) = NAME_FIELDS.iter().find(|row| is(node, row.0)) else { return };
-    let is_bound = node.bindings.iter().any(|binding| binding.key == *field);
-    let empty = node.config.iter().find(|member| member.key == *field && member.value.is_blank());
-    let Some(span) = empty.filter(|_| !is_bound).map(|member| member.value.span) else { return };
-    let warning = Diagnostic::warning(
-        "unfinished-node",
-        format!("`{field}` is empty, so this {type_name} always fails"),
-    );
-    reader.report(span, warning.with_help("fill it in, or remove the node"));
-    let stand_in = match children {
-        0 => NodeSpec::new("bt:Fail"),
-        _ => NodeSpec::new("bt:RunLimit").set("limit", 0),
-    };
-    let name = node.name.take().or(Some(type_name.to_string()));
-    *node = NodeSpec { name, editor: node.editor.take(), spans: node.spans, ..stand_in };
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bt_core::names::{self, quote};
-use bt_core::{Context, Diagnostic, Diagnostics, Loader, Text, Vec3};
+use bt_core::project::Files;
+use bt_core::{Context, Diagnostic, Diagnostics, Limits, Loader, Text, Vec3};
 
 use crate::query::{Item, Query, QueryLoader, QueryRun};
 use crate::{Place, TagRegistry};
@@ -108,6 +109,27 @@ impl Kit {
     /// Every problem in the file, or `duplicate-query` if its name is taken.
     pub fn load_query_file(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostics> {
         self.add(&path.as_ref().display().to_string(), self.loader.load_file(&path)?)
+    }
+
+    /// Loads every `*.query.json` in a folder of `files` and the folders in it, such as a project's.
+    ///
+    /// # Errors
+    /// The problems of all the files. The queries without any are loaded.
+    pub fn load_query_folder(
+        &mut self,
+        folder: impl AsRef<Path>,
+        files: &Files,
+    ) -> Result<(), Diagnostics> {
+        let mut problems = Diagnostics::new();
+        for path in files.list(folder.as_ref(), &mut problems) {
+            if path.to_string_lossy().to_lowercase().ends_with(".query.json") {
+                let source = files.read(&path, &Limits::default()).map_err(Diagnostics::from);
+                let loaded =
+                    source.and_then(|source| self.load_query_str(source.name(), source.text()));
+                loaded.unwrap_or_else(|found| problems.merge(&found));
+            }
+        }
+        if problems.has_errors() { Err(problems) } else { Ok(()) }
     }
 
     /// Loads a query file's text. Messages call the file `file_name`.

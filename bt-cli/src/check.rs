@@ -1,17 +1,21 @@
 //! `bt check`
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use bt_core::{Diagnostic, Diagnostics, Library, Tree};
+use bt_core::project::Project;
+use bt_core::{Diagnostic, Diagnostics, Tree};
 
 use crate::json_flag::JsonFlag;
 use crate::loading::{Loading, NewLibrary};
 use crate::output::{Failure, Outcome, Output, count};
+use crate::progress::Progress;
+use crate::queries;
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// Tree files, or folders of them
-    #[arg(required = true, value_name = "PATH")]
+    /// Tree or query files, or folders of them [default: the project's folder]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Fail on warnings too
     #[arg(long)]
@@ -22,26 +26,49 @@ pub struct Check {
     loading: Loading,
 }
 
+#[derive(Default)]
+struct Findings {
+    problems: Diagnostics,
+    trees: usize,
+    queries: usize,
+}
+
+impl Findings {
+    fn add(&mut self, loaded: Result<Vec<Tree>, Diagnostics>) {
+        match loaded {
+            Ok(trees) => {
+                self.trees += trees.len();
+                trees.iter().for_each(|tree| self.problems.merge(tree.warnings()));
+            }
+            Err(problems) => self.problems.merge(&problems),
+        }
+    }
+}
+
 impl Check {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
-        if self.loading.tree_name.is_some() && self.paths.iter().any(|path| path.is_dir()) {
+        let paths = self.loading.paths_or_project(&self.paths)?;
+        if self.loading.tree_name.is_some() && paths.iter().any(|path| path.is_dir()) {
             output.note("warning: --tree picks a tree of a file; of a folder, all are checked");
         }
-        let (mut problems, mut trees) = (Diagnostics::new(), 0);
-        for path in &self.paths {
-            // A library for each, so that no path finds a subtree only because another was named first.
-            match self
-                .loading
-                .library(new_library)
-                .and_then(|mut library| self.load(path, &mut library))
-            {
-                Ok(loaded) => {
-                    trees += loaded.len();
-                    loaded.iter().for_each(|tree| problems.merge(tree.warnings()));
-                }
-                Err(found) => problems.merge(&found),
+        let (mut found, mut progress) = (Findings::default(), Progress::new("checking"));
+        // A library for each, so that no path finds a subtree only because another was named first.
+        for (done, path) in paths.iter().enumerate() {
+            let before = (found.trees, found.queries, found.problems.has_errors());
+            let checked = if path.is_dir() {
+                self.check_folder(path, new_library, &mut found, &mut progress)
+            } else {
+                progress.show(done, paths.len());
+                self.check_file(path, new_library, &mut found)
+            };
+            checked.unwrap_or_else(|problems| found.problems.merge(&problems));
+            if !found.problems.has_errors() && before == (found.trees, found.queries, false) {
+                let error = Diagnostic::error("unknown-tree", "there is no tree here");
+                found.problems.push(error.in_file(path.display().to_string()));
             }
         }
+        progress.clear();
+        let Findings { problems, trees, queries } = found;
         let (errors, warnings) = (problems.error_count(), problems.warning_count());
         if self.json.is_on() {
             problems.iter().for_each(|problem| output.json_line(problem));
@@ -55,6 +82,9 @@ impl Check {
             output.problems(&problems);
             let verdict = if errors > 0 {
                 count(errors, "error")
+            } else if queries > 0 {
+                let noun = if queries == 1 { "query" } else { "queries" };
+                format!("{} and {queries} {noun} loaded", count(trees, "tree"))
             } else {
                 format!("{} loaded", count(trees, "tree"))
             };
@@ -67,16 +97,60 @@ impl Check {
         }
     }
 
-    fn load(&self, path: &Path, library: &mut Library) -> Result<Vec<Tree>, Diagnostics> {
-        if self.loading.tree_name.is_some() && !path.is_dir() {
-            return Ok(vec![self.loading.load(path, library)?]);
+    fn check_file(
+        &self,
+        path: &Path,
+        new_library: NewLibrary,
+        found: &mut Findings,
+    ) -> Result<(), Diagnostics> {
+        let mut library = self.loading.library(path, new_library)?;
+        let (queries, problems) = queries::check(&[path.into()], &library);
+        found.queries += queries;
+        found.problems.merge(&problems);
+        if queries == 0 {
+            found.add(match self.loading.tree_name {
+                Some(_) => self.loading.load(path, &mut library).map(|tree| vec![tree]),
+                None => library.load_all(path),
+            });
         }
-        let trees = library.load_all(path)?;
-        if trees.is_empty() {
-            return Err(Diagnostic::error("unknown-tree", "there is no tree here")
-                .in_file(path.display().to_string())
-                .into());
+        Ok(())
+    }
+
+    /// Checks each file with the project that it belongs to, of which a folder may hold several.
+    fn check_folder(
+        &self,
+        folder: &Path,
+        new_library: NewLibrary,
+        found: &mut Findings,
+        progress: &mut Progress,
+    ) -> Result<(), Diagnostics> {
+        let listed = self.loading.files().list(folder, &mut found.problems);
+        let marks = listed.iter().filter(|path| path.ends_with(Project::FILE_NAME));
+        let mut groups: BTreeMap<&Path, Vec<PathBuf>> = marks
+            .filter_map(|mark| mark.parent())
+            .chain([folder])
+            .map(|top| (top, Vec::new()))
+            .collect();
+        for path in &listed {
+            let top = path.ancestors().find(|above| groups.contains_key(above)).unwrap_or(folder);
+            groups.entry(top).or_default().push(path.clone());
         }
-        Ok(trees)
+        for (top, paths) in groups {
+            let project = self.loading.project(top)?;
+            let mut library = self.loading.set_up(new_library(), project.as_ref())?;
+            if library.folder().is_none() {
+                library.set_folder(top);
+            }
+            found.add(library.load_files(&paths, |done, total| progress.show(done, total)));
+            let (queries, problems) = queries::check(&paths, &library);
+            found.queries += queries;
+            // Outside a project, a folder with a faulty query has always passed.
+            found.problems.merge(&if project.is_some() {
+                problems
+            } else {
+                queries::as_warnings(&problems)
+            });
+        }
+        Ok(())
     }
 }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use bt_core::Diagnostic;
+use bt_core::project::{Files, Project};
 use bt_editor::Editor;
 
-use crate::loading::{Loading, NewLibrary};
+use crate::loading::{Loading, NewLibrary, or_current};
 use crate::output::{Outcome, Output};
 
 #[derive(clap::Args)]
@@ -25,13 +26,15 @@ pub struct Edit {
 
 impl Edit {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
-        let library = self.loading.library(new_library)?;
+        let project = self.loading.project(&self.path)?;
+        let mut library = self.loading.set_up(new_library(), project.as_ref())?;
+        // Unlike the other commands, this one outlives edits to the files.
+        library.set_files(Files::default());
         let is_file = self.path.is_file();
-        let beside =
-            self.path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        let given = if is_file { self.path.parent().unwrap_or(Path::new("")) } else { &self.path };
         // The editor has one folder, for the files that it writes and for their SubTrees.
-        let folder =
-            self.loading.lib.as_deref().unwrap_or(if is_file { beside } else { &self.path });
+        let of_project = project.as_ref().filter(|_| self.path.exists()).map(Project::folder);
+        let folder = or_current(self.loading.lib.as_deref().or(of_project).unwrap_or(given));
         let mut builder = Editor::builder(folder).port(self.port);
         if is_file {
             builder = builder.first_file(&self.path);

@@ -27,10 +27,14 @@ mod check;
 mod convert;
 mod drawing;
 mod edit;
+mod init;
 mod json_flag;
 mod loading;
 mod opened;
 mod output;
+mod progress;
+mod queries;
+mod rename;
 mod render;
 mod run;
 mod scenario_files;
@@ -38,6 +42,7 @@ mod schema;
 mod test;
 mod timeline;
 mod trace;
+mod uses;
 
 use std::ffi::OsString;
 use std::iter;
@@ -58,6 +63,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start a project: its file, a first tree, a scenario, and completion in VS Code
+    Init(init::Init),
     /// Load files or folders, and report every problem
     Check(check::Check),
     /// Tick one agent, and show what happens
@@ -74,6 +81,10 @@ enum Command {
     Edit(edit::Edit),
     /// Show a trace file as a timeline
     Trace(trace::ShowTrace),
+    /// List the trees that use a subtree, or where a variable is read and written
+    Uses(uses::Uses),
+    /// Rename a variable or a tree across a project's trees, scenarios and queries
+    Rename(rename::Rename),
 }
 
 /// Runs the command on the process's arguments. `library` makes a library with the game's nodes,
@@ -111,6 +122,7 @@ fn execute(line: impl Iterator<Item = OsString>, library: NewLibrary) -> ExitCod
     };
     let output = &mut Output::new();
     let outcome = match command {
+        Command::Init(command) => command.run(library, output),
         Command::Check(command) => command.run(library, output),
         Command::Run(command) => command.run(library, output),
         Command::Test(command) => command.run(library, output),
@@ -119,6 +131,8 @@ fn execute(line: impl Iterator<Item = OsString>, library: NewLibrary) -> ExitCod
         Command::Render(command) => command.run(library, output),
         Command::Edit(command) => command.run(library, output),
         Command::Trace(command) => command.run(output),
+        Command::Uses(command) => command.run(library, output),
+        Command::Rename(command) => command.run(library, output),
     };
     output.finish(outcome)
 }

@@ -1,28 +1,33 @@
-//! The flags that apply wherever a tree is loaded.
+//! The flags that apply wherever a tree is loaded, and the project file that stands for them.
 
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 
 use bt_core::diagnostic::Source;
-use bt_core::{Diagnostic, Diagnostics, Globals, Library, Tree, export};
+use bt_core::meta::NodeMeta;
+use bt_core::project::{Files, Project};
+use bt_core::{Diagnostic, Diagnostics, Globals, Library, NodeDefinition, Tree, export};
 use bt_nodes::mock;
 use bt_nodes::scenario::Scenario;
 
-use crate::output::Output;
+use crate::output::{Failure, Output};
+
+const UNKNOWN_NODE_HELP: &str = "if it is one of the game's nodes, name the game's manifest with --nodes or under `nodes` in bt.project.json. A scenario's mock or --mock-unknown can stand in for it. If this `bt` is the game's own, check that the linker has not dropped the node's crate: `use its_name as _;`";
 
 /// Makes a library with the program's nodes. A command may need several.
 pub type NewLibrary<'a> = &'a dyn Fn() -> Library;
 
-#[derive(clap::Args, Clone, Default)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Loading")]
 pub struct Loading {
-    /// Where SubTrees are found [default: beside the file]
+    /// Where SubTrees are found [default: the project's folder, else beside the file]
     #[arg(long, value_name = "DIR")]
     pub lib: Option<PathBuf>,
-    /// The declaration of the globals
+    /// The declaration of the globals [default: the project's]
     #[arg(long, value_name = "FILE")]
     pub globals: Option<PathBuf>,
-    /// A game's exported nodes: checked for real, and mocked when run
+    /// A game's exported nodes: checked for real, and mocked when run [default: the project's]
     #[arg(long, value_name = "MANIFEST")]
     pub nodes: Vec<PathBuf>,
     /// Stand in for any unknown node: a leaf succeeds, and a node with children acts as a Sequence
@@ -31,43 +36,103 @@ pub struct Loading {
     /// Which tree of a file that holds several [default: its selected or first one]
     #[arg(long = "tree", value_name = "NAME")]
     pub tree_name: Option<String>,
-    /// A command may make many libraries, and tells of the manifests' warnings once.
     #[arg(skip)]
-    pub warnings_shown: Arc<OnceLock<()>>,
+    pub cache: Cache,
+}
+
+/// A command may make thousands of libraries, and reads what they share once.
+pub struct Cache {
+    files: Files,
+    manifests: RefCell<HashMap<PathBuf, Result<Vec<NodeDefinition>, Diagnostics>>>,
+    globals: RefCell<HashMap<PathBuf, Result<Globals, Diagnostics>>>,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        let (manifests, globals) = Default::default();
+        Cache { files: Files::default().unchanging(), manifests, globals }
+    }
 }
 
 impl Loading {
-    /// A library that is set up as the flags say.
-    pub fn library(&self, new_library: NewLibrary) -> Result<Library, Diagnostics> {
-        let mut library = new_library();
-        if let Some(folder) = &self.lib {
-            if !folder.is_dir() {
-                let error =
-                    Diagnostic::error("unreadable-file", "--lib needs a folder, and this is none");
-                return Err(error.in_file(folder.display().to_string()).into());
+    pub fn files(&self) -> &Files {
+        &self.cache.files
+    }
+
+    /// Returns the project that a file or a folder belongs to.
+    pub fn project(&self, path: &Path) -> Result<Option<Project>, Diagnostics> {
+        Project::find(path, self.files())
+    }
+
+    /// Returns the given paths, or the current project's folder for none. A project file stands for its folder.
+    pub fn paths_or_project(&self, given: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+        let folder_for_file = |path: &PathBuf| match path.parent() {
+            Some(folder) if path.ends_with(Project::FILE_NAME) && path.is_file() => {
+                or_current(folder).into()
             }
+            _ => path.clone(),
+        };
+        if !given.is_empty() {
+            return Ok(given.iter().map(folder_for_file).collect());
+        }
+        let project = self.project(Path::new(""))?.ok_or_else(|| {
+            Failure::Usage("give a PATH, or run this in a project; `bt init` starts one".into())
+        })?;
+        Ok(vec![or_current(project.folder()).into()])
+    }
+
+    /// Returns a library for the trees at `path`, set up as the flags and their project say.
+    pub fn library(&self, path: &Path, new_library: NewLibrary) -> Result<Library, Diagnostics> {
+        self.set_up(new_library(), self.project(path)?.as_ref())
+    }
+
+    pub fn set_up(
+        &self,
+        mut library: Library,
+        project: Option<&Project>,
+    ) -> Result<Library, Diagnostics> {
+        library.set_files(self.files().clone());
+        if let Some(folder) = self.lib.as_ref().filter(|folder| !folder.is_dir()) {
+            let error =
+                Diagnostic::error("unreadable-file", "--lib needs a folder, and this is none");
+            return Err(error.in_file(folder.display().to_string()).into());
+        }
+        if let Some(folder) = self.lib.as_deref().or(project.map(Project::folder)) {
             library.set_folder(folder);
         }
-        if let Some(file) = &self.globals {
-            library.set_globals(Globals::load_file(file)?);
+        if let Some(file) = self.globals_file(project) {
+            let mut cache = self.cache.globals.borrow_mut();
+            let globals = cache.entry(file.into()).or_insert_with(|| Globals::load_file(file));
+            library.set_globals(globals.clone()?.fresh());
         }
-        let mut warnings = Diagnostics::new();
-        for manifest in &self.nodes {
-            warnings.merge(&add_manifest(manifest, &mut library)?);
+        let of_project = project.filter(|_| self.nodes.is_empty()).map(Project::nodes);
+        for manifest in of_project.unwrap_or(&self.nodes) {
+            self.add_manifest(manifest, &mut library)?;
         }
-        self.warnings_shown.get_or_init(|| Output::new().problems(&warnings));
+        library.registry_mut().set_unknown_node_help(UNKNOWN_NODE_HELP);
         if self.mock_unknown {
             library.registry_mut().set_stand_in(mock::stand_in);
         }
         Ok(library)
     }
 
-    /// Reads a scenario within the library's limits, which a game may have changed.
-    pub fn scenario(&self, path: &Path, library: &Library) -> Result<Scenario, Diagnostics> {
+    pub fn globals_file<'a>(&'a self, project: Option<&'a Project>) -> Option<&'a Path> {
+        self.globals.as_deref().or(project.and_then(Project::globals))
+    }
+
+    /// Reads a scenario, and returns it with a library for the project that its tree belongs to.
+    pub fn scenario(
+        &self,
+        path: &Path,
+        new_library: NewLibrary,
+    ) -> Result<(Scenario, Library), Diagnostics> {
+        // A game may have changed the limits.
+        let library = new_library();
         let (folder, limits) = (path.parent().unwrap_or(Path::new("")), library.limits());
         let mut scenario = Scenario::read(&Source::read(path, limits)?, folder, limits)?;
         scenario.tree_name = self.tree_name.clone();
-        Ok(scenario)
+        let project = self.project(scenario.tree_file().unwrap_or(path))?;
+        Ok((scenario, self.set_up(library, project.as_ref())?))
     }
 
     /// Loads the one tree of a file that the flags choose.
@@ -77,34 +142,48 @@ impl Loading {
             None => library.load_file(path),
         }
     }
+
+    fn add_manifest(&self, path: &Path, library: &mut Library) -> Result<(), Diagnostics> {
+        let mut cache = self.cache.manifests.borrow_mut();
+        let mocks = cache.entry(self.files().canonicalize(path));
+        let mocks =
+            mocks.or_insert_with(|| read_manifest(path, library)).as_ref().map_err(Clone::clone)?;
+        let (built_ins, mut problems) = (bt_nodes::plugin(), Diagnostics::new());
+        // What this program has for real needs no mock.
+        let registry = library.registry();
+        let names: HashSet<_> = registry.nodes().map(|meta| &meta.name).collect();
+        let is_real = |meta: &NodeMeta| {
+            let is_built_in =
+                meta.plugin.as_ref().is_some_and(|plugin| plugin.name == built_ins.meta().name);
+            let shelf = if is_built_in { "bt" } else { "game" };
+            // A lookup that finds nothing tries every loose spelling, so it comes second.
+            names.contains(&meta.name)
+                && registry
+                    .get(&format!("{shelf}:{}", meta.name))
+                    .is_some_and(|own| own.name == meta.name)
+        };
+        for mock in mocks.iter().filter(|mock| !is_real(mock.meta())).collect::<Vec<_>>() {
+            if let Err(conflict) = library.registry_mut().insert(mock.clone()) {
+                let error = Diagnostic::error("duplicate-node-type", conflict.to_string());
+                problems.push(error.in_file(path.display().to_string()));
+            }
+        }
+        if problems.has_errors() { Err(problems) } else { Ok(()) }
+    }
 }
 
-/// Gives the manifest's warnings.
-fn add_manifest(path: &Path, library: &mut Library) -> Result<Diagnostics, Diagnostics> {
-    let mut problems = Diagnostics::new();
-    let nodes = export::read_manifest(
-        &Source::read(path, library.limits())?,
-        library.limits(),
-        &mut problems,
-    );
-    let built_ins = bt_nodes::plugin();
-    for meta in nodes {
-        // What this program has for real needs no mock.
-        let is_built_in =
-            meta.plugin.as_ref().is_some_and(|plugin| plugin.name == built_ins.meta().name);
-        let own = library.registry().get(&format!(
-            "{}:{}",
-            if is_built_in { "bt" } else { "game" },
-            meta.name
-        ));
-        if own.is_none_or(|own| own.name != meta.name)
-            && let Err(conflict) = library.registry_mut().insert(mock::from_meta(meta))
-        {
-            problems.push(
-                Diagnostic::error("duplicate-node-type", conflict.to_string())
-                    .in_file(path.display().to_string()),
-            );
-        }
+/// Returns a mock of each node, and shows the manifest's warnings.
+fn read_manifest(path: &Path, library: &Library) -> Result<Vec<NodeDefinition>, Diagnostics> {
+    let (limits, mut problems) = (library.limits(), Diagnostics::new());
+    let nodes = export::read_manifest(&Source::read(path, limits)?, limits, &mut problems);
+    if problems.has_errors() {
+        return Err(problems);
     }
-    if problems.has_errors() { Err(problems) } else { Ok(problems) }
+    Output::new().problems(&problems);
+    Ok(nodes.into_iter().map(mock::from_meta).collect())
+}
+
+/// The folder of a bare file name is empty, which the system does not take for the current one.
+pub fn or_current(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }

@@ -25,7 +25,7 @@ impl Opened {
         loading: &Loading,
         new_library: NewLibrary,
     ) -> Result<Opened, Diagnostics> {
-        let mut library = loading.library(new_library)?;
+        let mut library = loading.library(path, new_library)?;
         let file = TreeFile::read(&Source::read(path, library.limits())?, library.limits());
         // Other editors' files are full of a game's nodes, and that game may not be in Rust yet.
         let is_imported = file.documents.iter().any(|tree| tree.format != Format::Native);

@@ -88,6 +88,11 @@ impl Output {
         }
     }
 
+    /// Whether the results go to a terminal.
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
     /// Whether results may have colour.
     pub fn has_color(&self) -> bool {
         wants_color(self.is_terminal)

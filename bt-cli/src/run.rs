@@ -1,14 +1,16 @@
 //! `bt run`
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use bt_core::diagnostic::Source;
 use bt_core::json::Json;
-use bt_core::names::{normalize, quote, suggest};
+use bt_core::names::{normalize, printable, quote, suggest};
 use bt_core::trace::{Profiler, Recorder};
 use bt_core::{Agent, Diagnostic, Diagnostics, Limits, Snapshot, SnapshotError, Status};
+use bt_nodes::mock;
 use bt_nodes::scenario::{DEFAULT_DT, Player, Scenario, TickReport};
 
 use crate::json_flag::JsonFlag;
@@ -63,6 +65,9 @@ impl Run {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
         let (mut player, scenario) = self.start(new_library)?;
         output.problems(player.agent().tree().warnings());
+        if !self.json.is_on() {
+            note_stand_ins(player.agent(), output);
+        }
         if let Some(scenario) = &scenario {
             output.problems(&scenario.warnings(player.agent()));
         }
@@ -73,10 +78,7 @@ impl Run {
         }
         player.agent_mut().set_tracer(self.tracers()?);
         for (name, json) in &self.set {
-            // A scenario's mocks read variables that its tree need not name.
-            if scenario.is_none() {
-                warn_if_unknown(name, player.agent(), output);
-            }
+            warn_if_unknown(name, player.agent(), scenario.as_ref(), output);
             player.set(name, json).map_err(|error| Failure::Usage(format!("--set: {error}")))?;
         }
         self.play(&mut player, scenario.as_ref(), output)?;
@@ -97,16 +99,16 @@ impl Run {
     }
 
     fn start(&self, new_library: NewLibrary) -> Result<(Player, Option<Scenario>), Diagnostics> {
-        let mut library = self.loading.library(new_library)?;
         let Some(path) = &self.scenario else {
-            let tree =
-                self.loading.load(self.file.as_deref().unwrap_or(Path::new("")), &mut library)?;
+            let file = self.file.as_deref().unwrap_or(Path::new(""));
+            let mut library = self.loading.library(file, new_library)?;
+            let tree = self.loading.load(file, &mut library)?;
             return Ok((
                 Player::new(library, Agent::new(&tree).with_seed(self.seed.unwrap_or(0))),
                 None,
             ));
         };
-        let mut scenario = self.loading.scenario(path, &library)?;
+        let (mut scenario, library) = self.loading.scenario(path, new_library)?;
         scenario.seed = self.seed.unwrap_or(scenario.seed);
         scenario.dt = self.dt.unwrap_or(scenario.dt);
         Ok((scenario.start(library)?, Some(scenario)))
@@ -166,10 +168,24 @@ impl Run {
     }
 }
 
+/// A stand-in may have a built-in's name, and then the timeline alone would not show that it did nothing.
+fn note_stand_ins(agent: &Agent, output: &mut Output) {
+    let types = agent.tree().nodes().map(|node| node.meta()).filter(|meta| mock::is_stand_in(meta));
+    let names: BTreeSet<_> = types.map(|meta| quote(&meta.name)).collect();
+    if !names.is_empty() {
+        let names = Vec::from_iter(names).join(", ");
+        output.note(format_args!(
+            "note: stand-ins take the place of the game's {}",
+            printable(&names, 400)
+        ));
+    }
+}
+
 /// It is no error, since a node may read any variable by a name that it makes as it runs.
-fn warn_if_unknown(name: &str, agent: &Agent, output: &mut Output) {
+fn warn_if_unknown(name: &str, agent: &Agent, scenario: Option<&Scenario>, output: &mut Output) {
     let globals = agent.globals().declarations().iter().map(|global| &*global.name);
-    let known: Vec<_> = agent.tree().variable_names().chain(globals).collect();
+    let mocked = scenario.into_iter().flat_map(Scenario::mocked_variables);
+    let known: Vec<_> = agent.tree().variable_names().chain(globals).chain(mocked).collect();
     if !known.contains(&&*normalize(name)) {
         let hint = suggest(name, known).map(|hint| format!("; {hint}")).unwrap_or_default();
         output

@@ -2,54 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use bt_core::Diagnostic;
+use bt_core::project::Files;
+use bt_core::{Diagnostic, Diagnostics};
 
-/// As for a library's folder, this bounds a search that was started in somebody's home folder.
-const MAX_ENTRIES: usize = 100_000;
-
-/// The file itself, or the scenarios in a folder and the folders in it, in order. Hidden folders,
-/// build output and links to folders are left out.
-pub fn scenario_files(path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-    if path.is_dir() { search(path, MAX_ENTRIES) } else { Ok(vec![path.into()]) }
+/// Returns the file itself, or the scenarios in a folder and the folders in it, in order.
+pub fn scenario_files(path: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagnostics> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let mut problems = Diagnostics::new();
+    let mut listed = files.list(path, &mut problems);
+    listed.retain(|file| file.to_string_lossy().to_lowercase().ends_with(".scenario.json"));
+    if listed.is_empty() && problems.is_empty() {
+        let error = Diagnostic::error("no-scenarios", "the folder has no *.scenario.json");
+        problems.push(error.in_file(path.display().to_string()));
+    }
+    if problems.has_errors() { Err(problems) } else { Ok(listed) }
 }
 
-fn search(top: &Path, most_entries: usize) -> Result<Vec<PathBuf>, Diagnostic> {
-    let about = |folder: &Path, code, message: String| {
-        Diagnostic::error(code, message).in_file(folder.display().to_string())
-    };
-    let (mut files, mut folders, mut entries) = (Vec::new(), vec![top.to_path_buf()], 0);
-    while let Some(folder) = folders.pop() {
-        let unreadable =
-            |error| about(&folder, "unreadable-file", format!("cannot read the folder: {error}"));
-        for entry in std::fs::read_dir(&folder).map_err(unreadable)? {
-            let entry = entry.map_err(unreadable)?;
-            entries += 1;
-            if entries > most_entries {
-                let message = format!("the folder has over {most_entries} entries");
-                return Err(about(top, "folder-too-large", message)
-                    .with_help("choose the folder that holds the scenarios"));
-            }
-            let (name, path) = (entry.file_name().to_string_lossy().to_lowercase(), entry.path());
-            // Reading a pipe could wait for ever. A broken link stays, to fail as a scenario.
-            let is_readable = || path.is_file() || !path.exists();
-            if name.starts_with('.') || name == "node_modules" || path.join("CACHEDIR.TAG").exists()
-            {
-                continue;
-            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.push(path);
-            } else if name.ends_with(".scenario.json") && is_readable() {
-                files.push(path);
-            }
-        }
-    }
-    if files.is_empty() {
-        return Err(about(top, "no-scenarios", "the folder has no *.scenario.json".into()));
-    }
-    files.sort();
-    Ok(files)
-}
-
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
@@ -63,13 +34,6 @@ mod tests {
     }
 
     #[test]
-    fn a_folder_with_too_many_entries_is_refused_and_not_run_in_part() {
-        assert_eq!(search(folder().path(), 3).unwrap().len(), 1);
-        assert_eq!(search(folder().path(), 2).unwrap_err().code(), "folder-too-large");
-    }
-
-    #[cfg(unix)]
-    #[test]
     fn a_link_to_a_folder_is_not_followed_and_a_broken_one_is_not_hidden() {
         let folder = folder();
         let at = |name| folder.path().join(name);
@@ -78,7 +42,7 @@ mod tests {
         {
             std::os::unix::fs::symlink(target, at(link)).unwrap();
         }
-        let found = scenario_files(folder.path()).unwrap();
+        let found = scenario_files(folder.path(), &Files::default()).unwrap();
         assert_eq!(found, [at("b.scenario.json"), at("inner/a.scenario.json")]);
     }
 }

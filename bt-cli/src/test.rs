@@ -10,12 +10,13 @@ use bt_nodes::scenario::Player;
 
 use crate::loading::{Loading, NewLibrary};
 use crate::output::{Color, Failure, Outcome, Output, count};
+use crate::progress::Progress;
 use crate::scenario_files::scenario_files;
 
 #[derive(clap::Args)]
 pub struct Test {
-    /// Scenario files, or folders of *.scenario.json
-    #[arg(required = true, value_name = "PATH")]
+    /// Scenario files, or folders of *.scenario.json [default: the project's folder]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// List the nodes that no scenario reached
     #[arg(long)]
@@ -27,8 +28,14 @@ pub struct Test {
 impl Test {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
         let (mut passed, mut failed, mut coverage) = (0, 0, Coverage::default());
-        for path in &self.paths {
-            for file in scenario_files(path)? {
+        for path in self.loading.paths_or_project(&self.paths)? {
+            let files = scenario_files(&path, self.loading.files())?;
+            let (total, mut progress) = (files.len(), Progress::new("testing"));
+            for (done, file) in files.into_iter().enumerate() {
+                // On a terminal, the lines of the results show the progress.
+                if !output.is_terminal() {
+                    progress.show(done, total);
+                }
                 let name = printable(&file.display().to_string(), usize::MAX);
                 match self.run_one(&file, new_library, &mut coverage, output) {
                     Ok(warnings) => {
@@ -48,6 +55,7 @@ impl Test {
                     }
                     Err(report) => {
                         failed += 1;
+                        progress.clear();
                         output.line(format_args!("{} {name}", output.paint(Color::Red, "FAIL")));
                         report.show(output);
                     }
@@ -69,8 +77,8 @@ impl Test {
         coverage: &mut Coverage,
         output: &mut Output,
     ) -> Result<usize, Report> {
-        let library = self.loading.library(new_library).map_err(Report::Unloaded)?;
-        let scenario = self.loading.scenario(file, &library).map_err(Report::Unloaded)?;
+        let (scenario, library) =
+            self.loading.scenario(file, new_library).map_err(Report::Unloaded)?;
         let mut player = scenario.start(library).map_err(Report::Unloaded)?;
         if self.coverage {
             player.agent_mut().set_tracer(Profiler::new());

@@ -52,7 +52,7 @@ mod compile;
 mod format;
 mod node;
 mod persist;
-mod project;
+pub mod project;
 mod schedule;
 pub mod trace;
 mod vm;

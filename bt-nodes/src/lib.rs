@@ -25,6 +25,7 @@ mod conditions;
 mod decorators;
 pub mod mock;
 pub mod scenario;
+pub mod usage;
 
 use bt_core::{Library, Plugin, Registry};
 

@@ -9,6 +9,7 @@ mod layers;
 mod logging;
 mod manual;
 mod odds;
+mod project;
 mod properties;
 mod random;
 mod recipes;

@@ -4,6 +4,7 @@ mod edit;
 mod flags;
 mod formats;
 mod json_lines;
+mod project;
 mod rules;
 mod running;
 mod saving;

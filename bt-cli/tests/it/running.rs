@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 /// A folder with the sentry's tree and scenario, in which `bt` is run.
-struct Folder(tempfile::TempDir);
+pub struct Folder(pub tempfile::TempDir);
 
 impl Folder {
     fn new() -> Folder {
@@ -22,25 +22,26 @@ impl Folder {
         folder
     }
 
-    fn with(self, name: &str, content: Value) -> Folder {
+    pub fn with(self, name: &str, content: Value) -> Folder {
+        std::fs::create_dir_all(self.0.path().join(name).parent().unwrap()).unwrap();
         std::fs::write(self.0.path().join(name), content.to_string()).unwrap();
         self
     }
 
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_bt"));
         command.current_dir(self.0.path()).args(line.split(' '));
         command
     }
 
     /// The exit status, the results and the problems.
-    fn bt(&self, line: &str) -> (i32, String, String) {
+    pub fn bt(&self, line: &str) -> (i32, String, String) {
         let output = self.command(line).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
     }
 
-    fn json_lines(&self, line: &str) -> Vec<Value> {
+    pub fn json_lines(&self, line: &str) -> Vec<Value> {
         self.bt(line).1.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 }

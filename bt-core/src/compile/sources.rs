@@ -1,9 +1,11 @@
 //! What the compiler is given: documents, a way to find more, and the library's settings.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::base::diagnostic::Source;
+use crate::base::names::normalize;
 use crate::format::document::TreeFile;
 use crate::node::Resources;
 use crate::{Diagnostic, Document, Globals, Limits, Registry, Text};
@@ -41,6 +43,28 @@ pub(crate) struct File {
     /// For a tree built in code, an empty text under its name.
     pub source: Arc<Source>,
     pub content: TreeFile,
+    /// The index of the first tree that has each normalized name or alias.
+    pub names: HashMap<Text, usize>,
+}
+
+impl File {
+    pub fn new(key: Text, path: Option<PathBuf>, source: Arc<Source>, content: TreeFile) -> File {
+        let names = content.documents.iter().enumerate().rev().flat_map(|(index, tree)| {
+            tree.name
+                .iter()
+                .chain(&tree.aliases)
+                .map(move |name| ((&*normalize(name)).into(), index))
+        });
+        File { key, path, source, names: names.collect(), content }
+    }
+
+    /// Returns whether both are the same file with the same content.
+    pub fn is_equal(&self, other: &File) -> bool {
+        std::ptr::eq(self, other)
+            || (self.path.is_some()
+                && self.path == other.path
+                && self.source.text() == other.source.text())
+    }
 }
 
 #[derive(Clone)]

@@ -28,6 +28,7 @@ use std::sync::Arc;
 use bt_core::diagnostic::{Source, Span};
 use bt_core::document::TreeFile;
 use bt_core::json::Member;
+use bt_core::project::Project;
 use bt_core::{Agent, Diagnostic, Diagnostics, Event, Globals, Host, Library, Limits, Tree};
 use expect::Expectation;
 pub use player::{Player, TickReport};
@@ -94,6 +95,14 @@ impl Scenario {
         read::scenario(source, folder, limits)
     }
 
+    /// Returns the path of its tree's file, unless the tree is written in place.
+    pub fn tree_file(&self) -> Option<&Path> {
+        match &self.tree {
+            TreeSource::Path(path) => Some(path),
+            TreeSource::InPlace(_) => None,
+        }
+    }
+
     /// Runs it with no world, and gives the differences of the first step that does not go as expected.
     ///
     /// This is [`Scenario::start`] and then [`Scenario::check`]. For nodes that need the game's
@@ -123,7 +132,8 @@ impl Scenario {
             (TreeSource::Path(path), None) => library.load_file(path),
             (TreeSource::InPlace(file), name) => {
                 if library.folder().is_none() {
-                    library.set_folder(&self.folder);
+                    let project = Project::find(&self.folder, library.files())?;
+                    library.set_folder(project.as_ref().map_or(&*self.folder, Project::folder));
                 }
                 let mut file = TreeFile::clone(file);
                 let named = name.as_ref().and_then(|name| {

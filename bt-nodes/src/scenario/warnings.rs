@@ -10,6 +10,11 @@ use bt_core::{Agent, Diagnostic, Diagnostics, NodeRef};
 use super::Scenario;
 
 impl Scenario {
+    /// Returns the variables that its mocks read or write.
+    pub fn mocked_variables(&self) -> impl Iterator<Item = &str> {
+        self.mocks.iter().flat_map(|(_, mock)| mock.variables())
+    }
+
     /// Its mocks and variables that the tree of an agent from [`Scenario::start`] does not mention.
     ///
     /// There are none if it reloads or has a bound SubTree, since another tree may mention them.
@@ -41,7 +46,8 @@ impl Scenario {
             );
         }
 
-        let known: BTreeSet<&str> = (self.mocks.iter().flat_map(|(_, mock)| mock.variables()))
+        let known: BTreeSet<&str> = self
+            .mocked_variables()
             .chain(globals.declarations().iter().map(|global| &*global.name))
             .chain(tree.variable_names())
             .collect();

@@ -34,6 +34,8 @@ fn the_stored_exports_are_fresh() {
         "schemas/scenario.schema.json",
         format!("{:#}\n", bt_nodes::scenario::json_schema()),
     );
+    let project_schema = bt_core::project::Project::json_schema();
+    assert_fresh("schemas/project.schema.json", format!("{project_schema:#}\n"));
     assert_fresh("docs/nodes.md", export::markdown(registry.nodes()));
     assert_fresh("tests/fixtures/formats/game.md", export::markdown(&game_nodes()));
 }

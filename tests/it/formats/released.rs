@@ -31,6 +31,14 @@ fn a_tree_a_scenario_and_globals_of_version_1_run_as_they_did() {
 }
 
 #[test]
+fn a_project_file_of_version_1_loses_nothing() {
+    let mut library = library();
+    let project = library.open_project(released("project")).unwrap();
+    assert_eq!(project.nodes(), [released("project/../game.manifest.json")]);
+    assert_eq!(library.globals().get("alarms"), Some(2));
+}
+
+#[test]
 fn globals_of_a_newer_version_are_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, r#"{ "$version": 2, "alarms": 0 }"#).unwrap();

@@ -1,6 +1,7 @@
 //! Watching a folder, as editors write to it.
 
 use std::io::Write;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use bt_core::prelude::*;
@@ -20,11 +21,15 @@ struct Game {
 impl Game {
     /// Its tree includes `deep/leaf`, which runs `A`.
     fn new() -> Game {
+        Game::watched_by(|folder| Watcher::new(folder).unwrap())
+    }
+
+    fn watched_by(start: impl Fn(&Path) -> Watcher) -> Game {
         let (folder, mut library) = (Folder::new(), library());
         std::fs::create_dir(folder.0.path().join("deep")).unwrap();
         folder.write("deep/leaf", json!("A"));
         let agent = started(&library.load_file(folder.write("top", fixed("deep/leaf"))).unwrap());
-        Game { watcher: Watcher::new(folder.0.path()).unwrap(), folder, library, agent }
+        Game { watcher: start(folder.0.path()), folder, library, agent }
     }
 
     /// Applies each reload up to one that is wanted, and gives the next tick's calls.
@@ -74,4 +79,77 @@ fn half_a_file_leaves_the_old_tree_running_until_the_rest_comes() {
 fn a_folder_that_is_not_there_is_an_error_that_names_it() {
     let error = Watcher::new(Folder::new().0.path().join("missing")).unwrap_err().to_string();
     assert!(error.contains("cannot watch the folder") && error.contains("missing"), "{error}");
+}
+
+/// Makes a whole new folder, in which the leaf runs `root`.
+fn build(root: &str) -> Folder {
+    let new = Folder::new();
+    std::fs::create_dir(new.0.path().join("deep")).unwrap();
+    new.write("deep/leaf", json!(root));
+    new.write("top", fixed("deep/leaf"));
+    new
+}
+
+#[test]
+fn it_carries_on_after_its_folder_is_made_again_or_swapped() {
+    let starts: [fn(&Path) -> Watcher; 3] = [
+        |folder| Watcher::new(folder).unwrap(),
+        |folder| Watcher::new(folder).unwrap().in_background(),
+        |folder| Watcher::polling(folder, Duration::from_millis(20)).unwrap(),
+    ];
+    for start in starts {
+        let (mut game, aside) = (Game::watched_by(start), Folder::new());
+        let top = game.folder.0.path().to_owned();
+        std::fs::remove_dir_all(&top).unwrap();
+        std::fs::rename(build("B").0.path(), &top).unwrap();
+        assert_eq!(game.tick_after(loads), "A:halt B:start");
+        std::fs::rename(&top, aside.0.path().join("old")).unwrap();
+        std::fs::rename(build("C").0.path(), &top).unwrap();
+        assert_eq!(game.tick_after(loads), "B:halt C:start");
+        // Past any reload that the swap itself set off.
+        for (root, expected) in [("D", "C:halt D:start"), ("A", "D:halt A:start")] {
+            game.folder.write("deep/leaf", json!(root));
+            assert_eq!(game.tick_after(loads), expected);
+        }
+    }
+}
+
+#[test]
+fn a_folder_that_stays_away_is_reported_and_watched_again_once_it_is_back() {
+    let mut game = Game::new();
+    std::fs::remove_dir_all(game.folder.0.path()).unwrap();
+    let reports =
+        |reload: &Reload| reload.problems().to_string().contains("cannot watch the folder");
+    assert_eq!(game.tick_after(reports), "A:tick");
+    std::fs::rename(build("B").0.path(), game.folder.0.path()).unwrap();
+    assert_eq!(game.tick_after(loads), "A:halt B:start");
+}
+
+#[cfg(unix)]
+#[test]
+fn it_follows_a_link_that_is_pointed_at_another_folder() {
+    let (folder, mut library, builds) = (Folder::new(), library(), [build("A"), build("B")]);
+    let [link, next] = ["current", "next"].map(|name| folder.0.path().join(name));
+    std::os::unix::fs::symlink(builds[0].0.path(), &link).unwrap();
+    let agent = started(&library.load_file(link.join("top.bt.json")).unwrap());
+    let mut game = Game { watcher: Watcher::new(&link).unwrap(), folder, library, agent };
+    std::os::unix::fs::symlink(builds[1].0.path(), &next).unwrap();
+    std::fs::rename(next, link).unwrap();
+    assert_eq!(game.tick_after(loads), "A:halt B:start");
+}
+
+#[test]
+fn in_the_background_nothing_is_compiled_on_the_game_s_thread() {
+    let (mut game, threads) = (
+        Game::watched_by(|folder| Watcher::new(folder).unwrap().in_background()),
+        std::sync::mpsc::channel(),
+    );
+    game.library.registry_mut().set_stand_in(move |name, kind| {
+        threads.0.send(std::thread::current().id()).unwrap();
+        bt_nodes::mock::stand_in(name, kind)
+    });
+    game.folder.write("deep/leaf", json!("Unknown"));
+    assert_eq!(game.tick_after(loads), "A:halt Unknown:start");
+    let threads: Vec<_> = threads.1.try_iter().collect();
+    assert!(!threads.is_empty() && !threads.contains(&std::thread::current().id()));
 }

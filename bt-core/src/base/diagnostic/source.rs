@@ -1,13 +1,18 @@
 //! A file's text, and places in it.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 use super::Diagnostic;
 use crate::Limits;
+
+const MARK: char = '\u{feff}';
 
 /// A range of bytes in a [`Source`]'s text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -46,6 +51,8 @@ impl Span {
 pub struct Source {
     name: String,
     text: String,
+    encoding: &'static Encoding,
+    has_mark: bool,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -53,48 +60,64 @@ impl Source {
     /// Text that is already decoded. A byte-order mark is dropped.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
         let mut text = text.into();
-        if text.starts_with('\u{feff}') {
+        let has_mark = text.starts_with(MARK);
+        if has_mark {
             text.remove(0);
         }
-        Arc::new(Source { name: name.into(), text, line_starts: OnceLock::new() })
+        let line_starts = OnceLock::new();
+        Arc::new(Source { name: name.into(), text, encoding: UTF_8, has_mark, line_starts })
     }
 
     /// Decodes UTF-8 or UTF-16, with or without a byte-order mark.
     pub fn decode(name: impl Into<String>, bytes: Vec<u8>) -> Result<Arc<Source>, Diagnostic> {
-        let decoded = match bytes[..] {
-            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-                Err(("UTF-8 or UTF-16", String::new()))
+        let (text, encoding, is_malformed) = decode(&bytes);
+        // UTF-32 passes for UTF-16 with a null after each character.
+        let is_utf32 = encoding == UTF_16LE && text.starts_with('\0');
+        let source = Arc::new(Source {
+            name: name.into(),
+            text: text.into_owned(),
+            encoding,
+            has_mark: Encoding::for_bom(&bytes).is_some(),
+            line_starts: OnceLock::new(),
+        });
+        if !is_malformed && !is_utf32 {
+            return Ok(source);
+        }
+        let start = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let expected = if encoding == UTF_8 { "UTF-8" } else { "UTF-8 or UTF-16" };
+        Err(Diagnostic::error("bad-encoding", format!("the text is not valid {expected}"))
+            .with_help("save the file as UTF-8")
+            .at(&source, Span::new(start, source.text.ceil_char_boundary(start + 1))))
+    }
+
+    /// Encodes a new text for this file, with the encoding and the byte-order mark that it had.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        let text = if self.has_mark { format!("{MARK}{text}") } else { text.into() };
+        match self.encoding {
+            encoding if encoding == UTF_8 => text.into_bytes(),
+            encoding if encoding == UTF_16LE => {
+                text.encode_utf16().flat_map(u16::to_le_bytes).collect()
             }
-            [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes),
-            [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => decode_utf16(&bytes, u16::from_be_bytes),
-            _ => String::from_utf8(bytes).map_err(|error| {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                ("UTF-8", String::from_utf8_lossy(valid).into_owned())
-            }),
-        };
-        match decoded {
-            Ok(text) => Ok(Source::new(name, text)),
-            Err((encoding, valid_part)) => {
-                let source = Source::new(name, valid_part + "\u{fffd}");
-                let end = source.text.len();
-                Err(Diagnostic::error("bad-encoding", format!("the text is not valid {encoding}"))
-                    .with_help("save the file as UTF-8")
-                    .at(&source, Span::new(end - '\u{fffd}'.len_utf8(), end)))
-            }
+            _ => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         }
     }
 
     /// Reads and decodes a file, unless it is larger than the limit.
     pub fn read(path: &Path, limits: &Limits) -> Result<Arc<Source>, Diagnostic> {
-        let name = path.display().to_string();
+        Source::read_from(path.display().to_string(), std::fs::File::open(path), limits)
+    }
+
+    pub(crate) fn read_from(
+        name: String,
+        opened: std::io::Result<impl Read>,
+        limits: &Limits,
+    ) -> Result<Arc<Source>, Diagnostic> {
         let mut bytes = Vec::new();
         let most = (limits.file_bytes as u64).saturating_add(1);
-        std::fs::File::open(path)
-            .and_then(|file| file.take(most).read_to_end(&mut bytes))
-            .map_err(|error| {
-                Diagnostic::error("unreadable-file", format!("cannot read the file: {error}"))
-                    .in_file(&name)
-            })?;
+        opened.and_then(|file| file.take(most).read_to_end(&mut bytes)).map_err(|error| {
+            Diagnostic::error("unreadable-file", format!("cannot read the file: {error}"))
+                .in_file(&name)
+        })?;
         if bytes.len() > limits.file_bytes {
             return Err(too_large(&name, limits));
         }
@@ -144,15 +167,15 @@ fn too_large(name: &str, limits: &Limits) -> Diagnostic {
         .in_file(name)
 }
 
-/// On failure: the encoding's name and the text before the fault.
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, (&'static str, String)> {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    let mut text = String::with_capacity(pairs.len());
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        let Ok(c) = decoded else { return Err(("UTF-16", text)) };
-        text.push(c);
-    }
-    if rest.is_empty() { Ok(text) } else { Err(("UTF-16", text)) }
+/// Returns the text, its encoding, and whether malformed bytes were replaced.
+pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {
+    // A byte-order mark overrides this. UTF-16 files without one have loaded since the first release.
+    let unmarked = match bytes {
+        [1..=0x7f, 0, ..] => UTF_16LE,
+        [0, 1..=0x7f, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    unmarked.decode(bytes)
 }
 
 impl fmt::Debug for Source {

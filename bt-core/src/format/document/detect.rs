@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Format;
+use super::{Document, FORMAT_VERSION, Format};
 use crate::Diagnostic;
 use crate::base::diagnostic::{Source, Span};
-use crate::base::json::Json;
+use crate::base::json::{Json, Member};
+use crate::base::names::{self, fold};
 
-/// Anything that is no other tool's is taken as native, whose reader says what is wrong with it.
+/// Whatever could be a native tree is taken as one, and its reader says what is wrong with it.
 pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
     let is_behavior3 = |json: &Json| {
         json.get("trees").is_some_and(|trees| trees.as_list().is_some())
@@ -26,14 +27,16 @@ pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
         } else if type_name.is_none() && root.get("name").is_some() && has_lua_ports(root) {
             Err(unsupported("a behavior3lua or behavior3-ts tree"))
         } else {
-            Ok(Format::Native)
+            native_unless_foreign(file)
         };
     }
     if file.get("tree").is_some() && file.get("steps").is_some() {
         let error = Diagnostic::error("not-a-tree", "this is a scenario, not a tree");
         return Err(error.with_help("give it to `bt test`, or to `bt run --scenario`"));
     }
-    let Some(nodes) = file.get("nodes").and_then(Json::as_list) else { return Ok(Format::Native) };
+    let Some(nodes) = file.get("nodes").and_then(Json::as_list) else {
+        return native_unless_foreign(file);
+    };
     let any_has = |key| nodes.iter().any(|node| node.get(key).is_some());
     let is_new_file =
         nodes.iter().all(|node| node.get("id").and_then(Json::as_str) == Some("root-node"));
@@ -48,15 +51,59 @@ pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
         let error = Diagnostic::error("not-a-tree", "this is a manifest of nodes, not a tree");
         Err(error.with_help("give it to `--nodes`"))
     } else {
-        Ok(Format::Native)
+        native_unless_foreign(file)
     }
 }
 
-pub(super) fn refuse_xml(source: &Arc<Source>) -> Option<Diagnostic> {
+/// Refuses with one message what would otherwise get one for each of its keys.
+fn native_unless_foreign(file: &Json) -> Result<Format, Diagnostic> {
+    let members = file.as_object().unwrap_or_default();
+    let has = |key: &str| members.iter().any(|member| fold(&member.key) == key);
+    let is_unknown = |member: &Member| Document::KEYS.iter().all(|key| *key != fold(&member.key));
+    let may_be_root = |member: &Member| {
+        let holds_node = member.value.as_object().is_some() || member.value.is_null();
+        holds_node && names::nearest(&member.key, ["root"]).is_some() && member.key.len() <= 8
+    };
+    let is_newer = file.get("version").and_then(Json::to_u64) > Some(FORMAT_VERSION);
+    if is_newer
+        || has("blackboard")
+        || members.iter().any(may_be_root)
+        || !members.iter().any(is_unknown)
+    {
+        return Ok(Format::Native);
+    }
+    let (message, help) = if has("generator") {
+        ("this is a query, not a tree", "`bt check` checks a query whose name ends in .query.json")
+    } else if has("type") && (has("children") || has("config") || members.len() == 1) {
+        ("this is a single node, not a tree file", r#"wrap it: { "root": … }"#)
+    } else {
+        (
+            "this JSON is not a tree: it has no `root` node",
+            r#"a tree file looks like { "root": { "type": "Sequence", "children": [] } }"#,
+        )
+    };
+    Err(Diagnostic::error("not-a-tree", message).with_help(help))
+}
+
+pub(super) fn refuse_markup(source: &Arc<Source>) -> Option<Diagnostic> {
     let rest = source.text().trim_start();
+    if !rest.starts_with('<') {
+        return None;
+    }
+    let head = rest[..rest.floor_char_boundary(4096)].to_lowercase();
+    let has_any = |tags: &[&str]| tags.iter().any(|tag| head.contains(tag));
+    let refusal = if has_any(&["<!doctype html", "<html", "<head>", "<body"]) {
+        Diagnostic::error("unsupported-format", "this is an HTML page, not a tree")
+            .with_help("if it was downloaded, save the raw file and not the page that shows it")
+    } else if has_any(&["<root", "<behaviortree"]) {
+        unsupported("BehaviorTree.CPP XML")
+    } else if rest.starts_with("<<<<<<<") {
+        Diagnostic::error("syntax", "the file has an unresolved merge conflict")
+    } else {
+        unsupported("XML")
+    };
     let start = source.text().len() - rest.len();
-    rest.starts_with('<')
-        .then(|| unsupported("BehaviorTree.CPP XML").at(source, Span::new(start, start + 1)))
+    Some(refusal.at(source, Span::new(start, start + 1)))
 }
 
 fn unsupported(format: &str) -> Diagnostic {

@@ -45,7 +45,7 @@ impl TreeFile {
 
     /// Reads a file in any format.
     pub fn read(source: &Arc<Source>, limits: &Limits) -> TreeFile {
-        if let Some(refusal) = detect::refuse_xml(source) {
+        if let Some(refusal) = detect::refuse_markup(source) {
             return TreeFile { diagnostics: refusal.into(), ..TreeFile::default() };
         }
         let mut diagnostics = Diagnostics::new();

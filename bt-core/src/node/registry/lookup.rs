@@ -1,12 +1,12 @@
 //! From a name in a file to a node type.
 
-use super::{Registry, Shelf, spellings};
+use super::Registry;
+use super::shelf::{Shelf, spellings};
 use crate::base::names::{self, quote};
 use crate::format::meta::NodeKind;
 use crate::{Diagnostic, NodeDefinition};
 
 const UNLINKED: &str = "A linker drops a crate that nothing mentions: write `use its_name as _;`, or call `Registry::add_plugin`";
-const WITHOUT_GAME: &str = "Without the game, give `bt` its manifest with --nodes, a scenario a mock, or use --mock-unknown";
 
 impl Registry {
     /// The shelves that a name may be on, and the name without its prefix.
@@ -21,9 +21,9 @@ impl Registry {
     pub(crate) fn find(&self, name: &str) -> Option<&NodeDefinition> {
         let (shelves, name) = self.shelves_for(name);
         let shelves = shelves.into_iter().flatten();
-        let by_name = |name: &str| shelves.clone().find_map(|shelf| shelf.get(name));
+        let by_name = |name: &str| shelves.clone().find_map(|shelf| shelf.nodes().get(name));
         by_name(name).or_else(|| {
-            let all = shelves.clone().flat_map(Shelf::values);
+            let all = shelves.clone().flat_map(|shelf| shelf.nodes().values());
             by_name(names::find(
                 name,
                 all.flat_map(|node| spellings(node).map(|spelling| (spelling, &node.meta.name))),
@@ -43,22 +43,32 @@ impl Registry {
 
     pub(crate) fn unknown_node(&self, name: &str) -> Diagnostic {
         let (shelves, name) = self.shelves_for(name);
-        let known = shelves.into_iter().flatten().flat_map(Shelf::keys).map(String::as_str);
-        let help = match names::nearest(name, known) {
-            Some(near) => format!("did you mean {}?", quote(near)),
-            None if self.game.is_empty() => {
-                format!("none of the game's nodes is here. {UNLINKED}. {WITHOUT_GAME}")
+        let known = shelves.into_iter().flatten().flat_map(|shelf| shelf.nodes().keys());
+        let advice = || match &self.unknown_node_help {
+            Some(help) => help.to_string(),
+            None if self.game.nodes().is_empty() => {
+                format!("none of the game's nodes is here. {UNLINKED}")
             }
             None => format!(
-                "a game's node needs `#[node_executor]`, and `Registry::add` if it is `manual`. {UNLINKED}. {WITHOUT_GAME}"
+                "a game's node needs `#[node_executor]`, and `Registry::add` if it is `manual`. {UNLINKED}"
             ),
+        };
+        let help = match (self.find(&format!("bt:{name}")), shelves[1]) {
+            // An importer has taken it for the game's.
+            (Some(built_in), None) => format!(
+                "here it means the game's node; for the built-in, write {}. Otherwise, {}",
+                quote(&format!("bt:{}", built_in.meta.name)),
+                advice()
+            ),
+            _ => names::nearest(name, known.map(String::as_str))
+                .map_or_else(advice, |near| format!("did you mean {}?", quote(near))),
         };
         Diagnostic::error("unknown-node", format!("there is no node type {}", quote(name)))
             .with_help(help)
     }
 
     pub(crate) fn unknown_named(&self, name: &str, kind: NodeKind) -> Diagnostic {
-        let all = self.closures.values().chain(self.game.values());
+        let all = self.closures.values().chain(self.game.nodes().values());
         let known = all.filter(|node| node.meta.kind == kind).map(|node| node.meta.name.as_str());
         let help = names::suggest(name, known)
             .unwrap_or_else(|| "the game registers it before it loads the tree".into());

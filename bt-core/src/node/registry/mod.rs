@@ -3,17 +3,18 @@
 mod closures;
 mod lookup;
 mod plugin;
+mod shelf;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 pub use plugin::{Plugin, Registration};
+use shelf::Shelf;
 
 use crate::format::meta::{NodeKind, NodeMeta, PluginMeta};
 use crate::{Node, NodeDefinition};
 
-type Shelf = BTreeMap<String, NodeDefinition>;
 type StandIn = dyn Fn(&str, NodeKind) -> NodeDefinition + Send + Sync;
 
 /// The node types that a [`Library`](crate::Library) knows, and the closures that trees can call by name.
@@ -27,6 +28,7 @@ pub struct Registry {
     /// An action and a condition may share a name.
     closures: BTreeMap<(NodeKind, String), NodeDefinition>,
     stand_in: Option<Arc<StandIn>>,
+    unknown_node_help: Option<Arc<str>>,
     conflicts: Vec<RegistryError>,
 }
 
@@ -83,17 +85,17 @@ impl Registry {
 
     /// Adds a node type.
     pub fn insert(&mut self, definition: NodeDefinition) -> Result<(), RegistryError> {
-        shelve(&mut self.game, definition)
+        self.game.insert(definition)
     }
 
     /// Adds a node type in place of every node and closure of its name. Mocks do.
     pub fn replace(&mut self, definition: NodeDefinition) {
         let name = definition.meta.name.clone();
         self.closures.retain(|(_, other), _| *other != name);
-        if let Some(built_in) = self.built_in.get_mut(&name) {
-            *built_in = definition.clone();
+        if self.built_in.nodes().contains_key(&name) {
+            self.built_in.replace(definition.clone());
         }
-        self.game.insert(name, definition);
+        self.game.replace(definition);
     }
 
     /// Adds all of a plugin's nodes, or on an error none.
@@ -101,7 +103,7 @@ impl Registry {
         let shelf = if plugin.is_built_in { &mut self.built_in } else { &mut self.game };
         let mut staged = shelf.clone();
         for definition in &plugin.nodes {
-            shelve(&mut staged, definition.clone().in_plugin(&plugin.meta))?;
+            staged.insert(definition.clone().in_plugin(&plugin.meta))?;
         }
         *shelf = staged;
         Ok(())
@@ -110,13 +112,10 @@ impl Registry {
     /// Removes the nodes of the plugin or crate of this name, and says how many there were.
     /// Trees that are loaded already go on using them.
     pub fn remove_plugin(&mut self, name: &str) -> usize {
-        let before = self.game.len() + self.built_in.len();
-        for shelf in [&mut self.game, &mut self.built_in] {
-            shelf.retain(|_, node| {
-                node.meta.plugin.as_ref().is_none_or(|plugin| plugin.name != name)
-            });
-        }
-        before - self.game.len() - self.built_in.len()
+        let is_its = |node: &NodeDefinition| {
+            node.meta.plugin.as_ref().is_some_and(|plugin| plugin.name == name)
+        };
+        self.game.remove_if(is_its) + self.built_in.remove_if(is_its)
     }
 
     /// The plugins and crates that its nodes come from, in order of name.
@@ -135,6 +134,12 @@ impl Registry {
         self.stand_in = Some(Arc::new(make));
     }
 
+    /// Sets the help for a node type that is not registered and looks like no slip. The default is
+    /// for a game's programmer; a tool for designers has other advice.
+    pub fn set_unknown_node_help(&mut self, help: &str) {
+        self.unknown_node_help = Some(help.into());
+    }
+
     /// The node type that a file means by `name`.
     pub fn get(&self, name: &str) -> Option<&NodeMeta> {
         self.find(name).map(NodeDefinition::meta)
@@ -142,33 +147,13 @@ impl Registry {
 
     /// Every node type, in order of name.
     pub fn nodes(&self) -> impl Iterator<Item = &NodeMeta> + Clone {
-        let all: BTreeMap<_, _> = self.built_in.iter().chain(&self.game).collect();
+        let all: BTreeMap<_, _> = self.built_in.nodes().iter().chain(self.game.nodes()).collect();
         all.into_values().map(NodeDefinition::meta).collect::<Vec<_>>().into_iter()
     }
 
     pub(crate) fn conflicts(&self) -> &[RegistryError] {
         &self.conflicts
     }
-}
-
-fn spellings(definition: &NodeDefinition) -> impl Iterator<Item = &str> + Clone {
-    std::iter::once(&definition.meta.name).chain(&definition.meta.aliases).map(String::as_str)
-}
-
-fn shelve(shelf: &mut Shelf, new: NodeDefinition) -> Result<(), RegistryError> {
-    for old in
-        shelf.values().filter(|old| old.rust_type.is_none() || old.rust_type != new.rust_type)
-    {
-        if let Some(name) = spellings(old).find(|name| spellings(&new).any(|other| other == *name))
-        {
-            let (first, second) = (old.location, new.location);
-            return Err(RegistryError(format!(
-                "two nodes are named `{name}`: one at {first}, and one at {second}"
-            )));
-        }
-    }
-    shelf.insert(new.meta.name.clone(), new);
-    Ok(())
 }
 
 impl fmt::Debug for Registry {

@@ -1,11 +1,14 @@
 //! The files that a library has read, shared with the trees that pick among them as they run.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use super::folder::Folder;
-use super::search::{Resolver, Search};
+use super::index::Index;
+use super::lookup::Resolver;
+use super::search::Search;
 use crate::base::diagnostic::Source;
 use crate::compile::{DocumentRef, File, Finder, Loaded};
 use crate::format::document::TreeFile;
@@ -14,17 +17,40 @@ use crate::{Diagnostic, Text};
 /// The key of the last tree that was loaded from memory without a name.
 pub(super) const UNNAMED: &str = "<tree>";
 
-pub(super) type Files = BTreeMap<Text, Arc<File>>;
+/// A file's key, and the file unless it is gone.
+pub(super) type Change = (Text, Option<Arc<File>>);
+
+/// The catalog at one moment. It has two parts, so that adding a tree to a copy of a library does
+/// not copy a folder's worth of files.
+#[derive(Clone, Default)]
+pub(super) struct Known {
+    pub added: Arc<Index>,
+    pub read: Arc<Index>,
+}
+
+/// What a load found out.
+pub(super) struct Changes {
+    pub files: Vec<Change>,
+    /// A folder's real path and its files, if the load looked through it.
+    pub scan: Option<(PathBuf, Arc<Index>)>,
+}
 
 #[derive(Default)]
 pub(super) struct Catalog {
-    files: RwLock<Arc<Files>>,
+    state: RwLock<State>,
     revision: AtomicU64,
 }
 
+#[derive(Clone, Default)]
+struct State {
+    known: Known,
+    /// The scan of each folder whose files are in `known` already.
+    merged: HashMap<PathBuf, Arc<Index>>,
+}
+
 impl Catalog {
-    pub fn files(&self) -> Arc<Files> {
-        self.files.read().unwrap_or_else(PoisonError::into_inner).clone()
+    pub fn known(&self) -> Known {
+        self.state.read().unwrap_or_else(PoisonError::into_inner).known.clone()
     }
 
     pub fn revision(&self) -> u64 {
@@ -32,21 +58,53 @@ impl Catalog {
     }
 
     pub fn copy(&self) -> Catalog {
-        Catalog { files: RwLock::new(self.files()), revision: self.revision().into() }
+        let state = self.state.read().unwrap_or_else(PoisonError::into_inner).clone();
+        Catalog { state: RwLock::new(state), revision: self.revision().into() }
     }
 
-    /// Adds, replaces or, for `None`, removes files.
-    pub fn update(&self, changes: impl IntoIterator<Item = (Text, Option<Arc<File>>)>) {
-        let mut files = self.files.write().unwrap_or_else(PoisonError::into_inner);
-        let files = Arc::make_mut(&mut files);
+    pub fn commit(&self, changes: Changes) {
+        if let Some((folder, scan)) = changes.scan {
+            self.merge(folder, scan);
+        }
+        self.update(changes.files);
+    }
+
+    /// Adds, replaces or removes files.
+    pub fn update(&self, changes: impl IntoIterator<Item = Change>) {
+        let known = &mut self.state.write().unwrap_or_else(PoisonError::into_inner).known;
         for (key, file) in changes {
-            let is_named = key != UNNAMED;
-            let replaced = match file {
-                Some(file) => files.insert(key, file),
-                None => files.remove(&key),
+            let is_added =
+                file.as_ref().map_or(known.added.get(&key).is_some(), |file| file.path.is_none());
+            let part = if is_added { &mut known.added } else { &mut known.read };
+            let is_replaced = match (part.get(&key), &file) {
+                (Some(old), Some(new)) if old.is_equal(new) => continue,
+                (None, None) => continue,
+                (old, _) => old.is_some(),
             };
-            if replaced.is_some() && is_named {
+            match file {
+                Some(file) => Arc::make_mut(part).insert(file),
+                None => Arc::make_mut(part).remove(&key),
+            }
+            if is_replaced && key != UNNAMED {
                 self.revision.fetch_add(1, Ordering::Release);
+            }
+        }
+    }
+
+    /// Adds the files of a scan that it lacks. Those that it has may be newer than the scan.
+    fn merge(&self, folder: PathBuf, scan: Arc<Index>) {
+        let state = &mut *self.state.write().unwrap_or_else(PoisonError::into_inner);
+        if state.merged.insert(folder, scan.clone()).is_some_and(|old| Arc::ptr_eq(&old, &scan)) {
+            return;
+        }
+        let read = &mut state.known.read;
+        if read.files().len() == 0 {
+            *read = scan;
+            return;
+        }
+        for file in scan.files() {
+            if read.get(&file.key).is_none() {
+                Arc::make_mut(read).insert(file.clone());
             }
         }
     }
@@ -54,8 +112,7 @@ impl Catalog {
 
 pub(super) fn in_memory(name: &str, content: TreeFile) -> File {
     let source = content.documents.first().and_then(|document| document.source.clone());
-    let source = source.unwrap_or_else(|| Source::new(name, ""));
-    File { key: name.into(), path: None, source, content }
+    File::new(name.into(), None, source.unwrap_or_else(|| Source::new(name, "")), content)
 }
 
 pub(super) struct InMemory {
@@ -66,8 +123,7 @@ pub(super) struct InMemory {
 
 impl Loaded for InMemory {
     fn find(&self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic> {
-        Search::in_memory(self.catalog.files(), self.folder.clone())
-            .resolving(&self.resolver)
+        Search::new(self.catalog.known(), self.folder.clone(), self.resolver.clone(), None)
             .find(id, from)
     }
 

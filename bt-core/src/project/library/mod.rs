@@ -2,22 +2,31 @@
 
 mod catalog;
 mod folder;
+mod index;
+mod lookup;
 mod reload;
+mod scans;
 mod search;
 #[cfg(feature = "watch")]
 mod watch;
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use catalog::{Catalog, InMemory};
+use folder::Folder;
+use lookup::Resolver;
+pub use lookup::TreeLocation;
 use reload::{Issued, Noting};
-use search::{Resolver, Search};
+pub(super) use scans::Scans;
+use search::Search;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
 
+use super::files::parent;
+use super::{Files, Project};
 use crate::base::diagnostic::Source;
 use crate::base::names::{self, quote};
 use crate::compile::{DocumentRef, Environment, File, compile};
@@ -34,6 +43,7 @@ pub struct Library {
     limits: Limits,
     globals: Globals,
     resources: Resources,
+    files: Files,
     folder: Option<PathBuf>,
     resolver: Option<Resolver>,
     catalog: Arc<Catalog>,
@@ -53,6 +63,7 @@ impl Library {
             limits: Limits::default(),
             globals: Globals::default(),
             resources: Resources::default(),
+            files: Files::default(),
             folder: None,
             resolver: None,
             catalog: Arc::default(),
@@ -98,10 +109,42 @@ impl Library {
         self.folder.as_deref()
     }
 
-    /// Says where SubTrees are found. Without it, they are found in the folder of the file that is loaded.
+    /// Says where SubTrees are found. Without it, they are found in the [`Project`] of the file that
+    /// is loaded, or else in that file's folder.
     pub fn set_folder(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
         self.folder = Some(folder.into());
         self
+    }
+
+    /// Returns the files that it loads from.
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// Sets the files that it loads from, such as a game's archive. The default is the disk.
+    pub fn set_files(&mut self, files: Files) -> &mut Self {
+        self.files = files;
+        self
+    }
+
+    /// Sets the folder and the globals from the project that `path` is in, as the `bt` command does.
+    ///
+    /// The project's manifests are not read: a game has the nodes themselves.
+    ///
+    /// ```no_run
+    /// # let mut library = bt_core::Library::new(bt_core::Registry::new());
+    /// let project = library.open_project("assets/ai")?;
+    /// let trees = library.load_all(project.folder())?;
+    /// # Ok::<(), bt_core::Diagnostics>(())
+    /// ```
+    pub fn open_project(&mut self, path: impl AsRef<Path>) -> Result<Project, Diagnostics> {
+        let path = path.as_ref();
+        let project = Project::find(path, &self.files)?.ok_or_else(|| Project::missing(path))?;
+        if let Some(globals) = project.globals() {
+            self.globals = Globals::load_file(globals)?;
+        }
+        self.folder = Some(project.folder().into());
+        Ok(project)
     }
 
     /// Says what a SubTree means by an id of the game's own, such as an esengine asset GUID.
@@ -133,23 +176,26 @@ impl Library {
 
     /// Loads every tree in a file, or in a folder and the folders in it.
     pub fn load_all(&mut self, path: impl AsRef<Path>) -> Result<Vec<Tree>, Diagnostics> {
-        let path = path.as_ref();
-        let mut search = self.search(Some(if path.is_dir() { path } else { folder::parent(path) }));
-        let (mut trees, mut problems) = (Vec::new(), Diagnostics::new());
-        for file in search.read_all(path, &mut problems) {
-            problems.merge(&file.content.diagnostics);
-            for index in 0..file.content.documents.len() {
-                let compiled =
-                    self.compile(&DocumentRef { file: file.clone(), index }, &mut search);
-                let warnings = compiled.as_ref().map(|issued| issued.tree.warnings());
-                problems.merge(warnings.unwrap_or_else(|problems| problems));
-                trees.extend(compiled);
-            }
+        let (path, mut problems) = (path.as_ref(), Diagnostics::new());
+        if !self.files.is_folder(path) {
+            let mut search = self.search_from(path);
+            let file = search.read_top(path)?;
+            return self.load_read(vec![search], vec![(0, file)], problems, &mut |_, _| {});
         }
-        if problems.has_errors() {
-            return Err(problems);
-        }
-        Ok(self.keep(search, trees))
+        let paths = folder::candidates(&self.files, path, &mut problems);
+        self.load_listed(&paths, Some(path), problems, &mut |_, _| {})
+    }
+
+    /// Loads every tree in some of the files that [`Files::list`] returned, and skips the files that
+    /// hold something else. `progress` receives the number of tree files done so far, and their total.
+    pub fn load_files(
+        &mut self,
+        paths: &[PathBuf],
+        mut progress: impl FnMut(usize, usize),
+    ) -> Result<Vec<Tree>, Diagnostics> {
+        let paths = paths.iter().filter(|path| folder::is_candidate(&self.files, path));
+        let paths: Vec<_> = paths.cloned().collect();
+        self.load_listed(&paths, None, Diagnostics::new(), &mut progress)
     }
 
     /// Loads a tree from the text of a file.
@@ -163,9 +209,9 @@ impl Library {
         let content = file.into();
         let name =
             content.documents.get(content.selected).and_then(|document| document.name.clone());
-        let mut search = self.search(None);
-        let file =
-            search.add(catalog::in_memory(name.as_deref().unwrap_or(catalog::UNNAMED), content));
+        let mut search = self.search_in(self.folder.as_deref());
+        let file = search
+            .add_top(catalog::in_memory(name.as_deref().unwrap_or(catalog::UNNAMED), content));
         self.load_one(file, None, search)
     }
 
@@ -178,16 +224,21 @@ impl Library {
     /// Loads from the file that [`Library::add`] was given under `name`: the tree that is called
     /// `tree`, or else the selected one.
     pub fn load_added(&mut self, name: &str, tree: Option<&str>) -> Result<Tree, Diagnostics> {
-        let file = self.catalog.files().get(name).cloned().ok_or_else(|| {
+        let file = self.catalog.known().added.get(name).cloned().ok_or_else(|| {
             Diagnostic::error("unknown-tree", format!("no tree was added as {}", quote(name)))
         })?;
-        self.load_one(file, tree, self.search(None))
+        let mut search = self.search_in(self.folder.as_deref());
+        search.set_top(&file);
+        self.load_one(file, tree, search)
     }
 
     /// Forgets the file that [`Library::add`] was given under `name`. Trees compiled from it run on.
     pub fn remove(&mut self, name: &str) -> &mut Self {
         self.catalog.update([(name.into(), None)]);
-        self.trees.retain(|key, _| key.rsplit_once('#').is_none_or(|(file, _)| file != name));
+        let keys = Text::from(format!("{name}#"))..Text::from(format!("{name}$"));
+        let is_its_tree =
+            |key: &Text, _: &mut Tree| key.rsplit_once('#').is_some_and(|(file, _)| file == name);
+        self.trees.extract_if(keys, is_its_tree).for_each(drop);
         self
     }
 
@@ -202,9 +253,61 @@ impl Library {
     }
 
     fn load_from(&mut self, path: &Path, name: Option<&str>) -> Result<Tree, Diagnostics> {
-        let mut search = self.search(Some(folder::parent(path)));
-        let file = search.read(path)?;
+        let mut search = self.search_from(path);
+        let file = search.read_top(path)?;
         self.load_one(file, name, search)
+    }
+
+    /// `listed` is the folder that the paths came from.
+    fn load_listed(
+        &mut self,
+        paths: &[PathBuf],
+        listed: Option<&Path>,
+        mut problems: Diagnostics,
+        progress: &mut dyn FnMut(usize, usize),
+    ) -> Result<Vec<Tree>, Diagnostics> {
+        let (mut searches, mut files) = (Vec::new(), Vec::new());
+        let (mut by_parent, mut by_folder) = (HashMap::new(), HashMap::new());
+        for path in paths {
+            let search = *by_parent.entry(parent(path)).or_insert_with(|| {
+                let folder = self.folder_of(path, listed.unwrap_or(parent(path)));
+                *by_folder.entry(folder).or_insert_with_key(|folder| {
+                    searches.push(self.search_in(Some(folder)));
+                    searches.len() - 1
+                })
+            });
+            match searches[search].read_listed(path) {
+                Ok(file) => files.extend(file.map(|file| (search, file))),
+                Err(error) => problems.push(error),
+            }
+        }
+        self.load_read(searches, files, problems, progress)
+    }
+
+    /// Compiles every tree of each file, with the search that has its index.
+    fn load_read(
+        &mut self,
+        mut searches: Vec<Search>,
+        files: Vec<(usize, Arc<File>)>,
+        mut problems: Diagnostics,
+        progress: &mut dyn FnMut(usize, usize),
+    ) -> Result<Vec<Tree>, Diagnostics> {
+        let mut trees = Vec::new();
+        for (done, (search, file)) in (1..).zip(&files) {
+            problems.merge(&file.content.diagnostics);
+            for index in 0..file.content.documents.len() {
+                let compiled = self
+                    .compile(&DocumentRef { file: file.clone(), index }, &mut searches[*search]);
+                let warnings = compiled.as_ref().map(|issued| issued.tree.warnings());
+                problems.merge(warnings.unwrap_or_else(|problems| problems));
+                trees.extend(compiled);
+            }
+            progress(done, files.len());
+        }
+        if problems.has_errors() {
+            return Err(problems);
+        }
+        Ok(self.keep(searches, trees))
     }
 
     fn load_one(
@@ -214,11 +317,23 @@ impl Library {
         mut search: Search,
     ) -> Result<Tree, Diagnostics> {
         let issued = self.compile(&select(file, name)?, &mut search)?;
-        Ok(self.keep(search, vec![issued]).remove(0))
+        Ok(self.keep(vec![search], vec![issued]).remove(0))
     }
 
-    fn search(&self, beside: Option<&Path>) -> Search {
-        self.search_in(self.folder.as_deref().or(beside))
+    /// Returns the folder in which a file's SubTrees are found.
+    fn folder_of(&self, file: &Path, otherwise: &Path) -> PathBuf {
+        let project = || Project::folder_above(parent(file), &self.files);
+        self.folder.clone().or_else(project).unwrap_or_else(|| otherwise.into())
+    }
+
+    fn search_from(&self, file: &Path) -> Search {
+        self.search_in(Some(&self.folder_of(file, parent(file))))
+    }
+
+    fn search_in(&self, folder: Option<&Path>) -> Search {
+        let folder = folder.map(|folder| Folder::new(folder, &self.files));
+        let files = Some((self.files.clone(), self.limits));
+        Search::new(self.catalog.known(), folder, self.resolver.clone(), files)
     }
 
     fn compile(&self, document: &DocumentRef, search: &mut Search) -> Result<Issued, Diagnostics> {
@@ -229,7 +344,7 @@ impl Library {
             resources: self.resources.clone(),
             loaded: Arc::new(InMemory {
                 catalog: self.catalog.clone(),
-                folder: search.folder().cloned(),
+                folder: search.folder.clone(),
                 resolver: self.resolver.clone(),
             }),
         };
@@ -237,9 +352,11 @@ impl Library {
         Ok(Issued::new(compile(document, &environment, &mut finder)?, document, finder))
     }
 
-    fn keep(&mut self, search: Search, issued: Vec<Issued>) -> Vec<Tree> {
+    fn keep(&mut self, searches: Vec<Search>, issued: Vec<Issued>) -> Vec<Tree> {
         let trees: Vec<_> = issued.iter().map(|issued| issued.tree.clone()).collect();
-        self.catalog.update(search.into_changes());
+        // No search may still hold the catalog's files, or they would be copied.
+        let changes: Vec<_> = searches.into_iter().map(Search::into_changes).collect();
+        changes.into_iter().for_each(|changes| self.catalog.commit(changes));
         self.trees.extend(trees.iter().map(|tree| (tree.0.key.clone(), tree.clone())));
         // Seldom enough that many loads stay cheap.
         if self.issued.len().is_power_of_two() {
@@ -247,6 +364,23 @@ impl Library {
         }
         self.issued.extend(issued);
         trees
+    }
+
+    /// Returns a library with the same settings and the very same catalog, and no trees.
+    fn without_trees(&self) -> Library {
+        Library {
+            registry: self.registry.clone(),
+            limits: self.limits,
+            globals: self.globals.clone(),
+            resources: self.resources.clone(),
+            files: self.files.clone(),
+            folder: self.folder.clone(),
+            resolver: self.resolver.clone(),
+            catalog: self.catalog.clone(),
+            trees: BTreeMap::new(),
+            issued: Vec::new(),
+            reloaded_revision: self.reloaded_revision,
+        }
     }
 }
 
@@ -283,16 +417,10 @@ fn select(file: Arc<File>, name: Option<&str>) -> Result<DocumentRef, Diagnostic
 impl Clone for Library {
     fn clone(&self) -> Self {
         Library {
-            registry: self.registry.clone(),
-            limits: self.limits,
-            globals: self.globals.clone(),
-            resources: self.resources.clone(),
-            folder: self.folder.clone(),
-            resolver: self.resolver.clone(),
             catalog: Arc::new(self.catalog.copy()),
             trees: self.trees.clone(),
             issued: self.issued.clone(),
-            reloaded_revision: self.reloaded_revision,
+            ..self.without_trees()
         }
     }
 }

@@ -1,27 +1,36 @@
 //! Compiles again the trees whose files have changed.
+//!
+//! A [`Job`] does the reading and compiling without the library, so it can run on another thread.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
+use super::catalog::{self, Catalog, Change};
 use super::search::Search;
-use super::{Library, catalog, select};
+use super::{Library, select};
 use crate::compile::{DocumentRef, File, Finder};
 use crate::vm::tree::Program;
-use crate::{Diagnostic, Diagnostics, Reload, Tree};
+use crate::{Diagnostic, Diagnostics, Reload, Text, Tree};
 
-/// A tree that the library has given out, and what it was made of.
+/// A tree that the library has given out.
 #[derive(Clone)]
 pub(super) struct Issued {
     pub tree: Tree,
     /// Its former versions, which agents may still run.
     earlier: Vec<Weak<Program>>,
+    recipe: Arc<Recipe>,
+}
+
+/// What a tree was made of.
+struct Recipe {
     document: DocumentRef,
     folder: Option<PathBuf>,
     uses: Uses,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Uses {
     /// Each fixed SubTree's id, the document that it stands in, and the one that it led to.
     subtrees: Vec<(String, DocumentRef, DocumentRef)>,
@@ -49,8 +58,9 @@ impl Finder for Noting<'_> {
 
 impl Issued {
     pub fn new(tree: Tree, document: &DocumentRef, Noting { search, uses }: Noting) -> Issued {
-        let folder = search.folder().map(|folder| folder.shown.clone());
-        Issued { tree, earlier: Vec::new(), document: document.clone(), folder, uses }
+        let folder = search.folder.as_ref().map(|folder| folder.shown.clone());
+        let recipe = Arc::new(Recipe { document: document.clone(), folder, uses });
+        Issued { tree, earlier: Vec::new(), recipe }
     }
 
     pub fn is_in_use(&mut self) -> bool {
@@ -59,10 +69,24 @@ impl Issued {
     }
 }
 
-fn is_unchanged(old: &DocumentRef, new: &DocumentRef) -> bool {
-    let has_same_text =
-        || old.file.path.is_some() && old.file.source.text() == new.file.source.text();
-    old.is_same(new) && (Arc::ptr_eq(&old.file, &new.file) || has_same_text())
+/// The slow part of a reload.
+pub(super) struct Job {
+    library: Library,
+    revision: u64,
+    recipes: Vec<Arc<Recipe>>,
+}
+
+/// What a [`Job`] found.
+#[cfg_attr(not(feature = "watch"), expect(dead_code, reason = "only a watcher checks its origin"))]
+pub(super) struct Outcome {
+    catalog: Arc<Catalog>,
+    /// The catalog's revision when the job was made.
+    revision: u64,
+    renewed: Vec<Issued>,
+    /// Each outdated recipe, with the index of its tree's new version.
+    outdated: Vec<(Arc<Recipe>, usize)>,
+    files: Vec<Change>,
+    problems: Diagnostics,
 }
 
 impl Library {
@@ -71,17 +95,30 @@ impl Library {
     ///
     /// A tree that no longer loads stays as it was. Hand the result to each agent or manager.
     pub fn reload(&mut self) -> Reload {
-        let mut all = std::mem::take(&mut self.issued);
-        all.retain_mut(Issued::is_in_use);
-        let (mut reload, mut searches) = (Reload::default(), BTreeMap::new());
-        let mut renewed = Vec::new();
-        all.retain_mut(|issued| {
-            let search = searches.entry(issued.folder.clone());
-            let search = search.or_insert_with(|| self.search_in(issued.folder.as_deref()));
-            let new = self.renew(issued, search, &mut renewed);
-            let Ok(Some(new)) = new.map_err(|problems| reload.problems.merge(&problems)) else {
-                return true;
-            };
+        let outcome = self.begin_reload().run();
+        self.finish_reload(outcome)
+    }
+
+    pub(super) fn begin_reload(&mut self) -> Job {
+        self.issued.retain_mut(Issued::is_in_use);
+        let recipes = self.issued.iter().map(|issued| issued.recipe.clone()).collect();
+        Job { library: self.without_trees(), revision: self.catalog.revision(), recipes }
+    }
+
+    /// Returns whether a job was this library's, and no file has been replaced in it since.
+    #[cfg(feature = "watch")]
+    pub(super) fn can_finish(&self, outcome: &Outcome) -> bool {
+        Arc::ptr_eq(&self.catalog, &outcome.catalog) && self.catalog.revision() == outcome.revision
+    }
+
+    pub(super) fn finish_reload(&mut self, outcome: Outcome) -> Reload {
+        let Outcome { mut renewed, outdated, files, problems, .. } = outcome;
+        let mut reload = Reload { problems, ..Reload::default() };
+        let successors: HashMap<_, _> =
+            outdated.iter().map(|(recipe, index)| (Arc::as_ptr(recipe), *index)).collect();
+        self.issued.retain_mut(|issued| {
+            let Some(index) = successors.get(&Arc::as_ptr(&issued.recipe)) else { return true };
+            let new = &mut renewed[*index];
             if let Some(listed) = self.trees.get(&issued.tree.0.key)
                 && listed.is_same(&issued.tree)
             {
@@ -91,74 +128,105 @@ impl Library {
             issued.earlier.push(Arc::downgrade(&issued.tree.0));
             let earlier = issued.earlier.iter().filter_map(Weak::upgrade);
             reload.swaps.extend(earlier.map(|old| (Tree(old), new.tree.clone())));
-            reload.problems.merge(new.tree.warnings());
             new.earlier.append(&mut issued.earlier);
             false
         });
-        all.append(&mut renewed);
-        let picks_trees = all.iter().any(|issued| issued.uses.picks_trees);
-        for mut search in searches.into_values() {
-            if picks_trees {
-                self.catalog.files().values().for_each(|file| _ = search.read_again(file));
+        self.issued.append(&mut renewed);
+        self.catalog.update(files);
+        let revision = self.catalog.revision();
+        reload.has_new_picks = std::mem::replace(&mut self.reloaded_revision, revision) != revision
+            && self.issued.iter().any(|issued| issued.recipe.uses.picks_trees);
+        reload
+    }
+}
+
+impl Job {
+    pub fn run(self) -> Outcome {
+        let mut outcome = Outcome {
+            catalog: self.library.catalog.clone(),
+            revision: self.revision,
+            renewed: Vec::new(),
+            outdated: Vec::new(),
+            files: Vec::new(),
+            problems: Diagnostics::new(),
+        };
+        let (mut searches, mut by_document) = (BTreeMap::new(), HashMap::new());
+        for recipe in &self.recipes {
+            let search = searches.entry(recipe.folder.as_deref());
+            let search = search.or_insert_with_key(|folder| self.library.search_in(*folder));
+            let renewed = changed_document(recipe, search).and_then(|document| {
+                let Some(document) = document else { return Ok(()) };
+                // All loads of one document share its new version, or else a game that loads a tree
+                // at each edit would hold and compile one more copy each time.
+                let key = (Arc::as_ptr(&document.file), document.index, &recipe.folder);
+                if let Entry::Vacant(entry) = by_document.entry(key) {
+                    let new = self.library.compile(&document, search)?;
+                    outcome.problems.merge(new.tree.warnings());
+                    entry.insert(outcome.renewed.len());
+                    outcome.renewed.push(new);
+                }
+                outcome.outdated.push((recipe.clone(), by_document[&key]));
+                Ok(())
+            });
+            renewed.unwrap_or_else(|problems| outcome.problems.merge(&problems));
+        }
+        self.collect_files(searches.into_values().collect(), &mut outcome);
+        outcome
+    }
+
+    /// Finds the changes to the catalog. A bound SubTree picks from it, so a broken file must not get there.
+    fn collect_files(&self, mut searches: Vec<Search>, outcome: &mut Outcome) {
+        let mut recipes = self.recipes.iter().chain(outcome.renewed.iter().map(|new| &new.recipe));
+        let picks_trees = recipes.any(|recipe| recipe.uses.picks_trees);
+        if picks_trees {
+            let fresh: HashSet<Text> =
+                searches.iter().flat_map(Search::fresh_keys).cloned().collect();
+            for file in self.library.catalog.known().read.files() {
+                if !fresh.contains(&file.key) {
+                    let holds_it = |search: &Search| {
+                        let folder = search.folder.as_ref().zip(file.path.as_ref());
+                        folder.is_some_and(|(folder, path)| path.starts_with(&folder.real))
+                    };
+                    let search = searches.iter().position(holds_it).unwrap_or(0);
+                    _ = searches[search].read_again(file);
+                }
             }
-            // A bound SubTree picks from the catalog, so a broken file must not get there.
-            for (key, file) in search.changes().clone() {
-                match file.as_ref().map_or(Ok(()), |file| self.check(file, &mut search)) {
-                    Ok(()) => self.catalog.update([(key, file)]),
-                    Err(problems) if picks_trees => reload.problems.merge(&problems),
+        }
+        for search in &mut searches {
+            for (key, file) in search.changes() {
+                match file.as_ref().map_or(Ok(()), |file| self.check(file, search)) {
+                    Ok(()) => outcome.files.push((key, file)),
+                    Err(problems) if picks_trees => outcome.problems.merge(&problems),
                     Err(_) => {}
                 }
             }
         }
-        let revision = self.catalog.revision();
-        reload.has_new_picks =
-            std::mem::replace(&mut self.reloaded_revision, revision) != revision && picks_trees;
-        self.issued = all;
-        reload
-    }
-
-    /// Gives a tree's new version, if it has one. All loads of one document share it, or else a game
-    /// that loads a tree at each edit would hold and compile one more copy each time.
-    fn renew<'r>(
-        &self,
-        issued: &Issued,
-        search: &mut Search,
-        renewed: &'r mut Vec<Issued>,
-    ) -> Result<Option<&'r mut Issued>, Diagnostics> {
-        let document = current(&issued.document, search)?;
-        if issued.uses.picks_trees {
-            search.load_candidates();
-        }
-        let leads_there_still = |(id, from, found): &(String, DocumentRef, DocumentRef)| {
-            search.find(id, from).is_ok_and(|now| is_unchanged(found, &now))
-        };
-        if is_unchanged(&issued.document, &document)
-            && issued.uses.subtrees.iter().all(leads_there_still)
-        {
-            return Ok(None);
-        }
-        let is_made_alike = |new: &Issued| {
-            Arc::ptr_eq(&new.document.file, &document.file)
-                && new.document.index == document.index
-                && new.folder == issued.folder
-        };
-        if let Some(index) = renewed.iter().position(is_made_alike) {
-            return Ok(renewed.get_mut(index));
-        }
-        renewed.push(self.compile(&document, search)?);
-        Ok(renewed.last_mut())
     }
 
     fn check(&self, file: &Arc<File>, search: &mut Search) -> Result<(), Diagnostics> {
         select(file.clone(), None)?;
         (0..file.content.documents.len()).try_for_each(|index| {
-            self.compile(&DocumentRef { file: file.clone(), index }, search).map(drop)
+            self.library.compile(&DocumentRef { file: file.clone(), index }, search).map(drop)
         })
     }
+}
 
-    pub(super) fn search_in(&self, folder: Option<&Path>) -> Search {
-        Search::on_disk(self.catalog.files(), folder, self.limits).resolving(&self.resolver)
+/// Returns the document to compile, if it or one that it includes has changed.
+fn changed_document(
+    recipe: &Recipe,
+    search: &mut Search,
+) -> Result<Option<DocumentRef>, Diagnostics> {
+    let is_unchanged =
+        |old: &DocumentRef, new: &DocumentRef| old.is_same(new) && old.file.is_equal(&new.file);
+    let document = current(&recipe.document, search)?;
+    if recipe.uses.picks_trees {
+        search.load_candidates();
     }
+    let is_current = is_unchanged(&recipe.document, &document)
+        && recipe.uses.subtrees.iter().all(|(id, from, found)| {
+            search.find(id, from).is_ok_and(|now| is_unchanged(found, &now))
+        });
+    Ok((!is_current).then_some(document))
 }
 
 /// What has become of a document.

@@ -1,322 +1,212 @@
 //! One load's view of the files. What it reads reaches the library only if the load succeeds.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::catalog::Files;
+use super::catalog::{Change, Changes, Known};
 use super::folder::{self, Folder};
-use crate::base::diagnostic::Source;
-use crate::base::names::{self, quote};
-use crate::compile::{DocumentRef, File, Finder};
+use super::index::Index;
+use super::lookup::Resolver;
+use crate::compile::File;
 use crate::format::document::TreeFile;
-use crate::{Diagnostic, Diagnostics, Limits, Text};
-
-pub(super) type Resolver = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
+use crate::project::Files;
+use crate::{Diagnostic, Limits, Text};
 
 pub(super) struct Search {
-    known: Arc<Files>,
-    /// `None` for a file that is gone.
-    changes: BTreeMap<Text, Option<Arc<File>>>,
-    folder: Option<Folder>,
-    /// `None` if the disk may not be read.
-    limits: Option<Limits>,
+    pub folder: Option<Folder>,
+    pub resolver: Option<Resolver>,
+    /// `None` for a running tree, which never waits for a disk.
+    pub files: Option<(Files, Limits)>,
+    known: Known,
+    changed: Index,
+    gone: BTreeSet<Text>,
     /// The files that have been read in this load, and so are current.
     fresh: HashSet<Text>,
-    has_scanned: bool,
-    resolver: Option<Resolver>,
-    /// By file, the index of each name in it. A project may hold thousands of trees.
-    names: HashMap<Text, HashMap<String, usize>>,
+    /// The file that is being loaded, if there is only one.
+    top: Option<Arc<File>>,
+    scan: Option<Arc<Index>>,
+    is_scan_fresh: bool,
 }
 
 impl Search {
-    pub fn on_disk(known: Arc<Files>, folder: Option<&Path>, limits: Limits) -> Search {
+    pub fn new(
+        known: Known,
+        folder: Option<Folder>,
+        resolver: Option<Resolver>,
+        files: Option<(Files, Limits)>,
+    ) -> Search {
         Search {
-            limits: Some(limits),
-            has_scanned: false,
-            ..Search::in_memory(known, folder.map(Folder::new))
-        }
-    }
-
-    pub fn in_memory(known: Arc<Files>, folder: Option<Folder>) -> Search {
-        Search {
-            known,
-            changes: BTreeMap::new(),
             folder,
-            limits: None,
+            resolver,
+            files,
+            known,
+            changed: Index::default(),
+            gone: BTreeSet::new(),
             fresh: HashSet::new(),
-            has_scanned: true,
-            resolver: None,
-            names: HashMap::new(),
+            top: None,
+            scan: None,
+            is_scan_fresh: false,
         }
     }
 
-    pub fn resolving(self, resolver: &Option<Resolver>) -> Search {
-        Search { resolver: resolver.clone(), ..self }
+    pub fn changes(&self) -> Vec<Change> {
+        let changed = self.changed.files().map(|file| (file.key.clone(), Some(file.clone())));
+        changed.chain(self.gone.iter().map(|key| (key.clone(), None))).collect()
     }
 
-    pub fn folder(&self) -> Option<&Folder> {
-        self.folder.as_ref()
+    pub fn into_changes(self) -> Changes {
+        Changes {
+            files: self.changes(),
+            scan: self.folder.map(|folder| folder.real).zip(self.scan),
+        }
     }
 
-    pub fn changes(&self) -> &BTreeMap<Text, Option<Arc<File>>> {
-        &self.changes
+    /// The sets of files that it knows. An earlier one hides a later one.
+    pub fn layers(&self) -> impl Iterator<Item = &Index> {
+        [&self.changed, &*self.known.added, &*self.known.read]
+            .into_iter()
+            .chain(self.scan.as_deref())
     }
 
-    pub fn into_changes(self) -> BTreeMap<Text, Option<Arc<File>>> {
-        self.changes
+    pub fn get(&self, key: &str) -> Option<&Arc<File>> {
+        self.layers().find_map(|layer| layer.get(key)).filter(|_| !self.gone.contains(key))
     }
 
-    pub fn add(&mut self, file: File) -> Arc<File> {
-        let file = Arc::new(file);
-        self.changes.insert(file.key.clone(), Some(file.clone()));
+    pub fn is_fresh(&self, file: &File) -> bool {
+        self.files.is_none() || file.path.is_none() || self.fresh.contains(&file.key)
+    }
+
+    pub fn fresh_keys(&self) -> impl Iterator<Item = &Text> {
+        self.fresh.iter()
+    }
+
+    pub fn set_top(&mut self, file: &Arc<File>) {
+        self.top = Some(file.clone());
+    }
+
+    pub fn add_top(&mut self, file: File) -> Arc<File> {
+        let file = self.add(Arc::new(file));
+        self.set_top(&file);
         file
     }
 
-    fn get(&self, key: &str) -> Option<&Arc<File>> {
-        self.changes.get(key).map_or_else(|| self.known.get(key), Option::as_ref)
+    pub fn read_top(&mut self, path: &Path) -> Result<Arc<File>, Diagnostic> {
+        self.read(path).inspect(|file| self.set_top(file))
     }
 
-    fn files(&self) -> impl Iterator<Item = &Arc<File>> + Clone {
-        let unchanged = self.known.values().filter(|file| !self.changes.contains_key(&file.key));
-        unchanged.chain(self.changes.values().flatten())
+    /// Reads a file that was found in a folder. Returns `None` if it holds something other than trees.
+    pub fn read_listed(&mut self, path: &Path) -> Result<Option<Arc<File>>, Diagnostic> {
+        let file = self.read(path)?;
+        if folder::has_tree_ending(path) || !is_other_json(&file.content) {
+            return Ok(Some(file));
+        }
+        self.forget(&file.key);
+        Ok(None)
     }
 
-    /// A file as it is on the disk now.
+    /// Returns a file as it is now.
     pub fn read(&mut self, path: &Path) -> Result<Arc<File>, Diagnostic> {
-        let (real, limits) = (folder::real_path(path), self.limits.unwrap_or_default());
-        let key = Text::from(&*real.to_string_lossy());
-        let known = self.get(&key).cloned();
-        if let Some(known) = known.clone().filter(|_| !self.fresh.insert(key.clone())) {
-            return Ok(known);
-        }
-        self.fresh.insert(key.clone());
-        let source = Source::read(path, &limits)
-            .inspect_err(|_| _ = self.changes.insert(key.clone(), None))?;
-        Ok(known.filter(|known| known.source.text() == source.text()).unwrap_or_else(|| {
-            self.add(File {
-                key,
-                path: Some(real),
-                content: TreeFile::read(&source, &limits),
-                source,
-            })
-        }))
-    }
-
-    /// A file as it is now: on the disk, or under its name in the library.
-    pub fn read_again(&mut self, file: &Arc<File>) -> Result<Arc<File>, Diagnostic> {
-        let Some(real) = &file.path else { return Ok(self.get(&file.key).unwrap_or(file).clone()) };
-        let shown = Path::new(file.source.name());
-        self.read(if folder::real_path(shown) == *real { shown } else { real })
-    }
-
-    /// The tree files at a path: itself, or those in it.
-    pub fn read_all(&mut self, path: &Path, problems: &mut Diagnostics) -> Vec<Arc<File>> {
-        if !path.is_dir() {
-            return self.read(path).map_err(|error| problems.push(error)).into_iter().collect();
-        }
-        let mut files = Vec::new();
-        for path in folder::candidates(path, |problem| problems.push(problem)) {
-            match self.read(&path) {
-                Ok(file) if folder::has_tree_ending(&path) || !is_other_json(&file.content) => {
-                    files.push(file)
-                }
-                Ok(other) => _ = self.changes.insert(other.key.clone(), None),
-                Err(error) => problems.push(error),
-            }
-        }
-        files
-    }
-
-    fn is_in_folder(&self, file: &File) -> bool {
-        file.path
-            .as_ref()
-            .zip(self.folder.as_ref())
-            .is_some_and(|(path, folder)| path.starts_with(&folder.real))
-    }
-
-    /// Reads the whole folder once. A file that cannot be read matters only to a tree that names it.
-    fn scan(&mut self) {
-        if let Some(folder) =
-            self.folder.clone().filter(|_| !std::mem::replace(&mut self.has_scanned, true))
+        let (files, limits) = self.files.clone().unwrap_or_default();
+        let real = files.canonicalize(path);
+        let key = folder::key_of(&real);
+        if !self.fresh.insert(key.clone())
+            && let Some(file) = self.get(&key)
         {
-            for path in folder::candidates(&folder.shown, |_| {}) {
-                if folder::real_path(&path).starts_with(&folder.real)
-                    && let Ok(file) = self.read(&path)
-                    && is_other_json(&file.content)
-                {
-                    self.changes.insert(file.key.clone(), None);
-                }
-            }
+            return Ok(file.clone());
+        }
+        let source = files.read_as(path, &real, &limits).inspect_err(|_| self.forget(&key))?;
+        let is_current =
+            |file: &&Arc<File>| file.path.is_some() && file.source.text() == source.text();
+        if let Some(known) = self.get(&key).filter(is_current) {
+            return Ok(known.clone());
+        }
+        let scan = self.folder.as_ref().and_then(|folder| files.scans.last(&folder.real, &limits));
+        let parsed = scan.as_ref().and_then(|scan| scan.get(&key)).filter(is_current);
+        let parsed = parsed.filter(|file| file.source.name() == source.name()).cloned();
+        Ok(self.add(parsed.unwrap_or_else(|| {
+            let content = TreeFile::read(&source, &limits);
+            Arc::new(File::new(key, Some(real), source, content))
+        })))
+    }
+
+    /// Returns what has become of a file: in the source, or under its name in the library.
+    pub fn read_again(&mut self, file: &Arc<File>) -> Result<Arc<File>, Diagnostic> {
+        let (Some(real), Some((files, _))) = (&file.path, &self.files) else {
+            return Ok(self.get(&file.key).unwrap_or(file).clone());
+        };
+        // The path as it was given is followed anew, since a link in it may lead elsewhere now.
+        let shown = Path::new(file.source.name());
+        let now = files.canonicalize(shown);
+        let follows = now == *real || (files.is_anchored(shown) && files.is_file(&now));
+        if follows && now != *real {
+            self.forget(&file.key);
+        }
+        let current = self.read(if follows { shown } else { real });
+        self.fresh.insert(file.key.clone());
+        current
+    }
+
+    /// Makes the folder's trees known. A file that cannot be read matters only to a tree that names it.
+    pub fn scan(&mut self) {
+        let (Some(folder), Some((files, limits)), None) = (&self.folder, &self.files, &self.scan)
+        else {
+            return;
+        };
+        let may_reuse = || {
+            !files.can_change
+                || self.top.as_ref().is_some_and(|top| files.scans.may_reuse(&folder.real, top))
+        };
+        self.scan = files.scans.last(&folder.real, limits).filter(|_| may_reuse());
+        if self.scan.is_none() {
+            self.scan_anew();
         }
     }
 
-    fn by_path(&mut self, id: &str, ending: &str) -> Result<Option<DocumentRef>, Diagnostic> {
-        let Some(folder) = self.folder.clone() else { return Ok(None) };
-        let relative = Folder::relative(&format!("{id}{ending}"))?;
-        let (path, shown) = (folder.real.join(&relative), folder.shown.join(&relative));
-        let file = match self.limits {
-            None => self.get(&path.to_string_lossy()).cloned(),
-            Some(_) if !path.is_file() => None,
-            Some(_) if !folder::real_path(&path).starts_with(&folder.real) => {
-                return Err(folder::leaves_folder(id));
-            }
-            Some(_) => Some(self.read(&shown).map_err(|error| cannot_use(id, &error))?),
+    /// Returns whether it has scanned anew, as it does for the first tree that an old scan lacks.
+    pub fn scan_after_miss(&mut self) -> bool {
+        let (Some(folder), Some((files, _))) = (self.folder.clone(), self.files.clone()) else {
+            return false;
         };
-        file.map(|file| selected(file, id)).transpose()
+        let is_due = files.scans.note_miss(&folder.real) && files.can_change && !self.is_scan_fresh;
+        if is_due {
+            self.scan_anew();
+            files.scans.note_miss(&folder.real);
+        }
+        is_due
     }
 
-    /// The trees of this name among the files for which `is_wanted` holds. Two are an error.
-    fn by_name(
-        &mut self,
-        id: &str,
-        is_wanted: fn(&Search, &File) -> bool,
-    ) -> Result<Option<DocumentRef>, Diagnostic> {
-        let called = |search: &Search| -> Vec<_> {
-            search
-                .files()
-                .filter(|file| is_wanted(search, file))
-                .filter_map(|file| in_file(file, id))
-                .collect()
+    fn scan_anew(&mut self) {
+        let (Some(folder), Some((files, limits))) = (self.folder.clone(), self.files.clone())
+        else {
+            return;
         };
-        if self.limits.is_some() {
-            for stale in called(self)
-                .iter()
-                .filter(|found| !self.fresh.contains(&found.file.key))
-                .cloned()
-                .collect::<Vec<_>>()
+        let mut index = Index::default();
+        for path in folder.candidates(&files) {
+            if files.canonicalize(&path).starts_with(&folder.real)
+                && let Ok(Some(file)) = self.read_listed(&path)
             {
-                _ = self.read_again(&stale.file);
+                index.insert(file);
             }
         }
-        match &called(self)[..] {
-            [first, second, ..] => {
-                let message = format!(
-                    "{} is the name of a tree in both {} and {}",
-                    quote(id),
-                    first.source().name(),
-                    second.source().name()
-                );
-                Err(Diagnostic::error("ambiguous-tree", message)
-                    .with_help("rename one, or give its file's path in place of its name"))
-            }
-            found => Ok(found.first().cloned()),
-        }
+        let index = Arc::new(index);
+        files.scans.insert(&folder.real, index.clone(), limits, self.top.as_deref());
+        (self.scan, self.is_scan_fresh) = (Some(index), true);
     }
 
-    fn in_own_file(&mut self, file: &Arc<File>, id: &str) -> Option<DocumentRef> {
-        let by_name = self.names.entry(file.key.clone()).or_insert_with(|| {
-            let documents = file.content.documents.iter().enumerate().rev();
-            let names = documents.flat_map(|(index, tree)| {
-                tree.name
-                    .iter()
-                    .chain(&tree.aliases)
-                    .map(move |name| (names::normalize(name).into(), index))
-            });
-            names.collect()
-        });
-        let index = *by_name.get(&*names::normalize(id))?;
-        // Another version of the file may have been indexed under this key.
-        let is_current = file.content.documents.get(index).is_some_and(|tree| tree.is_called(id));
-        if is_current { Some(DocumentRef { file: file.clone(), index }) } else { in_file(file, id) }
+    fn add(&mut self, file: Arc<File>) -> Arc<File> {
+        self.gone.remove(&file.key);
+        self.changed.insert(file.clone());
+        file
     }
 
-    fn unknown(&self, id: &str) -> Diagnostic {
-        let folder = self.folder.as_ref();
-        let paths = self
-            .files()
-            .filter_map(|file| file.path.as_ref()?.strip_prefix(&folder?.real).ok()?.to_str());
-        let added = self.files().filter(|file| file.path.is_none()).map(|file| &*file.key);
-        let named = self
-            .files()
-            .flat_map(|file| &file.content.documents)
-            .filter_map(|document| document.name.as_deref());
-        let unread = self.files().filter(|file| file.content.documents.is_empty());
-        let broken = unread
-            .flat_map(|file| &file.content.diagnostics)
-            .find(|problem| problem.code() == "syntax");
-        let help = match names::nearest(id, named.chain(added).chain(paths)) {
-            Some(near) => format!("did you mean {}?", quote(near)),
-            None if let Some(place) = broken.and_then(Diagnostic::place) => {
-                format!("it may be in a file that cannot be read: there is a syntax error at {place}")
-            }
-            None if id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-') => {
-                "this is an asset GUID: give the tree's path instead, or have the game map it with `Library::set_resolver`".into()
-            }
-            None => "give a tree's `name`, or its file's path under the library's folder".into(),
-        };
-        Diagnostic::error("unknown-tree", format!("there is no tree {}", quote(id))).with_help(help)
+    fn forget(&mut self, key: &Text) {
+        self.changed.remove(key);
+        self.gone.insert(key.clone());
     }
 }
 
-impl Finder for Search {
-    fn find(&mut self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic> {
-        type Step = fn(&mut Search, &str) -> Result<Option<DocumentRef>, Diagnostic>;
-        let steps: [Step; 7] = [
-            |search, id| {
-                search
-                    .get(id)
-                    .filter(|file| file.path.is_none())
-                    .cloned()
-                    .map(|file| selected(file, id))
-                    .transpose()
-            },
-            |search, id| search.by_name(id, |_, file| file.path.is_none()),
-            |search, id| search.by_path(id, ""),
-            |search, id| search.by_name(id, Search::is_in_folder),
-            |search, id| {
-                search.scan();
-                search.by_name(id, Search::is_in_folder)
-            },
-            |search, id| {
-                TreeFile::ENDINGS
-                    .iter()
-                    .chain(&[".json"])
-                    .find_map(|ending| search.by_path(id, ending).transpose())
-                    .transpose()
-            },
-            |search, id| search.by_name(id, |_, _| true),
-        ];
-        let resolved = self.resolver.as_ref().and_then(|resolve| resolve(id));
-        let id = resolved.as_deref().unwrap_or(id);
-        let found = self
-            .in_own_file(&from.file, id)
-            .map(Ok)
-            .or_else(|| steps.iter().find_map(|step| step(self, id).transpose()));
-        found.unwrap_or_else(|| Err(self.unknown(id)))
-    }
-
-    fn load_candidates(&mut self) {
-        self.scan();
-    }
-}
-
-fn in_file(file: &Arc<File>, id: &str) -> Option<DocumentRef> {
-    let index = file.content.documents.iter().position(|document| document.is_called(id))?;
-    Some(DocumentRef { file: file.clone(), index })
-}
-
-fn selected(file: Arc<File>, id: &str) -> Result<DocumentRef, Diagnostic> {
-    let TreeFile { selected, documents, diagnostics, .. } = &file.content;
-    if *selected < documents.len() {
-        return Ok(DocumentRef { index: *selected, file });
-    }
-    let holds_none = Diagnostic::error("unknown-tree", "the file holds no tree");
-    Err(cannot_use(
-        id,
-        diagnostics.iter().find(|problem| problem.is_error()).unwrap_or(&holds_none),
-    ))
-}
-
-fn cannot_use(id: &str, cause: &Diagnostic) -> Diagnostic {
-    if cause.place().is_some() {
-        return cause.clone();
-    }
-    let message = format!("the tree {} cannot be read: {}", quote(id), cause.message());
-    Diagnostic::error(cause.code(), message).with_optional_help(cause.help().map(String::from))
-}
-
-/// Whether a file is good JSON of some other kind: a manifest, say, or a package's.
+/// Returns whether a file is good JSON of some other kind: a manifest, say, or a package's.
 fn is_other_json(content: &TreeFile) -> bool {
     let is_shape = |problem: &Diagnostic| {
         matches!(problem.code(), "unknown-field" | "missing-field" | "wrong-type" | "not-a-tree")

@@ -1,0 +1,156 @@
+//! Where a library reads its files.
+
+mod disk;
+mod memory;
+
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+pub use memory::MemoryFiles;
+
+use super::library::Scans;
+use crate::base::diagnostic::Source;
+use crate::{Diagnostic, Diagnostics, Limits};
+
+/// A store of files, such as a game's archive. Pass it to [`Files::new`].
+///
+/// The other methods receive paths as [`FileSource::canonicalize`] returns them. By default those
+/// are relative and have no `.` or `..`, and the top folder is the empty path.
+pub trait FileSource: Send + Sync + 'static {
+    /// Opens a file for reading.
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>>;
+
+    /// Returns the files in a folder and the folders in it, in any order. Each path begins with
+    /// `folder`. Whatever cannot be listed is added to `problems`.
+    fn list(&self, folder: &Path, problems: &mut Diagnostics) -> Vec<PathBuf>;
+
+    /// Returns whether `path` is a file.
+    fn is_file(&self, path: &Path) -> bool {
+        self.open(path).is_ok()
+    }
+
+    /// Returns whether `path` is a folder.
+    fn is_folder(&self, path: &Path) -> bool {
+        !self.is_file(path) && !self.list(path, &mut Diagnostics::new()).is_empty()
+    }
+
+    /// Returns the one spelling that all paths to a file or a folder share.
+    fn canonicalize(&self, path: &Path) -> PathBuf {
+        clean(path)
+    }
+}
+
+/// A shared handle to a [`FileSource`]. The default is the disk.
+///
+/// Libraries with clones of one handle share what they have learned of its folders.
+///
+/// ```
+/// use bt_core::project::{Files, MemoryFiles};
+///
+/// let archive = MemoryFiles::new().with("ai/guard.bt.json", r#"{ "name": "guard", "root": null }"#);
+/// let mut library = bt_core::Library::new(bt_core::Registry::new());
+/// library.set_files(Files::new(archive));
+/// assert_eq!(library.load_file("ai/guard.bt.json")?.name(), "guard");
+/// # Ok::<(), bt_core::Diagnostics>(())
+/// ```
+#[derive(Clone)]
+pub struct Files {
+    source: Arc<dyn FileSource>,
+    pub(super) scans: Arc<Scans>,
+    pub(super) can_change: bool,
+    /// A relative path names another file once the process has changed its directory.
+    working_directory: Option<Arc<Path>>,
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        let working_directory = std::env::current_dir().ok().map(Arc::from);
+        Files { working_directory, ..Files::new(disk::Disk) }
+    }
+}
+
+impl Files {
+    /// Creates a handle to `source`.
+    pub fn new(source: impl FileSource) -> Files {
+        let source = Arc::new(source);
+        Files { source, scans: Arc::default(), can_change: true, working_directory: None }
+    }
+
+    /// Returns a new handle for files that will not change while it is used. It searches each folder only once.
+    #[must_use]
+    pub fn unchanging(&self) -> Files {
+        Files { can_change: false, scans: Arc::default(), ..self.clone() }
+    }
+
+    /// Reads and decodes a file, unless it is larger than the limit.
+    pub fn read(&self, path: &Path, limits: &Limits) -> Result<Arc<Source>, Diagnostic> {
+        self.read_as(path, &self.canonicalize(path), limits)
+    }
+
+    /// Returns the files in a folder and the folders in it, sorted.
+    ///
+    /// On the disk it skips hidden entries, build output and links to folders, and stops with an
+    /// error after 100,000 entries.
+    pub fn list(&self, folder: &Path, problems: &mut Diagnostics) -> Vec<PathBuf> {
+        let real = self.canonicalize(folder);
+        let listed = self.source.list(&real, problems);
+        let respell = |path: &PathBuf| Some(folder.join(path.strip_prefix(&real).ok()?));
+        let mut files: Vec<_> = listed.iter().filter_map(respell).collect();
+        files.sort();
+        files
+    }
+
+    /// Returns the one spelling that all paths to a file or a folder share.
+    pub fn canonicalize(&self, path: &Path) -> PathBuf {
+        self.source.canonicalize(path)
+    }
+
+    pub(super) fn read_as(
+        &self,
+        shown: &Path,
+        real: &Path,
+        limits: &Limits,
+    ) -> Result<Arc<Source>, Diagnostic> {
+        Source::read_from(shown.display().to_string(), self.source.open(real), limits)
+    }
+
+    /// `real` must be canonical, but for its last parts.
+    pub(super) fn is_file(&self, real: &Path) -> bool {
+        self.source.is_file(real)
+    }
+
+    pub(super) fn is_folder(&self, path: &Path) -> bool {
+        self.source.is_folder(&self.canonicalize(path))
+    }
+
+    /// Returns whether a path that was given earlier still starts from the same place.
+    pub(super) fn is_anchored(&self, path: &Path) -> bool {
+        let is_current = |first: &Path| std::env::current_dir().is_ok_and(|now| now == first);
+        path.is_absolute() || self.working_directory.as_deref().is_none_or(is_current)
+    }
+}
+
+impl std::fmt::Debug for Files {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Files").finish_non_exhaustive()
+    }
+}
+
+/// Returns the folder that a file is in. It is empty for a bare file name.
+pub(super) fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// Removes the root, each `.`, and each `..` that follows a name.
+fn clean(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir if clean.file_name().is_some() => _ = clean.pop(),
+            Component::Normal(_) | Component::ParentDir => clean.push(part),
+            _ => {}
+        }
+    }
+    clean
+}

@@ -1,0 +1,265 @@
+//! Works out the new text of each file that a rename touches.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bt_core::diagnostic::{Source, Span};
+use bt_core::json::Json;
+use bt_core::names::{self, normalize, quote};
+use bt_core::{Diagnostic, Diagnostics};
+
+use super::Usage;
+use super::unit::{Form, Role, member};
+
+/// The edits that make up a rename. Nothing has been written yet.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rename {
+    /// The files that change.
+    pub files: Vec<FileEdit>,
+    /// The places that may mean the old name, and are left as they are.
+    pub warnings: Diagnostics,
+}
+
+/// One file's part of a [`Rename`]. Only the names differ: comments and layout stay.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FileEdit {
+    /// The file.
+    pub path: PathBuf,
+    /// The file as it was read. [`Source::encode`] turns the new text into bytes of the same encoding.
+    pub before: Arc<Source>,
+    /// Its new text.
+    pub text: String,
+}
+
+/// By file and offset: the strings to rewrite.
+type Spots = BTreeMap<usize, BTreeMap<usize, (Span, Form)>>;
+
+impl Usage {
+    /// Renames the variable that `tree` has by the name `old`, or for `None` that any tree has.
+    ///
+    /// Every tree that shares the variable by that name changes with it, as do `remap`, `args`, scenarios,
+    /// queries and the globals. It is refused if `new` would make one variable of two.
+    pub fn rename_variable(
+        &self,
+        old: &str,
+        new: &str,
+        tree: Option<&str>,
+    ) -> Result<Rename, Diagnostics> {
+        let (old, new) = (&*normalize(old), &*normalize(new));
+        check_new_name(old, new)?;
+        let is_picked = self.is_handed_to_picks(old);
+        let holders = self.holders(old, is_picked);
+        let mut units = self.same_spelling(self.starts(old, tree)?, old, &holders);
+        if units.is_empty() {
+            return Err(self.unknown_variable(old, tree)?.into());
+        }
+        let is_global = self.globals_with(old).next().is_some()
+            && units.iter().any(|unit| self.falls_to_globals(*unit, old));
+        if is_global {
+            let others = holders.iter().copied().filter(|unit| self.falls_to_globals(*unit, old));
+            units = self.same_spelling(others.chain(units), old, &holders);
+        }
+        self.check_for_clash(&units, new, is_global)?;
+
+        let (mut spots, mut problems) = (Spots::new(), self.warnings.clone());
+        let mut add = |unit: usize, span: Span, form| {
+            spots.entry(self.units[unit].file).or_default().insert(span.start(), (span, form));
+        };
+        for &unit in &units {
+            for mention in
+                self.units[unit].mentions(old).iter().filter(|one| one.form != Form::Guess)
+            {
+                add(unit, mention.span, mention.form);
+            }
+            for (caller, call) in self.calls_to(unit) {
+                call.keys.get(old).inspect(|key| add(caller, key.span, Form::Name));
+            }
+        }
+        self.warn_of_guesses(old, &mut problems);
+        let has_picks = !self.callers[self.picker()].is_empty();
+        if has_picks && !is_picked && (units.len() < holders.len() || self.is_handed_to_picks(new))
+        {
+            let message = "a bound SubTree can pick these trees, and so share variables between them and others";
+            let help =
+                format!("check that no picked tree relies on {} or {}", quote(old), quote(new));
+            problems.push(Diagnostic::warning("not-renamed", message).with_help(help));
+        }
+        self.rewrite(spots, old, new, problems)
+    }
+
+    /// Changes a tree's `name`, and each SubTree that names it by that. Its file stays where it is.
+    pub fn rename_tree(&self, tree: &str, new: &str) -> Result<Rename, Diagnostics> {
+        let (unit, new) = (self.find(tree)?, &*normalize(new));
+        let (file, mut problems) = (self.units[unit].file, self.warnings.clone());
+        let source = &self.files[file].source;
+        let json = Json::parse(source, self.library.limits(), &mut Diagnostics::new());
+        let stated = json
+            .as_ref()
+            .filter(|json| member(json, "root").is_some())
+            .and_then(|json| member(json, "name"));
+        let (Some(old), Some(stated)) = (self.units[unit].name.as_deref(), stated) else {
+            let error = Diagnostic::error(
+                "cannot-rename",
+                "only a native tree with a `name` can be renamed",
+            );
+            return Err(error.in_file(source.name()).into());
+        };
+        let old = &*normalize(old);
+        check_new_name(old, new)?;
+        let is_taken = self
+            .units
+            .iter()
+            .any(|other| other.name.as_deref().is_some_and(|name| normalize(name) == new))
+            || self.find(new).is_ok_and(|other| other != unit);
+        if is_taken {
+            let message = format!("{} means another tree already", quote(new));
+            return Err(Diagnostic::error("name-taken", message)
+                .with_help("choose another name")
+                .into());
+        }
+        let mut spots =
+            Spots::from([(file, [(stated.span.start(), (stated.span, Form::Name))].into())]);
+        for (caller, call) in
+            self.calls_to(unit).filter(|(_, call)| call.is_name && call.targets[0] == unit)
+        {
+            spots
+                .entry(self.units[caller].file)
+                .or_default()
+                .insert(call.span.start(), (call.span, Form::Name));
+        }
+        for (index, span) in self.overrides.get(old).into_iter().flatten() {
+            spots.entry(*index).or_default().insert(span.start(), (*span, Form::Name));
+        }
+        if let Some((caller, call)) = self.calls_to(self.picker()).next() {
+            let message =
+                format!("a value that makes this SubTree pick {} is not changed", quote(old));
+            let source = &self.files[self.units[caller].file].source;
+            problems.push(Diagnostic::warning("not-renamed", message).at(source, call.span));
+        }
+        self.rewrite(spots, old, new, problems)
+    }
+
+    fn unknown_variable(&self, name: &str, tree: Option<&str>) -> Result<Diagnostic, Diagnostic> {
+        let units = tree
+            .map(|tree| self.find(tree))
+            .transpose()?
+            .map_or(&self.units[..], |unit| &self.units[unit..=unit]);
+        let known =
+            units.iter().flat_map(|unit| unit.mentions.keys().filter(|name| unit.has(name)));
+        let known: BTreeSet<&str> = known.map(String::as_str).collect();
+        Ok(Diagnostic::error("unknown-variable", format!("there is no variable {}", quote(name)))
+            .with_optional_help(names::suggest(name, known.iter().copied())))
+    }
+
+    fn check_for_clash(
+        &self,
+        units: &BTreeSet<usize>,
+        new: &str,
+        is_global: bool,
+    ) -> Result<(), Diagnostic> {
+        let taken = self.holders(new, true);
+        let rivals = taken.iter().copied().filter(|unit| {
+            units.contains(unit)
+                || self.units[*unit].role == Role::Globals
+                || (is_global && self.falls_to_globals(*unit, new))
+        });
+        let rivals = self.same_spelling(rivals, new, &taken);
+        // A rival among the renamed units is the most useful one to show.
+        let mentions = rivals.intersection(units).chain(&rivals).flat_map(|&unit| {
+            let mentions =
+                self.units[unit].mentions(new).iter().filter(|one| one.form != Form::Guess);
+            mentions.map(move |one| (unit, one.span))
+        });
+        let calls = units.iter().flat_map(|unit| self.calls_to(*unit));
+        let keys = calls.filter_map(|(caller, call)| Some((caller, call.keys.get(new)?.span)));
+        let Some((unit, span)) = mentions.chain(keys).next() else { return Ok(()) };
+        let message =
+            format!("{} is in use here, and the rename would make one variable of two", quote(new));
+        let source = &self.files[self.units[unit].file].source;
+        Err(Diagnostic::error("name-taken", message)
+            .with_help("choose another name")
+            .at(source, span))
+    }
+
+    fn warn_of_guesses(&self, old: &str, problems: &mut Diagnostics) {
+        for unit in &self.units {
+            for guess in unit.mentions(old).iter().filter(|one| one.form == Form::Guess) {
+                let message =
+                    "this may name the variable, and is not changed: the node's type is unknown";
+                let help = "name the game's manifest with --nodes or in the project file";
+                let warning = Diagnostic::warning("not-renamed", message).with_help(help);
+                problems.push(warning.at(&self.files[unit.file].source, guess.span));
+            }
+        }
+    }
+
+    fn rewrite(
+        &self,
+        spots: Spots,
+        old: &str,
+        new: &str,
+        mut problems: Diagnostics,
+    ) -> Result<Rename, Diagnostics> {
+        for file in self
+            .files
+            .iter()
+            .filter(|file| file.error.is_some() && file.source.text().contains(old))
+        {
+            let message = format!("this file has errors, and may use {}", quote(old));
+            problems.push(
+                Diagnostic::error("cannot-rename", message)
+                    .with_help("correct it first")
+                    .in_file(file.source.name()),
+            );
+        }
+        let mut files = Vec::new();
+        for (file, spots) in spots {
+            let (before, mut text, mut copied) =
+                (self.files[file].source.clone(), String::new(), 0);
+            for (span, form) in spots.into_values() {
+                let written = before
+                    .text()
+                    .get(span.range())
+                    .and_then(|json| serde_json::from_str::<String>(json).ok());
+                let rewritten = written.as_ref().map(|written| {
+                    form.rewrite(written, &mut |name| (normalize(name) == old).then(|| new.into()))
+                });
+                let Some(rewritten) =
+                    rewritten.filter(|rewritten| Some(rewritten) != written.as_ref())
+                else {
+                    let message = format!(
+                        "a node uses {} without spelling it out, as by a field's default",
+                        quote(old)
+                    );
+                    let error = Diagnostic::error("cannot-rename", message)
+                        .with_help("write the name in the field first");
+                    problems.push(error.at(&before, span));
+                    continue;
+                };
+                text += &before.text()[copied..span.start()];
+                text += &serde_json::Value::from(rewritten).to_string();
+                copied = span.range().end;
+            }
+            text += &before.text()[copied..];
+            files.push(FileEdit { path: self.files[file].path.clone(), before, text });
+        }
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        if problems.has_errors() { Err(problems) } else { Ok(Rename { files, warnings: problems }) }
+    }
+}
+
+fn check_new_name(old: &str, new: &str) -> Result<(), Diagnostic> {
+    let problem = match new {
+        _ if new == old => "is the name that it has",
+        _ if new.trim().is_empty() => "is empty",
+        // A Log's message could not name it.
+        _ if new.contains(|c: char| c.is_control() || matches!(c, '{' | '}')) => {
+            "has a brace or a control character"
+        }
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::error("cannot-rename", format!("the new name {} {problem}", quote(new))))
+}

@@ -1,0 +1,130 @@
+//! Growth is counted in files read and nodes compiled, which no busy machine changes.
+
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use bt_core::project::FileSource;
+
+use super::*;
+
+/// Files that can change, and that count how often they are touched.
+#[derive(Clone, Default)]
+struct Counted(Arc<(Mutex<BTreeMap<PathBuf, String>>, AtomicUsize)>);
+
+impl Counted {
+    fn of(count: usize, root: impl Fn(usize) -> Json) -> Counted {
+        let files = Counted::default();
+        for index in 0..count {
+            files.write(
+                &format!("t{index}"),
+                json!({ "blackboard": { "plan": "" }, "root": root(index) }),
+            );
+        }
+        for index in 0..10 {
+            files.write(
+                &format!("s{index}"),
+                json!({ "name": format!("shared {index}"), "root": log("old") }),
+            );
+        }
+        files
+    }
+
+    fn write(&self, name: &str, json: Json) {
+        self.0.0.lock().unwrap().insert(format!("{name}.bt.json").into(), json.to_string());
+    }
+
+    fn library(&self) -> Library {
+        let mut library = Library::new(bt_nodes::registry());
+        library.set_files(Files::new(self.clone()));
+        library
+    }
+}
+
+impl FileSource for Counted {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+        self.0.1.fetch_add(1, Ordering::Relaxed);
+        let text = self.0.0.lock().unwrap().get(path).cloned();
+        Ok(Box::new(Cursor::new(text.ok_or(io::ErrorKind::NotFound)?)))
+    }
+
+    fn list(&self, _: &Path, _: &mut Diagnostics) -> Vec<PathBuf> {
+        self.0.0.lock().unwrap().keys().cloned().collect()
+    }
+}
+
+fn picker() -> Json {
+    json!({ "type": "SubTree", "bindings": { "treeAssetId": "plan" } })
+}
+
+#[test]
+fn loading_each_tree_of_a_folder_reads_a_bounded_number_of_files_for_each() {
+    type Root = fn(usize) -> Json;
+    let roots: [(Root, bool); 3] = [
+        (|_| picker(), true),
+        (|index| subtree(&format!("shared {}", index % 10)), true),
+        (|index| subtree(&format!("missing {index}")), false),
+    ];
+    for (root, loads) in roots {
+        let [small, large] = [60, 600].map(|count| {
+            let files = Counted::of(count, root);
+            let mut library = files.library();
+            for index in 0..count {
+                assert_eq!(library.load_file(format!("t{index}.bt.json")).is_ok(), loads);
+            }
+            files.0.1.load(Ordering::Relaxed)
+        });
+        assert!(large <= 15 * small, "{small} reads, then {large}");
+    }
+}
+
+#[test]
+fn a_large_folder_is_read_again_when_it_shows_signs_of_change() {
+    let files = Counted::of(200, |index| if index < 2 { picker() } else { subtree("late") });
+    let mut library = files.library();
+    let picked = |library: &mut Library, path: &str| {
+        let mut agent = Agent::new(&library.load_file(path).unwrap());
+        agent.set("plan", "shared 0").unwrap();
+        tick(&mut agent)
+    };
+    assert_eq!(picked(&mut library, "t0.bt.json"), ["old"]);
+    files.write("s0", json!({ "name": "shared 0", "root": log("again") }));
+    assert_eq!(picked(&mut library, "t0.bt.json"), ["again"]);
+    files.write("s0", json!({ "name": "shared 0", "root": log("changed") }));
+    files.write("t1", json!({ "root": picker() }));
+    assert_eq!(picked(&mut library, "t1.bt.json"), ["changed"]);
+    files.write("new", json!({ "name": "late", "root": log("late") }));
+    assert_eq!(picked(&mut library, "t2.bt.json"), ["late"]);
+}
+
+#[test]
+fn a_slip_at_either_end_of_a_name_is_found_among_many() {
+    for slip in ["xhared 7", "shared 7x"] {
+        let files = Counted::of(500, |_| subtree(slip));
+        let problems = files.library().load_file("t0.bt.json").unwrap_err().to_string();
+        assert!(problems.contains("did you mean `shared 7`?"), "{problems}");
+    }
+}
+
+#[test]
+fn a_reload_compiles_only_the_trees_that_include_what_changed() {
+    let root = |index| {
+        sequence([
+            json!({ "type": format!("Own{index}") }),
+            subtree(&format!("shared {}", index % 10)),
+        ])
+    };
+    let (files, compiled) = (Counted::of(50, root), Arc::new(Mutex::new(Vec::new())));
+    let (mut library, names) = (files.library(), compiled.clone());
+    library.registry_mut().set_stand_in(move |name, kind| {
+        names.lock().unwrap().push(name.to_owned());
+        bt_nodes::mock::stand_in(name, kind)
+    });
+    library.load_all("").unwrap();
+    compiled.lock().unwrap().clear();
+    files.write("s3", json!({ "name": "shared 3", "root": log("new") }));
+    assert!(library.reload().problems().is_empty());
+    assert_eq!(*compiled.lock().unwrap(), ["Own13", "Own23", "Own3", "Own33", "Own43"]);
+}

@@ -8,11 +8,9 @@ use bevy_asset::AsyncReadExt;
 use bevy_asset::io::{ErasedAssetReader, Reader};
 use bt_core::diagnostic::Source;
 use bt_core::document::TreeFile;
-use bt_core::names::normalize;
 use bt_core::{Diagnostic, Limits};
 use futures_lite::StreamExt;
 
-use super::subtrees::names;
 use crate::error::show;
 
 /// The endings that a tree's file may have.
@@ -20,42 +18,15 @@ pub(super) fn endings() -> impl Iterator<Item = &'static str> {
     TreeFile::ENDINGS.iter().copied().chain([".json"])
 }
 
-/// The files that a SubTree's id may mean.
-#[derive(Default)]
-pub(super) struct Found {
-    pub files: Vec<PathBuf>,
-    /// Whether the id is the name of a tree in them, and not a path.
-    pub is_name: bool,
-}
-
 pub(super) struct Folders<'r> {
     reader: &'r dyn ErasedAssetReader,
-    limits: Limits,
+    pub limits: Limits,
     listings: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl<'r> Folders<'r> {
     pub fn new(reader: &'r dyn ErasedAssetReader, limits: Limits) -> Self {
         Folders { reader, limits, listings: BTreeMap::new() }
-    }
-
-    /// The files that `id` may mean in `folder`, or else in the nearest folder above it that has any.
-    pub async fn find(&mut self, id: &str, folder: &Path) -> Found {
-        for folder in folder.ancestors() {
-            if let Some(path) = self.by_path(id, folder).await {
-                return Found { files: vec![path], is_name: false };
-            }
-            let named = self.by_name(id, folder).await;
-            if !named.is_empty() {
-                return Found { files: named, is_name: true };
-            }
-            for ending in endings() {
-                if let Some(path) = self.by_path(&format!("{id}{ending}"), folder).await {
-                    return Found { files: vec![path], is_name: false };
-                }
-            }
-        }
-        Found::default()
     }
 
     /// The files in a folder and below it that hold trees.
@@ -73,30 +44,13 @@ impl<'r> Folders<'r> {
         trees
     }
 
-    async fn by_path(&self, id: &str, folder: &Path) -> Option<PathBuf> {
-        let path = join(folder, id)?;
-        let is_folder = self.reader.is_directory(&path).await.unwrap_or(false);
-        let is_file = !is_folder && self.reader.read(&path).await.is_ok();
-        is_file.then_some(path)
-    }
-
-    async fn by_name(&mut self, id: &str, folder: &Path) -> Vec<PathBuf> {
-        // A file spells such a name in one way only, so most need no parsing.
-        let is_plain = id.chars().all(|c| c.is_ascii_alphanumeric() || " _-.".contains(c));
-        let (id, mut found) = (normalize(id), Vec::new());
-        for path in self.list(folder).await {
-            if let Some(source) = self.read(&path).await
-                && (!is_plain || source.text().contains(&*id))
-                && self.parse(&source).documents.iter().flat_map(names).any(|name| name == id)
-            {
-                found.push(path);
-            }
-        }
-        found
+    pub async fn is_file(&self, path: &Path) -> bool {
+        let is_folder = self.reader.is_directory(path).await.unwrap_or(false);
+        !is_folder && self.reader.read(path).await.is_ok()
     }
 
     /// The files that may hold trees, in order. A source that cannot be listed (the web) has none.
-    async fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+    pub async fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
         // Both end the walk where links to folders form rings, which a reader does not show.
         const DEEPEST: usize = 16;
         const MAX_ENTRIES: usize = 100_000;
@@ -135,7 +89,7 @@ impl<'r> Folders<'r> {
         files
     }
 
-    async fn read(&self, path: &Path) -> Option<Arc<Source>> {
+    pub async fn read(&self, path: &Path) -> Option<Arc<Source>> {
         let mut reader = self.reader.read(path).await.ok()?;
         read_source(&mut *reader, path.display().to_string(), &self.limits).await.ok()
     }
@@ -143,21 +97,6 @@ impl<'r> Folders<'r> {
     fn parse(&self, source: &Arc<Source>) -> TreeFile {
         TreeFile::read(source, &self.limits)
     }
-}
-
-/// `id` as a path from `folder`, unless it leaves the source.
-fn join(folder: &Path, id: &str) -> Option<PathBuf> {
-    let mut path = if id.starts_with('/') { PathBuf::new() } else { folder.to_path_buf() };
-    for part in id.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => path.pop().then_some(())?,
-            // A drive's letter would replace the whole path.
-            _ if part.contains(':') => return None,
-            _ => path.push(part),
-        }
-    }
-    Some(path)
 }
 
 pub(super) async fn read_source(

@@ -2,6 +2,7 @@
 
 mod folder;
 mod loader;
+mod lookup;
 mod subtrees;
 mod trees;
 

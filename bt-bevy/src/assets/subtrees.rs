@@ -2,6 +2,7 @@
 
 use bevy_asset::AssetPath;
 use bt_core::Document;
+use bt_core::diagnostic::Span;
 use bt_core::document::TreeFile;
 use bt_core::json::{JsonKind, Member};
 use bt_core::names::{fold, normalize};
@@ -11,7 +12,7 @@ use super::folder::endings;
 #[derive(Default)]
 pub(super) struct Calls<'f> {
     /// The ids of the fixed SubTrees whose trees are in other files.
-    pub fixed: Vec<&'f mut String>,
+    pub fixed: Vec<(&'f mut String, Span)>,
     pub has_bound: bool,
 }
 
@@ -34,14 +35,14 @@ pub(super) fn calls(file: &mut TreeFile) -> Calls<'_> {
             && let JsonKind::Text(id) = &mut member.value.kind
             && !own.iter().any(|name| *name == normalize(id))
         {
-            calls.fixed.push(id);
+            calls.fixed.push((id, member.value.span));
         }
     }
     calls
 }
 
 /// All that a SubTree may call a tree.
-pub(super) fn names(document: &Document) -> impl Iterator<Item = String> {
+fn names(document: &Document) -> impl Iterator<Item = String> {
     document.name.iter().chain(&document.aliases).map(|name| normalize(name).into_owned())
 }
 
@@ -67,7 +68,7 @@ pub(super) fn add_aliases(file: &mut TreeFile, path: &AssetPath) {
 }
 
 /// A file's path from each folder above it, with and without its ending, for a bound SubTree.
-fn aliases(path: &AssetPath) -> Vec<String> {
+pub(super) fn aliases(path: &AssetPath) -> Vec<String> {
     let path = format!("/{}", path.path().display()).replace('\\', "/");
     let tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
     let bare = |tail: &str| endings().find_map(|end| tail.strip_suffix(end)).map(String::from);

@@ -2,6 +2,7 @@
 
 use bevy_asset::Assets;
 use bt_bevy::prelude::*;
+use bt_core::project::{Files, MemoryFiles};
 use bt_core::{Document, NodeSpec};
 use serde_json::{Value as Json, json};
 
@@ -87,6 +88,54 @@ fn one_id_means_the_nearest_file_to_each_tree() {
     let _kept = game.load("orc/main.bt.json");
     assert_eq!(first_tick(&mut game, "elf/main.bt.json"), ["elf 1"]);
     assert_eq!(first_tick(&mut game, "orc/main.bt.json"), ["orc 1"]);
+}
+
+#[test]
+fn in_a_project_the_game_and_a_plain_library_agree() {
+    let named = |name, job| json!({ "name": name, "root": work(job) });
+    let others = [
+        ("ai/bt.project.json", json!({})),
+        ("ai/orc/x.bt.json", named("fight", "orc")),
+        ("ai/elf/x.bt.json", named("fight", "elf")),
+        ("ai/orc/moves/step.bt.json", file(work("step"))),
+        ("ai/orc/rest.bt.json", file(work("near"))),
+        ("ai/rest.bt.json", file(work("top"))),
+        ("outside.bt.json", file(work("outside"))),
+    ];
+    for (id, expected) in [
+        ("fight", Some("ai/orc/x.bt.json")),
+        ("rest", Some("ai/rest.bt.json")),
+        ("moves/step", Some("ai/orc/moves/step.bt.json")),
+        ("../elf/x.bt.json", Some("ai/elf/x.bt.json")),
+        ("/ai/elf/x.bt.json", Some("ai/elf/x.bt.json")),
+        ("step", None),
+        ("outside", None),
+    ] {
+        let (mut game, mut files) = (Game::new(), MemoryFiles::new());
+        for (path, content) in others.iter().chain([&("ai/orc/main.bt.json", file(subtree(id)))]) {
+            game.write(path, content);
+            files = files.with(path, content.to_string());
+        }
+        let handle = game.load("ai/orc/main.bt.json");
+        let mut library = bt_nodes::library();
+        let plain = library.set_files(Files::new(files)).load_file("ai/orc/main.bt.json").ok();
+        for tree in [game.trees().get(&handle), plain.as_ref()] {
+            let place = tree.map(|tree| tree.node(1).unwrap().place().unwrap());
+            assert_eq!(place.as_ref().map(|place| place.source().name()), expected, "{id}");
+        }
+    }
+}
+
+#[test]
+fn without_a_project_a_path_can_go_up_or_start_at_the_root() {
+    let mut game = Game::new();
+    game.write(
+        "ai/orc/main.bt.json",
+        file(parent("Parallel", ["../a.bt.json", "/b"].map(subtree))),
+    );
+    game.write("ai/a.bt.json", file(work("a")));
+    game.write("b.bt.json", file(work("b")));
+    assert_eq!(first_tick(&mut game, "ai/orc/main.bt.json"), ["a 1", "b 1"]);
 }
 
 #[test]

@@ -46,7 +46,7 @@ editorTest(
     const { mocks, steps } = await eventually(() => JSON.parse(editor.read("a.scenario.json")));
     assert.equal(mocks.Patrol.result, "running");
     assert.deepEqual(steps.find((step) => step.set).expect.calls, ["Patrol:halt"]);
-    assert.deepEqual(steps.at(-1), { send: { fire: null }, expect: { status: "success" } });
+    assert.deepEqual([steps.at(-1).send, steps.at(-1).expect.status], [{ fire: null }, "success"]);
   },
 );
 

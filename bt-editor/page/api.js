@@ -44,8 +44,8 @@ async function findNewRun() {
 /**
  * @param {string} name
  * @param {JsonObject} [request]
- * @returns {Promise<Json>} The answer. A refusal is thrown, in the server's words. If there is no
- *   server, the error's `cause` is "offline".
+ * @returns {Promise<Json>} The answer. A refusal is thrown, in the server's words. The error's
+ *   `cause` is "refused", or "offline" if there is no server.
  */
 export async function call(name, request = {}) {
   /** @param {string} home */
@@ -67,7 +67,7 @@ export async function call(name, request = {}) {
   }
   if (!response) throw new Error("The editor's server is not running.", { cause: "offline" });
   const text = await response.text();
-  if (!response.ok) throw new Error(text);
+  if (!response.ok) throw new Error(text, { cause: "refused" });
   return parseJson(text);
 }
 

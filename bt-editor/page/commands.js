@@ -11,6 +11,7 @@ import { open, subtreeOf } from "./files/tabs.js";
 import { isStacked, metaOf, stackBottom, wraps } from "./model/catalog.js";
 import { isObject } from "./model/json.js";
 import { nodeFrom, nodesOf } from "./model/tree.js";
+import { toggleBreakpoint } from "./run/breakpoints.js";
 import { changed, flush, state } from "./state.js";
 import { toast } from "./ui/dialog.js";
 import { focusOn } from "./ui/dom.js";
@@ -187,7 +188,7 @@ export const commands = {
     label: "Breakpoint",
     keys: ["B", "F9"],
     ...onNode(
-      (tab, node) => flip(tab.breakpoints, node.uid),
+      (tab, node) => toggleBreakpoint(tab, { uid: node.uid }),
       () => true,
     ),
   },

@@ -44,7 +44,11 @@ async function keepRefreshing() {
   await refresh().finally(() => setTimeout(keepRefreshing, REFRESH_MS));
 }
 
-addEventListener("unhandledrejection", ({ reason }) => toast(reason?.message ?? String(reason), "error"));
+addEventListener("unhandledrejection", (event) => {
+  toast(event.reason?.message ?? String(event.reason), "error");
+  // A refusal of the server's is no fault of the page's.
+  if (event.reason?.cause) event.preventDefault();
+});
 addEventListener("beforeunload", (event) => state.tabs.some((tab) => tab.isDirty) && event.preventDefault());
 addEventListener("pagehide", () => state.session?.stop());
 // An input is left alone while it is typed in, and shows the tree's own value again after.
@@ -54,7 +58,9 @@ restoreTheme();
 state.project = await call("project");
 connection.onRestart = async () => {
   state.project = await call("project");
+  state.usage = null;
   for (const tab of state.tabs) tab.checked = null;
+  state.session?.reconnect();
   changed();
 };
 const failure = await connect();

@@ -16,6 +16,8 @@ export const state = {
   tab: null,
   /** @type {Session | null} */
   session: null,
+  /** What the game runs of the file that was last in view. @type {Usage | null} */
+  usage: null,
   /** @type {"nodes" | "run"} */
   sidebar: "nodes",
   /** What is searched for in the tree, or null while the search box is shut. @type {string | null} */

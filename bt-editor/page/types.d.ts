@@ -262,6 +262,11 @@ interface RunEvent {
   text?: string;
   /** For a halt: the node that caused it. */
   by?: number | null;
+  /** For a halt by a test: its new answer. */
+  holds?: boolean;
+  /** For a change of a variable that is not private. */
+  name?: string;
+  value?: Json;
 }
 
 interface Frame {
@@ -271,6 +276,25 @@ interface Frame {
   running: number[];
   events: RunEvent[];
   variables: JsonObject;
+}
+
+/** On a node or on a variable. */
+interface Breakpoint {
+  uid?: number;
+  variable?: string;
+  on: string;
+  condition: string;
+  isForAnyAgent: boolean;
+}
+
+/** How many of the game's agents run a file as it is on disk, and how many another version. */
+interface Usage {
+  path: string;
+  current: number;
+  outdated: number;
+  errors: string[];
+  hotReload: boolean;
+  round?: number;
 }
 
 interface Mock {

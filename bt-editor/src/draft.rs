@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::globals;
 use crate::refusal::{Answer, Refusal};
-use crate::shelf::{self, Shelf};
+use crate::shelf::Shelf;
 
 /// The tree in view, and the other unsaved files, which it may depend on.
 #[derive(Deserialize)]
@@ -53,7 +53,7 @@ impl Draft {
             match &listed {
                 // Other trees know an imported one by its ids too.
                 Some(entry) if entry.imported => document.aliases.extend(entry.aliases.clone()),
-                _ => document.aliases.extend(shelf::names_of_file(&self.path)),
+                _ => document.aliases.extend(shelf.assets.aliases(&self.path)),
             }
         }
         match self.index {

@@ -8,7 +8,6 @@ use bt_core::names::{normalize, quote, suggest};
 use crate::Agents;
 use crate::api::Api;
 use crate::folder::Folder;
-use crate::globals;
 use crate::http::{Address, Server};
 use crate::lock::lock;
 use crate::shelf::{Entry, Shelf};
@@ -51,6 +50,14 @@ impl Editor {
     /// while there is nothing to do, and nothing here waits for a page. `offer` must not call `sync`.
     pub fn sync(&self, offer: impl FnOnce(&mut Agents)) {
         lock(&self.api.desk).visit(&self.api.shelf.folder, offer);
+    }
+
+    /// Returns whether an agent is stopped at a breakpoint, or after a step from one.
+    ///
+    /// A breakpoint pauses only that agent. To pause as a whole, a game skips its update while this
+    /// is true, and goes on calling [`Editor::sync`].
+    pub fn is_at_breakpoint(&self) -> bool {
+        lock(&self.api.desk).is_at_breakpoint()
     }
 }
 
@@ -107,9 +114,7 @@ impl EditorBuilder {
     /// # Errors
     /// As there, and if the port is taken or the first file or tree is not in the folder.
     pub fn start(self, library: &Library) -> io::Result<Editor> {
-        let folder = Folder::open(&self.folder)?;
-        let globals = globals::find_file(&folder, library);
-        let shelf = Shelf::new(folder, globals, *library.limits());
+        let shelf = Shelf::new(Folder::open(&self.folder)?, library);
         let first = first_entry(self.first_file.as_deref(), self.first_tree.as_deref(), &shelf)?;
         let mut library = library.clone();
         library.set_folder(shelf.folder.root());

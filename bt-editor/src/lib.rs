@@ -37,6 +37,7 @@
 //! any release.
 
 mod api;
+mod assets;
 mod backups;
 mod digest;
 mod draft;

@@ -13,8 +13,10 @@ use bt_core::names::quote;
 use bt_core::{Diagnostics, Library, Limits, Registry};
 use serde::Serialize;
 
+use crate::assets::Assets;
 use crate::digest::digest;
 use crate::folder::Folder;
+use crate::globals;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
 use crate::spelling;
@@ -43,6 +45,7 @@ pub(crate) struct Entry {
 
 pub(crate) struct Shelf {
     pub folder: Folder,
+    pub assets: Assets,
     /// The name of the file that declares the globals.
     pub globals: Option<String>,
     limits: Limits,
@@ -69,8 +72,10 @@ pub(crate) fn revision_of(entries: &[Entry]) -> String {
 }
 
 impl Shelf {
-    pub fn new(folder: Folder, globals: Option<String>, limits: Limits) -> Shelf {
-        Shelf { folder, globals, limits, listed: Mutex::default() }
+    pub fn new(folder: Folder, library: &Library) -> Shelf {
+        let (globals, assets) =
+            (globals::find_file(&folder, library), Assets::of(library, &folder));
+        Shelf { folder, assets, globals, limits: *library.limits(), listed: Mutex::default() }
     }
 
     pub fn is_globals(&self, name: &str) -> bool {

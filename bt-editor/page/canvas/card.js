@@ -10,9 +10,10 @@ const ABORTS = { self: "self", "lower-priority": "lower", both: "both" };
 /**
  * @param {Card} card
  * @param {string[]} marks For each row, the classes that show its passing state.
+ * @param {number | undefined} count Of the agents that are in it.
  * @param {boolean} isEditable
  */
-export function cardView(card, marks, isEditable) {
+export function cardView(card, marks, count, isEditable) {
   const firstDisabled = card.underDisabled ? 0 : card.rows.findIndex((row) => row.node.json.disabled);
   const rows = card.rows.map((row, index) => rowView(row, marks[index], firstDisabled >= 0 && index >= firstDisabled));
   const canFold = card.node.children.length > 0;
@@ -25,6 +26,7 @@ export function cardView(card, marks, isEditable) {
       "data-card": card.node.uid,
     },
     rows,
+    count && h("span.crowd", { title: "Agents that are in this node now" }, count.toLocaleString("en")),
     h(
       "div.handles",
       { class: card.hidden > 0 && "folded" },

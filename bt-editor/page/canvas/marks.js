@@ -2,6 +2,7 @@
 
 import { titleOf } from "../model/catalog.js";
 import { ancestors, nodesOf } from "../model/tree.js";
+import { statesIn } from "../run/states.js";
 import { state } from "../state.js";
 import { commentsOf } from "../text/trivia.js";
 
@@ -30,7 +31,7 @@ export function matches(tab) {
  * @returns {Map<number, string>} Class names, by node.
  */
 export function marksOf(tab, layout) {
-  const marks = new Map(state.session?.statesIn(tab));
+  const marks = state.session ? statesIn(state.session, tab) : new Map();
   /** @type {(uid: number, mark: string) => void} */
   const add = (uid, mark) => void marks.set(uid, `${marks.get(uid) ?? ""} ${mark}`);
   /** What is folded away shows on the card that hides it. @param {number} uid */
@@ -39,7 +40,7 @@ export function marksOf(tab, layout) {
 
   for (const uid of tab.selection) add(uid, "selected");
   for (const { uid } of tab.disk?.conflicts ?? []) add(shown(uid), "conflict");
-  for (const uid of tab.breakpoints) add(uid, "breakpoint");
+  for (const { uid } of tab.breakpoints) if (uid) add(uid, "breakpoint");
   for (const node of matches(tab)) add(shown(node.uid), "found");
   for (const uid of tab.uses.get(state.variable ?? "") ?? []) add(shown(uid), "found");
   for (const { uid, severity } of tab.problems) if (uid !== undefined) add(shown(uid), severity);

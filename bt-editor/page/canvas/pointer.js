@@ -7,10 +7,12 @@ import { carriedWith } from "../model/shape.js";
 import { changed, flush, state } from "../state.js";
 import { byId } from "../ui/dom.js";
 import { showMenu } from "../ui/popup.js";
-import { layoutOf, pan, reveal, viewport, zoomBy } from "./camera.js";
+import { layoutOf, onScreen, pan, reveal, viewport, zoomBy } from "./camera.js";
 import { dragNodes, follow } from "./drag.js";
 import { toggleInline } from "./inline.js";
 import { dragMarquee } from "./marquee.js";
+
+const TOP_MARGIN = 20;
 
 /**
  * @param {Event} event
@@ -73,7 +75,10 @@ export function listenToPointer() {
   new ResizeObserver(() => {
     const now = viewport();
     for (const tab of state.tabs.filter(({ camera }) => camera)) {
-      pan(tab, (now.width - before.width) / 2, (now.height - before.height) / 2);
+      // The top of the tree is not pushed out of view.
+      const room = onScreen(tab, layoutOf(tab).bounds).top - now.top - TOP_MARGIN;
+      const dy = (now.height - before.height) / 2;
+      pan(tab, (now.width - before.width) / 2, room < -TOP_MARGIN ? dy : Math.max(dy, Math.min(0, -room)));
     }
     before = now;
     changed();

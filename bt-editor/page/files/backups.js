@@ -57,8 +57,9 @@ export async function startBackups() {
 
 /** @param {Error} error */
 function warn(error) {
-  if (!hasWarned && !error.cause) toast(error.message, "error");
-  hasWarned ||= !error.cause;
+  if (hasWarned || error.cause === "offline") return;
+  toast(error.message, "error");
+  hasWarned = true;
 }
 
 export function backUpSoon() {

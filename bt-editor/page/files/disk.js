@@ -1,6 +1,7 @@
 // Follows the folder: files that change, move or vanish, and a server that comes and goes.
 
 import { call } from "../api.js";
+import { refreshUsage } from "../run/usage.js";
 import { changed, state } from "../state.js";
 import { identify } from "../sync/identify.js";
 import { merge } from "../sync/merge.js";
@@ -42,6 +43,7 @@ export function refresh() {
       changed();
     }
     for (const tab of state.tabs) await keepUp(tab, before);
+    await refreshUsage();
   });
 }
 

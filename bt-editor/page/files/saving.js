@@ -1,6 +1,7 @@
 // Saving and closing. Nothing on disk or in another tab is lost without a question.
 
 import { call } from "../api.js";
+import { reportOnGame } from "../run/usage.js";
 import { state } from "../state.js";
 import { printDoc } from "../text/print.js";
 import { ask, confirm, toast } from "../ui/dialog.js";
@@ -81,8 +82,8 @@ export async function save(tab) {
     const answer = await inTurn(() => write(tab, file, agreed.base));
     if (answer?.file) {
       const { path } = file;
-      if (answer.refused) toast(`Saved ${path}. ${answer.refused}`, "error");
-      else toast(answer.isSent ? `Saved ${path}, and sent it to the game` : `Saved ${path}`);
+      if (answer.round === null) toast(`Saved ${path}`);
+      else reportOnGame(`Saved ${path}`, path, answer.round);
       await Promise.all([backUp(), refresh()]);
       return true;
     }

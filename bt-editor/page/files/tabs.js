@@ -54,6 +54,12 @@ export async function read({ path, index }) {
 export async function load(entry) {
   const known = tabOf(entry);
   if (known) return known;
+  // A run knows its trees by their tabs, so one that was closed meanwhile comes back.
+  const closed = state.session?.tabs.find(({ file }) => isSameTree(file, entry));
+  if (closed) {
+    state.tabs.push(closed);
+    return closed;
+  }
   const { file, doc, unreadable, losses } = await read(entry);
   const tab = tabOf(entry) ?? Object.assign(new Tab(doc ?? docFrom({}), file), { unreadable, losses });
   state.tabs = [...new Set([...state.tabs, tab])];
@@ -73,6 +79,7 @@ export async function open(entry) {
  */
 export function drop(tab) {
   const index = state.tabs.indexOf(tab);
+  Object.assign(tab, { doc: tab.saved, past: [], future: [], disk: null });
   state.tabs = state.tabs.filter((other) => other !== tab);
   if (state.tab === tab) show(state.tabs[index] ?? state.tabs.at(-1) ?? null);
   changed();

@@ -24,8 +24,8 @@ export class Tab {
   collapsed = new Set();
   /** The SubTree nodes whose trees are drawn under them. @type {Set<number>} */
   expanded = new Set();
-  /** @type {Set<number>} */
-  breakpoints = new Set();
+  /** @type {Breakpoint[]} */
+  breakpoints = [];
   /** @type {Camera | null} */
   camera = null;
   /** @type {Problem[]} */

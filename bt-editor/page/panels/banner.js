@@ -4,7 +4,9 @@ import { discard, recover } from "../files/backups.js";
 import { resolve, takeDiskVersion } from "../files/conflicts.js";
 import { save } from "../files/saving.js";
 import { drop, isSameTree, show } from "../files/tabs.js";
+import { agents, sendToGame, whyOutdated } from "../run/usage.js";
 import { state } from "../state.js";
+import { prose } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 
@@ -16,13 +18,13 @@ import { h } from "../ui/dom.js";
  */
 function note(text, actions = {}) {
   const buttons = Object.entries(actions).map(([label, onclick]) => h("button", { onclick }, label));
-  return h("div.banner", { role: "status" }, h("span.grow", {}, text), buttons);
+  return h("div.banner", { role: "status" }, h("span.grow", {}, prose(text)), buttons);
 }
 
 export function banners() {
   const { tab, session } = state;
-  if (state.offline)
-    return note("The editor's server is not running. You can go on editing, and save when it is back.");
+  const server = state.project.hasGame ? "The game" : "The editor's server";
+  if (state.offline) return note(`${server} is not running. You can go on editing, and save when it is back.`);
   const abandoned = state.backups.find(({ isOpen }) => !isOpen);
   const { file } = tab ?? {};
   return [
@@ -32,6 +34,7 @@ export function banners() {
         Discard: () => discard(abandoned),
       }),
     tab && diskNote(tab),
+    tab && gameNote(tab),
     state.backups.some((other) => other.isOpen && isSameTree(file, other)) &&
       note("This file has unsaved edits in another tab."),
     tab &&
@@ -44,6 +47,17 @@ export function banners() {
       file?.imported &&
       note("This tree is in another tool's format.", { "Save as a native tree": () => save(tab) }),
   ];
+}
+
+/** @param {Tab} tab */
+function gameNote({ file, hasEdits }) {
+  const { usage } = state;
+  if (!usage || usage.path !== file?.path) return null;
+  if (usage.outdated === 0)
+    return hasEdits && usage.current > 0 && note("The game runs this file without your unsaved edits.");
+  const why = whyOutdated(usage);
+  const text = `Another version of this file is running on ${agents(usage.outdated)}. ${why}`;
+  return note(text, why ? {} : { "Send the saved one": () => sendToGame(usage.path) });
 }
 
 /** @param {Tab} tab */

@@ -1,13 +1,12 @@
 // Starting, steering and ending a run.
 
-import { call } from "../api.js";
 import { state } from "../state.js";
-import { toast } from "../ui/dialog.js";
 import { Live } from "./live.js";
 import { Sandbox } from "./sandbox.js";
-import { Session } from "./session.js";
+import { chooseTrace } from "./traces.js";
 
-const canSteer = () => Boolean(state.session?.frame && state.session.kind !== "trace");
+const canLook = () => Boolean(state.session?.frame?.events.length);
+const canSteer = () => Boolean(state.session?.frame && state.session.kind !== "trace" && !state.session.isGone);
 
 /** @satisfies {Record<string, Command>} */
 export const runCommands = {
@@ -55,6 +54,20 @@ export const runCommands = {
     enabled: () => Boolean(state.session?.index),
     run: () => state.session?.seek(state.session.index - 1),
   },
+  nextEvent: {
+    label: "Next event in the tick",
+    keys: ["]"],
+    icon: "down",
+    enabled: canLook,
+    run: () => state.session?.moveCursor(1),
+  },
+  previousEvent: {
+    label: "Previous event in the tick",
+    keys: ["["],
+    icon: "up",
+    enabled: canLook,
+    run: () => state.session?.moveCursor(-1),
+  },
   restart: {
     label: "Restart",
     keys: ["Shift+R"],
@@ -64,19 +77,3 @@ export const runCommands = {
   },
   stop: { label: "End the run", icon: "close", run: () => state.session?.stop() },
 };
-
-/** The browser reads the file, so the server opens nothing outside its folder. */
-function chooseTrace() {
-  const input = Object.assign(document.createElement("input"), { type: "file" });
-  input.onchange = async () => {
-    const file = input.files?.[0];
-    if (!file) return;
-    const { program, frames, skipped } = await call("trace", { name: file.name, text: await file.text() });
-    const session = Object.assign(new Session(), { title: file.name });
-    session.begin();
-    await session.adopt(program);
-    session.append(frames, frames.length);
-    if (skipped > 0) toast(`The first ${skipped} ticks are left out.`);
-  };
-  input.click();
-}

@@ -26,7 +26,8 @@ export function historyOf(program, frames) {
     // A halted node did not run in this tick, and the same result tick after tick is one bar.
     const to = end === "halt" ? index : index + 1;
     if (last && last.to >= index && (last.end === "running" || last.end === end)) Object.assign(last, { to, end });
-    else lanes.set(node, [...bars, { from: index, to, end }]);
+    else bars.push({ from: index, to, end });
+    lanes.set(node, bars);
   };
   frames.forEach(({ events, running }, index) => {
     for (const { kind, node } of events) if (/success|failure|halt/.test(kind)) extend(node, index, kind);
@@ -41,9 +42,9 @@ export function historyOf(program, frames) {
 /**
  * The events of a tick that are worth a line. A branch that is halted is told once, by its actions.
  * @param {Program} program
- * @param {Frame} frame
+ * @param {RunEvent[]} events
  */
-export function highlights(program, { events }) {
+export function highlights(program, events) {
   const halted = events.filter(({ kind }) => kind === "halt").map(({ node }) => program.nodes[node ?? -1]?.parent);
   return events.filter(({ kind, node }) => {
     if (kind === "halt") return !halted.includes(node);

@@ -1,12 +1,14 @@
 // Watches one agent of a running game. The page asks for news; the game never waits for it.
 
 import { call, callOnLeaving } from "../api.js";
+import { PAGE } from "../files/backups.js";
 import { changed, state } from "../state.js";
 import { toast } from "../ui/dialog.js";
 import { Session } from "./session.js";
 
 const MOST_FRAMES = 1800;
 const POLL_MS = 80;
+const RETRY_MS = 500;
 
 export class Live extends Session {
   /** @type {Session["kind"]} */
@@ -18,6 +20,11 @@ export class Live extends Session {
   filter = "";
   /** @type {string | null} */
   agent = null;
+  wantsCounts = false;
+  /** With the counts: the node whose agents alone are listed. @type {number | null} */
+  inNode = null;
+  /** The agent to watch again as soon as a restarted game has it. @type {string | null} */
+  #awaited = null;
   /** The server's number for the agent and tree that `frames` are of. */
   #watch = 0;
   #next = 0;
@@ -25,52 +32,68 @@ export class Live extends Session {
   async start() {
     this.begin();
     while (state.session === this) {
-      const hasFailed = await this.#poll().then(
-        () => false,
-        () => true,
-      );
-      await new Promise((resolve) => setTimeout(resolve, hasFailed ? 1000 : POLL_MS));
+      await this.#poll().catch(() => this.reconnect());
+      await new Promise((resolve) => setTimeout(resolve, this.isGone ? RETRY_MS : POLL_MS));
     }
   }
 
   stop() {
     super.stop();
-    callOnLeaving("game/leave", {});
+    callOnLeaving("game/leave", { page: PAGE });
+  }
+
+  async reconnect() {
+    this.#awaited ??= this.agent;
+    // The next run numbers its watches afresh.
+    [this.#watch, this.isGone, this.isPlaying, this.agents] = [0, true, false, []];
+    changed();
   }
 
   async #poll() {
-    const known = { watch: this.#watch, next: this.#next, nodes: this.program.nodes.length };
-    const news = await call("game/poll", { ...known, filter: this.filter, breakpoints: this.breakpoints() });
+    const news = await call("game/poll", {
+      page: PAGE,
+      watch: this.#watch,
+      next: this.#next,
+      nodes: this.program.nodes.length,
+      filter: this.filter,
+      breakpoints: this.breakpoints(),
+      wantsCounts: this.wantsCounts,
+      inNode: this.wantsCounts ? this.inNode : null,
+    });
     if (state.session !== this) return;
-    [this.agents, this.total, this.agent] = [news.agents, news.total, news.agent];
-    this.title = news.label;
+    [this.agents, this.total] = [news.agents, news.total];
+    changed();
+    if (news.agent === null && this.#awaited !== null) return call("game/order", { watch: this.#awaited });
+    const notices = this.#awaited === null ? news.notices : [];
+    [this.agent, this.#awaited, this.isGone, this.title] = [news.agent, null, false, news.label];
     this.isPlaying = news.agent !== null && !news.isPaused;
     if (news.program) await this.adopt(news.program);
     if (news.watch !== this.#watch) this.rewind();
     [this.#watch, this.#next] = [news.watch, news.next];
     this.append(news.frames, MOST_FRAMES);
-    const last = this.frames.at(-1);
-    if (last && news.isPaused && JSON.stringify(last.variables) !== JSON.stringify(news.variables)) {
-      this.frames = this.frames.with(-1, { ...last, variables: news.variables });
-    }
+    this.variablesNow = news.variables;
+    this.counts = new Map(
+      news.counts.map((/** @type {number} */ count, /** @type {number} */ at) => [news.countsFrom + at, count]),
+    );
     this.noteStop(news.stoppedAt);
-    for (const notice of news.notices) toast(notice, "error");
+    for (const notice of notices) toast(notice, "error");
     changed();
   }
 
   /** @param {string} agent */
   async pick(agent) {
+    this.#awaited = null;
     await call("game/order", { watch: agent });
   }
 
   /** @param {boolean} isPlaying */
   async play(isPlaying) {
-    this.pinned = null;
+    this.seek(Infinity);
     await call("game/order", isPlaying ? { resume: {} } : { pause: {} });
   }
 
   async step() {
-    await (this.pinned ? super.step() : call("game/order", { step: {} }));
+    await (this.isAtNewest ? call("game/order", { step: {} }).then(() => this.seek(Infinity)) : super.step());
   }
 
   /**

@@ -6,8 +6,10 @@ import { changed, state } from "../state.js";
 import { segmented, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon, nodeIcon } from "../ui/icons.js";
+import { breakpointList } from "./breakpoints.js";
 import { Live } from "./live.js";
 import { Sandbox } from "./sandbox.js";
+import { saveLiveTrace } from "./traces.js";
 
 /** @import { Session } from "./session.js" */
 
@@ -19,11 +21,15 @@ const RESULTS = [
 
 /** @param {Session} session */
 export function runPanel(session) {
-  if (session instanceof Live) return [...agentList(session), eventForm(session)];
+  if (session instanceof Live)
+    return [
+      ...agentList(session),
+      h("div.scroll.controls", {}, crowdForm(session), breakpointList(true), eventForm(session), traceButton(session)),
+    ];
   if (!(session instanceof Sandbox)) return [];
   const canSave = session.frames.some(({ tick }) => tick > 0);
   return [
-    h("div.scroll", {}, mockList(session), eventForm(session), settings(session)),
+    h("div.scroll", {}, mockList(session), breakpointList(false), eventForm(session), settings(session)),
     h(
       "div.block",
       {},
@@ -49,11 +55,53 @@ function agentList(live) {
     ),
   );
   const unlisted = live.total - items.length;
-  const hint = unlisted > 0 ? `${unlisted} more. Search to find them.` : items.length === 0 && "No agent yet.";
+  const hint =
+    unlisted > 0
+      ? `${unlisted} more. Search to find them.`
+      : items.length === 0 && (live.isGone ? "Waiting for the game." : "No agent is found.");
   return [
     h("div.filter", {}, icon("search"), filter),
     h("div.scroll.agents", {}, items, hint && h("p.hint", {}, hint)),
   ];
+}
+
+/** @param {Live} live */
+function crowdForm(live) {
+  const label = "Count the agents in each node";
+  const counted = [...live.counts].filter(
+    ([node, count]) => node === live.inNode || (count > 0 && live.program.nodes[node]?.acts),
+  );
+  const options = counted.map(([value, count]) =>
+    h("option", { value }, `In ${live.program.nodes[value].label} (${count})`),
+  );
+  /** @param {{target: HTMLSelectElement}} event */
+  const onchange = ({ target }) => (live.inNode = target.value ? Number(target.value) : null);
+  return (
+    live.agent !== null &&
+    h(
+      "div.block",
+      {},
+      h(
+        "label.inline",
+        {},
+        h("span.grow", {}, "Count by node"),
+        toggle(label, live.wantsCounts, (isOn) => (live.wantsCounts = isOn)),
+      ),
+      live.wantsCounts &&
+        h(
+          "select",
+          { "aria-label": "List the agents", value: live.inNode, onchange },
+          h("option", { value: "" }, "List all"),
+          options,
+        ),
+    )
+  );
+}
+
+/** @param {Live} live */
+function traceButton(live) {
+  const disabled = live.isGone || live.frames.length === 0;
+  return h("div.block", {}, h("button", { disabled, onclick: () => saveLiveTrace(live.title) }, "Save as a trace"));
 }
 
 /** @param {Sandbox} sandbox */
@@ -84,7 +132,7 @@ function mockView(sandbox, name, mock) {
   ];
   const { key } = mock;
   if (key !== undefined) {
-    const holds = member(sandbox.frame?.variables, key) === true;
+    const holds = member(sandbox.variables, key) === true;
     return h(
       "label.inline",
       {},
@@ -95,7 +143,7 @@ function mockView(sandbox, name, mock) {
   /** @param {Partial<Mock>} change */
   const amend = (change) => {
     sandbox.mocks = { ...sandbox.mocks, [name]: { ...mock, ...change } };
-    return sandbox.restart();
+    return sandbox.restart(true);
   };
   const ticks = h("input.number", {
     "aria-label": `Ticks that ${name} takes`,
@@ -104,7 +152,7 @@ function mockView(sandbox, name, mock) {
   });
   return h(
     "div.mock",
-    { title: "Changing a mock restarts the simulation." },
+    { title: "Changing a mock restarts the simulation, with the variables that you set." },
     h("div.inline", {}, title, mock.result !== "running" && [ticks, h("small", {}, "ticks")]),
     segmented(`Result of ${name}`, RESULTS, mock.result ?? "success", (result) => amend({ result })),
   );
@@ -155,7 +203,7 @@ function settings(sandbox) {
     const onchange = ({ target }) => {
       if (!isValid(Number(target.value))) return changed();
       sandbox[key] = Number(target.value);
-      return sandbox.restart();
+      return sandbox.restart(true);
     };
     return h("label.inline", {}, h("span.grow.muted", {}, label), h("input.number", { value: sandbox[key], onchange }));
   };

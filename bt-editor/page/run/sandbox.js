@@ -25,6 +25,8 @@ export class Sandbox extends Session {
   /** Calls take turns, so that frames arrive in order. @type {Promise<unknown>} */
   #queue = Promise.resolve();
   #plays = 0;
+  /** What the user has set in this run. @type {Map<string, Json>} */
+  #set = new Map();
 
   /** @param {Tab} tab */
   constructor(tab) {
@@ -46,7 +48,9 @@ export class Sandbox extends Session {
     return done;
   }
 
-  async restart() {
+  /** @param {boolean} [keepsVariables] Whether the variables that the user set are set again. */
+  async restart(keepsVariables = false) {
+    if (!keepsVariables) this.#set.clear();
     await this.#inTurn(async () => {
       const { mocks, seed, dt } = this;
       const run = await call("simulation/start", { ...drafts(this.tab), mocks, seed, dt });
@@ -56,6 +60,12 @@ export class Sandbox extends Session {
       this.rewind();
       this.append([run.frame], MOST_FRAMES);
     });
+    for (const [name, value] of this.#set) await this.set(name, value);
+  }
+
+  reconnect() {
+    this.isPlaying = false;
+    return this.restart(true);
   }
 
   /** @param {number} ticks */
@@ -77,8 +87,8 @@ export class Sandbox extends Session {
   /** @param {boolean} isPlaying */
   async play(isPlaying) {
     const play = ++this.#plays;
-    [this.isPlaying, this.pinned] = [isPlaying, null];
-    changed();
+    this.isPlaying = isPlaying;
+    this.seek(Infinity);
     let [owed, last] = [1, performance.now()];
     while (this.isPlaying && play === this.#plays) {
       if (owed >= 1) await this.#advance(Math.floor(owed));
@@ -91,7 +101,7 @@ export class Sandbox extends Session {
 
   async step() {
     this.isPlaying = false;
-    await (this.pinned ? super.step() : this.#advance(1));
+    await (this.isAtNewest ? this.#advance(1).then(() => this.pinned && this.seek(Infinity)) : super.step());
   }
 
   /**
@@ -100,8 +110,8 @@ export class Sandbox extends Session {
    */
   async set(name, value) {
     await this.#inTurn(async () => {
-      const variables = await call("simulation/set", { id: this.#id, name, value });
-      this.frames = this.frames.with(-1, { ...this.frames[this.frames.length - 1], variables });
+      this.variablesNow = await call("simulation/set", { id: this.#id, name, value });
+      this.#set.set(name, value);
       changed();
     });
   }

@@ -2,15 +2,11 @@
 // On its own it shows a trace. The simulation and the game's agents build on it.
 
 import { reveal } from "../canvas/camera.js";
-import { inlineUid } from "../canvas/inline.js";
 import { load, show } from "../files/tabs.js";
 import { Tab } from "../model/tab.js";
 import { docFrom, preorder } from "../model/tree.js";
 import { changed, state } from "../state.js";
-
-/** How many ticks a result stays faintly on its node. */
-const AFTERGLOW = 40;
-const RESULTS = { success: "succeeded", failure: "failed", fault: "failed", halt: "halted" };
+import { byId } from "../ui/dom.js";
 
 export class Session {
   /** @type {"trace" | "sandbox" | "live"} */
@@ -25,8 +21,20 @@ export class Session {
   /** The tick in view. Null follows the newest. @type {Frame | null} */
   pinned = null;
   isPlaying = false;
-  /** The node whose breakpoint stopped the run. @type {number | null} */
+  /** How many of the pinned tick's events have happened. Null shows its end. @type {number | null} */
+  cursor = null;
+  /** The variables, if they were changed after the newest tick. @type {JsonObject | null} */
+  variablesNow = null;
+  /** What hit the breakpoint that stopped the run. @type {{on: string, node?: number, variable?: string} | null} */
   stoppedAt = null;
+  /** Whether the game has gone, and may come back. */
+  isGone = false;
+  /** Whether the view keeps the running node in sight. */
+  follows = false;
+  /** By node, how many of the game's agents are in it. @type {Map<number, number>} */
+  counts = new Map();
+  /** The frames that the timeline shows, if not all. @type {{from: number, span: number} | null} */
+  zoom = null;
   /** The version of each tree that runs. @type {Map<Tab, Doc>} */
   #running = new Map();
 
@@ -35,14 +43,50 @@ export class Session {
     return this.pinned ?? this.frames.at(-1);
   }
 
+  get isAtNewest() {
+    return this.frame === this.frames.at(-1);
+  }
+
+  /** The events of the tick in view, as far as the cursor. */
+  get events() {
+    return this.frame?.events.slice(0, this.cursor ?? undefined) ?? [];
+  }
+
+  /** The nodes that run at the moment in view. */
+  get running() {
+    if (this.cursor === null) return this.frame?.running ?? [];
+    const running = new Set(this.frames[this.index - 1]?.running);
+    for (const { kind, node } of this.events) {
+      if (node !== null && kind === "start") running.add(node);
+      else if (node !== null && /success|failure|halt/.test(kind)) running.delete(node);
+    }
+    return [...running];
+  }
+
+  /** The variables at the moment in view. @returns {JsonObject} */
+  get variables() {
+    if (this.cursor === null) return (!this.pinned && this.variablesNow) || (this.frame?.variables ?? {});
+    const changes = this.events.flatMap(({ name, value }) => (name === undefined ? [] : [[name, value]]));
+    return { ...this.frames[this.index - 1]?.variables, ...Object.fromEntries(changes) };
+  }
+
+  /** The tabs that show its trees, open or not. */
+  get tabs() {
+    return [...this.#running.keys()];
+  }
+
   /** Whether variables can be changed and events sent. */
   get takesInput() {
-    return this.kind !== "trace" && !this.pinned && this.frames.length > 0;
+    return this.kind !== "trace" && !this.pinned && !this.isGone && this.frames.length > 0;
   }
 
   /** Makes this the page's run. */
   begin() {
-    if (state.session !== this) state.session?.stop();
+    if (state.session !== this) {
+      state.session?.stop();
+      // On the button that began the run, Space would end it.
+      byId("canvas").focus();
+    }
     state.session = this;
     state.sidebar = "run";
     changed();
@@ -82,7 +126,7 @@ export class Session {
 
   /** Forgets the ticks so far. */
   rewind() {
-    [this.frames, this.pinned, this.stoppedAt] = [[], null, null];
+    [this.frames, this.pinned, this.cursor, this.stoppedAt, this.variablesNow] = [[], null, null, null, null];
   }
 
   /**
@@ -93,14 +137,41 @@ export class Session {
     if (frames.length === 0) return;
     // A tick in view is not pushed out, up to a point.
     this.frames = [...this.frames, ...frames].slice(this.pinned ? -10 * most : -most);
-    if (this.pinned && !this.frames.includes(this.pinned)) this.pinned = this.frames[0];
+    if (this.pinned && !this.frames.includes(this.pinned)) [this.pinned, this.cursor] = [this.frames[0], null];
+    this.variablesNow = null;
+    this.#follow();
     changed();
   }
 
   /** @param {number} index Of a frame. At the last, the view follows again. */
   seek(index) {
     this.pinned = index >= this.frames.length - 1 ? null : this.frames[Math.max(0, index)];
+    this.cursor = null;
+    this.#follow();
     changed();
+  }
+
+  /**
+   * Goes through the tick in view event by event. From its end, either way leads into it.
+   * @param {1 | -1} step
+   */
+  moveCursor(step) {
+    const { frame } = this;
+    if (!frame) return;
+    const next = this.cursor === null ? (step > 0 ? 1 : frame.events.length) : Math.max(1, this.cursor + step);
+    if (next > frame.events.length || next === 0) return this.seek(this.index);
+    [this.pinned, this.cursor] = [frame, next];
+    this.goTo(frame.events[next - 1].node);
+    changed();
+  }
+
+  /** @type {number | undefined} */
+  #followed;
+
+  #follow() {
+    const deepest = this.follows ? this.running.at(-1) : undefined;
+    if (deepest !== this.#followed) this.goTo(deepest);
+    this.#followed = deepest;
   }
 
   get index() {
@@ -112,17 +183,25 @@ export class Session {
     return this.#running.has(tab) && this.#running.get(tab) !== tab.doc;
   }
 
-  /** The program's nodes that have a breakpoint. */
+  /** Returns the breakpoints as the server takes them, on the program's nodes. */
   breakpoints() {
-    return this.places.flatMap((place, node) => (place?.tab.breakpoints.has(place.uid) ? [node] : []));
+    return this.tabs.flatMap((tab) =>
+      tab.breakpoints.flatMap(({ uid, variable, on, ...rest }) => {
+        const nodes = this.places.flatMap((place, node) => (place?.tab === tab && place.uid === uid ? [node] : []));
+        return (variable === undefined ? nodes : [variable]).map((subject) => ({ ...rest, on: { [on]: subject } }));
+      }),
+    );
   }
 
-  /** @param {number | null} node */
-  noteStop(node) {
-    if (node === this.stoppedAt) return;
-    this.stoppedAt = node;
-    if (node !== null) this.pinned = null;
-    this.goTo(node);
+  /** @param {Record<string, number | string> | null} trigger As in `{ start: 3 }`. */
+  noteStop(trigger) {
+    const [[on, subject] = []] = Object.entries(trigger ?? {});
+    /** @type {Session["stoppedAt"]} */
+    const stop = on ? { on, ...(typeof subject === "number" ? { node: subject } : { variable: subject }) } : null;
+    if (JSON.stringify(stop) === JSON.stringify(this.stoppedAt)) return;
+    this.stoppedAt = stop;
+    if (stop) this.seek(Infinity);
+    this.goTo(stop?.node);
   }
 
   /** @param {number | null | undefined} node Of the program. */
@@ -148,45 +227,6 @@ export class Session {
     return inner >= 0;
   }
 
-  /**
-   * Returns the uid that a node of the program has in a tab, which may show it in an expanded subtree.
-   * @param {Tab} tab
-   * @param {number | null} node
-   * @returns {number | undefined}
-   */
-  #drawnAs(tab, node) {
-    const [place, { nodes }] = [this.places[node ?? -1], this.program];
-    if (node === null || !place || place.tab === tab || tab.expanded.size === 0)
-      return place?.tab === tab ? place.uid : undefined;
-    let host = nodes[node].parent;
-    while (host !== null && nodes[host].document === nodes[node].document) host = nodes[host].parent;
-    const drawnHost = this.#drawnAs(tab, host);
-    return drawnHost && tab.expanded.has(drawnHost) ? inlineUid(drawnHost, place.uid) : undefined;
-  }
-
-  /**
-   * @param {Tab} tab
-   * @returns {Map<number, string>} Class names, by node, for the tick in view.
-   */
-  statesIn(tab) {
-    const states = new Map();
-    /** @type {(node: number | null, look: string) => unknown} */
-    const mark = (node, look) => {
-      const uid = this.#drawnAs(tab, node);
-      return uid && states.set(uid, look);
-    };
-    for (const frame of this.frames.slice(Math.max(0, this.index - AFTERGLOW), this.index + 1)) {
-      for (const { kind, node } of frame.events) {
-        const result = Reflect.get(RESULTS, kind);
-        if (result) mark(node, frame === this.frame ? result : `${result} earlier`);
-      }
-    }
-    for (const node of this.frame?.running ?? []) mark(node, "running");
-    const stop = this.pinned ? undefined : this.places[this.stoppedAt ?? -1];
-    if (stop?.tab === tab) states.set(stop.uid, `${states.get(stop.uid) ?? ""} stopped`);
-    return states;
-  }
-
   /** @param {boolean} _isPlaying */
   async play(_isPlaying) {}
 
@@ -195,6 +235,9 @@ export class Session {
   }
 
   async restart() {}
+
+  /** Called when the server has been restarted, and knows nothing of this run. */
+  async reconnect() {}
 
   /**
    * @param {string} _name

@@ -1,16 +1,20 @@
 // The dock under the canvas during a run: transport, a lane for each action, and the tick's events.
 
+import { changed } from "../state.js";
 import { commandButton, iconButton, prose } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { MOMENTS } from "./breakpoints.js";
 import { runCommands } from "./commands.js";
 import { highlights, historyOf } from "./history.js";
+import { lanes, zoomLanes } from "./lanes.js";
 
 /** @import { Session } from "./session.js" */
 
-/** A short run does not fill the width, so that its bars do not shrink with every step. */
-const LEAST_SPAN = 60;
-const MOST_MARKS = 400;
 const MOST_LINES = 100;
+/** The list looks no further back, since a quiet run may be long. */
+const MAX_TICKS_LISTED = 5000;
+const FOLLOW = "Follow the running node";
 const VERBS = { start: "started", success: "succeeded", failure: "failed", halt: "was aborted", fault: "faulted" };
 
 /** @param {Session} session */
@@ -27,12 +31,18 @@ function transport(session) {
   /** @type {(name: string, label: string, target: number | undefined) => import("../ui/dom.js").View} */
   const jump = (name, label, target) =>
     commandButton({ label, icon: name, enabled: () => target !== undefined, run: () => session.seek(target ?? index) });
+  const follow = () => {
+    session.follows = !session.follows;
+    changed();
+  };
   return h(
     "header",
     {},
     kind !== "trace" && commandButton(session.isPlaying ? runCommands.pause : runCommands.play, "primary transport"),
     commandButton(runCommands.step),
     kind === "sandbox" && commandButton(runCommands.restart),
+    commandButton(runCommands.previousEvent),
+    commandButton(runCommands.nextEvent),
     h("b", {}, session.title),
     frame && h("span.clock", {}, `tick ${frame.tick} · ${frame.time.toFixed(2)} s`),
     stateNote(session),
@@ -48,6 +58,13 @@ function transport(session) {
       "Next abort",
       aborts.find((at) => at > index),
     ),
+    h(
+      "button.quiet.square",
+      { "aria-label": FOLLOW, title: FOLLOW, "aria-pressed": String(session.follows), onclick: follow },
+      icon("follow"),
+    ),
+    iconButton("minus", "Zoom the timeline out", () => zoomLanes(session, 0.25)),
+    iconButton("add", "Zoom the timeline in", () => zoomLanes(session, 4)),
     iconButton("close", runCommands.stop.label, runCommands.stop.run),
   );
 }
@@ -55,63 +72,16 @@ function transport(session) {
 /** @param {Session} session */
 function stateNote(session) {
   const { pinned, kind, stoppedAt, frame } = session;
+  if (session.isGone) return h("span.pill.stopped", {}, "The game is gone");
   if (pinned && kind !== "trace") return h("button.pill", { onclick: () => session.seek(Infinity) }, "Back to now");
-  if (stoppedAt !== null) return h("span.pill.stopped", {}, `Stopped at ${session.program.nodes[stoppedAt]?.label}`);
+  if (stoppedAt) {
+    const subject = stoppedAt.variable ?? session.program.nodes[stoppedAt.node ?? -1]?.label;
+    const moment = stoppedAt.on === "start" ? "" : `, which ${MOMENTS[stoppedAt.on] ?? "changed"}`;
+    return h("span.pill.stopped", {}, `Stopped at ${subject}${moment}`);
+  }
+  const isPaused = kind !== "trace" && !session.isPlaying && (kind === "live" || frame?.status === "running");
+  if (frame && isPaused) return h("span.pill", {}, "paused");
   return frame?.status && h("span.pill", { class: frame.status }, frame.status);
-}
-
-/** @param {Session} session */
-function lanes(session) {
-  const { frames, program, index } = session;
-  const history = historyOf(program, frames);
-  const span = Math.max(frames.length, session.kind === "trace" ? 1 : LEAST_SPAN);
-  /** @param {number} count */
-  const percent = (count) => `${((100 * count) / span).toFixed(3)}%`;
-  const rows = history.lanes.map(([node, bars]) =>
-    h(
-      "div.lane",
-      { key: node },
-      h("button", { onclick: () => session.goTo(node) }, program.nodes[node].label),
-      h(
-        "div.bars",
-        {},
-        bars
-          .slice(-MOST_MARKS)
-          .map(({ from, to, end }) =>
-            h("i", { class: end, style: `left:${percent(from)};width:${percent(to - from)}` }),
-          ),
-      ),
-    ),
-  );
-  /** @param {PointerEvent & {currentTarget: HTMLElement}} event */
-  const scrub = (event) => {
-    const box = event.currentTarget.querySelector(".ruler")?.getBoundingClientRect();
-    const isPress = event.type === "pointerdown" && box && event.clientX >= box.left && event.clientX <= box.right;
-    if (isPress) event.currentTarget.setPointerCapture(event.pointerId);
-    if (box && event.currentTarget.hasPointerCapture(event.pointerId)) {
-      session.seek(Math.floor(((event.clientX - box.left) / box.width) * span));
-    }
-  };
-  const ruler = h(
-    "div.ruler",
-    {
-      role: "slider",
-      tabindex: 0,
-      "aria-label": "Tick",
-      "aria-valuemin": frames[0].tick,
-      "aria-valuemax": frames.at(-1)?.tick,
-      "aria-valuenow": session.frame?.tick,
-      onkeydown: (/** @type {KeyboardEvent} */ event) => {
-        const target = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: Infinity }[event.key];
-        if (target === undefined) return;
-        event.stopPropagation();
-        session.seek(target);
-      },
-    },
-    h("b.playhead", { style: `left:${percent(index + 0.5)}` }),
-    history.aborts.slice(-MOST_MARKS).map((at) => h("i", { style: `left:${percent(at + 0.5)}` })),
-  );
-  return h("div.lanes", { onpointerdown: scrub, onpointermove: scrub }, ruler, h("div.scroll", {}, rows));
 }
 
 /**
@@ -122,10 +92,12 @@ function lanes(session) {
 function eventList(session, current) {
   const { program, frames } = session;
   const lines = [];
-  for (let index = session.index; index >= 0 && lines.length < MOST_LINES; index--) {
+  const last = session.index;
+  for (let index = last; index >= Math.max(0, last - MAX_TICKS_LISTED) && lines.length < MOST_LINES; index--) {
     const frame = frames[index];
     // Variables may change on every tick, and would bury the rest.
-    const events = highlights(program, frame).filter(
+    const isStepped = frame === current && session.cursor !== null;
+    const events = (isStepped ? session.events : highlights(program, frame.events)).filter(
       ({ kind }) => kind !== "change" || (frame === current && !session.isPlaying),
     );
     for (const { kind, node, text, by } of events.slice(-MOST_LINES).reverse()) {

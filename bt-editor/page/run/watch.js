@@ -3,18 +3,25 @@
 import { typeOfValue, variablesOf } from "../model/blackboard.js";
 import { brief, member } from "../model/json.js";
 import { valueInput } from "../panels/values.js";
+import { state } from "../state.js";
 import { heading } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { toggleBreakpoint } from "./breakpoints.js";
 
 /** @import { Session } from "./session.js" */
 
 /** @param {Session} session */
 export function watchPanel(session) {
-  const variables = session.frame?.variables ?? {};
+  const { variables, frame } = session;
+  const isChanged = !session.pinned && JSON.stringify(variables) !== JSON.stringify(frame?.variables);
+  const { globals } = state.project;
   const earlier = session.frames[session.index - 1]?.variables ?? variables;
   const tab = session.places.find(Boolean)?.tab;
-  const declared = new Map((tab ? variablesOf(tab.doc) : []).map(({ name, type }) => [name, type]));
+  const declared = new Map([...(tab ? variablesOf(tab.doc) : []), ...globals].map(({ name, type }) => [name, type]));
   const names = new Set([...declared.keys(), ...(tab?.uses.keys() ?? []), ...Object.keys(variables)]);
+  // A trace file has a global only once its agent has written it.
+  const isUnknown = (/** @type {string} */ name) => session.kind === "trace" && isGlobal(name);
+  const isGlobal = (/** @type {string} */ name) => globals.some((global) => global.name === name);
   const rows = [...names].map((name) => {
     const value = member(variables, name);
     const isFlag = (declared.get(name) ?? typeOfValue(value)) === "boolean";
@@ -23,7 +30,7 @@ export function watchPanel(session) {
       {
         label: name,
         value: rounded(value),
-        fallback: "unset",
+        fallback: isUnknown(name) ? "not recorded" : "unset",
         isLive: true,
         set: (next) => session.set(name, next ?? null),
       },
@@ -32,14 +39,24 @@ export function watchPanel(session) {
     return h(
       "div.watch",
       { key: name, class: hasChanged && "changed", title: brief(value) },
-      h("span.token.variable", {}, name),
+      h("button.dot", {
+        "aria-label": `Stop when ${name} changes`,
+        title: `Stop when ${name} changes`,
+        "aria-pressed": String(Boolean(tab?.breakpoints.some(({ variable }) => variable === name))),
+        onclick: () => tab && toggleBreakpoint(tab, { variable: name }),
+      }),
+      h("span.inline", {}, h("span.token.variable", {}, name), isGlobal(name) && h("small", {}, "global")),
       input,
     );
   });
   return h(
     "section.blackboard",
     { key: "watch" },
-    heading("Blackboard", session.frame && h("small", {}, `at tick ${session.frame.tick}`)),
+    heading(
+      "Blackboard",
+      frame &&
+        h("small", {}, `${session.cursor !== null ? "during" : isChanged ? "changed since" : "at"} tick ${frame.tick}`),
+    ),
     h("div.scroll", {}, h("fieldset", { disabled: !session.takesInput }, rows)),
   );
 }

@@ -1,6 +1,5 @@
 //! Listing, opening, saving, moving and deleting files, and the backups of unsaved edits.
 
-use bt_core::Tree;
 use bt_core::diagnostic::Source;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -8,7 +7,6 @@ use serde_json::json;
 use super::Api;
 use crate::backups::{Backup, Listed};
 use crate::draft::first_error;
-use crate::game::{Origin, recompile};
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
 use crate::saving::{Outcome, Target, delete_tree, move_tree, save_text};
@@ -35,7 +33,7 @@ pub(super) struct Listing {
 
 #[derive(Deserialize)]
 pub(super) struct Which {
-    path: String,
+    pub path: String,
     #[serde(default)]
     index: usize,
 }
@@ -66,9 +64,8 @@ pub(super) struct Move {
 pub(super) struct Saved {
     #[serde(flatten)]
     outcome: Outcome,
-    is_sent: bool,
-    /// Why the game did not take it, if it did not.
-    refused: Option<String>,
+    /// If a game is attached: its answer is in the rounds after this one.
+    round: Option<u64>,
 }
 
 impl Api {
@@ -81,7 +78,7 @@ impl Api {
     pub(super) fn listing(&self, asker: Asker) -> Listing {
         let trees = self.shelf.list();
         let revision = revision_of(&trees);
-        let has_game = lock(&self.desk).has_game;
+        let has_game = lock(&self.desk).has_game();
         let backups = lock(&self.backups).list_for(&asker.page);
         Listing {
             trees: (revision != asker.revision).then_some(trees),
@@ -126,20 +123,10 @@ impl Api {
     pub(super) fn save(&self, target: Target, Content { text, .. }: Content) -> Answer<Saved> {
         let _saving = lock(&self.saving);
         let outcome = save_text(&self.shelf, &target, &text)?;
-        let is_sent = self.hot_reload
-            && matches!(outcome, Outcome::Saved { .. })
+        let is_news = matches!(outcome, Outcome::Saved { .. })
             && !self.shelf.is_globals(&target.path)
-            && lock(&self.desk).has_game;
-        let refused = is_sent.then(|| self.send_to_game(&target.path)).flatten();
-        Ok(Saved { outcome, is_sent, refused })
-    }
-
-    fn send_to_game(&self, saved: &str) -> Option<String> {
-        let (fresh, failure) = recompile(saved, &self.shelf, self.library.clone());
-        let with_origin = |tree: &Tree| (tree.clone(), Origin::of(tree, &self.shelf.folder));
-        let loaded: Vec<_> = self.library.trees().map(with_origin).collect();
-        lock(&self.desk).reloads.publish(fresh, &loaded);
-        failure
+            && lock(&self.desk).has_game();
+        Ok(Saved { outcome, round: is_news.then(|| self.send_to_game(&target.path)) })
     }
 
     pub(super) fn move_file(&self, Move { from, to }: Move) -> Answer<()> {

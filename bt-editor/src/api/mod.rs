@@ -2,6 +2,7 @@
 
 mod editing;
 mod files;
+mod game;
 mod running;
 
 use std::collections::BTreeMap;
@@ -20,7 +21,7 @@ use crate::globals;
 use crate::http::Address;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
-use crate::run::Simulation;
+use crate::run::{Replay, Simulation, compile_condition};
 use crate::shelf::{Entry, Shelf};
 use crate::store::Store;
 
@@ -37,6 +38,8 @@ pub(crate) struct Api {
     hot_reload: bool,
     viewer: Mutex<Viewer>,
     simulations: Mutex<BTreeMap<u64, Simulation>>,
+    /// The trace file that is being opened.
+    replay: Mutex<Replay>,
     /// Held from comparing a file's version until it is replaced.
     saving: Mutex<()>,
 }
@@ -61,13 +64,21 @@ impl Api {
             desk: Mutex::default(),
             viewer: Mutex::default(),
             simulations: Mutex::default(),
+            replay: Mutex::default(),
             saving: Mutex::default(),
         }
     }
 
-    /// Returns a copy of the library, with the globals that their file declares now.
-    fn library(&self) -> Library {
+    /// Returns a copy of the library that sees the files as they are now, and has the game's globals.
+    fn game_library(&self) -> Library {
         let mut library = self.library.clone();
+        self.shelf.assets.update(&mut library, &self.shelf);
+        library
+    }
+
+    /// Returns the same with the globals that their file declares now.
+    fn library(&self) -> Library {
+        let mut library = self.game_library();
         if let Some(source) = self.shelf.globals_source() {
             library.set_globals(globals::read(&source, library.limits()).0);
         }
@@ -94,19 +105,25 @@ impl Api {
             "save" => write(self.save(read(body)?, read(body)?)?),
             "simulation/start" => write(self.start(read(body)?, read(body)?)?),
             "simulation/step" => write(self.step(read(body)?, read(body)?)?),
-            "simulation/set" => Ok(self.set(read(body)?, read(body)?)?.to_string()),
+            "simulation/set" => write(self.set(read(body)?, read(body)?)?),
             "simulation/send" => write(self.send(read(body)?, read(body)?)?),
             "simulation/save" => write(self.save_run(read(body)?, read(body)?, read(body)?)?),
             "trace" => write(self.trace(read(body)?)?),
             "game/poll" => write(lock(&self.viewer).poll(
-                &read(body)?,
+                read(body)?,
                 &self.desk,
                 &self.library,
                 &self.shelf.folder,
             )?),
+            "game/trace" => write(lock(&self.viewer).trace_file()?),
+            "game/usage" => write(self.usage(read(body)?)),
+            "game/send" => write(self.send_file(read(body)?)),
+            "condition" => {
+                write(compile_condition(&read::<running::Condition>(body)?.text)?.is_some())
+            }
             "game/order" => write(self.order(read(body)?)?),
             "game/leave" => {
-                lock(&self.desk).leave();
+                lock(&self.desk).leave(&read::<files::Asker>(body)?.page);
                 write(())
             }
             _ => Err(Refusal::with_status(StatusCode::NOT_FOUND, "There is no such call.")),

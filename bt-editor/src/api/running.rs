@@ -2,7 +2,6 @@
 
 use bt_core::diagnostic::Source;
 use bt_core::json::Json;
-use bt_core::trace::Trace;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -11,7 +10,7 @@ use crate::draft::{Drafts, first_error};
 use crate::game::Order;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
-use crate::run::{Frame, Mocks, Program, Setup, Simulation, replay};
+use crate::run::{Frame, Mocks, Program, Replay, Setup, Simulation, Trigger, Variables, Wanted};
 use crate::saving::{Outcome, Target, save_scenario};
 use crate::shelf;
 
@@ -35,14 +34,14 @@ pub(super) struct Started {
 pub(super) struct Steps {
     ticks: usize,
     #[serde(default)]
-    breakpoints: Vec<usize>,
+    breakpoints: Vec<Wanted>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Stepped {
     frames: Vec<Frame>,
-    stopped_at: Option<usize>,
+    stopped_at: Option<Trigger<usize>>,
     /// Only if it has grown.
     program: Option<Program>,
 }
@@ -52,6 +51,11 @@ pub(super) struct Stepped {
 pub(super) struct Named {
     name: String,
     value: Box<RawValue>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Condition {
+    pub text: String,
 }
 
 /// The file that a scenario is about.
@@ -64,13 +68,15 @@ pub(super) struct Subject {
 pub(super) struct Upload {
     name: String,
     text: String,
+    /// Whether it follows the part that was sent last.
+    #[serde(default)]
+    continues: bool,
 }
 
 #[derive(Serialize)]
-pub(super) struct Replay {
+pub(super) struct Replayed {
     program: Program,
     frames: Vec<Frame>,
-    skipped: usize,
 }
 
 #[derive(Deserialize)]
@@ -115,17 +121,16 @@ impl Api {
 
     pub(super) fn step(&self, id: Id, Steps { ticks, breakpoints }: Steps) -> Answer<Stepped> {
         self.in_simulation(id, |simulation| {
-            let (frames, grew) = simulation.step(ticks, &breakpoints, &self.shelf.folder)?;
-            let stopped_at = frames.last().and_then(|last| last.started(&breakpoints));
+            let progress = simulation.step(ticks, &breakpoints, &self.shelf.folder)?;
             Ok(Stepped {
-                frames,
-                stopped_at,
-                program: grew.then(|| simulation.reel.program.clone()),
+                frames: progress.frames,
+                stopped_at: progress.stopped_at,
+                program: progress.has_program_grown.then(|| simulation.reel.program.clone()),
             })
         })
     }
 
-    pub(super) fn set(&self, id: Id, Named { name, value }: Named) -> Answer<Json> {
+    pub(super) fn set(&self, id: Id, Named { name, value }: Named) -> Answer<Variables> {
         self.in_simulation(id, |simulation| simulation.set(name, self.value(&value)?))
     }
 
@@ -157,14 +162,13 @@ impl Api {
         save_scenario(&self.shelf, &target, &scenario)
     }
 
-    pub(super) fn trace(&self, Upload { name, text }: Upload) -> Answer<Replay> {
-        let refuse = |why: &str| Refusal::new(format!("Cannot open {name}: {why}."));
-        let trace = Trace::read(&name, text.as_bytes()).map_err(|error| refuse(error.message()))?;
-        if trace.ticks.is_empty() {
-            return Err(refuse("it holds no tick"));
+    pub(super) fn trace(&self, Upload { name, text, continues }: Upload) -> Answer<Replayed> {
+        let mut replay = lock(&self.replay);
+        if !continues {
+            *replay = Replay::default();
         }
-        let (program, frames, skipped) = replay(&trace, &self.library, &self.shelf.folder)?;
-        Ok(Replay { program, frames, skipped })
+        let frames = replay.read(&name, &text, &self.library, &self.shelf.folder)?;
+        Ok(Replayed { program: replay.reel.program.clone(), frames })
     }
 
     pub(super) fn order(&self, wish: Wish) -> Answer<()> {

@@ -4,14 +4,20 @@
 //! it only to swap a few values, and never while it talks to a page, so no page can stall the game.
 
 mod agents;
+mod census;
+mod crowd;
 mod reloads;
 mod viewer;
 mod watch;
 
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 pub use agents::Agents;
-use bt_core::trace::NodeId;
+use bt_core::Agent;
+pub(crate) use census::{Census, Usage};
+use crowd::Net;
 use reloads::Reloads;
 pub(crate) use reloads::{Origin, recompile};
 use serde::Serialize;
@@ -21,17 +27,25 @@ use watch::Watch;
 
 use crate::backups::LEASE;
 use crate::refusal::{Answer, Refusal};
+use crate::run::{Breakpoint, Trigger};
 
 const MOST_WAITING: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Desk {
-    /// Whether a game has ever called `sync`.
-    pub has_game: bool,
+    /// When the game last called `sync`, if it ever has.
+    pub last_visit: Option<Instant>,
     pub reloads: Reloads,
-    last_poll: Option<Instant>,
+    /// What the last look at every agent found, and how many such looks there have been.
+    pub census: Arc<Census>,
+    pub rounds: u64,
+    pub wants_census: bool,
+    /// The pages that are debugging. They all watch the same agent.
+    pages: HashMap<String, Page>,
     last_listing: Option<Instant>,
     filter: String,
+    /// A position in the watched agent's tree.
+    node_filter: Option<usize>,
     roster: Roster,
     /// The agent that the page has picked, until the game has seen it.
     wanted: Option<u64>,
@@ -39,8 +53,17 @@ pub(crate) struct Desk {
     /// Watches that have ended, whose agents are still to be set free.
     ended: Vec<Watch>,
     orders: Vec<Order>,
-    breakpoints: Vec<NodeId>,
+    /// The watch from which this visit has turned to an agent at a breakpoint.
+    replaced: Option<Watch>,
+    net: Option<Arc<Net>>,
     notices: Vec<String>,
+}
+
+#[derive(Default)]
+struct Page {
+    last_poll: Option<Instant>,
+    breakpoints: Vec<Breakpoint>,
+    wants_counts: bool,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -48,6 +71,8 @@ struct Roster {
     agents: Vec<Listed>,
     /// How many match the filter, listed or not.
     total: usize,
+    /// How many agents are in each node of the watched agent's tree.
+    counts: Vec<usize>,
 }
 
 #[derive(Clone, Serialize)]
@@ -78,18 +103,57 @@ impl Desk {
         Ok(())
     }
 
-    /// The page has gone. An agent that it paused goes on.
-    pub fn leave(&mut self) {
-        self.end_watch();
-        (self.last_poll, self.wanted, self.roster) = (None, None, Roster::default());
-        self.notices.clear();
+    pub fn has_game(&self) -> bool {
+        self.last_visit.is_some()
+    }
+
+    pub fn is_at_breakpoint(&self) -> bool {
+        self.watch.as_ref().is_some_and(Watch::is_at_breakpoint)
+    }
+
+    /// A page has gone. After the last one, an agent that was paused goes on.
+    pub fn leave(&mut self, page: &str) {
+        if self.pages.remove(page).is_some() && self.pages.is_empty() {
+            self.end_watch();
+            (self.wanted, self.roster) = (None, Roster::default());
+            self.notices.clear();
+        }
+    }
+
+    fn forget_silent_pages(&mut self) {
+        let is_silent = |page: &Page| page.last_poll.is_none_or(|poll| poll.elapsed() > LEASE);
+        while let Some(id) =
+            self.pages.iter().find(|(_, page)| is_silent(page)).map(|(id, _)| id.clone())
+        {
+            self.leave(&id);
+        }
+    }
+
+    fn breakpoints(&self) -> impl Iterator<Item = &Breakpoint> {
+        self.pages.values().flat_map(|page| &page.breakpoints)
+    }
+
+    /// Collects the watched agent's ticks, and carries out the orders for it.
+    fn attend(&mut self, agent: &mut Agent) {
+        let breakpoints: Vec<_> = self.breakpoints().cloned().collect();
+        let orders = std::mem::take(&mut self.orders);
+        let notices = self.watch.as_mut().map(|watch| watch.attend(agent, &breakpoints, orders));
+        notices.into_iter().flatten().for_each(|notice| self.notify(notice));
+    }
+
+    /// Watches and pauses an agent of the same tree that has hit a breakpoint.
+    fn turn_to(&mut self, key: u64, label: String, agent: &mut Agent, hit: Trigger) {
+        let Ok(mut watch) = Watch::begin(key, label, agent) else { return };
+        watch.stop_at(hit.in_tree(watch.tree_number()), agent);
+        self.replaced = self.watch.replace(watch);
+        self.orders.clear();
     }
 
     fn end_watch(&mut self) {
         self.ended.extend(self.watch.take());
         self.ended.drain(..self.ended.len().saturating_sub(MOST_WAITING));
         self.orders.clear();
-        self.breakpoints.clear();
+        self.pages.values_mut().for_each(|page| page.breakpoints.clear());
     }
 
     fn notify(&mut self, notice: String) {

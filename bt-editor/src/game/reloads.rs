@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use bt_core::meta::Flow;
 use bt_core::{Library, Tree};
 
-use crate::draft::first_error;
 use crate::folder::Folder;
 use crate::shelf::Shelf;
 
@@ -30,13 +29,9 @@ pub(crate) struct Reloads {
     has_news: bool,
 }
 
-/// The trees that a saved file is part of, and why one of them did not compile, if one did not.
-pub(crate) fn recompile(
-    saved: &str,
-    shelf: &Shelf,
-    mut library: Library,
-) -> (Vec<Fresh>, Option<String>) {
-    let (entries, mut fresh, mut failure) = (shelf.list(), Vec::new(), None);
+/// The trees that a saved file is part of, as far as they compile.
+pub(crate) fn recompile(saved: &str, shelf: &Shelf, mut library: Library) -> Vec<Fresh> {
+    let (entries, mut fresh) = (shelf.list(), Vec::new());
     let is_saved =
         |file: &str| shelf.folder.name_of(file.as_ref()).is_some_and(|name| name == saved);
     let files =
@@ -49,38 +44,24 @@ pub(crate) fn recompile(
             Some(name) => library.load_named(path, name),
             None => library.load_file(path),
         };
-        match loaded {
-            Ok(tree) => {
-                let files: BTreeSet<_> = tree
-                    .nodes()
-                    .filter_map(|node| Some(node.place()?.source().name().to_string()))
-                    .collect();
-                let picks = tree.nodes().any(|node| {
-                    node.meta().flow == Some(Flow::SubTree) && node.children().next().is_none()
-                });
-                if picks || entry.path == saved || files.iter().any(|file| is_saved(file)) {
-                    fresh.push(Fresh {
-                        path: entry.path.clone(),
-                        index: entry.index,
-                        is_alone_in_file,
-                        tree,
-                    });
-                }
-            }
-            Err(problems)
-                if entry.path == saved
-                    || problems.iter().filter_map(|one| one.file()).any(is_saved) =>
-            {
-                failure.get_or_insert(format!(
-                    "The game keeps its old {}: {}.",
-                    entry.path,
-                    first_error(&problems)
-                ));
-            }
-            Err(_) => {}
+        let Ok(tree) = loaded else { continue };
+        let files: BTreeSet<_> = tree
+            .nodes()
+            .filter_map(|node| Some(node.place()?.source().name().to_string()))
+            .collect();
+        let picks = tree.nodes().any(|node| {
+            node.meta().flow == Some(Flow::SubTree) && node.children().next().is_none()
+        });
+        if picks || entry.path == saved || files.iter().any(|file| is_saved(file)) {
+            fresh.push(Fresh {
+                path: entry.path.clone(),
+                index: entry.index,
+                is_alone_in_file,
+                tree,
+            });
         }
     }
-    (fresh, failure)
+    fresh
 }
 
 impl Reloads {

@@ -1,11 +1,14 @@
 //! The game's side of watching one agent: it collects ticks, and carries out the page's orders.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bt_core::json::Json;
-use bt_core::trace::{Entry, Moment, NodeId, Recorder, Trace, TraceTick};
-use bt_core::{Agent, Text, Tree, Value};
+use bt_core::trace::{Moment, Recorder, Trace, TraceTick};
+use bt_core::{Agent, Tree};
+
+use crate::run::{Breakpoint, Trigger, Variables, all_variables, globals_of, shown};
 
 /// How many ticks wait for a slow page. Older ones are dropped.
 pub(super) const MOST_TICKS: usize = 600;
@@ -18,6 +21,13 @@ pub(crate) enum Order {
     Send(String, Json),
 }
 
+/// Ticks, each with the globals as they were at the visit after it. A trace does not hold those.
+#[derive(Default)]
+pub(super) struct Ticks {
+    pub trace: Trace,
+    pub globals: VecDeque<Arc<Variables>>,
+}
+
 pub(super) struct Watch {
     pub key: u64,
     pub label: String,
@@ -25,17 +35,20 @@ pub(super) struct Watch {
     pub serial: u64,
     /// What the server has not collected yet.
     news: Trace,
+    globals: VecDeque<Arc<Variables>>,
     /// How things stand after the last tick of the news.
     now: Moment,
-    pub stopped_at: Option<NodeId>,
+    pub stopped_at: Option<Trigger>,
     /// Set while the agent is paused, when no tick tells of a change.
-    pub paused_variables: Option<BTreeMap<Text, Value>>,
-    tree: Tree,
+    pub paused_variables: Option<Variables>,
+    pub tree: Tree,
     next_tree: u32,
     last_tick: Option<TraceTick>,
     owns_recorder: bool,
     has_paused: bool,
     is_stepping: bool,
+    /// Whether it has hit a breakpoint, and only stepped since.
+    has_hit: bool,
 }
 
 impl Watch {
@@ -54,6 +67,7 @@ impl Watch {
             label,
             serial: 0,
             news: Trace::default(),
+            globals: VecDeque::new(),
             now: Moment::default(),
             stopped_at: None,
             paused_variables: None,
@@ -63,6 +77,7 @@ impl Watch {
             owns_recorder,
             has_paused: false,
             is_stepping: false,
+            has_hit: false,
         };
         watch.start_over(agent);
         Ok(watch)
@@ -82,14 +97,29 @@ impl Watch {
         trace.ticks = [now].into();
         self.next_tree = trace.trees.keys().next_back().map_or(0, |last| last + 1);
         self.now = trace.start.clone();
+        self.globals = [Arc::new(shown(globals_of(agent)))].into();
         (self.news, self.tree, self.stopped_at) = (trace, agent.tree().clone(), None);
         self.serial = SERIALS.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub fn take_news(&mut self) -> Trace {
-        let news = std::mem::take(&mut self.news);
+    /// Returns the number that its nodes give the agent's own tree.
+    pub fn tree_number(&self) -> u32 {
+        self.now.tree
+    }
+
+    pub fn take_news(&mut self) -> Ticks {
+        let trace = std::mem::take(&mut self.news);
         self.news.start = self.now.clone();
-        news
+        Ticks { trace, globals: std::mem::take(&mut self.globals) }
+    }
+
+    pub fn stop_at(&mut self, hit: Trigger, agent: &mut Agent) {
+        self.pause(agent);
+        (self.stopped_at, self.has_hit) = (Some(hit), true);
+    }
+
+    pub fn is_at_breakpoint(&self) -> bool {
+        self.has_hit && self.paused_variables.is_some()
     }
 
     pub fn release(self, agent: &mut Agent) {
@@ -105,7 +135,7 @@ impl Watch {
     pub fn attend(
         &mut self,
         agent: &mut Agent,
-        breakpoints: &[NodeId],
+        breakpoints: &[Breakpoint],
         orders: Vec<Order>,
     ) -> Vec<String> {
         // The game may have put another agent in its place, to respawn or to roll back.
@@ -117,23 +147,27 @@ impl Watch {
         if is_replaced || !agent.tree().is_same(&self.tree) {
             self.start_over(agent);
         }
-        let (has_ticked, hit) = agent
-            .tracer()
-            .map(|recorder: &Recorder| self.collect(recorder.recorded(), breakpoints))
-            .unwrap_or_default();
-        if hit.is_some() || (has_ticked && self.is_stepping) {
-            self.pause(agent);
-            self.stopped_at = hit;
+        let fresh =
+            agent.tracer().map_or(0, |recorder: &Recorder| self.collect(recorder.recorded()));
+        if fresh > 0 {
+            self.globals.extend(std::iter::repeat_n(Arc::new(shown(globals_of(agent))), fresh));
+            self.globals.drain(..self.globals.len().saturating_sub(self.news.ticks.len()));
+        }
+        let ticks = self.news.ticks.range(self.news.ticks.len().saturating_sub(fresh)..);
+        match Breakpoint::first_hit(breakpoints, ticks.flat_map(|tick| &tick.entries), agent) {
+            Some(hit) => self.stop_at(hit, agent),
+            None if fresh > 0 && self.is_stepping => self.pause(agent),
+            None => {}
         }
         let notices =
             orders.into_iter().filter_map(|order| self.obey(order, agent).err()).collect();
-        self.stopped_at = self.stopped_at.filter(|_| agent.is_paused());
-        self.paused_variables = agent.is_paused().then(|| agent.variables());
+        self.stopped_at = self.stopped_at.take().filter(|_| agent.is_paused());
+        self.paused_variables = agent.is_paused().then(|| shown(all_variables(agent)));
         notices
     }
 
-    /// Whether there were new ticks, and the first breakpoint that they met.
-    fn collect(&mut self, recorded: &Trace, breakpoints: &[NodeId]) -> (bool, Option<NodeId>) {
+    /// Returns how many ticks were new.
+    fn collect(&mut self, recorded: &Trace) -> usize {
         let seen = recorded
             .ticks
             .iter()
@@ -144,7 +178,7 @@ impl Watch {
             (self.news.start, self.now) = (recorded.start.clone(), recorded.start.clone());
         }
         let fresh = recorded.ticks.range(seen.unwrap_or(0)..);
-        let Some(last) = fresh.clone().next_back() else { return (false, None) };
+        let Some(last) = fresh.clone().next_back() else { return 0 };
         self.last_tick = Some(last.clone());
         for (number, tree) in recorded.trees.range(self.next_tree..) {
             self.news.trees.insert(*number, tree.clone());
@@ -153,11 +187,7 @@ impl Watch {
         self.news.ticks.extend(fresh.clone().inspect(|tick| self.now.advance(tick)).cloned());
         let excess = self.news.ticks.len().saturating_sub(MOST_TICKS);
         self.news.ticks.drain(..excess).for_each(|dropped| self.news.start.advance(&dropped));
-        let hit = fresh.flat_map(|tick| &tick.entries).find_map(|entry| match entry {
-            Entry::Start { node, .. } if breakpoints.contains(node) => Some(*node),
-            _ => None,
-        });
-        (true, hit)
+        fresh.len()
     }
 
     fn pause(&mut self, agent: &mut Agent) {
@@ -171,6 +201,7 @@ impl Watch {
             Order::Pause => self.pause(agent),
             Order::Resume | Order::Step => {
                 (self.has_paused, self.is_stepping) = (false, matches!(order, Order::Step));
+                self.has_hit &= self.is_stepping;
                 agent.resume();
             }
             Order::Set(name, json) => {

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use bt_core::Status;
-use bt_core::meta::Flow;
 use bt_core::names::{printable, quote};
 use bt_core::trace::{Entry, Moment, NodeId, TraceTick};
 use serde::Serialize;
 
-use super::Program;
+use super::{Program, halts};
 
 const LONGEST_TEXT: usize = 400;
+
+pub(crate) type Variables = BTreeMap<String, serde_json::Value>;
 
 #[derive(Clone, Serialize)]
 pub(crate) struct Frame {
@@ -19,74 +20,110 @@ pub(crate) struct Frame {
     status: Option<Status>,
     running: Vec<usize>,
     events: Vec<Event>,
-    variables: BTreeMap<String, serde_json::Value>,
+    /// With the globals. Left out of a trace's frame if they are the last frame's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variables: Option<Variables>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 struct Event {
     kind: &'static str,
     node: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
-    /// For a halt: the node that caused it.
+    /// For a halt: the node that caused it, and that node's new answer if it is a test.
     #[serde(skip_serializing_if = "Option::is_none")]
     by: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    holds: Option<bool>,
+    /// For a change of a variable that is not private: its name, and its value unless it is unset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<serde_json::Value>,
 }
 
 impl Frame {
-    pub fn new(tick: &TraceTick, after: &Moment, program: &Program) -> Frame {
+    /// Moves `moment` to the end of the tick. `globals` are as they were found after it.
+    pub fn advance(
+        moment: &mut Moment,
+        tick: &TraceTick,
+        globals: &Variables,
+        program: &Program,
+    ) -> Frame {
+        let mut known = moment.variables.clone();
+        known.extend(globals.clone());
+        let mut events = Vec::new();
+        for at in 0..tick.entries.len() {
+            let Some(event) = Event::new(&tick.entries, at, &known, program) else { continue };
+            match (&event.name, &event.value) {
+                (Some(name), Some(value)) => _ = known.insert(name.clone(), value.clone()),
+                (Some(name), None) => _ = known.remove(name),
+                _ => {}
+            }
+            events.push(event);
+        }
+        moment.advance(tick);
+        let mut variables = moment.variables.clone();
+        variables.extend(globals.clone());
         Frame {
             tick: tick.tick,
             time: tick.time,
             status: tick.status,
-            running: after.running.iter().filter_map(|id| program.number_of(*id)).collect(),
-            events: tick.entries.iter().filter_map(|entry| Event::new(entry, program)).collect(),
-            variables: after.variables.clone(),
+            running: moment.running.iter().filter_map(|id| program.number_of(*id)).collect(),
+            events,
+            variables: Some(variables),
         }
-    }
-
-    /// The first of these nodes that started in it.
-    pub fn started(&self, nodes: &[usize]) -> Option<usize> {
-        self.events
-            .iter()
-            .filter(|event| event.kind == "start")
-            .filter_map(|event| event.node)
-            .find(|node| nodes.contains(node))
     }
 
     /// Adds what EmitEvent sent, which a trace does not hold.
     pub fn note_emitted(&mut self, event: &bt_core::Event) {
         let text =
             printable(&format!("Emitted {} {}", quote(&event.name), event.payload), LONGEST_TEXT);
-        self.events.push(Event { kind: "emit", node: None, text: Some(text), by: None });
+        self.events.push(Event { kind: "emit", text: Some(text), ..Event::default() });
     }
 }
 
 impl Event {
-    fn new(entry: &Entry, program: &Program) -> Option<Event> {
+    /// `known` are the variables just before the entry.
+    fn new(entries: &[Entry], at: usize, known: &Variables, program: &Program) -> Option<Event> {
         let number = |id: Option<NodeId>| program.number_of(id?);
         let event = |kind, node, text: Option<String>| Event {
             kind,
             node: number(node),
             text: text.map(|text| printable(&text, LONGEST_TEXT)),
-            by: None,
+            ..Event::default()
         };
-        Some(match entry {
+        let change = |name: &String, is_private: bool, value: Option<&serde_json::Value>, node| {
+            let shown = value.map_or("unset".into(), ToString::to_string);
+            Event {
+                name: (!is_private).then(|| name.clone()),
+                value: value.filter(|_| !is_private).cloned(),
+                ..event("change", node, Some(format!("{} is now {shown}", quote(name))))
+            }
+        };
+        Some(match &entries[at] {
             Entry::Start { node, .. } => event("start", Some(*node), None),
             Entry::Finish { node, status: Status::Success, .. } => {
                 event("success", Some(*node), None)
             }
             Entry::Finish { node, .. } => event("failure", Some(*node), None),
             Entry::Halt { node, cause, by, .. } => {
-                let why = why_halted(number(Some(*node))?, cause, number(*by), program);
-                Event { by: number(*by), ..event("halt", Some(*node), Some(why)) }
+                // A wide Parallel halts many nodes in one tick, and the cause is near each.
+                const NEARBY: usize = 256;
+                let around = [
+                    &entries[at.saturating_sub(NEARBY)..at],
+                    &entries[at..entries.len().min(at + NEARBY)],
+                ];
+                let why = halts::explain(number(Some(*node))?, cause, number(*by), around, program);
+                let values = why.decider.map(|node| values_read_by(node, known, program));
+                let text = Some(why.text + &values.unwrap_or_default());
+                Event { by: number(*by), holds: why.holds, ..event("halt", Some(*node), text) }
             }
-            Entry::Set { name, value, node, .. } => {
-                event("change", *node, Some(format!("{} is now {value}", quote(name))))
+            Entry::Set { name, private, value, node, .. } => {
+                change(name, *private, Some(value), *node)
             }
-            Entry::Unset { name, node, .. } => {
-                event("change", *node, Some(format!("{} is now unset", quote(name))))
-            }
+            Entry::Unset { name, private, node, .. } => change(name, *private, None, *node),
             Entry::Received { event: name, payload, .. } => {
                 event("emit", None, Some(format!("Received {} {payload}", quote(name))))
             }
@@ -100,30 +137,9 @@ impl Event {
     }
 }
 
-fn why_halted(node: usize, cause: &str, by: Option<usize>, program: &Program) -> String {
-    let Some(by) = by else {
-        return match cause {
-            "host" => "the game stopped the agent",
-            "reload" => "a reload took it away",
-            "panic" => "a node panicked",
-            other => other,
-        }
-        .into();
-    };
-    // An observer in an earlier branch of a Selector interrupts; any other guards its own branch.
-    let common = program.lineage(by).find(|above| program.lineage(node).any(|own| own == *above));
-    let is_rival =
-        |common: usize| common != by && program.nodes[common].flow == Some(Flow::Selector);
-    let deed = match (cause, common, program.nodes[by].type_name.as_str()) {
-        ("observer", None, _) => "changed its answer",
-        ("observer", Some(common), _) if is_rival(common) => {
-            "now holds, and its branch comes first"
-        }
-        ("observer", ..) => "no longer holds",
-        (_, _, "Timeout") => "ran out of time",
-        (_, _, "RestartOnChange") => "saw its variable change",
-        (_, _, "Parallel" | "ParallelSelector") => "met its policy",
-        _ => "finished, or chose another child",
-    };
-    format!("{} {deed}", quote(&program.nodes[by].label))
+/// Returns text such as " (`health` is 10)". A trace does not hold every value, and those are left out.
+fn values_read_by(node: usize, known: &Variables, program: &Program) -> String {
+    let told = |name: &String| Some(format!("{} is {}", quote(name), known.get(name)?));
+    let values: Vec<_> = program.nodes[node].variables.iter().filter_map(told).collect();
+    if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) }
 }

@@ -6,14 +6,16 @@ use std::ops::Range;
 use bt_core::diagnostic::Source;
 use bt_core::document::TreeFile;
 use bt_core::json::Json;
-use bt_core::meta::{Flow, NodeKind};
+use bt_core::meta::{FieldType, Flow, NodeKind, NodeMeta};
 use bt_core::trace::{NodeId, TraceNode, TraceTree};
 use bt_core::{Document, Library, NodeSpec};
 use serde::Serialize;
 
 use crate::folder::Folder;
+use crate::nodes::preorder;
 use crate::refusal::{Answer, Refusal};
 use crate::spelling::standardize;
+use crate::variables;
 
 /// Nodes are numbered on from one tree to the next, and keep their numbers as trees are added.
 #[derive(Clone, Default, Serialize)]
@@ -26,8 +28,8 @@ pub(crate) struct Program {
 
 #[derive(Clone, Serialize)]
 pub(crate) struct Shown {
-    path: Option<String>,
-    name: Option<String>,
+    pub path: Option<String>,
+    pub name: Option<String>,
     #[serde(serialize_with = "crate::api::in_order")]
     pub tree: Json,
     /// The numbers, among all its nodes in preorder, of those that take part in a run.
@@ -39,7 +41,7 @@ pub(crate) struct Shown {
 pub(crate) struct Node {
     pub label: String,
     pub parent: Option<usize>,
-    document: usize,
+    pub document: usize,
     /// Its number among the document's nodes.
     index: Option<usize>,
     acts: bool,
@@ -47,6 +49,12 @@ pub(crate) struct Node {
     pub type_name: String,
     #[serde(skip)]
     pub flow: Option<Flow>,
+    /// The variables that it names, as the top tree calls them. Private ones are left out.
+    #[serde(skip)]
+    pub variables: Vec<String>,
+    /// For a SubTree, its `config`.
+    #[serde(skip)]
+    pub subtree: Option<Json>,
 }
 
 impl Program {
@@ -62,6 +70,23 @@ impl Program {
     /// The node and those above it, nearest first.
     pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |node| self.nodes[*node].parent)
+    }
+
+    pub fn is_under(&self, node: usize, above: usize) -> bool {
+        self.lineage(node).any(|own| own == above)
+    }
+
+    /// Returns what the top tree calls a variable of a node under `parent`, unless it is private.
+    fn outer_name(&self, parent: Option<usize>, name: String) -> Option<String> {
+        let above = parent.into_iter().flat_map(|parent| self.lineage(parent));
+        above.filter_map(|node| self.nodes[node].subtree.as_ref()).try_fold(name, |name, config| {
+            let entry = |key| config.get(key)?.get(&name);
+            let shares = config.get("shareBlackboard").and_then(Json::to_bool) != Some(false);
+            match entry("remap").and_then(Json::as_str) {
+                Some(outer) => Some(outer.into()),
+                None => (shares && entry("args").is_none()).then_some(name),
+            }
+        })
     }
 
     /// False if it has the tree already.
@@ -86,6 +111,10 @@ impl Program {
             };
             homes.push((root, document));
         }
+        let written: HashMap<_, _> = homes
+            .iter()
+            .map(|(_, document)| (*document, preorder(&self.documents[*document].tree)))
+            .collect();
         // For each node, which of `homes` it is in; and for each of those, how many nodes it has had.
         let (mut home_of, mut counts) = (Vec::new(), vec![0; homes.len()]);
         for (position, node) in tree.nodes.iter().enumerate() {
@@ -93,13 +122,22 @@ impl Program {
             let home = own.unwrap_or_else(|_| home_of[node.parent.unwrap_or_default() as usize]);
             let (document, meta) = (homes[home].1, library.registry().get(&node.type_name));
             let flow = meta.and_then(|meta| meta.flow);
+            let index = self.documents[document].enabled.get(counts[home]).copied();
+            let json = index.and_then(|index| written[&document].get(index).copied());
+            let parent = node.parent.map(|parent| base + parent as usize);
+            let named =
+                json.map(|json| variables::named_by(json, library.registry())).unwrap_or_default();
+            let variables =
+                named.into_iter().filter_map(|name| self.outer_name(parent, name)).collect();
+            let config = json.and_then(|json| json.get("config"));
+            let label = || meta.map_or(node.type_name.clone(), |meta| label_of(meta, config));
             self.nodes.push(Node {
-                label: node.name.clone().unwrap_or_else(|| {
-                    meta.map_or(&node.type_name, |meta| &meta.display_name).clone()
-                }),
-                parent: node.parent.map(|parent| base + parent as usize),
+                label: node.name.clone().unwrap_or_else(label),
+                parent,
                 document,
-                index: self.documents[document].enabled.get(counts[home]).copied(),
+                index,
+                variables,
+                subtree: config.filter(|_| flow == Some(Flow::SubTree)).cloned(),
                 acts: node.kind == NodeKind::Action && flow != Some(Flow::SubTree),
                 type_name: node.type_name.clone(),
                 flow,
@@ -141,6 +179,22 @@ impl Program {
             tree: json,
         });
         self.documents.len() - 1
+    }
+}
+
+/// Returns what to call a node without a name: by the closure that it calls or the variable that it writes.
+fn label_of(meta: &NodeMeta, config: Option<&Json>) -> String {
+    let first = meta.fields.first();
+    let subject = first.and_then(|field| config?.get(&field.name)?.as_str());
+    let verb = meta.display_name.split(' ').next().unwrap_or_default();
+    match (subject, first.map(|field| &field.field_type)) {
+        (Some(closure), _) if meta.flow == Some(Flow::Named) => closure.into(),
+        (Some(variable), Some(FieldType::Variable { writes: true, .. }))
+            if meta.display_name.contains("Blackboard") =>
+        {
+            format!("{verb} {variable}")
+        }
+        _ => meta.display_name.clone(),
     }
 }
 

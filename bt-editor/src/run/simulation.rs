@@ -1,5 +1,7 @@
 //! One agent that runs a draft, without a game.
 
+use std::collections::BTreeMap;
+
 use bt_core::document::Declaration;
 use bt_core::json::Json;
 use bt_core::trace::{Recorder, TraceTick};
@@ -9,8 +11,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::mocks::{self, Mocks};
-use super::scenario::{MOST_STEPS, Script, object};
-use super::{Frame, Reel};
+use super::scenario::{Script, object};
+use super::{
+    Breakpoint, Frame, Reel, Trigger, Variables, Wanted, all_variables, globals_of, shown,
+};
 use crate::draft::{Drafts, first_error};
 use crate::folder::Folder;
 use crate::refusal::{Answer, Refusal};
@@ -31,6 +35,14 @@ pub(crate) struct Simulation {
     pub reel: Reel,
     player: Player,
     script: Script,
+}
+
+/// What some ticks came to.
+#[derive(Default)]
+pub(crate) struct Progress {
+    pub frames: Vec<Frame>,
+    pub stopped_at: Option<Trigger<usize>>,
+    pub has_program_grown: bool,
 }
 
 impl Simulation {
@@ -67,8 +79,13 @@ impl Simulation {
         // Labels come from the real nodes, which the mocks have displaced.
         let (agent, mut reel) = recorded(&tree, setup.seed, &library, &shelf.folder)?;
         reel.program = program;
-        let script = Script::new(agent.variables());
-        Ok(Simulation { setup, reel, player: Player::new(library, agent), script })
+        reel.globals = shown(globals_of(&agent));
+        Ok(Simulation {
+            setup,
+            reel,
+            player: Player::new(library, agent),
+            script: Script::default(),
+        })
     }
 
     /// How things stand before the first tick.
@@ -76,16 +93,16 @@ impl Simulation {
         self.reel.advance(&TraceTick::default())
     }
 
-    /// Stops after a tick in which one of `breakpoints` started. Also says whether the program grew.
+    /// Stops after a tick that hits one of `breakpoints`.
     pub fn step(
         &mut self,
         ticks: usize,
-        breakpoints: &[usize],
+        breakpoints: &[Wanted],
         folder: &Folder,
-    ) -> Answer<(Vec<Frame>, bool)> {
-        let (mut frames, mut grew) = (Vec::<Frame>::new(), false);
-        while frames.len() < ticks.min(MOST_TICKS_AT_ONCE)
-            && frames.last().is_none_or(|last| last.started(breakpoints).is_none())
+    ) -> Answer<Progress> {
+        let breakpoints = Breakpoint::compile_all(breakpoints, &self.reel.program);
+        let mut progress = Progress::default();
+        while progress.frames.len() < ticks.min(MOST_TICKS_AT_ONCE) && progress.stopped_at.is_none()
         {
             if self.player.agent().is_stopped() {
                 return Err(Refusal::new(
@@ -93,31 +110,30 @@ impl Simulation {
                 ));
             }
             let report = self.player.tick(self.setup.dt);
-            self.script.note(&report);
-            let Some(trace) = self.player.agent().tracer().map(Recorder::recorded) else { break };
+            let agent = self.player.agent();
+            self.script.note(&report, agent);
+            let Some(trace) = agent.tracer().map(Recorder::recorded) else { break };
             let Some(tick) = trace.ticks.back() else { break };
-            grew |= self.reel.learn(&trace.trees, self.player.library(), folder)?;
+            progress.has_program_grown |=
+                self.reel.learn(&trace.trees, self.player.library(), folder)?;
             self.reel.moment = trace.start.clone();
+            self.reel.globals = shown(globals_of(agent));
             let mut frame = self.reel.advance(tick);
             report.events.iter().for_each(|event| frame.note_emitted(event));
-            frames.push(frame);
+            progress.frames.push(frame);
+            let hit = Breakpoint::first_hit(&breakpoints, &tick.entries, agent);
+            progress.stopped_at = hit.and_then(|hit| hit.numbered(&self.reel.program));
         }
-        Ok((frames, grew))
+        Ok(progress)
     }
 
     /// Gives all the variables after the write.
-    pub fn set(&mut self, name: String, value: Json) -> Answer<Json> {
+    pub fn set(&mut self, name: String, value: Json) -> Answer<Variables> {
         self.player
             .set(&name, &value)
             .map_err(|error| Refusal::new(format!("That was refused: {error}.")))?;
         self.script.inputs.set.insert(name, value);
-        Ok(object(
-            self.player
-                .agent()
-                .variables()
-                .into_iter()
-                .map(|(name, value)| (name.to_string(), value.into())),
-        ))
+        Ok(shown(all_variables(self.player.agent())))
     }
 
     pub fn send(&mut self, name: String, payload: Json) -> Answer<()> {
@@ -132,24 +148,44 @@ impl Simulation {
 
     /// The run so far as a scenario at `path`, about the tree at `tree`. Both are under the folder.
     pub fn to_scenario(&self, path: &str, tree: &str) -> Answer<Json> {
-        if self.script.is_full {
-            return Err(Refusal::new(format!(
-                "A scenario holds at most {MOST_STEPS} steps. Restart, and save a shorter run."
-            )));
-        }
+        let steps = self.script.to_json().map_err(|ticks| {
+            Refusal::new(format!(
+                "A scenario holds {ticks} ticks of this run. Restart, and save a shorter one."
+            ))
+        })?;
+        let subtrees = self.subtrees(path, tree);
         let name = path.rsplit('/').next().unwrap_or(path);
         let globals = self.player.library().globals().declarations();
         let members = [
             Some(("version", json!(SCENARIO_VERSION).into())),
             Some(("name", name.trim_end_matches(SCENARIO_ENDING).into())),
             Some(("tree", relative(path, tree).into())),
+            (!subtrees.is_empty()).then(|| ("trees", object(subtrees))),
             (!globals.is_empty()).then(|| ("globals", Declaration::write_all(globals))),
             (!self.setup.mocks.is_empty()).then(|| ("mocks", json!(self.setup.mocks).into())),
             Some(("seed", json!(self.setup.seed).into())),
             Some(("dt", self.setup.dt.into())),
-            Some(("steps", self.script.to_json())),
+            Some(("steps", steps)),
         ];
         Ok(object(members.into_iter().flatten()))
+    }
+
+    /// Returns the files of the subtrees, by what their SubTrees call them. `bt test` looks beside
+    /// the tree, and the editor in its whole folder.
+    fn subtrees(&self, path: &str, tree: &str) -> BTreeMap<String, Json> {
+        let program = &self.reel.program;
+        let entry = |node: &super::program::Node| {
+            let document = &program.documents[node.document];
+            let file = document.path.as_ref().filter(|file| tree.contains('/') && *file != tree)?;
+            let id = match node.parent {
+                Some(parent) => {
+                    program.nodes[parent].subtree.as_ref()?.get("treeAssetId")?.as_str()?
+                }
+                None => document.name.as_ref()?,
+            };
+            Some((id.to_string(), relative(path, file).into()))
+        };
+        program.nodes.iter().filter_map(entry).collect()
     }
 }
 

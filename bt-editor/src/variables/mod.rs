@@ -33,6 +33,17 @@ pub(crate) fn uses(tree: &Json, registry: &Registry) -> BTreeMap<String, BTreeSe
     uses
 }
 
+/// Returns the variables that one node names.
+pub(crate) fn named_by(node: &Json, registry: &Registry) -> BTreeSet<String> {
+    let own = node.as_object().into_iter().flatten().filter(|member| member.key != "children");
+    let mut names = BTreeSet::new();
+    in_node(&mut JsonKind::Object(own.cloned().collect()).into(), registry, &mut |name| {
+        names.insert(normalize(name).into());
+        None
+    });
+    names
+}
+
 /// Renames a declaration and its uses. A subtree that shared the variable keeps it through `remap`.
 pub(crate) fn rename(
     tree: &mut Json,

@@ -25,7 +25,7 @@ struct Game {
     lone: Agent,
     crowd: Manager,
     news: Value,
-    breakpoints: Vec<usize>,
+    breakpoints: Vec<Value>,
 }
 
 impl Game {
@@ -45,11 +45,23 @@ impl Game {
         for _ in 0..count {
             self.lone.tick(0.1, &mut ());
             self.crowd.tick(0.1, &mut ());
-            self.client.editor.sync(|agents| {
-                agents.offer("Lone", &mut self.lone, &mut ());
-                agents.offer_manager(&mut self.crowd, &mut ());
-            });
+            self.sync();
         }
+    }
+
+    fn sync(&mut self) {
+        self.client.editor.sync(|agents| {
+            agents.offer("Lone", &mut self.lone, &mut ());
+            agents.offer_manager(&mut self.crowd, &mut ());
+        });
+    }
+
+    /// How many agents run the file as it is on disk, how many do not, and why.
+    fn usage(&mut self, path: &str) -> Value {
+        self.client.call("game/usage", json!({ "path": path }));
+        self.sync();
+        let usage = self.client.call("game/usage", json!({ "path": path }));
+        json!([usage["current"], usage["outdated"], usage["errors"].as_array().unwrap().len()])
     }
 
     fn poll(&mut self) -> &Value {
@@ -95,24 +107,35 @@ fn a_breakpoint_pauses_the_watched_agent_alone_until_the_page_leaves() {
     for listed in [0, 2] {
         let mut game = Game::new();
         game.watch(listed);
-        game.breakpoints = vec![MODIFY];
+        game.breakpoints = vec![json!({ "on": { "start": MODIFY } })];
         game.poll();
         game.go();
         game.frames(5);
         let sums = |own, others| {
             (0..3).map(|agent| if agent == listed { own } else { others }).collect::<Vec<_>>()
         };
-        assert_eq!((game.poll()["stoppedAt"].clone(), game.sums()), (json!(MODIFY), sums(1, 5)));
+        assert_eq!(
+            (game.poll()["stoppedAt"].clone(), game.sums()),
+            (json!({ "start": MODIFY }), sums(1, 5))
+        );
+        assert!(game.client.editor.is_at_breakpoint());
 
         game.breakpoints.clear();
         game.poll();
         game.order(json!({ "step": {} }));
         game.frames(3);
         assert_eq!(game.sums(), sums(2, 9));
+        assert!(game.client.editor.is_at_breakpoint());
+
+        game.client.call("game/poll", json!({ "page": "second" }));
+        game.client.call("game/leave", json!({ "page": "second" }));
+        game.sync();
+        assert!(game.client.editor.is_at_breakpoint(), "another page's leaving frees nothing");
 
         game.client.call("game/leave", json!({}));
         game.frames(2);
         assert_eq!(game.sums(), sums(3, 11));
+        assert!(!game.client.editor.is_at_breakpoint());
         assert!(!game.lone.has_tracer() && game.crowd.iter().all(|agent| !agent.has_tracer()));
     }
 }
@@ -133,14 +156,11 @@ fn a_saved_subtree_reaches_every_agent_and_a_broken_one_reaches_none() {
     let mut game = Game::new();
     game.go();
     for (value, sum) in [(json!(10), 10), (json!(100), 110), (json!("much"), 210)] {
-        let saved = game
-            .client
-            .edit("inner.bt.json", |tree| tree["root"]["config"]["value"] = value.clone());
-        assert_eq!(saved["refused"].is_string(), value.is_string(), "{saved}");
-        game.client.editor.sync(|agents| {
-            agents.offer("Lone", &mut game.lone, &mut ());
-            agents.offer_manager(&mut game.crowd, &mut ());
-        });
+        game.client.edit("inner.bt.json", |tree| tree["root"]["config"]["value"] = value.clone());
+        assert_eq!(
+            game.usage("inner.bt.json"),
+            if value.is_string() { json!([0, 3, 1]) } else { json!([3, 0, 0]) }
+        );
         game.frames(1);
         assert_eq!(game.sums(), [sum; 3]);
     }
@@ -162,6 +182,116 @@ fn a_tree_from_an_engines_asset_path_is_known_as_its_file() {
     game.client.edit("inner.bt.json", |tree| tree["root"]["config"]["value"] = json!(100));
     game.frames(2);
     assert_eq!(game.sums()[0], 103);
+}
+
+#[test]
+fn a_subtree_whose_parent_has_an_error_is_not_said_to_have_reached_the_game() {
+    let mut game = Game::new();
+    std::fs::write(game.client.path("outer.bt.json"), OUTER.replace("Idle", "Nonsense")).unwrap();
+    game.client.save("inner.bt.json", &INNER.replace('1', "2"));
+    assert_eq!(game.usage("inner.bt.json"), json!([0, 3, 1]));
+    game.client.save("outer.bt.json", OUTER);
+    assert_eq!(game.usage("inner.bt.json"), json!([3, 0, 0]));
+
+    std::fs::write(game.client.path("inner.bt.json"), INNER).unwrap();
+    assert_eq!(game.usage("inner.bt.json"), json!([0, 3, 0]));
+    game.client.call("game/send", json!({ "path": "inner.bt.json" }));
+    assert_eq!(game.usage("inner.bt.json"), json!([3, 0, 0]));
+}
+
+#[test]
+fn a_saved_subtree_reaches_an_engine_that_had_loaded_it_before_the_editor_started() {
+    let mut game = Game::new();
+    let mut library = bt_nodes::library();
+    for (name, text) in [("inner", INNER), ("outer", OUTER)] {
+        let source = Source::new(format!("ai/{name}.bt.json"), text);
+        let mut file = TreeFile::read(&source, &Default::default());
+        file.documents[0].aliases.push(name.into());
+        library.add(&format!("/{}", source.name()), file);
+    }
+    game.lone = Agent::new(&library.load_added("/ai/outer.bt.json", None).unwrap());
+    game.client.editor = bt_editor::Editor::start(game.client.path(""), &library).unwrap();
+    game.frames(1);
+    game.client.save("inner.bt.json", &INNER.replace('1', "50"));
+    assert_eq!(game.usage("inner.bt.json"), json!([3, 0, 0]));
+    game.go();
+    game.frames(1);
+    assert_eq!(game.sums(), [50; 3]);
+}
+
+#[test]
+fn a_breakpoint_for_any_agent_turns_to_the_one_that_meets_its_condition() {
+    let mut game = Game::new();
+    game.watch(0);
+    game.breakpoints = vec![
+        json!({ "on": { "success": MODIFY }, "condition": "sum > 102", "isForAnyAgent": true }),
+    ];
+    game.poll();
+    game.frames(1);
+    let last = game.crowd.iter().last().unwrap().id();
+    game.crowd.get_mut(last).unwrap().set("sum", 100).unwrap();
+    game.go();
+    game.frames(6);
+    assert_eq!(game.poll()["stoppedAt"], json!({ "success": MODIFY }));
+    assert_eq!(
+        (game.news["label"].clone(), game.sums()),
+        (json!(format!("Agent {last}")), vec![6, 6, 103])
+    );
+
+    game.client.call("game/leave", json!({}));
+    game.frames(2);
+    assert!(
+        !game.lone.has_tracer()
+            && game.crowd.iter().all(|agent| !agent.has_tracer() && !agent.is_paused())
+    );
+}
+
+#[test]
+fn the_agents_in_each_node_are_counted_and_listed() {
+    const IDLE: usize = 4;
+    let mut game = Game::new();
+    game.watch(0);
+    game.lone.set("go", true).unwrap();
+    let ask = json!({ "watch": game.news["watch"], "wantsCounts": true, "inNode": IDLE });
+    game.client.call("game/poll", ask.clone());
+    game.frames(1);
+    game.usage("outer.bt.json");
+    let news = game.client.call("game/poll", ask);
+    assert_eq!((&news["counts"], &news["total"]), (&json!([2, 0, 0, 0, 2]), &json!(2)));
+}
+
+#[test]
+fn the_globals_of_the_agents_squad_are_shown_and_set() {
+    let mut game = Game::new();
+    let mut library = bt_nodes::library();
+    let alarm =
+        bt_core::document::Declaration::new("alarm", bt_core::ValueType::Number).with_default(1);
+    library.set_globals(Globals::new([alarm]).unwrap());
+    let squad = library.globals().fresh();
+    game.lone = Agent::new(&library.load_file(game.client.path("outer.bt.json")).unwrap());
+    game.lone.set_globals(&squad).unwrap();
+    game.watch(0);
+    game.frames(1);
+    squad.set("alarm", 2).unwrap();
+    game.frames(1);
+    let frames = game.poll()["frames"].as_array().unwrap().iter();
+    assert_eq!(frames.map(|frame| &frame["variables"]["alarm"]).collect::<Vec<_>>(), [1, 2]);
+    game.order(json!({ "set": { "name": "alarm", "value": 3 } }));
+    assert_eq!((squad.get("alarm"), library.globals().get("alarm")), (Some(3), Some(1)));
+}
+
+#[test]
+fn a_live_run_is_saved_as_a_trace() {
+    let mut game = Game::new();
+    game.watch(0);
+    game.go();
+    for _ in 0..3 {
+        game.frames(2);
+        game.poll();
+    }
+    let file = game.client.call("game/trace", json!({}));
+    let trace = bt_core::trace::Trace::read("live", file.as_str().unwrap().as_bytes()).unwrap();
+    assert_eq!((trace.ticks.len(), &trace.moment_after(4).variables["sum"]), (7, &json!(3)));
 }
 
 #[test]

@@ -76,7 +76,11 @@ fn a_saved_run_passes_as_a_scenario_until_the_tree_behaves_otherwise() {
         [403, 403]
     );
 
-    assert_eq!(client.read("tests/a.scenario.json"), GOLDEN.replace("\r\n", "\n"));
+    std::fs::write(client.path("tests/released.scenario.json"), GOLDEN).unwrap();
+    Scenario::load_file(client.path("tests/released.scenario.json"))
+        .unwrap()
+        .run(bt_nodes::library())
+        .unwrap();
 
     let check = || {
         let scenario = Scenario::load_file(client.path("tests/a.scenario.json"))?;
@@ -87,6 +91,114 @@ fn a_saved_run_passes_as_a_scenario_until_the_tree_behaves_otherwise() {
         tree["root"]["children"][1]["children"][2]["config"]["value"] = json!(2)
     });
     assert!(check().unwrap_err().to_string().contains("shots"));
+}
+
+#[test]
+fn a_halt_by_a_parent_names_its_cause_and_the_values_that_decided_it() {
+    let check = json!({ "type": "Check", "name": "Fit", "config": { "expr": "hp > 5" } });
+    let hurt = json!({ "type": "Check", "name": "Hurt", "config": { "expr": "hp < 5" } });
+    let idle = json!({ "type": "Idle" });
+    let config = json!({ "blackboardKey": "hp", "operator": "greaterThan", "expectedValue": 5 });
+    let guarded =
+        json!({ "type": "Conditional", "abortType": "self", "config": config, "children": [idle] });
+    let inner = json!({ "root": guarded }).to_string().replace("hp", "life");
+    let cases = [
+        (guarded, "`Conditional` no longer holds (`hp` is 1)"),
+        (
+            json!({ "type": "SubTree", "config": { "treeAssetId": "b", "remap": { "life": "hp" } } }),
+            "`Conditional` no longer holds (`hp` is 1)",
+        ),
+        (
+            json!({ "type": "ReactiveSequence", "children": [check, idle] }),
+            "`Fit` failed under `Reactive Sequence` (`hp` is 1)",
+        ),
+        (
+            json!({ "type": "ReactiveSelector", "children": [hurt, idle] }),
+            "`Hurt` succeeded under `Reactive Selector` (`hp` is 1)",
+        ),
+    ];
+    for (root, why) in cases {
+        let client = Client::new(&[("b.bt.json", &inner)]);
+        start(&client, json!({ "blackboard": { "hp": 9 }, "root": root }));
+        step(&client, 2);
+        client.call("simulation/set", json!({ "id": 1, "name": "hp", "value": 1 }));
+        assert_eq!(first_halt(&step(&client, 1))["text"], why);
+    }
+}
+
+/// Each tree that differs from `tree` in one node.
+fn mutants(tree: &Value) -> Vec<Value> {
+    let children = tree["root"]["children"].as_array().unwrap();
+    let changes = [
+        json!({ "type": "Idle" }),
+        json!({ "type": "Succeed" }),
+        json!({ "type": "Fail" }),
+        json!({ "type": "Log", "config": { "message": "x" } }),
+        json!({ "type": "Wait", "config": { "duration": 1.1 } }),
+        json!({ "type": "SetBlackboardValue", "config": { "key": "open", "value": true } }),
+    ];
+    let with = |at: usize, node: &Value| {
+        let mut mutant = tree.clone();
+        mutant["root"]["children"][at] = node.clone();
+        mutant
+    };
+    let mut all: Vec<_> =
+        (0..children.len()).flat_map(|at| changes.iter().map(move |node| with(at, node))).collect();
+    all.push(json!({ "blackboard": tree["blackboard"], "root": { "type": "Idle" } }));
+    all
+}
+
+#[test]
+fn a_saved_run_fails_for_each_tree_that_reports_another_tick() {
+    let door: Value =
+        serde_json::from_str(include_str!("../../browser-tests/files/door.bt.json")).unwrap();
+    let client = Client::new(&[("a.bt.json", &door.to_string())]);
+    start(&client, door.clone());
+    let frames = step(&client, 30);
+    client.call(
+        "simulation/save",
+        json!({ "id": 1, "path": "a.scenario.json", "tree": "a.bt.json" }),
+    );
+    // The lines of `bt run --json`.
+    let lines = |tree: &Value| {
+        let mut library = bt_nodes::library();
+        let agent = Agent::new(&library.load_str(&tree.to_string()).unwrap());
+        let mut player = bt_nodes::scenario::Player::new(library, agent);
+        (0..30).map(|_| json!(player.tick(0.1))).collect::<Vec<_>>()
+    };
+    for (frame, line) in frames.iter().zip(lines(&door)) {
+        assert_eq!(
+            [&frame["tick"], &frame["status"], &frame["variables"]],
+            [&line["tick"], &line["status"], &line["blackboard"]]
+        );
+    }
+    let mut failures = 0;
+    for mutant in mutants(&door) {
+        std::fs::write(client.path("a.bt.json"), mutant.to_string()).unwrap();
+        let result =
+            Scenario::load_file(client.path("a.scenario.json")).unwrap().run(bt_nodes::library());
+        assert_eq!(result.is_ok(), lines(&mutant) == lines(&door), "{mutant}");
+        failures += usize::from(result.is_err());
+    }
+    assert!(failures > 20, "{failures}");
+}
+
+#[test]
+fn a_saved_run_passes_with_its_subtrees_in_other_folders() {
+    let client = Client::new(&[]);
+    let guard = r#"{ "root": { "type": "SubTree", "config": { "treeAssetId": "flee" } } }"#;
+    client.call("save", json!({ "path": "common/x.bt.json", "text": r#"{ "name": "flee", "root": { "type": "Idle" } }"# }));
+    client.call("save", json!({ "path": "enemies/guard.bt.json", "text": guard }));
+    client.call("simulation/start", json!({ "draft": { "path": "enemies/guard.bt.json", "text": guard }, "seed": 0, "dt": 0.1 }));
+    step(&client, 2);
+    client.call(
+        "simulation/save",
+        json!({ "id": 1, "path": "enemies/guard.scenario.json", "tree": "enemies/guard.bt.json" }),
+    );
+    Scenario::load_file(client.path("enemies/guard.scenario.json"))
+        .unwrap()
+        .run(bt_nodes::library())
+        .unwrap();
 }
 
 #[test]

@@ -1,0 +1,46 @@
+//! Files of the folder that an engine has loaded by itself, and added to the library from memory.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
+use std::path::Path;
+
+use bt_core::diagnostic::Source;
+use bt_core::document::TreeFile;
+use bt_core::{Library, Tree};
+
+use crate::folder::Folder;
+use crate::shelf::{Shelf, names_of_file};
+
+/// By their names in the folder, the engine's names for them.
+pub(crate) struct Assets(BTreeMap<String, String>);
+
+impl Assets {
+    pub fn of(library: &Library, folder: &Folder) -> Assets {
+        let places = library.trees().flat_map(Tree::nodes).filter_map(|node| node.place());
+        let sources: BTreeSet<_> = places.map(|place| place.source().name().to_string()).collect();
+        let added = sources.into_iter().filter(|source| !Path::new(source).exists());
+        Assets(added.filter_map(|source| Some((folder.name_of_source(&source)?, source))).collect())
+    }
+
+    /// Returns everything by which a SubTree can name a file.
+    pub fn aliases<'a>(&'a self, name: &'a str) -> impl Iterator<Item = String> {
+        let asset = self.0.get(name).map(String::as_str);
+        let tails = iter::successors(asset, |rest| Some(rest.split_once('/')?.1));
+        tails.chain([name]).flat_map(names_of_file)
+    }
+
+    /// Replaces the library's copies, which win over the disk, by what the disk holds now.
+    pub fn update(&self, library: &mut Library, shelf: &Shelf) {
+        for (name, asset) in &self.0 {
+            library.remove(asset).remove(&format!("/{asset}"));
+            let Ok(source) = Source::read(&shelf.folder.root().join(name), library.limits()) else {
+                continue;
+            };
+            let mut file = TreeFile::read(&source, library.limits());
+            if let Some(document) = file.documents.get_mut(file.selected) {
+                document.aliases.extend(self.aliases(name));
+            }
+            library.add(name, file);
+        }
+    }
+}

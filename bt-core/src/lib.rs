@@ -79,9 +79,9 @@ pub use node::host::{
 };
 pub use node::registry::{Plugin, Registry, RegistryError};
 pub use node::{
-    Bind, ChildMoves, Condition, Ending, Field, Key, Loader, Node, NodeDefinition, NodeError,
-    NodeExecutor, NodeResult, NodeState, Out, Serde, Service, Setting, Status, Transient,
-    VariableField,
+    Bind, ChildMoves, Condition, Ending, Expression, Field, Key, Loader, Node, NodeDefinition,
+    NodeError, NodeExecutor, NodeResult, NodeState, Out, Serde, Service, Setting, Status,
+    Transient, VariableField,
 };
 pub use persist::migrate::Change;
 pub use persist::reload::Reload;
@@ -92,11 +92,11 @@ pub use project::library::Watcher;
 #[cfg(feature = "hecs-0-11")]
 pub use schedule::hecs_0_11;
 pub use schedule::manager::{AgentMut, AgentRef, Manager, ManagerSnapshot};
+pub use schedule::{Frame, Reports, Schedule, Scheduler, Turn};
 pub use vm::Context;
-pub use vm::agent::{Agent, ForeignGlobals, Referrer};
-pub use vm::expr::Expression;
 pub use vm::tree::{NodeRef, Tree, Variable, VariableName};
 pub use vm::variables::{Globals, WriteError};
+pub use vm::{Agent, ForeignGlobals, Referrer};
 
 /// What most games need, for `use bt_core::prelude::*`.
 pub mod prelude {

@@ -1,12 +1,10 @@
-//! Finds the observers, and hands each to the Sequences and Selectors that look at it.
+//! Finds the observers, and what each of them reads.
 
 use std::collections::BTreeMap;
 
 use super::Compiler;
 use crate::format::meta::{Flow, NodeKind};
-use crate::vm::tree::Role;
 use crate::vm::variables::{EVENTS, Mask, POLLED};
-use crate::vm::{Branch, Executes, GuardedSequence, WatchingSelector};
 use crate::{AbortType, Diagnostic};
 
 /// The observers that have an effect, with what each reads.
@@ -35,17 +33,11 @@ impl Compiler<'_> {
                 self.report(node, span, problem);
             }
         }
-        for node in 0..self.node_count() {
-            match &self.expanded.nodes[node as usize] {
-                info if info.test.is_some() => {}
-                info if info.role == Role::Routes(Flow::Sequence) => {
-                    self.guard_sequence(node, &observers.guarding)
-                }
-                info if info.role == Role::Routes(Flow::Selector) => {
-                    self.watch_selector(node, &observers.watching)
-                }
-                _ => {}
-            }
+        for (observer, reads) in observers.guarding {
+            self.built[observer as usize].guards = Some(reads);
+        }
+        for (observer, reads) in observers.watching {
+            self.built[observer as usize].watches = Some(reads);
         }
     }
 
@@ -123,49 +115,6 @@ impl Compiler<'_> {
             format!("abortType `{}` has no effect here", wanted.name()),
         )
         .with_help(help))
-    }
-
-    fn guard_sequence(&mut self, node: u32, guarding: &BTreeMap<u32, Mask>) {
-        let guards =
-            self.expanded.children(node).filter_map(|child| Some((child, *guarding.get(&child)?)));
-        let with_earlier = |so_far: &mut Mask, (test, reads)| {
-            *so_far |= reads;
-            Some((test, *so_far))
-        };
-        let guards: Box<[_]> = guards.scan(0, with_earlier).collect();
-        if !guards.is_empty() {
-            let stamp = self.take_words(GuardedSequence::WORDS);
-            self.expanded.nodes[node as usize].role = Role::GuardsSequence;
-            self.built[node as usize].runner =
-                Some(Box::new(Executes(GuardedSequence { guards, stamp })));
-        }
-    }
-
-    fn watch_selector(&mut self, node: u32, watching: &BTreeMap<u32, Mask>) {
-        let nodes = &self.expanded.nodes;
-        let (mut observers, mut branches, mut earlier_reads) = (Vec::new(), Vec::new(), 0);
-        for child in self.expanded.children(node) {
-            // No branch comes after the last one, so nothing looks at its observers.
-            let end = Some(nodes[child as usize].end)
-                .filter(|end| *end < nodes[node as usize].end)
-                .unwrap_or(child);
-            let first = observers.len();
-            observers.extend(watching.range(child..end).map(|(observer, _)| *observer));
-            branches.push(Branch { observers: first..observers.len(), earlier_reads });
-            earlier_reads |= watching.range(child..end).fold(0, |all, (_, reads)| all | reads);
-        }
-        if !observers.is_empty() {
-            let words = self.take_words(WatchingSelector::words_for(observers.len()));
-            let selector =
-                WatchingSelector { observers: observers.into(), branches: branches.into(), words };
-            self.expanded.nodes[node as usize].role = Role::Called;
-            self.built[node as usize].runner = Some(Box::new(Executes(selector)));
-        }
-    }
-
-    fn take_words(&mut self, count: u32) -> u32 {
-        self.words += count;
-        self.words - count
     }
 }
 

@@ -1,11 +1,10 @@
-//! Gives each node its role, and makes the code of those that are called.
+//! Makes each node's code.
 
 use super::{Built, Compiler};
 use crate::base::diagnostic::Span;
 use crate::format::meta::{Flow, NodeKind};
 use crate::node::Promises;
-use crate::vm::tree::Role;
-use crate::vm::{Constant, Executes, Tests, WithArgs};
+use crate::vm::Code;
 use crate::{Diagnostic, Loader, NodeDefinition, Setting};
 
 impl Compiler<'_> {
@@ -53,21 +52,9 @@ impl Compiler<'_> {
         let config = self.check_config(node, &definition.meta, true)?;
         match definition.meta.flow {
             Some(Flow::Named) => self.build_named(node, &config),
-            Some(flow) => Some(self.build_routing(node, flow)),
+            Some(flow) => Some(Built::of(Code::routing(flow))),
             None => self.build_code(node, definition, &config, false),
         }
-    }
-
-    fn build_routing(&mut self, node: u32, flow: Flow) -> Built {
-        let info = &mut self.expanded.nodes[node as usize];
-        if info.end == node + 1 {
-            return Built {
-                runner: Some(Box::new(Tests(Constant(flow.answer(flow == Flow::Sequence))))),
-                ..Built::default()
-            };
-        }
-        info.role = Role::Routes(flow);
-        Built::default()
     }
 
     fn build_subtree(&mut self, node: u32) -> Option<Built> {
@@ -77,9 +64,9 @@ impl Compiler<'_> {
         let (args, info) = (self.load_args(node), &self.expanded.nodes[node as usize]);
         // In a test nothing can write an arg, so its initial value is enough.
         if args.is_empty() || info.test.is_some() {
-            return Some(self.build_routing(node, Flow::Pass));
+            return Some(Built::of(Code::routing(Flow::Pass)));
         }
-        Some(Built { runner: Some(Box::new(Executes(WithArgs(args.into())))), ..Built::default() })
+        Some(Built::of(Code::subtree_args(args)))
     }
 
     pub(super) fn build_code(
@@ -90,22 +77,17 @@ impl Compiler<'_> {
         is_named: bool,
     ) -> Option<Built> {
         let build = definition.build.as_ref();
-        let (runner, promises) = self.loading(node, config, is_named, |loader| {
+        let (code, promises) = self.loading(node, config, is_named, |loader| {
             (build.and_then(|build| build(loader)), loader.promises)
         });
-        if runner.is_none() && !self.problems.has_errors() {
+        if code.is_none() && !self.problems.has_errors() {
             let message = format!(
                 "the code of `{}` could not be made, and it did not say why",
                 definition.meta.name
             );
             self.report(node, Span::NONE, Diagnostic::error("bad-definition", message));
         }
-        Some(Built {
-            runner,
-            behavior: Some(definition.meta.clone()),
-            promises,
-            ..Built::default()
-        })
+        Some(Built { code, behavior: Some(definition.meta.clone()), promises, ..Built::default() })
     }
 
     pub(super) fn loading<R>(
@@ -129,6 +111,8 @@ impl Compiler<'_> {
                 is_named,
                 abort_type,
                 promises: Promises::default(),
+                test: None,
+                forwards_ticks: false,
             })
         })
     }

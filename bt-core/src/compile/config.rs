@@ -276,7 +276,11 @@ impl Checker<'_> {
         wanted: ValueType,
         writes: bool,
     ) -> Option<VarRef> {
-        let variable = self.table.resolve(self.scope, &normalize(name));
+        let mut variable = self.table.resolve(self.scope, &normalize(name));
+        if writes {
+            self.table.store_in_agents(variable.slot);
+            variable = self.table.reference(variable.slot, variable.access == Access::Readonly);
+        }
         let declared = variable.value_type;
         self.uses.push(Use { variable, writes, span });
         self.table.writes_globals |= writes && variable.access == Access::Global;

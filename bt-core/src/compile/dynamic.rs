@@ -1,12 +1,12 @@
-//! Compiles the trees that a bound SubTree picks, each the first time it is picked there.
+//! Compiles the trees that a dynamic subtree picks, each the first time it is picked there.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{Built, Compiler, DocumentRef, Environment, Finder, Loaded, Site, compile_at};
 use crate::base::names::quote;
+use crate::vm::Code;
 use crate::vm::variables::VariableTable;
-use crate::vm::{DynamicSubTree, Executes, WithArgs};
 use crate::{Diagnostic, Text, Tree};
 
 /// The table of the tree that is being compiled, which is complete only at the end.
@@ -69,7 +69,7 @@ impl DynamicCompiler {
         if self.site.above.iter().any(|above| above.is_same(document)) {
             return Err(format!("the tree {name} is already running above this node"));
         }
-        let table = VariableTable::clone(self.table.get().ok_or("the tree is not loaded")?);
+        let table = VariableTable::inside(self.table.get().ok_or("the tree is not loaded")?);
         let tree = compile_at(
             document,
             &self.environment,
@@ -105,7 +105,7 @@ impl Compiler<'_> {
         // Checked again, now that every variable has its type.
         let config = self.check_config(node, &meta, true)?;
         let name = self.loading(node, &config, false, |loader| loader.field("treeAssetId"))?;
-        let args = WithArgs(self.load_args(node).into());
+        let args = self.load_args(node);
 
         let lineage = self
             .expanded
@@ -131,11 +131,10 @@ impl Compiler<'_> {
             table: self.final_table.clone(),
             cache: Mutex::default(),
         };
-        let runner = Executes(DynamicSubTree {
+        Some(Built::of(Code::dynamic_subtree(
             name,
             args,
-            pick: Box::new(move |name| compiler.pick(name)),
-        });
-        Some(Built { runner: Some(Box::new(runner)), ..Built::default() })
+            Box::new(move |name| compiler.pick(name)),
+        )))
     }
 }

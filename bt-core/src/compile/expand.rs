@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Severity, Span};
 use crate::base::json::{Json, JsonKind, Reader};
 use crate::base::names::quote;
 use crate::format::meta::{Flow, NodeKind, NodeMeta};
-use crate::vm::tree::{NodeInfo, Role};
+use crate::vm::tree::NodeInfo;
 use crate::vm::variables::ScopeId;
 use crate::{AbortType, Diagnostic, NodeDefinition, NodeSpec, Text};
 
@@ -91,7 +91,6 @@ impl<'c> Compiler<'c> {
             parent.map_or(self.site.depth, |parent| self.expanded.nodes[parent as usize].depth + 1);
         self.expanded.nodes.push(NodeInfo {
             meta: meta.unwrap_or_else(|| Arc::new(NodeMeta::new("?", NodeKind::Composite))),
-            role: Role::Called,
             parent,
             end: node + 1,
             child_index,

@@ -1,5 +1,7 @@
 //! Warnings about a tree as a whole.
 
+use std::collections::HashSet;
+
 use super::{Compiler, Use};
 use crate::base::diagnostic::{Severity, Span};
 use crate::base::names::{self, quote};
@@ -18,25 +20,25 @@ impl Compiler<'_> {
     }
 
     fn find_unknown_variables(&mut self) {
-        let mut is_known: Vec<_> =
-            self.table.list.iter().map(|info| info.declared_type.is_some()).collect();
-        self.uses
+        let written: HashSet<_> = self
+            .uses
             .iter()
             .filter(|(_, one)| one.writes)
-            .for_each(|(_, one)| is_known[one.variable.slot as usize] = true);
+            .map(|(_, one)| one.variable.slot)
+            .collect();
+        let is_known =
+            |slot: u32| self.table[slot].declared_type.is_some() || written.contains(&slot);
         for (node, Use { variable, span, .. }) in
-            self.uses.iter().filter(|(_, one)| !is_known[one.variable.slot as usize])
+            self.uses.iter().filter(|(_, one)| !is_known(one.variable.slot))
         {
             self.expanded.reading(*node, self.environment, &mut self.problems, |mut reader| {
                 reader.report_with(*span, Severity::Warning, || {
-                    let name = self.table.name(*variable);
+                    let name = self.table.name(variable.slot);
                     let own = self
                         .table
-                        .list
-                        .iter()
-                        .zip(&is_known)
-                        .filter(|(_, known)| **known)
-                        .map(|(info, _)| &*info.name);
+                        .variables()
+                        .filter(|(slot, _)| is_known(*slot))
+                        .map(|(_, info)| &*info.name);
                     let globals =
                         self.table.globals.declarations().iter().map(|global| global.name.as_str());
                     let help = match names::nearest(

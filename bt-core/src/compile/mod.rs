@@ -2,7 +2,7 @@
 //!
 //! The passes, in order: `expand` lays out the nodes with their subtrees and declarations, `build`
 //! loads each node's config, `aborts` places the observers, `lints` finds what is probably a slip,
-//! and `link` makes the jumps and the layout of an agent's block.
+//! and `finish` hands the checked nodes to the VM.
 
 mod aborts;
 mod bindings;
@@ -12,7 +12,7 @@ mod dynamic;
 mod expand;
 mod expr;
 mod fingerprint;
-mod link;
+mod finish;
 mod lints;
 mod named;
 mod sources;
@@ -28,7 +28,7 @@ use crate::base::diagnostic::{Place, Span};
 use crate::base::json::Reader;
 use crate::format::meta::NodeMeta;
 use crate::node::Promises;
-use crate::vm::Runner;
+use crate::vm::Code;
 use crate::vm::tree::NodeInfo;
 use crate::vm::variables::{Mask, ScopeId, TOP_SCOPE, VarRef, VariableTable};
 use crate::{Diagnostic, Diagnostics, NodeDefinition, NodeSpec, Tree};
@@ -43,7 +43,7 @@ pub(crate) fn compile(
     compile_at(document, environment, finder, table, &Site::default())
 }
 
-/// Where a tree stands: at the top, or in a bound SubTree node.
+/// Where a tree stands: at the top, or in a dynamic SubTree node.
 #[derive(Clone, Default)]
 struct Site {
     scope: ScopeId,
@@ -77,7 +77,6 @@ fn compile_at(
         definitions: HashMap::new(),
         subtrees: HashMap::new(),
         expansion: Default::default(),
-        words: 0,
         final_table: Default::default(),
     };
     for conflict in environment.registry.conflicts() {
@@ -91,7 +90,7 @@ fn compile_at(
         compiler.lint();
     }
     compiler.problems.sort();
-    if compiler.problems.has_errors() { Err(compiler.problems) } else { compiler.link() }
+    if compiler.problems.has_errors() { Err(compiler.problems) } else { compiler.finish() }
 }
 
 struct Compiler<'c> {
@@ -111,8 +110,6 @@ struct Compiler<'c> {
     definitions: HashMap<&'c str, Option<NodeDefinition>>,
     subtrees: HashMap<u32, subtree::SubTreeCall>,
     expansion: expand::Expansion<'c>,
-    /// How many words of the block observing nodes have taken.
-    words: u32,
     final_table: dynamic::FinalTable,
 }
 
@@ -132,11 +129,20 @@ struct Draft<'c> {
 
 #[derive(Default)]
 struct Built {
-    runner: Option<Box<dyn Runner>>,
+    code: Option<Code>,
     /// What declares how it behaves: its own type, or the one that it names.
     behavior: Option<Arc<NodeMeta>>,
     reads: Mask,
     promises: Promises,
+    /// If it is an observer that aborts `self` in a Sequence, or `lower-priority`: what it reads.
+    guards: Option<Mask>,
+    watches: Option<Mask>,
+}
+
+impl Built {
+    fn of(code: Code) -> Built {
+        Built { code: Some(code), ..Built::default() }
+    }
 }
 
 struct Use {

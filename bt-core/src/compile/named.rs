@@ -3,7 +3,7 @@
 use super::{Built, Compiler};
 use crate::format::meta::NodeKind;
 use crate::node::SettingKind;
-use crate::vm::{Executes, Tests};
+use crate::vm::Code;
 use crate::{Condition, Context, NodeError, NodeExecutor, NodeResult, Setting, Text};
 
 /// Faults in place of what was not registered.
@@ -41,12 +41,10 @@ impl Compiler<'_> {
             let warning = registry.unknown_named(&name, kind);
             let missing = Missing(warning.message().into());
             self.report(node, name_setting.span, warning);
-            let runner: Box<dyn crate::vm::Runner> = if kind == NodeKind::Condition {
-                Box::new(Tests(missing))
-            } else {
-                Box::new(Executes(missing))
-            };
-            return Some(Built { runner: Some(runner), ..Built::default() });
+            return Some(Built::of(match kind {
+                NodeKind::Condition => Code::condition(Box::new(missing), None),
+                _ => Code::executor(missing, false),
+            }));
         };
         let mut target_config = self.check_config(node, &target.meta, false)?;
         if let SettingKind::Members(fields) = &mut target_config.kind {

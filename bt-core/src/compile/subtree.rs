@@ -6,7 +6,7 @@ use crate::base::json::{Json, Reader};
 use crate::base::names::{normalize, quote};
 use crate::format::document::Declaration;
 use crate::node::SettingKind;
-use crate::vm::variables::{Scope, ScopeId, VarRef, VariableTable, admit};
+use crate::vm::variables::{Scope, ScopeId, VariableTable, admit};
 use crate::{Diagnostic, Setting, Text, Value, ValueType};
 
 /// Each miss searches the whole folder, and a refusal shows far fewer errors than this.
@@ -28,7 +28,7 @@ impl<'c> Compiler<'c> {
         let name = |text: &str| Text::from(&*normalize(text));
 
         let outer = self.expanded.nodes[node as usize].scope;
-        let prefix = self.table.scope_key(self.site.scope);
+        let prefix = &self.table.scope(self.site.scope).key;
         let key = if self.is_top() {
             node.to_string()
         } else {
@@ -50,9 +50,8 @@ impl<'c> Compiler<'c> {
             }
             scope.remap.insert(name(inside), name(outside.to_value().as_str().unwrap_or_default()));
         }
-        self.table.scopes.push(scope);
 
-        let (scope, id) = (self.table.scopes.len() as ScopeId - 1, config.find("treeAssetId")?);
+        let (scope, id) = (self.table.add_scope(scope), config.find("treeAssetId")?);
         let is_bound = matches!(id.kind, SettingKind::Bound(_));
         self.subtrees.insert(node, SubTreeCall { scope, is_bound, args });
         if is_bound {
@@ -126,9 +125,9 @@ impl<'c> Compiler<'c> {
         }
     }
 
-    /// The variables that a SubTree's `args` write, with their literals. They also start with them.
-    pub(super) fn load_args(&mut self, node: u32) -> Vec<(VarRef, Value)> {
-        let Some(SubTreeCall { scope, args, .. }) = self.subtrees.get(&node) else {
+    /// The slots that a SubTree's `args` write, with their literals. They also start with them.
+    pub(super) fn load_args(&mut self, node: u32) -> Vec<(u32, Value)> {
+        let Some(SubTreeCall { scope, args, is_bound }) = self.subtrees.get(&node) else {
             return Vec::new();
         };
         let load = |(name, literal): &(Text, Setting)| {
@@ -142,9 +141,13 @@ impl<'c> Compiler<'c> {
                     reader.value(&json, &format!("the arg {}", quote(name)), variable.value_type)
                 },
             )?;
-            self.table.list[variable.slot as usize].initial = Some(value.clone());
+            self.table.info_mut(variable.slot).initial = Some(value.clone());
+            // A tree that is picked later may write it, and an entity may die.
+            if *is_bound || value.has_entity(|_| true) {
+                self.table.store_in_agents(variable.slot);
+            }
             self.uses.push((node, super::Use { variable, writes: true, span: Span::NONE }));
-            Some((variable, value))
+            Some((variable.slot, value))
         };
         args.iter().filter_map(load).collect()
     }
@@ -156,9 +159,9 @@ fn declare_one(
     declaration: &Declaration,
 ) -> Result<(), Diagnostic> {
     let Declaration { name, value_type, default, readonly, .. } = declaration;
-    table.scopes[scope as usize].declared.insert(name.as_str().into(), *readonly);
+    table.declare(scope, name, *readonly);
     let variable = table.resolve(scope, name);
-    let info = &mut table.list[variable.slot as usize];
+    let info = table.info_mut(variable.slot);
     let first = *info.declared_type.get_or_insert(*value_type);
     if first != *value_type && first != ValueType::Any && *value_type != ValueType::Any {
         let (here, there) = (value_type.with_article(), first.with_article());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::service::Scheduled;
 use super::{Condition, Loader, NodeExecutor, Service};
 use crate::format::meta::{NodeKind, NodeMeta, PluginMeta};
-use crate::vm::{Executes, Runner, Tests};
+use crate::vm::Code;
 
 /// A type that `#[node_executor]` made into a node.
 #[diagnostic::on_unimplemented(
@@ -17,7 +17,7 @@ pub trait Node {
     fn definition() -> NodeDefinition;
 }
 
-type Build = dyn Fn(&mut Loader) -> Option<Box<dyn Runner>> + Send + Sync;
+type Build = dyn Fn(&mut Loader) -> Option<Code> + Send + Sync;
 
 /// A node type, ready for a [`Registry`](crate::Registry).
 ///
@@ -61,7 +61,7 @@ impl NodeDefinition {
         Self::with_code(meta, move |loader| {
             let mut node = build(loader)?;
             node.prepare(loader);
-            Some(Box::new(Executes(node)))
+            Some(Code::executor(node, loader.forwards_ticks))
         })
     }
 
@@ -75,7 +75,7 @@ impl NodeDefinition {
         Self::with_code(meta, move |loader| {
             let mut node = build(loader)?;
             node.prepare(loader);
-            Some(Box::new(Tests(node)))
+            Some(Code::condition(Box::new(node), loader.test.take()))
         })
     }
 
@@ -103,7 +103,7 @@ impl NodeDefinition {
     #[track_caller]
     fn with_code(
         mut meta: NodeMeta,
-        build: impl Fn(&mut Loader) -> Option<Box<dyn Runner>> + Send + Sync + 'static,
+        build: impl Fn(&mut Loader) -> Option<Code> + Send + Sync + 'static,
     ) -> Self {
         meta.flow = None;
         NodeDefinition { build: Some(Arc::new(build)), ..Self::flow(meta) }

@@ -6,8 +6,8 @@ use super::{Field, Setting, Status, VariableField};
 use crate::base::diagnostic::Span;
 use crate::base::json::Reader;
 use crate::format::meta::NodeMeta;
-use crate::vm::tree::Shortcut;
-use crate::{AbortType, Bind, Comparison, Diagnostic, Key, Value, ValueType};
+use crate::vm::expr::Test;
+use crate::{AbortType, Bind, Comparison, Diagnostic, Expression, Key, Value, ValueType};
 
 /// The game's things that nodes may check their config against, by type.
 #[derive(Clone, Default)]
@@ -19,13 +19,12 @@ impl Resources {
     }
 }
 
-/// What a node has promised about its answers, from which the compiler finds dead branches and shortcuts.
+/// What a node has promised about its answers, from which the compiler finds dead branches.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Promises {
     pub never_succeeds: bool,
     pub never_fails: bool,
     pub goes_on_after: Option<Status>,
-    pub shortcut: Option<Shortcut>,
 }
 
 /// What a node is given while its tree loads.
@@ -38,6 +37,9 @@ pub struct Loader<'a> {
     pub(crate) is_named: bool,
     pub(crate) abort_type: AbortType,
     pub(crate) promises: Promises,
+    /// What a condition has promised to answer as.
+    pub(crate) test: Option<Test>,
+    pub(crate) forwards_ticks: bool,
 }
 
 opaque_debug!(Loader<'_>);
@@ -91,10 +93,51 @@ impl<'a> Loader<'a> {
     }
 
     /// Promises that the condition holds exactly when [`Context::compare`](crate::Context::compare)
-    /// of these does. The engine may then answer it without calling it.
+    /// of these does. The VM may then answer it without calling it.
     pub fn answers_by_comparing(&mut self, variable: Key, operator: Comparison, to: &Bind<Value>) {
-        self.promises.shortcut =
-            to.literal().and_then(|literal| Shortcut::new(variable.0, operator, literal));
+        self.test = Test::comparing(variable.0, operator, to);
+    }
+
+    /// Promises that the condition holds exactly when the expression is true, and fails when it is
+    /// false or null. The VM may then answer it without calling it.
+    pub fn answers_by_evaluating(&mut self, expression: &Expression<bool>) {
+        self.test = expression.0.to_test();
+    }
+
+    /// Promises that the node runs one child at a time, and ticks it in each of its own ticks. While it
+    /// [sleeps](crate::Context::sleep) above that child, it would do nothing else, and return running
+    /// as long as the child does.
+    ///
+    /// The VM then ticks the child without calling the node, until its sleep ends. If the child
+    /// finishes first, the node gets [`NodeExecutor::child_finished`](crate::NodeExecutor::child_finished).
+    ///
+    /// ```
+    /// use bt_core::prelude::*;
+    ///
+    /// /// Fails at nightfall.
+    /// #[node_executor(decorator, decides)]
+    /// struct UntilDark {
+    ///     nightfall: f64,
+    /// }
+    ///
+    /// impl NodeExecutor for UntilDark {
+    ///     type State = ();
+    ///
+    ///     fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
+    ///         if ctx.time() >= self.nightfall {
+    ///             return Ok(Status::Failure);
+    ///         }
+    ///         ctx.sleep_until(self.nightfall);
+    ///         Ok(ctx.tick_child(0))
+    ///     }
+    ///
+    ///     fn prepare(&mut self, loader: &mut Loader) {
+    ///         loader.forwards_ticks();
+    ///     }
+    /// }
+    /// ```
+    pub fn forwards_ticks(&mut self) {
+        self.forwards_ticks = true;
     }
 
     /// Reports metadata that does not describe the Rust type, which is the programmer's to mend.

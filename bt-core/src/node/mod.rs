@@ -3,6 +3,7 @@
 mod child_moves;
 mod definition;
 mod error;
+mod expression;
 mod field;
 mod fields;
 pub(crate) mod host;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use child_moves::ChildMoves;
 pub use definition::{Node, NodeDefinition};
 pub use error::NodeError;
+pub use expression::Expression;
 pub use field::{Field, Serde};
 pub use fields::{Bind, Key, Out, VariableField};
 pub(crate) use fields::{BindKind, Binding, BindingSource};
@@ -94,6 +96,21 @@ pub trait NodeExecutor: Send + Sync + 'static {
 
     /// Does one tick's work.
     fn execute(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult;
+
+    /// For a node that declares [`Loader::forwards_ticks`]: goes on from the end of a child that the VM
+    /// ticked without calling [`NodeExecutor::execute`]. It does what `execute` would have done after
+    /// [`Context::tick_child`] returned `status`, which is success or failure.
+    ///
+    /// By default the node finishes as its child did. One that runs on calls [`Context::sleep`] again.
+    fn child_finished(
+        &self,
+        ctx: &mut Context,
+        state: &mut Self::State,
+        child: usize,
+        status: Status,
+    ) -> NodeResult {
+        Ok(status)
+    }
 
     /// Called when it is halted, after its children and before [`NodeExecutor::on_end`].
     fn on_halt(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult<()> {

@@ -91,6 +91,7 @@ impl<S: Service> NodeExecutor for Scheduled<S> {
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
         self.service.prepare(loader);
     }
 }

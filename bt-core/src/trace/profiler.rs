@@ -4,7 +4,6 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::{TraceEvent, Tracer};
-use crate::vm::tree::Role;
 use crate::{NodeRef, Tree};
 
 const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
@@ -53,7 +52,7 @@ impl Profiler {
 }
 
 fn is_called(node: NodeRef) -> bool {
-    !matches!(node.info().role, Role::Routes(_))
+    node.tree.is_called(node.index)
 }
 
 impl Tracer for Profiler {

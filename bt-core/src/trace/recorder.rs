@@ -99,7 +99,7 @@ impl Recorder {
         let is_first = self.trees_seen == 0;
         if is_first {
             self.write(&file::HEADER);
-            (self.open.tick, self.open.time) = (agent.mind.ticks.into(), agent.time());
+            (self.open.tick, self.open.time) = (agent.vitals().ticks.into(), agent.time());
         }
         let to = Moment {
             tree: self.number_of(agent.tree()),

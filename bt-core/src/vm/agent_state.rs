@@ -1,14 +1,17 @@
 //! What an agent has besides its block.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::tracer::{TraceEvent, Tracer};
+use super::variables::{Mask, Unlisted};
+use super::wake::Signal;
 use crate::base::clock::Clock;
 use crate::node::host::Outbox;
-use crate::vm::tracer::{TraceEvent, Tracer};
-use crate::vm::variables::{Mask, Unlisted};
-use crate::vm::wake::Signal;
-use crate::{Entity, Event, Fault, Globals, Host, Rng, Status};
+use crate::{Entity, Event, Fault, Globals, Host, Rng, Status, Value};
 
 #[derive(Default)]
-pub(crate) struct AgentState {
+pub(super) struct AgentState {
     pub clock: Clock,
     pub rng: Rng,
     pub entity: Entity,
@@ -19,8 +22,7 @@ pub(crate) struct AgentState {
     pub status: Option<Status>,
     pub phase: Phase,
     pub runs_once: bool,
-    /// Whether a variable may hold an entity, which could die.
-    pub holds_entities: bool,
+    pub flags: Flags,
     pub extras: Option<Box<Extras>>,
 }
 
@@ -33,60 +35,75 @@ pub(crate) enum Phase {
     Stopped,
 }
 
-/// The parts that many agents never need.
+/// What a tick has to see to, so that it reads [`Extras`] only for what the agent uses.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Flags(pub u8);
+
+impl Flags {
+    pub const TRACED: u8 = 1;
+    /// It has been sent events.
+    pub const EVENTS: u8 = 1 << 1;
+    pub const WAKER: u8 = 1 << 2;
+    /// It copies globals, or has some that can hold an entity.
+    pub const GLOBALS: u8 = 1 << 3;
+    /// A variable may hold an entity, which could die.
+    pub const ENTITIES: u8 = 1 << 4;
+    /// A constant has been written.
+    pub const OVERRIDES: u8 = 1 << 5;
+    /// A scheduler has put it to sleep, and nothing has disturbed it since.
+    pub const ASLEEP: u8 = 1 << 6;
+
+    #[inline(always)]
+    pub fn has(self, any_of: u8) -> bool {
+        self.0 & any_of != 0
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, flag: u8, is_set: bool) {
+        self.0 = if is_set { self.0 | flag } else { self.0 & !flag };
+    }
+}
+
+/// The parts that not every agent needs. Those that a tick in a world reads share a cache line.
 #[derive(Default)]
-pub(crate) struct Extras {
+#[repr(C)]
+pub(super) struct Extras {
+    /// The [`Host::world_id`] of the world that it belongs to.
+    pub world: Option<u64>,
+    /// Its set of globals, if that is not its tree's.
+    pub globals: Option<Globals>,
+    /// The version of the globals that its copies are of.
+    pub globals_version: Option<u64>,
     /// The events that the next tick sees.
     pub inbox: Vec<Event>,
     /// Events refused by a full inbox, and not reported yet.
     pub refused: u64,
     pub outbox: Outbox,
-    /// Its set of globals, if that is not its tree's.
-    pub globals: Option<Globals>,
-    /// The version of the globals that its copies are of.
-    pub globals_version: Option<u64>,
-    /// The [`Host::world_id`] of the world that it belongs to.
-    pub world: Option<u64>,
     pub unlisted: Unlisted,
+    /// The constants that have been written, by slot.
+    pub overrides: BTreeMap<u32, Option<Value>>,
     pub tracer: Option<Box<dyn Tracer>>,
-    pub signal: Option<std::sync::Arc<Signal>>,
-}
-
-impl Extras {
-    /// Whether the agent would be the same without it.
-    pub fn is_unused(&self) -> bool {
-        let Extras {
-            inbox,
-            refused,
-            outbox,
-            globals,
-            globals_version,
-            world,
-            unlisted,
-            tracer,
-            signal,
-        } = self;
-        let has_no_events = inbox.is_empty() && *refused == 0 && outbox.is_unused();
-        let has_no_variables =
-            globals.is_none() && globals_version.is_none() && unlisted.list.is_empty();
-        has_no_events && has_no_variables && world.is_none() && tracer.is_none() && signal.is_none()
-    }
+    pub signal: Option<Arc<Signal>>,
 }
 
 impl AgentState {
     #[inline]
-    pub fn count_tick(&mut self, step: Clock) {
-        self.clock = self.clock.plus(step);
-        self.ticks = self.ticks.wrapping_add(1);
-    }
-
     pub fn extras(&mut self) -> &mut Extras {
         self.extras.get_or_insert_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_traced(&self) -> bool {
-        self.extras.as_ref().is_some_and(|extras| extras.tracer.is_some())
+        self.flags.has(Flags::TRACED)
+    }
+
+    /// Returns the tracer that it had.
+    pub fn replace_tracer(&mut self, tracer: Option<Box<dyn Tracer>>) -> Option<Box<dyn Tracer>> {
+        self.flags.set(Flags::TRACED, tracer.is_some());
+        match tracer {
+            Some(tracer) => self.extras().tracer.replace(tracer),
+            None => self.extras.as_mut()?.tracer.take(),
+        }
     }
 
     pub fn trace(&mut self, event: &TraceEvent) {
@@ -101,7 +118,26 @@ impl AgentState {
     }
 
     /// Its set of globals, given its tree's.
+    #[inline]
     pub fn globals<'g>(&'g self, of_tree: &'g Globals) -> &'g Globals {
         self.extras.as_ref().and_then(|extras| extras.globals.as_ref()).unwrap_or(of_tree)
+    }
+
+    /// A copy without the tracer, the wakers, the world and the events that wait to be drained.
+    pub fn copy(&self) -> AgentState {
+        let extras = self.extras.as_ref().map(|extras| {
+            Box::new(Extras {
+                inbox: extras.inbox.clone(),
+                refused: extras.refused,
+                globals: extras.globals.clone(),
+                globals_version: extras.globals_version,
+                unlisted: extras.unlisted.clone(),
+                overrides: extras.overrides.clone(),
+                ..Extras::default()
+            })
+        });
+        let mut flags = self.flags;
+        flags.set(Flags::TRACED | Flags::WAKER | Flags::ASLEEP, false);
+        AgentState { rng: self.rng.clone(), extras, flags, ..*self }
     }
 }

@@ -1,38 +1,51 @@
-//! What a node is given for one call: time, chance, the host, and sleep.
+//! What a node is given for one call.
 
 use std::any::Any;
-use std::panic::resume_unwind;
+use std::hint::cold_path;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
 use std::task::Waker;
 
-use super::run::ReportedPanic;
-use super::{AgentState, BlockView};
+use super::agent_state::{AgentState, Flags};
+use super::block::{BlockView, Storage};
+use super::program::Region;
+use super::tracer::{HaltCause, TraceEvent};
+use super::variables::{
+    Blackboard, BlackboardMut, Links, Mask, NO_WORD, POLLED, VarRef, Word, access, overwrite,
+};
+use super::{Agent, Sleep, Step, halt, run};
 use crate::base::clock::TIMER_SLACK;
 use crate::node::host::Outbox;
-use crate::vm::tracer::{HaltCause, TraceEvent};
-use crate::vm::tree::Region;
-use crate::vm::variables::{Mask, POLLED, Slot};
+use crate::node::{BindKind, VariableField};
 use crate::{
-    AccessError, AgentId, Entity, Event, Host, LogLevel, LogLine, Mut, NodeRef, Ref, Request,
-    RequestMut, Rng,
+    AccessError, AgentId, Bind, Comparison, Entity, Event, Expression, FromValue, Host, Key,
+    LogLevel, LogLine, Mut, NodeRef, NodeResult, Out, Ref, Request, RequestMut, Rng, Status, Value,
 };
 
 /// A node's view of its agent and of the game. A condition gets it read-only.
 pub struct Context<'a> {
-    pub(super) frame: BlockView<'a>,
-    pub(super) links: &'a [u32],
-    pub(super) slots: &'a mut [Slot],
-    pub(super) mind: &'a mut AgentState,
+    pub(super) view: BlockView<'a>,
+    pub(super) storage: Storage<'a>,
+    pub(super) agent: &'a mut AgentState,
     pub(super) host: &'a mut (dyn Host + 'a),
     /// A manager's, or else the agent uses its own.
     pub(super) outbox: Option<&'a mut Outbox>,
-    dt: f64,
+    /// The bits of the agent's id in that manager.
+    pub(super) sender: u64,
+    /// Set inside a dynamic subtree.
+    pub(super) links: Option<&'a Arc<Links>>,
+    pub(super) step: Step,
     /// What changed between the start of the last tick and the start of this one.
-    changed: Mask,
+    pub(super) changed: Mask,
     pub(super) current: Current,
-    pub(super) is_traced: bool,
+    /// [`NO_WORD`] while tracing, and else 0. Added to an index, it sends every write the slow way.
+    traced: u32,
     /// Whether a running node wants the next tick, whatever happens.
     pub(super) is_busy: bool,
-    sleep: Sleep,
+    /// What all the nodes of this tick wait for.
+    pub(super) sleep: Sleep,
+    /// What the current node waits for, if it is one that forwards.
+    pub(super) own_sleep: Sleep,
     pub(super) interrupted: Option<&'a Interrupted<'a>>,
     /// Why the node whose hooks are running is being halted.
     pub(super) cause: HaltCause<'a>,
@@ -42,229 +55,476 @@ opaque_debug!(Context<'_>);
 
 /// The node that is being called.
 #[derive(Clone, Copy)]
+#[repr(C, align(8))]
 pub(super) struct Current {
     pub node: u32,
     pub is_start: bool,
     pub sleeps: bool,
     /// False while it is only asked, or is ending: it may not tick children then.
     pub has_children: bool,
+    /// Whether it slept already when it last ticked a child.
+    pub slept_first: bool,
 }
 
 impl Current {
+    pub fn starting(node: u32) -> Current {
+        Current { node, is_start: true, sleeps: false, has_children: true, slept_first: false }
+    }
+
     #[inline]
     pub fn passive(node: u32) -> Current {
-        Current { node, is_start: false, sleeps: false, has_children: false }
+        Current { node, is_start: false, sleeps: false, has_children: false, slept_first: false }
     }
 }
 
 /// A running branch that must be halted before any other node acts.
 pub(super) struct Interrupted<'a> {
-    pub frame: BlockView<'a>,
-    pub links: &'a [u32],
+    pub view: BlockView<'a>,
+    pub links: Option<&'a Arc<Links>>,
     pub region: Region,
     pub cause: HaltCause<'a>,
 }
 
-/// What an agent waits for while none of its running nodes has work.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Sleep {
-    /// On the agent's clock.
-    pub until: f64,
-    pub variables: Mask,
-}
-
+// What the VM itself does with it.
 impl<'a> Context<'a> {
-    #[inline]
-    pub(crate) fn new(
-        (frame, slots): (BlockView<'a>, &'a mut [Slot]),
-        mind: &'a mut AgentState,
+    #[inline(always)]
+    pub(super) fn new(
+        agent: &'a mut Agent,
         host: &'a mut (dyn Host + 'a),
         outbox: Option<&'a mut Outbox>,
-        dt: f64,
-        changed: Mask,
+        step: Step,
     ) -> Self {
+        let (view, storage) = agent.block.open();
         Context {
-            frame,
-            links: &[],
-            slots,
-            is_traced: mind.is_traced(),
-            mind,
+            view,
+            storage,
+            traced: if agent.state.is_traced() { NO_WORD } else { 0 },
+            agent: &mut agent.state,
             host,
+            sender: outbox.as_ref().map_or(0, |outbox| outbox.sender),
             outbox,
-            dt,
-            changed,
+            links: None,
+            step,
+            changed: 0,
             current: Current::passive(0),
             is_busy: false,
-            sleep: Sleep { until: f64::INFINITY, variables: 0 },
+            sleep: Sleep::FOR_EVER,
+            own_sleep: Sleep::FOR_EVER,
             interrupted: None,
             cause: HaltCause::Host,
         }
     }
 
-    /// Does `work` in a context that borrows for less long: another frame, or a branch to interrupt.
+    /// Serves another agent, between two ticks. That takes fewer writes than a new context.
+    #[inline(always)]
+    pub(super) fn switch_to(&mut self, agent: &'a mut Agent) {
+        (self.view, self.storage) = agent.block.open();
+        self.agent = &mut agent.state;
+    }
+
+    #[inline(always)]
+    pub(super) fn set_traced(&mut self, is_traced: bool) {
+        self.traced = if is_traced { NO_WORD } else { 0 };
+    }
+
+    #[inline(always)]
+    pub(super) fn is_traced(&self) -> bool {
+        self.traced != 0
+    }
+
+    /// Does `work` in a context that borrows for less long: another block, or a branch to interrupt.
+    /// Also returns whether that branch was halted.
     pub(super) fn nested<'b, R>(
         &'b mut self,
-        frame: BlockView<'b>,
-        links: &'b [u32],
+        view: BlockView<'b>,
+        links: Option<&'b Arc<Links>>,
         interrupted: Option<&'b Interrupted<'b>>,
         work: impl FnOnce(&mut Context<'b>) -> R,
     ) -> (R, bool) {
         let mut inner = Context {
-            frame,
+            view,
             links,
             interrupted,
-            slots: self.slots,
-            mind: self.mind,
+            storage: self.storage.reborrow(),
+            agent: self.agent,
             host: self.host,
             outbox: self.outbox.as_deref_mut(),
-            dt: self.dt,
+            sender: self.sender,
+            step: self.step,
             changed: self.changed,
             current: self.current,
-            is_traced: self.is_traced,
+            traced: self.traced,
             is_busy: self.is_busy,
             sleep: self.sleep,
+            own_sleep: self.own_sleep,
             cause: self.cause,
         };
         // Only the inner context knows which node panicked.
-        let Some(result) = inner.catching(work) else { resume_unwind(Box::new(ReportedPanic)) };
+        let Some(result) = run::catching(&mut inner, work) else { run::resume_reported_panic() };
         (self.is_busy, self.sleep) = (inner.is_busy, inner.sleep);
         (result, interrupted.is_some() && inner.interrupted.is_none())
     }
 
-    /// What the agent may sleep for, after a tick that left it running.
+    /// What has changed since the start of the last tick.
     #[inline]
-    pub(crate) fn may_sleep(&self) -> Option<Sleep> {
-        (!self.is_busy && self.sleep.variables & (self.mind.dirty | POLLED) == 0)
-            .then_some(self.sleep)
+    pub(super) fn changes(&self) -> Mask {
+        self.changed | self.agent.dirty
     }
 
-    /// Whether any of these has changed since the start of the last tick.
     #[inline]
     pub(super) fn has_changed(&self, variables: Mask) -> bool {
-        (self.changed | self.mind.dirty | POLLED) & variables != 0
+        (self.changes() | POLLED) & variables != 0
     }
 
-    /// The current node sleeps until one of these changes.
+    /// Has the current node sleep until one of these changes.
     #[inline]
     pub(super) fn sleep_watching(&mut self, variables: Mask) {
         self.current.sleeps = true;
         self.sleep.variables |= variables;
+        self.own_sleep.variables |= variables;
     }
 
-    /// The seconds that this tick covers.
+    #[inline]
+    pub(super) fn children(&self) -> &'a [Region] {
+        self.view.program().children_of(&self.view.ops[self.current.node as usize])
+    }
+
+    /// A child that may be ticked now. Asking for any other is a fault.
+    #[inline]
+    pub(super) fn child(&mut self, index: usize) -> Option<&'a Region> {
+        let child = self.children().get(index).filter(|_| self.current.has_children);
+        if child.is_none() {
+            self.report_no_child(index);
+        }
+        child
+    }
+
+    #[cold]
+    fn report_no_child(&mut self, index: usize) {
+        run::report(self, format!("the node has no child {index} to tick now"));
+    }
+
+    #[inline]
+    pub(super) fn blackboard(&self) -> Blackboard<'_> {
+        let (words, boxes) = self.storage.parts();
+        Blackboard {
+            table: &self.view.program().variables,
+            words,
+            boxes,
+            links: self.links,
+            agent: self.agent,
+        }
+    }
+
+    #[inline]
+    pub(super) fn blackboard_mut(&mut self) -> BlackboardMut<'_> {
+        let (words, boxes) = self.storage.parts_mut();
+        BlackboardMut {
+            table: &self.view.program().variables,
+            words,
+            boxes,
+            links: self.links,
+            agent: self.agent,
+        }
+    }
+
+    /// A variable's word, wherever it is kept.
+    #[inline(always)]
+    pub(super) fn word(&self, variable: &VarRef) -> Word {
+        match self.storage.parts().0.get(variable.word as usize) {
+            Some(word) => *word,
+            None => access::word_elsewhere(self, variable.slot),
+        }
+    }
+}
+
+/// Time, chance and the node itself.
+impl<'a> Context<'a> {
+    /// Returns the seconds that this tick covers.
     #[inline]
     pub fn dt(&self) -> f64 {
-        self.dt
+        self.step.dt
     }
 
-    /// The agent's own clock, in seconds. It has this tick's `dt` in it.
+    /// Returns the agent's own clock, in seconds. It has this tick's `dt` in it.
     #[inline]
     pub fn time(&self) -> f64 {
-        self.mind.clock.to_seconds()
+        self.agent.clock.to_seconds()
     }
 
-    /// Whether `duration` has passed, to within a microsecond, since the agent's time was `since`.
+    /// Returns whether `duration` has passed, to within a microsecond, since the agent's time was `since`.
     #[inline]
     pub fn is_due(&self, since: f64, duration: f64) -> bool {
         self.time() - since >= duration - TIMER_SLACK
     }
 
-    /// Whether the node starts in this tick.
+    /// Returns whether the node starts in this tick.
     #[inline]
     pub fn is_start(&self) -> bool {
         self.current.is_start
     }
 
-    /// The node that is being called: its id, name, parent, root, index and depth.
+    /// Returns the node that is being called: its id, name, parent, root, index and depth.
     #[inline]
     pub fn node(&self) -> NodeRef<'a> {
-        self.frame.tree.node_at(self.current.node)
+        self.view.tree.node_at(self.current.node)
     }
 
-    /// The agent's entity.
-    #[inline]
-    pub fn entity(&self) -> Entity {
-        self.mind.entity
-    }
-
-    /// The agent's generator. A condition that draws on it declares `chance`.
+    /// Returns the agent's generator. A condition that draws on it declares `chance`.
     #[inline]
     pub fn rng(&self) -> &Rng {
-        &self.mind.rng
-    }
-
-    /// The events that the host sent for this tick, in order.
-    pub fn events(&self) -> &[Event] {
-        self.mind.extras.as_ref().map_or(&[], |extras| &extras.inbox)
-    }
-
-    /// The agent's id, if a [`Manager`](crate::Manager) has it.
-    pub fn agent_id(&self) -> Option<AgentId> {
-        self.outbox.as_ref().map(|outbox| AgentId::from_bits(outbox.sender))
-    }
-
-    /// Hands the game an event, which it drains after the tick.
-    pub fn emit<T: Any + Send + Sync>(&mut self, event: T) {
-        let outbox = match &mut self.outbox {
-            Some(outbox) => outbox,
-            None => &mut self.mind.extras().outbox,
-        };
-        if let Some(loss) = outbox.push(event) {
-            self.report(loss);
-        }
-    }
-
-    /// Gives the host a line for its log.
-    pub fn log(&mut self, level: LogLevel, message: impl Into<String>) {
-        let line = LogLine::new(level, message.into(), self.node(), self.entity())
-            .of_agent(self.agent_id());
-        self.mind.trace(&TraceEvent::Log(&line));
-        self.host.log(line);
+        &self.agent.rng
     }
 
     /// Says that, if it answers running, the node has nothing to do until a variable that its
     /// fields name changes, an event arrives, its [`Context::waker`] is woken, or a child has work.
     ///
-    /// A [`Manager`](crate::Manager) skips an agent whose running nodes all sleep. The node may still
-    /// be ticked sooner, so it checks for itself what it waits for, and sleeps again.
+    /// A [`Manager`](crate::Manager) or a [`Scheduler`](crate::Scheduler) skips an agent whose running
+    /// nodes all sleep. The node may still be ticked sooner, so it checks for itself what it waits for,
+    /// and sleeps again.
     #[inline]
     pub fn sleep(&mut self) {
-        self.sleep_watching(self.frame.ops[self.current.node as usize].reads);
+        self.sleep_watching(self.view.ops[self.current.node as usize].reads);
     }
 
     /// [`Context::sleep`], and at the longest until the agent's time is `time`.
     #[inline]
     pub fn sleep_until(&mut self, time: f64) {
         self.sleep();
-        self.sleep.until = self.sleep.until.min(time);
+        let sleep = Sleep { until: time, variables: 0 };
+        self.sleep.add(sleep);
+        self.own_sleep.add(sleep);
     }
 
-    /// A handle that wakes the agent from any thread. It can drive a `Future`.
+    /// Returns a handle that wakes the agent from any thread. It can drive a `Future`.
     pub fn waker(&mut self) -> Waker {
-        self.mind.extras().signal.get_or_insert_default().clone().into()
+        self.agent.flags.set(Flags::WAKER, true);
+        self.agent.extras().signal.get_or_insert_default().clone().into()
+    }
+}
+
+/// Variables.
+impl Context<'_> {
+    /// Reads the variable that a field names.
+    ///
+    /// Returns `None` while it is unset or null, though for a `Key<Value>` null is a value. A value
+    /// of another type is an error.
+    #[inline(always)]
+    pub fn get<F: VariableField<Item: FromValue>>(&self, field: F) -> NodeResult<Option<F::Item>> {
+        let variable = field.resolved().0;
+        match self.storage.parts().0.get(variable.word as usize).and_then(|word| word.to()) {
+            Some(read) => Ok(Some(read)),
+            None => {
+                cold_path();
+                access::get(self, variable.slot)
+            }
+        }
     }
 
-    /// Whether the host still has an entity.
+    /// Writes the variable that a field names. A value that its type refuses, a number that is not
+    /// finite and a readonly variable are errors. An entity that is dead is stored as null.
+    #[inline(always)]
+    pub fn set<T: Into<Value>>(&mut self, field: Out<T>, value: T) -> NodeResult<()> {
+        // What can be overwritten has nothing to drop, and a drop would be a call.
+        let (variable, value) = (field.0, ManuallyDrop::new(value.into()));
+        match overwrite(self.storage.parts_mut(), variable.writable_word | self.traced, &value) {
+            Some(true) => self.agent.dirty |= variable.mask,
+            Some(false) => {}
+            None => {
+                cold_path();
+                return access::write(
+                    self,
+                    variable.slot,
+                    variable.access,
+                    Some(ManuallyDrop::into_inner(value)),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Unsets the variable that a field names.
+    pub fn unset<T>(&mut self, field: Out<T>) -> NodeResult<()> {
+        access::write(self, field.0.slot, field.0.access, None)
+    }
+
+    /// Returns whether a variable compares in this way to a field's value. An unset variable counts as null.
+    #[inline]
+    pub fn compare(
+        &self,
+        variable: Key,
+        operator: Comparison,
+        to: &Bind<Value>,
+    ) -> NodeResult<bool> {
+        let (left, right) = (self.word(&variable.0), to.literal().and_then(Word::of));
+        match right.and_then(|right| left.compare(operator, right)) {
+            Some(holds) => Ok(holds),
+            None => access::compare(self, variable.0.slot, operator, to),
+        }
+    }
+
+    /// Returns the name of the variable that a field names.
+    pub fn name_of(&self, field: impl VariableField) -> &str {
+        self.view.program().variables.name(field.resolved().0.slot)
+    }
+
+    /// Reads a variable by name, for quick work. A [`Key`] field is faster and is checked
+    /// at load, and only a field wakes a sleeping node or counts for a `pure` one.
+    pub fn variable(&self, name: &str) -> Option<Value> {
+        self.blackboard().read_named(self.node().info().scope, name)
+    }
+
+    /// Writes a variable by name, for quick work. See [`Context::variable`].
+    pub fn set_variable(&mut self, name: &str, value: impl Into<Value>) -> NodeResult<()> {
+        access::write_named(self, name, value.into())
+    }
+
+    /// Returns a field's value now: its literal, or what it is bound to, clamped to the field's range.
+    ///
+    /// While the variable is unset or null, the field has its literal or its default. With neither,
+    /// this is an error that fails the node and is no fault.
+    #[inline]
+    pub fn value<T: FromValue + Clone>(&self, field: &Bind<T>) -> NodeResult<T> {
+        match &field.0 {
+            BindKind::Literal(literal) => Ok(literal.clone()),
+            BindKind::Bound(bound) => access::bound_value(self, bound, true),
+        }
+    }
+
+    /// [`Context::value`], for a node with a rule of its own for numbers outside the field's range.
+    #[inline]
+    pub fn value_unclamped<T: FromValue + Clone>(&self, field: &Bind<T>) -> NodeResult<T> {
+        match &field.0 {
+            BindKind::Literal(literal) => Ok(literal.clone()),
+            BindKind::Bound(bound) => access::bound_value(self, bound, false),
+        }
+    }
+
+    /// Evaluates an expression.
+    ///
+    /// Returns `None` for null, though for an `Expression<Value>` null is a value. A value of another
+    /// type is an error.
+    pub fn evaluate<T: FromValue>(&self, expression: &Expression<T>) -> NodeResult<Option<T>> {
+        access::evaluate(self, &expression.0)
+    }
+}
+
+/// Children, for a decorator or a composite.
+impl<'a> Context<'a> {
+    /// Returns how many enabled children the node has.
+    #[inline]
+    pub fn child_count(&self) -> usize {
+        self.view.ops[self.current.node as usize].children.len()
+    }
+
+    /// Ticks a child, which starts if it was not running. The VM halts what the node leaves running.
+    #[inline]
+    pub fn tick_child(&mut self, index: usize) -> Status {
+        self.child(index).map_or(Status::Failure, |child| run::child(self, child))
+    }
+
+    /// Ticks a child while the child `running` still runs. That one is halted at the last moment: just
+    /// before a node acts. If none does, it is left undisturbed for the caller to halt or resume.
+    pub fn try_child(&mut self, index: usize, running: usize) -> Status {
+        if index == running || !self.is_child_running(running) {
+            return self.tick_child(index);
+        }
+        run::try_child(self, index, running)
+    }
+
+    /// Halts a child, if it is running.
+    pub fn halt_child(&mut self, index: usize) {
+        if let Some(child) = self.children().get(index) {
+            halt::region(self, child, HaltCause::Parent(self.node()));
+        }
+    }
+
+    /// Returns whether a child is running.
+    #[inline]
+    pub fn is_child_running(&self, index: usize) -> bool {
+        self.children().get(index).is_some_and(|child| self.view.running_in(child).is_some())
+    }
+
+    /// Returns the first child that is running. A composite that asks this needs no state to resume.
+    pub fn running_child(&self) -> Option<usize> {
+        self.children().iter().position(|child| self.view.running_in(child).is_some())
+    }
+
+    /// Returns a child's score: 1 if it has none, and 0 if working it out fails.
+    ///
+    /// A fixed SubTree or a Root has the score of the node that it stands for.
+    ///
+    /// If the node [sleeps](Context::sleep) in this tick, it is woken when the score may have changed.
+    /// That is on every tick, unless the child is `pure` or only routes.
+    pub fn child_score(&mut self, index: usize) -> f64 {
+        self.child(index).map_or(0.0, |child| run::score(self, child))
+    }
+}
+
+/// The game.
+impl<'a> Context<'a> {
+    /// Returns the agent's entity.
+    #[inline]
+    pub fn entity(&self) -> Entity {
+        self.agent.entity
+    }
+
+    /// Returns the agent's id, if a [`Manager`](crate::Manager) has it.
+    pub fn agent_id(&self) -> Option<AgentId> {
+        self.outbox.as_ref().map(|_| AgentId::from_bits(self.sender))
+    }
+
+    /// Returns the events that the host sent for this tick, in order.
+    #[inline]
+    pub fn events(&self) -> &[Event] {
+        self.agent.extras.as_ref().map_or(&[], |extras| &extras.inbox)
+    }
+
+    /// Hands the game an event, which it drains after the tick.
+    pub fn emit<T: Any + Send + Sync>(&mut self, event: T) {
+        let outbox = match &mut self.outbox {
+            Some(outbox) => outbox,
+            None => &mut self.agent.extras().outbox,
+        };
+        outbox.sender = self.sender;
+        if let Some(loss) = outbox.push(event) {
+            run::report(self, loss);
+        }
+    }
+
+    /// Sends the host a line for its log.
+    pub fn log(&mut self, level: LogLevel, message: impl Into<String>) {
+        let line = LogLine::new(level, message.into(), self.node(), self.entity())
+            .of_agent(self.agent_id());
+        self.agent.trace(&TraceEvent::Log(&line));
+        self.host.log(line);
+    }
+
+    /// Returns whether the host still has an entity.
     pub fn is_alive(&self, entity: Entity) -> bool {
         self.host.is_alive(entity)
     }
 
-    /// A component of the agent's own entity. To make its absence a fault, add `.ok_or("why")?`.
+    /// Borrows a component of the agent's own entity. To make its absence a fault, add `.ok_or("why")?`.
+    #[inline(always)]
     pub fn component<T: Any + Send + Sync>(&self) -> Option<Ref<'_, T>> {
         self.component_of(self.entity())
     }
 
-    /// A component of any entity.
+    /// Borrows a component of any entity.
+    #[inline(always)]
     pub fn component_of<T: Any + Send + Sync>(&self, entity: Entity) -> Option<Ref<'_, T>> {
         Request::ask(|request| self.host.component(entity, request))
     }
 
-    /// A component of the agent's own entity, to write.
+    /// Borrows a component of the agent's own entity, to write.
+    #[inline(always)]
     pub fn component_mut<T: Any + Send + Sync>(&mut self) -> Result<Mut<'_, T>, AccessError> {
         self.component_of_mut(self.entity())
     }
 
-    /// A component of any entity, to write.
+    /// Borrows a component of any entity, to write.
+    #[inline(always)]
     pub fn component_of_mut<T: Any + Send + Sync>(
         &mut self,
         entity: Entity,
@@ -273,12 +533,14 @@ impl<'a> Context<'a> {
             .map_err(|error| error.of(entity))
     }
 
-    /// Something of the game's that belongs to no entity.
+    /// Borrows something of the game's that belongs to no entity.
+    #[inline]
     pub fn resource<T: Any + Send + Sync>(&self) -> Option<Ref<'_, T>> {
         Request::ask(|request| self.host.resource(request))
     }
 
-    /// Something of the game's that belongs to no entity, to write.
+    /// Borrows something of the game's that belongs to no entity, to write.
+    #[inline]
     pub fn resource_mut<T: Any + Send + Sync>(&mut self) -> Result<Mut<'_, T>, AccessError> {
         RequestMut::ask(|request| self.host.resource_mut(request))
     }

@@ -1,31 +1,39 @@
-//! Runs a compiled tree for one agent.
+//! The virtual machine, which runs a compiled tree for one agent at a time.
+//!
+//! `link` turns checked nodes into a `program`. `tick` begins and ends an agent's tick, `run` is the
+//! loop over instructions, and `block` is the agent's memory. Every field that the `unsafe` code in
+//! `block` relies on is private to this module, and `transfer` is the only way to move state in or out.
 
-mod access;
-pub(crate) mod agent;
+mod agent;
 mod agent_state;
-mod blackboard;
+mod any_state;
 mod block;
-mod children;
 mod context;
 pub(crate) mod expr;
-mod handover;
+mod forward;
+mod halt;
+mod link;
 mod observers;
+mod program;
+mod referrer;
+mod route;
 mod run;
 mod runner;
-mod state;
 mod subtree;
+mod tick;
 pub(crate) mod tracer;
+pub(crate) mod transfer;
 pub(crate) mod tree;
 pub(crate) mod variables;
 pub(crate) mod wake;
 
-pub(crate) use agent_state::{AgentState, Extras, Phase};
-pub(crate) use blackboard::Blackboard;
-pub(crate) use block::{Block, BlockView};
+pub use agent::{Agent, ForeignGlobals};
+pub(crate) use agent_state::Phase;
+pub(crate) use any_state::AnyState;
 pub use context::Context;
-pub(crate) use context::Sleep;
-pub(crate) use handover::Halt;
-pub(crate) use observers::{Branch, GuardedSequence, WatchingSelector};
-pub(crate) use runner::{Constant, Executes, Runner, Tests};
-pub(crate) use state::AnyState;
-pub(crate) use subtree::{DynamicSubTree, Instance, Instances, WithArgs};
+pub(crate) use link::{CheckedNode, StateTooLarge, link};
+pub(crate) use program::{About, Code};
+pub use referrer::Referrer;
+pub(crate) use subtree::Pick;
+pub(crate) use tick::{OTHER_WORLD, Rest, Step, tick_each};
+pub(crate) use wake::Sleep;

@@ -1,197 +1,319 @@
 //! Sequences and Selectors that have observers. Those without are compiled to jumps.
 
-use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::context::Current;
+use super::block::{BlockView, Shared};
+use super::context::{Current, Interrupted};
+use super::program::{Instruction, Op, Region};
 use super::runner::Outcome;
+use super::tracer::HaltCause;
+use super::tree::NodeInfo;
+use super::variables::Mask;
+use super::{Sleep, forward, halt, run};
 use crate::format::meta::Flow;
-use crate::vm::tracer::HaltCause;
-use crate::vm::tree::{NodeInfo, Role};
-use crate::vm::variables::Mask;
-use crate::{Context, NodeError, NodeExecutor, NodeResult, Status};
+use crate::{Context, NodeError, Status};
 
 /// A Sequence among whose children are tests that abort `self`.
-pub(crate) struct GuardedSequence {
+pub(super) struct GuardedSequence {
     /// In order: each test, and what it and the earlier ones read.
-    pub guards: Box<[(u32, Mask)]>,
-    pub stamp: u32,
+    guards: Box<[(u32, Mask)]>,
 }
 
 impl GuardedSequence {
-    pub const WORDS: u32 = 1;
+    /// `None` if none of the node's children is among `guarding`.
+    pub fn new(nodes: &[NodeInfo], node: u32, guarding: &BTreeMap<u32, Mask>) -> Option<Self> {
+        let guards = NodeInfo::children_of(nodes, node)
+            .filter_map(|child| Some((child, *guarding.get(&child)?)));
+        let with_earlier = |so_far: &mut Mask, (test, reads)| {
+            *so_far |= reads;
+            Some((test, *so_far))
+        };
+        let guards: Box<[_]> = guards.scan(0, with_earlier).collect();
+        (!guards.is_empty()).then_some(GuardedSequence { guards })
+    }
+
+    /// The guards before the running child.
+    #[inline]
+    fn passed(&self, ctx: &Context, op: &Op) -> &[(u32, Mask)] {
+        let running = ctx.view.running_in(&ctx.view.program().children_of(op)[0]).unwrap_or(0);
+        &self.guards[..self.guards.partition_point(|(test, _)| *test < running)]
+    }
+
+    /// What those guards read.
+    #[inline]
+    pub fn watched(&self, ctx: &Context, op: &Op) -> Mask {
+        self.passed(ctx, op).last().map_or(0, |(_, reads)| *reads)
+    }
+
+    #[inline(never)]
+    pub fn execute(&self, ctx: &mut Context, op: &Op) -> Outcome {
+        let (run, is_start) = ctx.view.enter::<()>(op);
+        let region = &ctx.view.program().children_of(op)[0];
+        if !is_start
+            && (!forward::wake(ctx, op) || ctx.has_changed(self.watched(ctx, op)))
+            && let Some((test, _)) =
+                self.passed(ctx, op).iter().find(|(test, _)| !look_at(ctx, *test))
+        {
+            halt::region(ctx, region, HaltCause::Observer(ctx.view.tree.node_at(*test)));
+            run.leave();
+            return Outcome::Failure;
+        }
+        let status = run::child(ctx, region);
+        if status != Status::Running {
+            run.leave();
+            return (status == Status::Success).into();
+        }
+        sleep_above(ctx, op, 0, self.watched(ctx, op))
+    }
 }
 
-impl NodeExecutor for GuardedSequence {
-    type State = ();
-
-    fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
-        let region = &ctx.children()[0];
-        let missed_a_tick = ctx.renew_stamp(self.stamp);
-        let before =
-            |running| &self.guards[..self.guards.partition_point(|(test, _)| *test < running)];
-        let reads_of = |guards: &[(u32, Mask)]| guards.last().map_or(0, |(_, reads)| *reads);
-        if let Some(guards) = ctx.frame.running_in(region).map(before)
-            && (missed_a_tick || ctx.has_changed(reads_of(guards)))
-            && let Some((test, _)) = guards.iter().find(|(test, _)| !ctx.look_at(*test))
-        {
-            ctx.halt_region(region, HaltCause::Observer(ctx.frame.tree.node_at(*test)));
-            return Ok(Status::Failure);
-        }
-        let status = ctx.tick_child(0);
-        if let Some(guards) = ctx.frame.running_in(region).map(before) {
-            ctx.sleep_watching(reads_of(guards));
-        }
-        Ok(status)
-    }
+/// Has one of the VM's own nodes sleep above its running child, until one of these variables changes.
+#[inline]
+pub(super) fn sleep_above(ctx: &mut Context, op: &Op, child: usize, watched: Mask) -> Outcome {
+    ctx.sleep_watching(watched);
+    forward::record(ctx, op, op.children.start + child as u32, Sleep::watching(watched));
+    Outcome::Running
 }
 
 /// A Selector with observers that abort `lower-priority`.
-pub(crate) struct WatchingSelector {
-    pub observers: Box<[u32]>,
-    pub branches: Box<[Branch]>,
-    /// The first of its words: a stamp, the running branch, then a bit for each observer's note.
-    pub words: u32,
+pub(super) struct WatchingSelector {
+    observers: Box<[u32]>,
+    branches: Box<[Branch]>,
+    /// The first of its words among a block's notes, which have a bit for each observer.
+    notes: u32,
+    pub shared: Shared,
 }
 
-pub(crate) struct Branch {
+struct Branch {
     /// Its own, among the Selector's observers.
-    pub observers: Range<usize>,
+    observers: Range<usize>,
     /// What the observers of all earlier branches read.
-    pub earlier_reads: Mask,
+    earlier_reads: Mask,
 }
 
 impl WatchingSelector {
-    pub fn words_for(observers: usize) -> u32 {
-        2 + observers.div_ceil(32) as u32
-    }
-
-    /// The word of the block, and the bit in it, that notes an observer.
-    pub fn note_bit(&self, observer: usize) -> (usize, u32) {
-        (self.words as usize + 2 + observer / 32, 1 << (observer % 32))
-    }
-
-    /// Looks at an observer and notes its answer. True if it has begun to hold.
-    fn note(&self, ctx: &mut Context, observer: usize) -> bool {
-        let holds = ctx.look_at(self.observers[observer]);
-        let (word, bit) = self.note_bit(observer);
-        let word = &ctx.frame.words()[word];
-        let held =
-            word.replace(if holds { word.get() | bit } else { word.get() & !bit }) & bit != 0;
-        holds && !held
-    }
-
-    /// The word only saves a search: a restored agent's is 0.
-    fn running_branch(ctx: &Context, hint: &Cell<u32>) -> Option<usize> {
-        Some(hint.get() as usize)
-            .filter(|branch| ctx.is_child_running(*branch))
-            .or_else(|| ctx.running_child())
-    }
-
-    /// Tries the earlier branches whose observers have begun to hold. Gives the one that took over.
-    #[inline(never)]
-    fn go_back(&self, ctx: &mut Context, running: usize) -> Option<(usize, Status)> {
-        let earlier = 0..self.branches[running].observers.start;
-        // Every one is noted, also after the first that fires.
-        let fired = earlier.filter(|observer| self.note(ctx, *observer)).min()?;
-        let cause = HaltCause::Observer(ctx.frame.tree.node_at(self.observers[fired]));
-        for branch in self.branches.partition_point(|branch| branch.observers.end <= fired)..running
-        {
-            let status = ctx.try_child_because(branch, running, cause);
-            if status != Status::Failure {
-                ctx.halt_region(&ctx.children()[running], cause);
-                return Some((branch, status));
-            }
-            self.note_branch(ctx, branch);
-        }
-        None
-    }
-
-    fn note_branch(&self, ctx: &mut Context, branch: usize) {
-        for observer in self.branches[branch].observers.clone() {
-            self.note(ctx, observer);
-        }
-    }
-
-    fn go_on(&self, ctx: &mut Context, from: usize) -> Option<(usize, Status)> {
-        for branch in from..self.branches.len() {
-            match ctx.tick_child(branch) {
-                Status::Failure => self.note_branch(ctx, branch),
-                status => return Some((branch, status)),
-            }
-        }
-        None
-    }
-}
-
-impl NodeExecutor for WatchingSelector {
-    type State = ();
-
-    fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
-        let missed_a_tick = ctx.renew_stamp(self.words);
-        let hint = &ctx.frame.words()[self.words as usize + 1];
-        let running = if ctx.is_start() { None } else { Self::running_branch(ctx, hint) };
-        let taken_over = running
-            .filter(|running| {
-                missed_a_tick || ctx.has_changed(self.branches[*running].earlier_reads)
-            })
-            .and_then(|running| self.go_back(ctx, running));
-        let Some((branch, status)) = taken_over.or_else(|| self.go_on(ctx, running.unwrap_or(0)))
-        else {
-            return Ok(Status::Failure);
-        };
-        if status == Status::Running {
-            hint.set(branch as u32);
-            ctx.sleep_watching(self.branches[branch].earlier_reads);
-        }
-        Ok(status)
-    }
-}
-
-impl Context<'_> {
-    /// Records that the node is called in this tick. True if it was not in the last one, as under a
-    /// game's decorator that skips ticks: the changes since then are no longer known.
-    #[inline]
-    fn renew_stamp(&self, word: u32) -> bool {
-        self.frame.words()[word as usize].replace(self.mind.ticks.wrapping_add(1))
-            != self.mind.ticks
-    }
-
-    /// Whether an observer holds.
-    fn look_at(&mut self, observer: u32) -> bool {
-        let caller = self.current;
-        let holds = self.holds(observer);
-        self.current = caller;
-        if holds.is_none() {
-            // A fault is reported at each look, so the next one cannot be skipped.
-            self.mind.dirty = !0;
-        }
-        holds.unwrap_or(false)
-    }
-
-    /// `None` after a fault, which fails the whole test.
-    fn holds(&mut self, node: u32) -> Option<bool> {
-        let nodes = &self.frame.tree.0.nodes;
-        let Role::Routes(flow) = nodes[node as usize].role else { return self.ask(node) };
-        let mut answer = false;
+    /// `None` if the node has none of `watching` to look at. Otherwise it adds its words to `notes`.
+    pub fn new(
+        nodes: &[NodeInfo],
+        node: u32,
+        watching: &BTreeMap<u32, Mask>,
+        notes: &mut u32,
+    ) -> Option<Self> {
+        let (mut observers, mut branches, mut earlier_reads) = (Vec::new(), Vec::new(), 0);
         for child in NodeInfo::children_of(nodes, node) {
-            answer = self.holds(child)?;
-            if answer != (flow == Flow::Sequence) {
-                break;
-            }
+            // No branch comes after the last one, so nothing looks at its observers.
+            let end = Some(nodes[child as usize].end)
+                .filter(|end| *end < nodes[node as usize].end)
+                .unwrap_or(child);
+            let first = observers.len();
+            observers.extend(watching.range(child..end).map(|(observer, _)| *observer));
+            branches.push(Branch { observers: first..observers.len(), earlier_reads });
+            earlier_reads |= watching.range(child..end).fold(0, |all, (_, reads)| all | reads);
         }
-        Some(flow.answer(answer))
+        let first = std::mem::replace(notes, *notes + observers.len().div_ceil(32) as u32);
+        (!observers.is_empty()).then(|| WatchingSelector {
+            observers: observers.into(),
+            branches: branches.into(),
+            notes: first,
+            shared: Shared::default(),
+        })
     }
 
-    fn ask(&mut self, node: u32) -> Option<bool> {
-        self.current = Current::passive(node);
-        let before = self.rng().state();
-        let mut answer = self.frame.ops[node as usize].runner.holds(self);
-        if self.rng().state() != before {
-            answer = Err(NodeError::new(
-                "an observer may not draw on chance, and this node does without declaring `chance`",
-            ));
-        }
-        answer.map_or_else(|error| (self.fail(error) != Outcome::Fault).then_some(false), Some)
+    /// The observers of the branches before this one, each with its word and bit among the notes.
+    pub fn observers_before(&self, branch: usize) -> impl Iterator<Item = (u32, usize, u32)> {
+        (0..self.branches[branch].observers.start).map(|observer| {
+            let (word, bit) = self.note_bit(observer);
+            (self.observers[observer], word, bit)
+        })
     }
+
+    /// The word and bit among the notes of the observer that is this node.
+    pub fn note_of(&self, node: u32) -> Option<(usize, u32)> {
+        self.observers.binary_search(&node).ok().map(|observer| self.note_bit(observer))
+    }
+
+    #[inline]
+    fn note_bit(&self, observer: usize) -> (usize, u32) {
+        (self.notes as usize + observer / 32, 1 << (observer % 32))
+    }
+
+    /// Looks at these observers and notes their answers. Returns the first that has begun to hold.
+    #[inline]
+    fn note(&self, ctx: &mut Context, observers: Range<usize>) -> Option<usize> {
+        let (notes, mut fired) = (ctx.view.notes(), None);
+        for observer in observers {
+            let (holds, (word, bit)) =
+                (look_at(ctx, self.observers[observer]), self.note_bit(observer));
+            let word = &notes[word];
+            if holds != (word.get() & bit != 0) {
+                word.update(|notes| notes ^ bit);
+                fired = fired.or(holds.then_some(observer));
+            }
+        }
+        fired
+    }
+
+    #[inline(never)]
+    pub fn execute(&self, ctx: &mut Context, op: &Op) -> Outcome {
+        let (_, is_start) = ctx.view.enter::<()>(op);
+        let branches = ctx.view.program().children_of(op);
+        // The branches share a cursor.
+        let all = Region { end: branches[branches.len() - 1].end, ..branches[0] };
+        let Some(node) = ctx.view.running_in(&all).filter(|_| !is_start) else {
+            forward::wake(ctx, op);
+            return self.go_on(ctx, op, 0);
+        };
+        let running = branches.partition_point(|branch| branch.end <= node);
+        let Branch { observers, earlier_reads } = &self.branches[running];
+        if (!forward::wake(ctx, op) || ctx.has_changed(*earlier_reads))
+            && let Some(fired) = self.note(ctx, 0..observers.start)
+            && let Some((branch, status)) = self.go_back(ctx, branches, fired, running)
+        {
+            return self.conclude(ctx, op, branch, status);
+        }
+        self.go_on(ctx, op, running)
+    }
+
+    /// Goes on from the end of a branch that was ticked without a call of the Selector.
+    #[inline(never)]
+    pub fn branch_finished(
+        &self,
+        ctx: &mut Context,
+        op: &Op,
+        branch: usize,
+        status: Status,
+    ) -> Outcome {
+        forward::wake(ctx, op);
+        if status != Status::Failure {
+            return self.conclude(ctx, op, branch, status);
+        }
+        self.note(ctx, self.branches[branch].observers.clone());
+        self.go_on(ctx, op, branch + 1)
+    }
+
+    fn go_on(&self, ctx: &mut Context, op: &Op, from: usize) -> Outcome {
+        for (branch, region) in ctx.view.program().children_of(op).iter().enumerate().skip(from) {
+            match run::child(ctx, region) {
+                Status::Failure => _ = self.note(ctx, self.branches[branch].observers.clone()),
+                status => return self.conclude(ctx, op, branch, status),
+            }
+        }
+        self.conclude(ctx, op, 0, Status::Failure)
+    }
+
+    #[inline]
+    fn conclude(&self, ctx: &mut Context, op: &Op, branch: usize, status: Status) -> Outcome {
+        if status == Status::Running {
+            return sleep_above(ctx, op, branch, self.branches[branch].earlier_reads);
+        }
+        ctx.view.enter::<()>(op).0.leave();
+        (status == Status::Success).into()
+    }
+
+    /// Tries the branches from that of the observer `fired` on. Returns the one that took over.
+    #[inline(never)]
+    fn go_back(
+        &self,
+        ctx: &mut Context,
+        branches: &[Region],
+        fired: usize,
+        running: usize,
+    ) -> Option<(usize, Status)> {
+        // Only a composite that ticks a child twice in its first tick finds an outer try still open.
+        halt::interrupted(ctx);
+        let (view, links) = (ctx.view, ctx.links);
+        let cause = HaltCause::Observer(view.tree.node_at(self.observers[fired]));
+        let tried = self.branches.partition_point(|branch| branch.observers.end <= fired)..running;
+        let try_parked = |parked: BlockView| {
+            let interrupted = Interrupted { view: parked, links, region: branches[running], cause };
+            let try_each = |ctx: &mut Context| {
+                for branch in tried.clone() {
+                    let status = run::child(ctx, &branches[branch]);
+                    if status != Status::Failure {
+                        halt::interrupted(ctx);
+                        return Some((branch, status));
+                    }
+                    self.note(ctx, self.branches[branch].observers.clone());
+                }
+                None
+            };
+            ctx.nested(view, links, Some(&interrupted), |ctx| {
+                run::catching(ctx, try_each).unwrap_or_else(|| {
+                    // The parked branch needs its place back, to be halted in its turn.
+                    for branch in &branches[tried.clone()] {
+                        halt::despite_panics(ctx, branch, HaltCause::Panic);
+                    }
+                    run::resume_reported_panic()
+                })
+            })
+        };
+        view.with_parked(&self.shared, try_parked).0
+    }
+}
+
+/// Whether an observer holds.
+#[inline]
+fn look_at(ctx: &mut Context, observer: u32) -> bool {
+    let op = &ctx.view.ops[observer as usize];
+    if let Instruction::Compare { test, .. } = &op.instruction
+        && let Some(holds) = test.holds(ctx)
+    {
+        return holds;
+    }
+    look_closely(ctx, op)
+}
+
+#[inline(never)]
+fn look_closely(ctx: &mut Context, op: &Op) -> bool {
+    let caller = ctx.current;
+    let holds = holds(ctx, op);
+    ctx.current = caller;
+    if holds.is_none() {
+        // A fault is reported at each look, so the next one cannot be skipped.
+        ctx.agent.dirty = !0;
+    }
+    holds.unwrap_or(false)
+}
+
+/// `None` after a fault, which fails the whole test.
+#[inline]
+fn holds(ctx: &mut Context, op: &Op) -> Option<bool> {
+    let compiled = match &op.instruction {
+        Instruction::Route(flow) => return all_hold(ctx, op, *flow),
+        Instruction::Compare { test, .. } => test.holds(ctx),
+        Instruction::Evaluate(test, _) => test.holds(ctx),
+        Instruction::Constant(holds) => Some(*holds),
+        _ => None,
+    };
+    compiled.or_else(|| ask(ctx, op))
+}
+
+#[inline(never)]
+fn all_hold(ctx: &mut Context, op: &Op, flow: Flow) -> Option<bool> {
+    let (program, mut answer) = (ctx.view.program(), false);
+    for child in NodeInfo::children_of(&program.nodes, op.node()) {
+        answer = holds(ctx, &program.ops[child as usize])?;
+        if answer != (flow == Flow::Sequence) {
+            break;
+        }
+    }
+    Some(flow.answer(answer))
+}
+
+#[inline(never)]
+fn ask(ctx: &mut Context, op: &Op) -> Option<bool> {
+    ctx.current = Current::passive(op.node());
+    let before = ctx.rng().state();
+    let mut answer = match (op.condition(), op.runner()) {
+        (Some(condition), _) => condition.check(ctx),
+        (_, Some(runner)) => runner.allows(ctx, op),
+        _ => Ok(true),
+    };
+    if ctx.rng().state() != before {
+        answer = Err(NodeError::new(
+            "an observer may not draw on chance, and this node does without declaring `chance`",
+        ));
+    }
+    answer.map_or_else(|error| (run::fail(ctx, error) != Outcome::Fault).then_some(false), Some)
 }

@@ -2,49 +2,76 @@
 
 use std::any::Any;
 
-use super::AnyState;
 use super::block::{Entered, StateType};
-use crate::vm::tracer::HaltCause;
-use crate::vm::tree::Op;
-use crate::{ChildMoves, Condition, Context, Ending, NodeExecutor, NodeResult, Status};
+use super::program::Op;
+use super::{AnyState, halt, run};
+use crate::{ChildMoves, Context, Ending, NodeExecutor, NodeResult, Status};
 
 /// What came of a call. The first three index [`Op::next`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
+pub(super) enum Outcome {
     Success,
     Failure,
     Fault,
     Running,
 }
 
-/// In each method, the context's current node is the runner's own.
-pub(crate) trait Runner: Any + Send + Sync {
-    fn state_type(&self) -> &'static StateType;
-    fn call(&self, ctx: &mut Context, op: &Op) -> Outcome;
-    /// Ends a run whose children have been halted.
-    fn halt(&self, ctx: &mut Context, op: &Op);
-    fn holds(&self, ctx: &Context) -> NodeResult<bool>;
-    fn score(&self, ctx: &Context) -> NodeResult<f64>;
-
-    fn follow_children(&self, _: &mut dyn AnyState, _: &ChildMoves) -> bool {
-        true
+impl From<bool> for Outcome {
+    #[inline]
+    fn from(success: bool) -> Outcome {
+        if success { Outcome::Success } else { Outcome::Failure }
     }
 }
 
-pub(crate) struct Executes<T>(pub T);
+/// In each method, `op` is the runner's own, and the context's current node.
+pub(super) trait Runner: Send + Sync {
+    /// It belongs to the runner, so that a layout can be chosen at run time.
+    fn state_type(&self) -> &StateType;
+    fn call(&self, ctx: &mut Context, op: &Op) -> Outcome;
+    /// Goes on from the end of a child that was ticked without a call of this node.
+    fn child_finished(&self, ctx: &mut Context, op: &Op, child: usize, status: Status) -> Outcome;
+    /// Ends a run whose children have been halted.
+    fn halt(&self, ctx: &mut Context, op: &Op);
+    fn allows(&self, ctx: &Context, op: &Op) -> NodeResult<bool>;
+    fn score(&self, ctx: &Context) -> NodeResult<f64>;
+    fn follow_children(&self, state: &mut dyn AnyState, moves: &ChildMoves) -> bool;
+}
+
+pub(super) struct Executes<T>(pub T);
 
 impl<T: NodeExecutor> Executes<T> {
-    #[inline]
+    #[inline(always)]
+    fn conclude(
+        &self,
+        ctx: &mut Context,
+        op: &Op,
+        run: Entered<T::State>,
+        result: NodeResult,
+    ) -> Outcome {
+        let (outcome, ending) = match result {
+            Ok(Status::Running) => return Outcome::Running,
+            Ok(Status::Success) => (Outcome::Success, Ending::Success),
+            Ok(Status::Failure) => (Outcome::Failure, Ending::Failure),
+            Err(error) => (run::fail(ctx, error), Ending::Failure),
+        };
+        if !op.children.is_empty() {
+            halt::children_of_finished(ctx, op);
+        }
+        self.close(ctx, run, ending);
+        outcome
+    }
+
+    #[inline(always)]
     fn close(&self, ctx: &mut Context, run: Entered<T::State>, ending: Ending) {
+        ctx.current.has_children = false;
         if run.begin_closing() {
-            ctx.current.has_children = false;
             if ending == Ending::Halted
                 && let Err(error) = self.0.on_halt(ctx, run.state)
             {
-                ctx.fail(error);
+                run::fail(ctx, error);
             }
             if let Err(error) = self.0.on_end(ctx, run.state, ending) {
-                ctx.fail(error);
+                run::fail(ctx, error);
             }
         }
         run.leave();
@@ -52,35 +79,32 @@ impl<T: NodeExecutor> Executes<T> {
 }
 
 impl<T: NodeExecutor> Runner for Executes<T> {
-    fn state_type(&self) -> &'static StateType {
+    fn state_type(&self) -> &StateType {
         StateType::of::<T::State>()
     }
 
     fn call(&self, ctx: &mut Context, op: &Op) -> Outcome {
-        if ctx.interrupted.is_some() && op.acts {
-            ctx.halt_interrupted();
+        let (run, is_start) = ctx.view.enter::<T::State>(op);
+        if !is_start {
+            ctx.current.is_start = false;
         }
-        let run = ctx.frame.enter::<T::State>(ctx.current.node, op);
-        let (outcome, ending) = match self.0.execute(ctx, run.state) {
-            Ok(Status::Running) => return Outcome::Running,
-            Ok(Status::Success) => (Outcome::Success, Ending::Success),
-            Ok(Status::Failure) => (Outcome::Failure, Ending::Failure),
-            Err(error) => (ctx.fail(error), Ending::Failure),
-        };
-        if !op.children.is_empty() {
-            ctx.halt_children(op, None);
-        }
-        self.close(ctx, run, ending);
-        outcome
+        let result = self.0.execute(ctx, run.state);
+        self.conclude(ctx, op, run, result)
+    }
+
+    fn child_finished(&self, ctx: &mut Context, op: &Op, child: usize, status: Status) -> Outcome {
+        let (run, _) = ctx.view.enter::<T::State>(op);
+        let result = self.0.child_finished(ctx, run.state, child, status);
+        self.conclude(ctx, op, run, result)
     }
 
     fn halt(&self, ctx: &mut Context, op: &Op) {
-        let run = ctx.frame.enter::<T::State>(ctx.current.node, op);
+        let (run, _) = ctx.view.enter::<T::State>(op);
         self.close(ctx, run, Ending::Halted);
     }
 
-    fn holds(&self, ctx: &Context) -> NodeResult<bool> {
-        ctx.frame.peek(ctx.current.node, |state| match state {
+    fn allows(&self, ctx: &Context, op: &Op) -> NodeResult<bool> {
+        ctx.view.peek(op, |state| match state {
             Some(state) => self.0.allows(ctx, state),
             None => self.0.allows(ctx, &T::State::default()),
         })
@@ -93,51 +117,5 @@ impl<T: NodeExecutor> Runner for Executes<T> {
     fn follow_children(&self, state: &mut dyn AnyState, moves: &ChildMoves) -> bool {
         let state = (state as &mut dyn Any).downcast_mut();
         state.is_some_and(|state| self.0.follow_children(state, moves))
-    }
-}
-
-pub(crate) struct Tests<T>(pub T);
-
-impl<T: Condition> Runner for Tests<T> {
-    fn state_type(&self) -> &'static StateType {
-        StateType::of::<()>()
-    }
-
-    fn call(&self, ctx: &mut Context, _: &Op) -> Outcome {
-        match self.0.check(ctx) {
-            Ok(true) => Outcome::Success,
-            Ok(false) => Outcome::Failure,
-            Err(error) => ctx.fail(error),
-        }
-    }
-
-    fn halt(&self, _: &mut Context, _: &Op) {}
-
-    fn holds(&self, ctx: &Context) -> NodeResult<bool> {
-        self.0.check(ctx)
-    }
-
-    fn score(&self, ctx: &Context) -> NodeResult<f64> {
-        self.0.score(ctx)
-    }
-}
-
-/// The answer of a routing node that has no child to ask.
-pub(crate) struct Constant(pub bool);
-
-impl Condition for Constant {
-    fn check(&self, _: &Context) -> NodeResult<bool> {
-        Ok(self.0)
-    }
-}
-
-impl<'a> Context<'a> {
-    /// Halts the running children of the current node, left to right. Without a cause, the node is it.
-    pub(super) fn halt_children(&mut self, op: &Op, cause: Option<HaltCause<'a>>) {
-        let tree = self.frame.tree;
-        let cause = cause.unwrap_or(HaltCause::Parent(tree.node_at(self.current.node)));
-        for region in &tree.0.regions[op.children.start as usize..op.children.end as usize] {
-            self.halt_region(region, cause);
-        }
     }
 }

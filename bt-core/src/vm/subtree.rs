@@ -1,36 +1,65 @@
 //! The SubTree nodes that have work of their own. All others are compiled to jumps.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{AgentState, Blackboard, Block};
-use crate::vm::tracer::HaltCause;
-use crate::vm::variables::{Slot, VarRef, WriteError};
+use super::agent_state::Flags;
+use super::block::Block;
+use super::observers::sleep_above;
+use super::program::Op;
+use super::runner::Outcome;
+use super::tracer::HaltCause;
+use super::variables::{BlackboardMut, Links, VariableTable, WriteError};
+use super::{forward, halt, run};
 use crate::{
     Bind, Context, Ending, NodeError, NodeExecutor, NodeRef, NodeResult, Status, Text, Tree, Value,
 };
 
-/// A fixed SubTree that writes its `args` at each start.
-pub(crate) struct WithArgs(pub Box<[(VarRef, Value)]>);
+/// The slots that a SubTree's `args` write at each start, with their literals.
+pub(super) struct Args {
+    list: Box<[(u32, Value)]>,
+    /// Whether no field writes any of them, so that only a write by name needs undoing.
+    are_constant: bool,
+}
 
-impl WithArgs {
+impl Args {
+    pub fn new(list: Vec<(u32, Value)>) -> Args {
+        Args { list: list.into(), are_constant: false }
+    }
+
+    /// For a table that is complete.
+    pub fn noting_constants(self, table: &VariableTable) -> Args {
+        Args { are_constant: self.list.iter().all(|(slot, _)| table.is_constant(*slot)), ..self }
+    }
+
     fn write(&self, ctx: &mut Context) -> NodeResult<()> {
         let node = ctx.node();
-        for (variable, value) in &self.0 {
-            ctx.blackboard_mut().write(*variable, Some(value.clone()), Some(node))?;
+        for (slot, value) in &self.list {
+            ctx.blackboard_mut().write_arg(*slot, value, node)?;
         }
         Ok(())
     }
-}
 
-impl NodeExecutor for WithArgs {
-    type State = ();
-
-    fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
-        if ctx.is_start() {
-            self.write(ctx)?;
+    #[inline(never)]
+    pub fn execute(&self, ctx: &mut Context, op: &Op) -> Outcome {
+        let (run, is_start) = ctx.view.enter::<()>(op);
+        if !is_start {
+            forward::wake(ctx, op);
+        } else if (!self.are_constant || ctx.agent.flags.has(Flags::OVERRIDES))
+            && let Err(error) = self.write(ctx)
+        {
+            let outcome = run::fail(ctx, error);
+            run.leave();
+            return outcome;
         }
-        ctx.sleep();
-        Ok(ctx.tick_child(0))
+        ctx.sleep.variables |= op.reads;
+        let status = ctx.tick_child(0);
+        if status == Status::Running {
+            return sleep_above(ctx, op, 0, op.reads);
+        }
+        run.leave();
+        (status == Status::Success).into()
     }
 }
 
@@ -38,66 +67,47 @@ impl NodeExecutor for WithArgs {
 pub(crate) type Pick = dyn Fn(&str) -> Result<Tree, String> + Send + Sync;
 
 /// A SubTree that picks its tree at each start.
-pub(crate) struct DynamicSubTree {
+pub(super) struct DynamicSubTree {
     pub name: Bind<Text>,
-    pub args: WithArgs,
+    pub args: Args,
     pub pick: Box<Pick>,
 }
 
 /// A block for each tree that the node has run, so that their cooldowns and limits last.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Instances {
+pub(super) struct Instances {
     #[serde(skip)]
     pub list: Vec<Instance>,
     #[serde(skip)]
     pub running: Option<usize>,
 }
 
+/// One tree that a dynamic subtree has run.
 #[derive(Clone)]
 pub(crate) struct Instance {
     pub block: Block,
     /// The name by which it was picked, and is picked again after a restore or a reload.
     pub name: Text,
-    /// Where its variables beyond the agent's slots are, among the unlisted ones.
-    pub(super) links: Box<[u32]>,
+    pub(super) links: Arc<Links>,
 }
 
 impl Instance {
     /// `outer` is the variables as the tree that picks it has them, and `node` the SubTree.
-    pub fn new(
+    pub(super) fn new(
         name: &Text,
         tree: &Tree,
-        outer: Blackboard<&mut [Slot], &mut AgentState>,
+        outer: BlackboardMut,
         node: Option<NodeRef>,
     ) -> Result<Instance, WriteError> {
-        let (table, Blackboard { table: outer, slots, mind, .. }) = (&tree.0.variables, outer);
-        let mut links = Vec::new();
-        for info in &table.list[slots.len()..] {
-            let unlisted = &mut mind.extras().unlisted;
-            let index = unlisted.find_or_add(table.scope_key(info.scope), &info.name);
-            let value_type = &mut unlisted.list[index as usize].value_type;
-            *value_type = info.declared_type.unwrap_or(*value_type);
-            links.push(index);
-        }
-        // What the outer tree gave a value was the host's or a node's to unset since.
-        for (slot, info) in table.list.iter().enumerate() {
-            let is_new = info.initial.is_some()
-                && outer.list.get(slot).is_none_or(|outer| outer.initial.is_none());
-            let variable = table.reference(slot as u32, false);
-            let blackboard = Blackboard { table, links: &links, slots: &*slots, mind: &*mind };
-            if is_new && blackboard.slot(variable).get().is_none() {
-                let mut blackboard =
-                    Blackboard { table, links: &links, slots: &mut *slots, mind: &mut *mind };
-                blackboard.write(variable, info.initial.clone(), node)?;
-            }
-        }
-        Ok(Instance { block: Block::new(tree), name: name.clone(), links: links.into() })
+        let links = outer.open_subtree(&tree.0.variables, node)?;
+        Ok(Instance { block: Block::new(tree), name: name.clone(), links })
     }
 
     fn tick(&mut self, ctx: &mut Context) -> Status {
-        let (frame, _) = self.block.open();
-        let (status, has_acted) =
-            ctx.nested(frame, &self.links, ctx.interrupted, |ctx| ctx.run(&frame.tree.0.root));
+        let (view, _) = self.block.open();
+        let (status, has_acted) = ctx.nested(view, Some(&self.links), ctx.interrupted, |ctx| {
+            run::child(ctx, &view.program().root)
+        });
         if has_acted {
             ctx.interrupted = None;
         }
@@ -105,9 +115,9 @@ impl Instance {
     }
 
     fn halt<'a>(&mut self, ctx: &mut Context<'a>, cause: HaltCause<'a>) {
-        let (frame, _) = self.block.open();
-        if !ctx.nested(frame, &self.links, None, |ctx| ctx.halt_all(cause)).0 {
-            std::panic::resume_unwind(Box::new(super::run::ReportedPanic));
+        let (view, _) = self.block.open();
+        if !ctx.nested(view, Some(&self.links), None, |ctx| halt::all(ctx, cause)).0 {
+            run::resume_reported_panic();
         }
     }
 }
@@ -120,7 +130,7 @@ impl DynamicSubTree {
         let index = match list.iter().position(|instance| instance.block.tree().is_same(&tree)) {
             Some(index) => index,
             None => {
-                list.retain(|instance| instance.block.tree().0.key != tree.0.key);
+                list.retain(|instance| instance.block.tree().key() != tree.key());
                 list.push(Instance::new(&name, &tree, ctx.blackboard_mut(), Some(node))?);
                 list.len() - 1
             }

@@ -1,8 +1,34 @@
-//! Waking a sleeping agent from any thread.
+//! What a sleeping agent waits for, and waking it from any thread.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Wake;
+
+use super::variables::Mask;
+
+/// What a node, or a whole agent, waits for while it has no work.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sleep {
+    /// On the agent's clock.
+    pub until: f64,
+    pub variables: Mask,
+}
+
+impl Sleep {
+    pub(super) const FOR_EVER: Sleep = Sleep::watching(0);
+
+    pub(super) const fn watching(variables: Mask) -> Sleep {
+        Sleep { until: f64::INFINITY, variables }
+    }
+
+    /// Has it also end when the other does.
+    #[inline(always)]
+    pub(super) fn add(&mut self, other: Sleep) {
+        // One instruction, where `min` takes five. Both ignore a time that is NaN.
+        self.until = if other.until < self.until { other.until } else { self.until };
+        self.variables |= other.variables;
+    }
+}
 
 /// What an agent's wakers set.
 #[derive(Debug, Default)]
@@ -21,15 +47,19 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Signal {
-    /// Called as a tick begins: a wake from here on is for the next one.
-    pub fn lower(&self) {
-        self.is_raised.swap(false, Ordering::AcqRel);
+    /// Called as a tick begins: a wake from here on is for the next one. Returns whether one had come.
+    pub fn lower(&self) -> bool {
+        self.is_raised.swap(false, Ordering::AcqRel)
+    }
+
+    pub fn is_raised(&self) -> bool {
+        self.is_raised.load(Ordering::Acquire)
     }
 
     /// Has the next wake reach a manager. False if one has come already, so that the agent must not sleep.
     pub fn listen(&self, woken: &Arc<Woken>, slot: u32) -> bool {
         *lock(&self.listener) = Some((woken.clone(), slot));
-        !self.is_raised.load(Ordering::Acquire)
+        !self.is_raised()
     }
 }
 

@@ -22,6 +22,20 @@ impl NodeExecutor for RandomSequence {
     fn follow_children(&self, tried: &mut ChildSet, moves: &ChildMoves) -> bool {
         tried.follow(moves)
     }
+
+    fn child_finished(
+        &self,
+        ctx: &mut Context,
+        tried: &mut ChildSet,
+        child: usize,
+        status: Status,
+    ) -> NodeResult {
+        Ok(go_on(ctx, tried, child, status, Status::Success))
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
+    }
 }
 
 impl NodeExecutor for RandomSelector {
@@ -34,6 +48,34 @@ impl NodeExecutor for RandomSelector {
     fn follow_children(&self, tried: &mut ChildSet, moves: &ChildMoves) -> bool {
         tried.follow(moves)
     }
+
+    fn child_finished(
+        &self,
+        ctx: &mut Context,
+        tried: &mut ChildSet,
+        child: usize,
+        status: Status,
+    ) -> NodeResult {
+        Ok(go_on(ctx, tried, child, status, Status::Failure))
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
+    }
+}
+
+fn go_on(
+    ctx: &mut Context,
+    tried: &mut ChildSet,
+    child: usize,
+    status: Status,
+    goes_on: Status,
+) -> Status {
+    if status != goes_on {
+        return status;
+    }
+    tried.insert(child);
+    tick_shuffled(ctx, tried, goes_on)
 }
 
 /// Each child is drawn when its turn comes. That has a shuffle's odds, and needs no list.

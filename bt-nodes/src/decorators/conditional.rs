@@ -34,6 +34,7 @@ impl NodeExecutor for Conditional {
 
     fn prepare(&mut self, loader: &mut Loader) {
         prepare_literal(loader, self.blackboard_key, "expectedValue", &mut self.expected_value);
+        loader.forwards_ticks();
         self.aborts_self = loader.abort_type().aborts_self();
     }
 }

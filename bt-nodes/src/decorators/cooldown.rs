@@ -63,4 +63,8 @@ impl NodeExecutor for Cooldown {
         let Some(since) = state.since else { return Ok(true) };
         Ok(ctx.is_due(since, ctx.value(&self.cooldown_time)?))
     }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
+    }
 }

@@ -31,10 +31,24 @@ impl NodeExecutor for ForEach {
             ctx.set(self.key, item.clone())?;
         }
         let status = tick_loop(ctx);
+        self.child_finished(ctx, state, 0, status)
+    }
+
+    fn child_finished(
+        &self,
+        _: &mut Context,
+        state: &mut Progress,
+        _: usize,
+        status: Status,
+    ) -> NodeResult {
         if status != Status::Success {
             return Ok(status);
         }
         state.done += 1;
         Ok(if state.done < state.items.len() { Status::Running } else { Status::Success })
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
     }
 }

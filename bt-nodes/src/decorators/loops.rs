@@ -15,6 +15,20 @@ pub struct Repeater {
     end_on_failure: bool,
 }
 
+impl Repeater {
+    fn count_run(&self, runs: &mut u32, count: i64, status: Status) -> Status {
+        if status == Status::Running || (status == Status::Failure && self.end_on_failure) {
+            return status;
+        }
+        *runs = runs.saturating_add(1);
+        if count != FOR_EVER && i64::from(*runs) >= count {
+            Status::Success
+        } else {
+            Status::Running
+        }
+    }
+}
+
 impl NodeExecutor for Repeater {
     type State = u32;
 
@@ -24,21 +38,24 @@ impl NodeExecutor for Repeater {
         if count <= 0 && count != FOR_EVER {
             return Ok(Status::Success);
         }
-        Ok(match tick_loop(ctx) {
-            Status::Running => Status::Running,
-            Status::Failure if self.end_on_failure => Status::Failure,
-            _ => {
-                *runs = runs.saturating_add(1);
-                if count != FOR_EVER && i64::from(*runs) >= count {
-                    Status::Success
-                } else {
-                    Status::Running
-                }
-            }
-        })
+        Ok(self.count_run(runs, count, tick_loop(ctx)))
+    }
+
+    fn child_finished(
+        &self,
+        ctx: &mut Context,
+        runs: &mut u32,
+        _: usize,
+        status: Status,
+    ) -> NodeResult {
+        Ok(self.count_run(runs, ctx.value_unclamped(&self.repeat_count)?, status))
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        // A bound count is the one from before the child's tick, which the child may change.
+        if self.repeat_count.literal().is_some() {
+            loader.forwards_ticks();
+        }
         if self.repeat_count.literal() == Some(&FOR_EVER) {
             loader.never_answers(Status::Success);
         }
@@ -56,10 +73,15 @@ impl NodeExecutor for UntilSuccess {
     type State = ();
 
     fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
-        Ok(until(ctx, Status::Success))
+        Ok(until(Status::Success, tick_loop(ctx)))
+    }
+
+    fn child_finished(&self, _: &mut Context, _: &mut (), _: usize, status: Status) -> NodeResult {
+        Ok(until(Status::Success, status))
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
         loader.never_answers(Status::Failure);
     }
 }
@@ -72,10 +94,15 @@ impl NodeExecutor for UntilFail {
     type State = ();
 
     fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
-        Ok(until(ctx, Status::Failure))
+        Ok(until(Status::Failure, tick_loop(ctx)))
+    }
+
+    fn child_finished(&self, _: &mut Context, _: &mut (), _: usize, status: Status) -> NodeResult {
+        Ok(until(Status::Failure, status))
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
         loader.never_answers(Status::Success);
     }
 }
@@ -93,6 +120,16 @@ impl NodeExecutor for Retry {
 
     fn execute(&self, ctx: &mut Context, failures: &mut u32) -> NodeResult {
         let status = tick_loop(ctx);
+        self.child_finished(ctx, failures, 0, status)
+    }
+
+    fn child_finished(
+        &self,
+        ctx: &mut Context,
+        failures: &mut u32,
+        _: usize,
+        status: Status,
+    ) -> NodeResult {
         if status != Status::Failure {
             return Ok(status);
         }
@@ -103,10 +140,14 @@ impl NodeExecutor for Retry {
             Status::Failure
         })
     }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
+    }
 }
 
-fn until(ctx: &mut Context, wanted: Status) -> Status {
-    if tick_loop(ctx) == wanted { wanted } else { Status::Running }
+fn until(wanted: Status, status: Status) -> Status {
+    if status == wanted { wanted } else { Status::Running }
 }
 
 /// Ticks the child. A loop sleeps only while that runs: once it finishes, the next pass is due.

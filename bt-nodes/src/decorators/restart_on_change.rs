@@ -19,4 +19,8 @@ impl NodeExecutor for RestartOnChange {
         ctx.sleep();
         Ok(ctx.tick_child(0))
     }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
+    }
 }

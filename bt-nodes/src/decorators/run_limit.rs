@@ -21,4 +21,8 @@ impl NodeExecutor for RunLimit {
         ctx.sleep();
         Ok(ctx.tick_child(0))
     }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
+    }
 }

@@ -19,4 +19,8 @@ impl NodeExecutor for Score {
     fn score(&self, ctx: &Context) -> NodeResult<f64> {
         ctx.value(&self.value)
     }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
+    }
 }

@@ -22,6 +22,10 @@ impl NodeExecutor for Timeout {
         ctx.sleep_until(*started + timeout);
         Ok(ctx.tick_child(0))
     }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
+    }
 }
 
 /// Waits, and then runs its child.
@@ -48,5 +52,9 @@ impl NodeExecutor for Delay {
         }
         ctx.sleep();
         Ok(ctx.tick_child(0))
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
     }
 }

@@ -43,6 +43,17 @@ impl Comparison {
         (less & (left < right)) | (equal & (left == right)) | (greater & (left > right))
     }
 
+    /// The comparison that holds with the sides swapped.
+    pub(crate) fn mirrored(self) -> Comparison {
+        match self {
+            Self::GreaterThan => Self::LessThan,
+            Self::LessThan => Self::GreaterThan,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Equals | Self::NotEquals => self,
+        }
+    }
+
     fn holds_for_others(self, left: &Value, right: &Value) -> bool {
         match (self, left.as_str().zip(right.as_str())) {
             (Self::Equals, _) => left == right,

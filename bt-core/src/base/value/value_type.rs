@@ -67,6 +67,10 @@ impl ValueType {
         }
     }
 
+    pub(crate) fn can_hold_entities(self) -> bool {
+        matches!(self, Self::Any | Self::Array | Self::Entity | Self::Object)
+    }
+
     /// Whether some value of this type, other than null, can serve where `wanted` is expected.
     pub fn can_fit(self, wanted: ValueType) -> bool {
         use ValueType::{Any, Array, Entity, Number, Object, Vector2, Vector3};

@@ -37,8 +37,6 @@ pub(crate) struct Outbox {
     pub sender: u64,
     /// Events dropped since the start.
     pub lost: u64,
-    /// Whether other agents are ticking on other threads.
-    pub is_side_by_side: bool,
 }
 
 struct Queue<T> {
@@ -76,13 +74,7 @@ impl<T: Any + Send + Sync> AnyQueue for Queue<T> {
 
 impl Default for Outbox {
     fn default() -> Self {
-        Outbox {
-            queues: Vec::new(),
-            limit: Outbox::DEFAULT_LIMIT,
-            sender: 0,
-            lost: 0,
-            is_side_by_side: false,
-        }
+        Outbox { queues: Vec::new(), limit: Outbox::DEFAULT_LIMIT, sender: 0, lost: 0 }
     }
 }
 
@@ -114,10 +106,6 @@ impl Outbox {
 
     pub fn is_empty(&self) -> bool {
         self.queues.iter().all(|queue| queue.is_empty())
-    }
-
-    pub fn is_unused(&self) -> bool {
-        self.queues.is_empty()
     }
 
     /// Takes over another's events, with `sender` in place of theirs if it is given.

@@ -58,6 +58,16 @@ pub trait Host {
         true
     }
 
+    /// Returns a number that changes whenever an entity dies, such as a count of despawns.
+    ///
+    /// By default there is none, and each frame asks [`Host::is_alive`] about every entity that a
+    /// sleeping agent holds. With one, a frame asks only if the number has changed since the last frame
+    /// began. Entities that no variable ever holds, such as bullets, need not count.
+    #[inline]
+    fn despawn_count(&self) -> Option<u64> {
+        None
+    }
+
     /// A number that tells this world from every other whose entities could be mistaken for its own.
     ///
     /// An agent belongs to the first world that it is ticked in, and a tick in another is a fault.
@@ -122,6 +132,10 @@ impl<H: Host + ?Sized> Host for &mut H {
 
     fn world_id(&self) -> Option<u64> {
         H::world_id(self)
+    }
+
+    fn despawn_count(&self) -> Option<u64> {
+        H::despawn_count(self)
     }
 
     fn fault(&mut self, fault: Fault) {

@@ -194,6 +194,10 @@ impl<H: Host> Host for Capture<H> {
         self.host.world_id()
     }
 
+    fn despawn_count(&self) -> Option<u64> {
+        self.host.despawn_count()
+    }
+
     fn fault(&mut self, fault: Fault) {
         self.faults.push(fault);
     }

@@ -22,7 +22,15 @@ fn typed<T: Any>(address: *mut u8) -> *mut dyn Any {
     address.cast::<T>()
 }
 
+/// A tick in hecs has borrowed the agents, and asking for one would panic.
+#[cfg(feature = "hecs-0-11")]
+#[inline(always)]
+fn is_agent<T: Any>() -> bool {
+    TypeId::of::<T>() == TypeId::of::<crate::Agent>()
+}
+
 impl<'w> Request<'w> {
+    #[inline(always)]
     pub(crate) fn ask<T: Any + Send + Sync>(
         host: impl FnOnce(&mut Request<'w>),
     ) -> Option<Ref<'w, T>> {
@@ -37,7 +45,10 @@ impl<'w> Request<'w> {
         host(&mut request);
         #[cfg(feature = "hecs-0-11")]
         if let (None, Some(entity)) = (request.found, request.in_hecs) {
-            return entity.get::<&T>().map(|guard| Ref(Shared::Hecs(guard)));
+            return Some(entity)
+                .filter(|_| !is_agent::<T>())?
+                .get::<&T>()
+                .map(|guard| Ref(Shared::Hecs(guard)));
         }
         request.found?.downcast_ref().map(|found| Ref(Shared::Plain(found)))
     }
@@ -81,6 +92,7 @@ pub struct RequestMut<'w> {
 }
 
 impl<'w> RequestMut<'w> {
+    #[inline(always)]
     pub(crate) fn ask<T: Any + Send + Sync>(
         host: impl FnOnce(&mut RequestMut<'w>),
     ) -> Result<Mut<'w, T>, AccessError> {
@@ -93,6 +105,10 @@ impl<'w> RequestMut<'w> {
             in_hecs: None,
         };
         host(&mut request);
+        #[cfg(feature = "hecs-0-11")]
+        if is_agent::<T>() && request.in_hecs.take().is_some() {
+            request.refuse("the agents are being ticked");
+        }
         let found = request.found.and_then(|found| found.downcast_mut()).map(Unique::Plain);
         #[cfg(feature = "hecs-0-11")]
         let found = found.or_else(|| request.in_hecs?.get::<&mut T>().map(Unique::Hecs));

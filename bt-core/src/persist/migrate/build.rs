@@ -5,71 +5,42 @@ use std::collections::HashMap;
 use super::matching::Matched;
 use super::plan::Step;
 use super::{Change, Matching, Past, Plan, States, Variable};
-use crate::vm::tree::{NodeInfo, Role};
-use crate::vm::variables::{Scope, ScopeId, Slot, Unlisted, VariableTable, admit};
-use crate::vm::{AgentState, Blackboard, Block, Instance};
+use crate::vm::transfer::{Block, NewVariables, OuterLinks};
+use crate::vm::tree::NodeInfo;
+use crate::vm::variables::{Scope, ScopeId, VariableTable, admit};
 use crate::{Agent, Text, Tree, Value, ValueType};
 
-impl Agent {
-    /// Replaces its block and its variables. It calls no node.
-    pub(crate) fn migrate(
-        &mut self,
-        past: Past,
-        matching: &Matching,
-        plan: Plan,
-        states: States,
-    ) -> Vec<Change> {
-        let top = matching.0[0].as_ref().expect("the first run is matched to the agent's tree");
-        let mut builder = Builder {
-            past,
-            matching,
-            steps: vec![Vec::new(); past.runs.len()],
-            picks: vec![Vec::new(); past.runs.len()],
-            states,
-            slots: top.tree.0.initial.to_vec(),
-            mind: AgentState::default(),
-            changes: plan.changes,
-        };
-        plan.steps.iter().for_each(|step| builder.steps[step.node.0].push(step));
-        for (index, run) in past.runs.iter().enumerate() {
-            run.picked.iter().for_each(|picked| builder.picks[picked.run].push(index));
-        }
-        let mut block = Block::new(&top.tree);
-        builder.fill(0, top, &mut block, 0);
-
-        let Builder { mut slots, mind, mut changes, states, .. } = builder;
-        block.open().1.swap_with_slice(&mut slots);
-        let old = std::mem::replace(&mut self.block, block);
-        self.adopt_variables(mind.extras.map(|extras| extras.unlisted), &mut changes);
-        self.trace_reset();
-        // Last, so that the agent is whole even if a state's `Drop` panics.
-        drop((old, states));
-        changes
+/// Replaces an agent's block and its variables. It calls no node.
+pub(crate) fn migrate(
+    agent: &mut Agent,
+    past: Past,
+    matching: &Matching,
+    plan: Plan,
+    states: States,
+) -> Vec<Change> {
+    let top = matching.0[0].as_ref().expect("the first run is matched to the agent's tree");
+    let mut builder = Builder {
+        past,
+        matching,
+        steps: vec![Vec::new(); past.runs.len()],
+        picks: vec![Vec::new(); past.runs.len()],
+        states,
+        variables: NewVariables::new(&top.tree),
+        changes: plan.changes,
+    };
+    plan.steps.iter().for_each(|step| builder.steps[step.node.0].push(step));
+    for (index, run) in past.runs.iter().enumerate() {
+        run.picked.iter().for_each(|picked| builder.picks[picked.run].push(index));
     }
+    let mut block = Block::new(&top.tree);
+    builder.fill(0, top, &mut block, &OuterLinks::default());
 
-    fn adopt_variables(&mut self, unlisted: Option<Unlisted>, changes: &mut Vec<Change>) {
-        let table = &self.block.tree().0.variables;
-        let has_globals = table.needs_globals();
-        let unlisted_slots = unlisted.iter().flat_map(|all| &all.list).map(|one| &one.slot);
-        self.mind.holds_entities = self
-            .block
-            .slots()
-            .iter()
-            .chain(unlisted_slots)
-            .any(|slot| slot.with(Value::holds_entities));
-        self.mind.dirty = !0;
-        if unlisted.is_some() || has_globals || self.mind.extras.is_some() {
-            let extras = self.mind.extras();
-            (extras.unlisted, extras.globals_version) = (unlisted.unwrap_or_default(), None);
-            if extras.globals.take_if(|own| !own.can_replace(&table.globals)).is_some() {
-                changes.push(Change::GlobalsReplaced);
-            }
-            // Filling in the copies changes no variable, so a tracer is not told.
-            let tracer = extras.tracer.take();
-            self.blackboard_mut().copy_globals();
-            self.mind.extras().tracer = tracer;
-        }
-    }
+    let Builder { variables, mut changes, states, .. } = builder;
+    let (old, lost_globals) = agent.import(block, variables);
+    changes.extend(lost_globals.then_some(Change::GlobalsReplaced));
+    // Last, so that the agent is whole even if a state's `Drop` panics.
+    drop((old, states));
+    changes
 }
 
 struct Builder<'b> {
@@ -77,18 +48,15 @@ struct Builder<'b> {
     matching: &'b Matching,
     /// By run.
     steps: Vec<Vec<&'b Step>>,
-    /// By run: the runs that its bound SubTrees picked.
+    /// By run: the runs that its dynamic subtrees picked.
     picks: Vec<Vec<usize>>,
     states: States,
-    slots: Vec<Slot>,
-    /// Holds the unlisted variables.
-    mind: AgentState,
+    variables: NewVariables,
     changes: Vec<Change>,
 }
 
 impl Builder<'_> {
-    /// `outer_scopes` is how many scopes of the tree's table belong to the trees around it.
-    fn fill(&mut self, run: usize, matched: &Matched, block: &mut Block, outer_scopes: usize) {
+    fn fill(&mut self, run: usize, matched: &Matched, block: &mut Block, links: &OuterLinks) {
         let tree = &matched.tree;
         for step in &self.steps[run] {
             let Some(node) = matched.image(step.node.1) else { continue };
@@ -108,11 +76,11 @@ impl Builder<'_> {
             }
         }
         for picked in std::mem::take(&mut self.picks[run]) {
-            self.add_instance(picked, matched, block);
+            self.add_instance(picked, matched, block, links);
         }
         // After the picked trees, which write their initial values.
-        let table = &tree.0.variables;
-        let own_scopes = (0..).zip(&table.scopes).skip(outer_scopes);
+        let table = tree.table();
+        let own_scopes = table.own_scopes();
         let scopes: HashMap<_, ScopeId> =
             own_scopes.map(|(id, Scope { node, .. })| (*node, id)).collect();
         for variable in &self.past.runs[run].variables {
@@ -126,25 +94,20 @@ impl Builder<'_> {
         }
     }
 
-    fn add_instance(&mut self, run: usize, outer: &Matched, block: &mut Block) {
+    fn add_instance(&mut self, run: usize, outer: &Matched, block: &mut Block, links: &OuterLinks) {
         let picked = self.past.runs[run].picked.as_ref();
         let Some((matched, picked)) = self.matching.0[run].as_deref().zip(picked) else { return };
         let Some(node) = outer.image(picked.node) else { return };
-        let (table, slots, mind) = (&outer.tree.0.variables, &mut self.slots[..], &mut self.mind);
-        let blackboard = Blackboard { table, slots, links: &[], mind };
-        let mut instance = match Instance::new(&picked.name, &matched.tree, blackboard, None) {
-            Ok(instance) => instance,
-            Err(error) => {
-                let (node, reason) = (outer.tree.node_at(node).path(), error.to_string());
-                return self.changes.push(Change::StateLost { node, reason });
-            }
-        };
-        self.fill(run, matched, &mut instance.block, table.scopes.len());
-        let is_running = !self.steps[run].is_empty();
-        if let Some(instances) = block.instances_mut(node) {
-            instances.running = instances.running.or(is_running.then_some(instances.list.len()));
-            instances.list.push(instance);
-        }
+        let (mut instance, links) =
+            match self.variables.instance(&picked.name, &matched.tree, &outer.tree, links) {
+                Ok(opened) => opened,
+                Err(error) => {
+                    let (node, reason) = (outer.tree.node_at(node).path(), error.to_string());
+                    return self.changes.push(Change::StateLost { node, reason });
+                }
+            };
+        self.fill(run, matched, &mut instance.block, &links);
+        block.add_pick(node, instance, !self.steps[run].is_empty());
     }
 
     fn write(
@@ -162,17 +125,10 @@ impl Builder<'_> {
         if argument.as_ref().zip(table.argument(scope, name)).is_some_and(|(old, new)| old != new) {
             return Ok(());
         }
-        let listed = table.find(home).filter(|found| (found.slot as usize) < self.slots.len());
+        let listed = table.find(home).filter(|found| table.is_listed(found.slot));
         // A picked tree's declaration leaves a value that is there alone, as it does in a tick.
         let value = fitted(name, listed.map_or(ValueType::Any, |found| found.value_type), value)?;
-        match listed {
-            Some(found) => self.slots[found.slot as usize] = Slot::new(value),
-            None => {
-                let unlisted = &mut self.mind.extras().unlisted;
-                let index = unlisted.find_or_add(table.scope_key(scope), name);
-                unlisted.list[index as usize].slot = Slot::new(value);
-            }
-        }
+        self.variables.set(table, home, value);
         Ok(())
     }
 }
@@ -189,8 +145,7 @@ fn fitted(
 /// Has the called nodes above `node` run. Those that do not yet only lead to it, and have no state.
 fn begin_above(block: &mut Block, tree: &Tree, node: u32) {
     let above =
-        NodeInfo::ancestors_of(&tree.0.nodes, node).take_while(|above| tree.0.only_leads(*above));
-    let called =
-        above.filter(|above| !matches!(tree.0.nodes[*above as usize].role, Role::Routes(_)));
+        NodeInfo::ancestors_of(tree.node_infos(), node).take_while(|above| tree.only_leads(*above));
+    let called = above.filter(|above| tree.is_called(*above));
     called.collect::<Vec<_>>().into_iter().rev().for_each(|above| block.begin(above));
 }

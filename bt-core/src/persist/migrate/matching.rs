@@ -2,12 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::{Outline, Past, PastNode};
 use crate::Tree;
 use crate::format::meta::Flow;
-use crate::vm::tree::{NodeInfo, Op};
+use crate::vm::tree::NodeInfo;
 
 /// For each run of a [`Past`], its tree as it is now. `None` for a picked tree that has no place any more.
 pub(crate) struct Matching(pub Vec<Option<Rc<Matched>>>);
@@ -29,16 +28,17 @@ impl Matcher {
         let (mut matching, mut picks) = (Matching(Vec::new()), HashSet::new());
         for (index, run) in past.runs.iter().enumerate() {
             let tree = run.picked.as_ref().map_or(Some(tree.clone()), |picked| {
-                let subtree = matching.op((picked.run, picked.node))?.dynamic_subtree()?;
+                let (around, node) = matching.node((picked.run, picked.node))?;
+                let pick = around.picker(node)?;
                 // One that no longer loads runs on, as long as the tree that it was compiled for does.
                 let outer = &matching.0[picked.run].as_ref()?.tree;
                 let old =
                     || before.get(index).filter(|_| before[picked.run].is_same(outer)).cloned();
-                let tree = (subtree.pick)(&picked.name).ok().or_else(old)?;
-                picks.insert((picked.run, picked.node, tree.0.key.clone())).then_some(tree)
+                let tree = pick(&picked.name).ok().or_else(old)?;
+                picks.insert((picked.run, picked.node, tree.key().clone())).then_some(tree)
             });
             matching.0.push(tree.map(|tree| {
-                let entry = self.0.entry((run.tree, Arc::as_ptr(&tree.0).addr()));
+                let entry = self.0.entry((run.tree, tree.address()));
                 entry.or_insert_with(|| Matched::new(&past.outlines[run.tree], tree).into()).clone()
             }));
         }
@@ -53,18 +53,18 @@ impl Matcher {
 }
 
 impl Matching {
-    /// The op that a node has now.
-    pub fn op(&self, (run, node): PastNode) -> Option<&Op> {
+    /// The tree and the position that a node has now.
+    pub fn node(&self, (run, node): PastNode) -> Option<(&Tree, u32)> {
         let matched = self.0[run].as_ref()?;
-        Some(&matched.tree.0.ops[matched.image(node)? as usize])
+        Some((&matched.tree, matched.image(node)?))
     }
 }
 
 impl Matched {
     fn new(old: &Outline, tree: Tree) -> Matched {
-        let nodes = match_nodes(old, &tree.0.nodes);
-        let stays = nodes.iter().copied().eq((0..tree.0.nodes.len() as u32).map(Some));
-        let is_unchanged = stays && old.fingerprint == tree.0.fingerprint;
+        let nodes = match_nodes(old, tree.node_infos());
+        let stays = nodes.iter().copied().eq((0..tree.node_infos().len() as u32).map(Some));
+        let is_unchanged = stays && old.fingerprint == tree.fingerprint();
         Matched { tree, nodes, is_unchanged }
     }
 

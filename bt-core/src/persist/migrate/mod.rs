@@ -1,4 +1,4 @@
-//! Carries an agent's run over to a tree that may have changed. A restore and a reload both do.
+//! Migrates an agent's run to a tree that may have changed. A restore and a reload both do.
 //!
 //! In order: a [`Past`] says what ran, with no reference to a compiled tree. A [`Matching`] finds
 //! its nodes in the new tree. A [`Plan`] says which go on, which start again and which are halted.
@@ -13,6 +13,7 @@ mod plan;
 
 use std::collections::BTreeMap;
 
+pub(crate) use build::migrate;
 pub use change::Change;
 pub(crate) use matching::{Matcher, Matching};
 pub(crate) use outline::{Outline, Outlines};
@@ -25,7 +26,7 @@ use crate::vm::AnyState;
 /// A node of a [`Past`]: its run, and its position in that run's tree.
 pub(crate) type PastNode = (usize, u32);
 
-/// The states that can be carried over, each of the type that its node has in the new tree.
+/// The states that can be migrated, each of the type that its node has in the new tree.
 #[derive(Default)]
 pub(crate) struct States {
     pub fit: BTreeMap<PastNode, Box<dyn AnyState>>,

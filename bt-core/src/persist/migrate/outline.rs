@@ -1,7 +1,6 @@
 //! A tree's shape as plain data: all that is needed to find its nodes in a later version.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -53,8 +52,8 @@ impl Kind {
 impl Outline {
     fn of(tree: &Tree) -> Outline {
         let (mut kinds, mut known) = (Vec::new(), HashMap::new());
-        let top_depth = tree.0.nodes.first().map_or(0, |top| top.depth);
-        let nodes = tree.0.nodes.iter().map(|info| {
+        let top_depth = tree.node_infos().first().map_or(0, |top| top.depth);
+        let nodes = tree.node_infos().iter().map(|info| {
             let kind = *known.entry((&info.meta.name, &info.target)).or_insert_with(|| {
                 kinds.push(Kind {
                     type_name: info.meta.name.as_str().into(),
@@ -69,7 +68,7 @@ impl Outline {
         });
         Outline {
             name: tree.name().into(),
-            fingerprint: tree.0.fingerprint,
+            fingerprint: tree.fingerprint(),
             nodes: nodes.collect(),
             kinds,
         }
@@ -116,7 +115,7 @@ pub(crate) struct Outlines {
 
 impl Outlines {
     pub fn index_of(&mut self, tree: &Tree) -> usize {
-        let entry = self.known.entry(Arc::as_ptr(&tree.0).addr()).or_insert_with(|| {
+        let entry = self.known.entry(tree.address()).or_insert_with(|| {
             self.list.push(Outline::of(tree));
             (tree.clone(), self.list.len() - 1)
         });

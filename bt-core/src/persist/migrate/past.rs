@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Outline, Outlines};
-use crate::vm::Block;
-use crate::vm::variables::{Slot, VariableTable};
+use crate::vm::transfer::Block;
+use crate::vm::variables::VariableTable;
 use crate::{Agent, Text, Value};
 
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub(crate) struct Run {
     pub variables: Vec<Variable>,
 }
 
-/// How a bound SubTree came by a tree.
+/// How a dynamic subtree came by a tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Picked {
@@ -80,7 +80,7 @@ impl<'p> Past<'p> {
 
 /// An agent's blocks in the order of its runs, each with how it was picked.
 pub(crate) fn blocks_of(agent: &Agent) -> Vec<(&Block, Option<Picked>)> {
-    let mut blocks = vec![(&agent.block, None)];
+    let mut blocks = vec![(agent.block(), None)];
     let mut run = 0;
     while let Some(&(block, _)) = blocks.get(run) {
         blocks.extend(block.picks().map(|(node, instance, is_running)| {
@@ -94,14 +94,12 @@ pub(crate) fn blocks_of(agent: &Agent) -> Vec<(&Block, Option<Picked>)> {
 impl Run {
     pub fn all_of(agent: &Agent, outlines: &mut Outlines) -> Vec<Run> {
         let blocks = blocks_of(agent);
-        let table_of = |run: usize| &*blocks[run].0.tree().0.variables;
+        let table_of = |run: usize| blocks[run].0.tree().table();
         let variables = variables_of(agent, (0..blocks.len()).map(table_of));
         let run = |(block, picked): &(&Block, Option<Picked>)| {
-            let (tree, table) = (block.tree(), &block.tree().0.variables);
+            let (tree, table) = (block.tree(), block.tree().table());
             let notes = |node| block.notes(node).map(move |observer| (node, observer));
-            // A picked tree's table begins with the scopes of the tree that picked it.
-            let outer = picked.as_ref().map_or(0, |picked| table_of(picked.run).scopes.len());
-            let variables = (0..).zip(&table.scopes).skip(outer).flat_map(|(id, scope)| {
+            let variables = table.own_scopes().flat_map(|(id, scope)| {
                 variables.get(&*scope.key).into_iter().flatten().map(move |(name, value)| {
                     Variable {
                         name: (*name).clone(),
@@ -114,7 +112,7 @@ impl Run {
             Run {
                 tree: outlines.index_of(tree),
                 picked: picked.clone(),
-                running: block.running().filter(|node| !tree.0.only_leads(*node)).collect(),
+                running: block.running().filter(|node| !tree.only_leads(*node)).collect(),
                 waiting: block.waiting().collect(),
                 notes: block.running().flat_map(notes).collect(),
                 variables: variables.collect(),
@@ -131,20 +129,12 @@ fn variables_of<'a>(
 ) -> BTreeMap<&'a str, BTreeMap<&'a Text, Option<Value>>> {
     let mut all = BTreeMap::<_, BTreeMap<_, _>>::new();
     for table in tables {
-        for info in table.list.iter().filter(|info| info.initial.is_some()) {
-            all.entry(&**table.scope_key(info.scope)).or_default().insert(&info.name, None);
+        for (_, info) in table.own_variables().filter(|(_, info)| info.initial.is_some()) {
+            all.entry(&*table.scope(info.scope).key).or_default().insert(&info.name, None);
         }
     }
-    let table = &agent.tree().0.variables;
-    let listed =
-        table.list.iter().zip(agent.block.slots()).filter(|(info, _)| info.global.is_none());
-    let listed = listed.map(|(info, slot)| (table.scope_key(info.scope), &info.name, slot));
-    let unlisted = agent.mind.extras.iter().flat_map(|extras| extras.unlisted.in_order());
-    for (scope, name, slot) in listed.chain(unlisted.map(|one| (&one.scope, &one.name, &one.slot)))
-    {
-        if !matches!(slot, Slot::Unset) {
-            all.entry(&**scope).or_default().insert(name, slot.get());
-        }
+    for one in agent.own_variables() {
+        all.entry(&**one.scope).or_default().insert(one.name, Some(one.value.into_owned()));
     }
     all
 }

@@ -3,15 +3,15 @@
 //! A node goes on only under the same nodes with work of their own that it ran under. Those that
 //! only lead to a child, as a Sequence does, may come and go above it.
 
-use std::any::Any;
 use std::collections::{HashMap, HashSet};
 
 use super::matching::Matched;
 use super::{Change, Matching, Past, PastNode, States};
-use crate::ChildMoves;
 use crate::format::meta::NodeKind;
-use crate::vm::tree::{NodeInfo, Program};
-use crate::vm::{AnyState, Halt};
+use crate::vm::AnyState;
+use crate::vm::transfer::Halt;
+use crate::vm::tree::NodeInfo;
+use crate::{ChildMoves, Tree};
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -72,23 +72,22 @@ fn unfit(
     image: u32,
     state: &mut dyn AnyState,
 ) -> Option<&'static str> {
-    let program = &matched.tree.0;
-    let runner = &program.ops[image as usize].runner;
-    if runner.state_type().id != (&*state as &dyn Any).type_id() {
+    let tree = &matched.tree;
+    if !tree.fits_state(image, state) {
         return Some("its state is of another type now");
     }
-    if program.nodes[image as usize].meta.kind != NodeKind::Composite {
+    if tree.node_infos()[image as usize].meta.kind != NodeKind::Composite {
         return None;
     }
-    let index_of = |child: u32| program.nodes[child as usize].child_index as usize;
+    let index_of = |child: u32| tree.node_infos()[child as usize].child_index as usize;
     let children = follow(past, run, node, matched, image);
     let moves = ChildMoves {
         new_indexes: children.into_iter().map(|(_, new)| new.map(index_of)).collect(),
-        child_count: NodeInfo::children_of(&program.nodes, image).count(),
+        child_count: NodeInfo::children_of(tree.node_infos(), image).count(),
     };
     // It is called even if nothing has moved, so that it drops what a damaged snapshot says of
     // children that are not there.
-    let follows = runner.follow_children(state, &moves) || moves.is_unchanged();
+    let follows = tree.follow_children(image, state, &moves) || moves.is_unchanged();
     (!follows).then_some("its children have changed")
 }
 
@@ -100,10 +99,10 @@ fn follow(
     matched: &Matched,
     image: u32,
 ) -> Vec<(u32, Option<u32>)> {
-    let (program, mut taken) = (&*matched.tree.0, HashSet::new());
+    let (tree, mut taken) = (&matched.tree, HashSet::new());
     let child_over = |old: u32| {
-        let top = branch_top(program, matched.image(old)?);
-        (program.nodes[top as usize].parent == Some(image)).then_some(top)
+        let top = branch_top(tree, matched.image(old)?);
+        (tree.node_infos()[top as usize].parent == Some(image)).then_some(top)
     };
     let children = past.outline(run).children(node).map(|child| {
         let new = child_over(child).or_else(|| child_over(first_active(past, run, child)?));
@@ -113,9 +112,9 @@ fn follow(
 }
 
 /// The highest node that only leads to this one, or else this one.
-fn branch_top(program: &Program, node: u32) -> u32 {
-    let above = NodeInfo::ancestors_of(&program.nodes, node);
-    above.take_while(|above| program.only_leads(*above)).last().unwrap_or(node)
+fn branch_top(tree: &Tree, node: u32) -> u32 {
+    let above = NodeInfo::ancestors_of(tree.node_infos(), node);
+    above.take_while(|above| tree.only_leads(*above)).last().unwrap_or(node)
 }
 
 /// The highest node of a branch that runs with work of its own, or waits to start.
@@ -128,7 +127,7 @@ fn first_active(past: Past, run: usize, top: u32) -> Option<u32> {
 struct Planner<'p> {
     past: Past<'p>,
     matching: &'p Matching,
-    /// For each bound SubTree that runs, the run of its tree.
+    /// For each dynamic subtree that runs, the run of its tree.
     running_picks: HashMap<PastNode, usize>,
     through: Vec<u32>,
     plan: Plan,
@@ -146,7 +145,8 @@ impl Planner<'_> {
 
     fn report_lost(&mut self, states: &States) {
         for (&(run, node), reason) in &states.spoiled {
-            let is_kept = self.matching.op((run, node)).is_some_and(|op| op.keeps_state);
+            let is_kept =
+                self.matching.node((run, node)).is_some_and(|(tree, node)| tree.keeps_state(node));
             if is_kept && !states.fit.contains_key(&(run, node)) {
                 let (node, reason) = (self.past.outline(run).path(node), reason.clone());
                 self.plan.changes.push(Change::StateLost { node, reason });
@@ -159,7 +159,7 @@ impl Planner<'_> {
         self.past.outline(run).nodes.is_empty() || self.migrate_branch(run, 0, Some(0), states)
     }
 
-    /// Carries what runs in the branch at `top` to the one at `new_top`. False if all of it is gone.
+    /// Migrates what runs in the branch at `top` to the one at `new_top`. False if all of it is gone.
     fn migrate_branch(
         &mut self,
         run: usize,
@@ -171,7 +171,7 @@ impl Planner<'_> {
         let (outline, matched) = (self.past.outline(run), self.matching.0[run].as_deref());
         let lands = |old: &u32| {
             matched.zip(new_top).is_some_and(|(matched, new_top)| {
-                matched.image(*old).is_some_and(|new| branch_top(&matched.tree.0, new) == new_top)
+                matched.image(*old).is_some_and(|new| branch_top(&matched.tree, new) == new_top)
             })
         };
         let survivor = outline.lineage(active).take_while(|old| *old >= top).find(lands);
@@ -206,16 +206,16 @@ impl Planner<'_> {
         matched: &Matched,
         states: &'s States,
     ) -> Result<(), &'s str> {
-        let (program, image) = (&matched.tree.0, matched.image(node).ok_or(CHILD_GONE)?);
-        if program.only_leads(image)
-            || program.nodes[image as usize].meta.kind == NodeKind::Condition
+        let (tree, image) = (&matched.tree, matched.image(node).ok_or(CHILD_GONE)?);
+        if tree.only_leads(image)
+            || tree.node_infos()[image as usize].meta.kind == NodeKind::Condition
         {
             return Err("it is another kind of node now");
         }
         if let Some(reason) = states.spoiled.get(&(run, node)) {
             return Err(reason);
         }
-        let is_migrated = if program.ops[image as usize].dynamic_subtree().is_some() {
+        let is_migrated = if tree.picker(image).is_some() {
             let picked = *self.running_picks.get(&(run, node)).ok_or(CHILD_GONE)?;
             self.through.push(node);
             let is_migrated = self.migrate_run(picked, states) && self.matching.0[picked].is_some();

@@ -6,11 +6,10 @@ pub use trees::Reload;
 
 use crate::node::host::Outbox;
 use crate::persist::migrate::{
-    Change, Matcher, Outlines, Past, Plan, Run, States, blocks_of, copy_states,
+    Change, Matcher, Outlines, Past, Plan, Run, States, blocks_of, copy_states, migrate,
 };
-use crate::vm::tracer::HaltCause;
-use crate::vm::{Block, Halt, Phase};
-use crate::{Agent, Context, Host, Tree};
+use crate::vm::transfer::Block;
+use crate::{Agent, Host, Tree};
 
 /// What the reloads of many agents share.
 #[derive(Default)]
@@ -19,20 +18,9 @@ pub(crate) struct Reloader {
     matcher: Matcher,
 }
 
-impl Agent {
-    /// Swaps its tree, and keeps its variables and the state of each node that is still there.
-    ///
-    /// Nodes match by `id`, else by place and type under a matched parent. Running nodes that are
-    /// gone are halted now, through the old tree, and their parent starts again in the next tick.
-    /// The trees that its bound SubTrees have picked are brought up to date too, even if `tree` is
-    /// the one that it has.
-    pub fn reload(&mut self, tree: &Tree, host: &mut dyn Host) -> Vec<Change> {
-        Reloader::default().reload(self, tree, host, None)
-    }
-
-    pub(crate) fn is_up_to_date(&self, tree: &Tree) -> bool {
-        self.tree().is_same(tree) && has_current_picks(&self.block)
-    }
+/// Whether an agent has this tree, and the newest of each that its dynamic subtrees have picked.
+pub(crate) fn is_up_to_date(agent: &Agent, tree: &Tree) -> bool {
+    agent.tree().is_same(tree) && has_current_picks(agent.block())
 }
 
 impl Reloader {
@@ -43,7 +31,7 @@ impl Reloader {
         host: &mut dyn Host,
         outbox: Option<&mut Outbox>,
     ) -> Vec<Change> {
-        if agent.is_up_to_date(tree) || !agent.belongs_to(host) {
+        if is_up_to_date(agent, tree) || !agent.belongs_to(host) {
             return Vec::new();
         }
         let runs = Run::all_of(agent, &mut self.outlines);
@@ -53,46 +41,25 @@ impl Reloader {
         let matching = self.matcher.matching(past, tree, &before);
         // The plan is made with copies, since the nodes that are halted still need their states.
         let mut plan = Plan::new(past, &matching, &mut copy_states(agent));
-        if !plan.halts.is_empty() && !halt(agent, &plan.halts, host, outbox) {
+        if !plan.halts.is_empty() && !agent.halt_branches(&plan.halts, host, outbox) {
             plan.steps.clear();
         }
 
         // A halt can write variables, and what its node keeps.
         let runs = Run::all_of(agent, &mut self.outlines);
         let past = Past { outlines: &self.outlines.list, runs: &runs };
-        let mut states = take_states(&mut agent.block);
+        let mut states = take_states(agent.block_mut());
         states.follow_children(past, &matching);
-        agent.migrate(past, &matching, plan, states)
+        migrate(agent, past, &matching, plan, states)
     }
 }
 
 fn has_current_picks(block: &Block) -> bool {
     block.picks().all(|(node, instance, _)| {
-        let subtree = block.tree().0.ops[node as usize].dynamic_subtree();
-        let picked = subtree.and_then(|subtree| (subtree.pick)(&instance.name).ok());
+        let picked = block.tree().picker(node).and_then(|pick| pick(&instance.name).ok());
         picked.is_none_or(|tree| tree.is_same(instance.block.tree()))
             && has_current_picks(&instance.block)
     })
-}
-
-/// False if a hook panicked, which stops the agent.
-fn halt(
-    agent: &mut Agent,
-    halts: &[Halt],
-    host: &mut dyn Host,
-    outbox: Option<&mut Outbox>,
-) -> bool {
-    agent.refresh_variables(host);
-    let outbox = outbox.map(|outbox| &mut *outbox);
-    let mut ctx = Context::new(agent.block.open(), &mut agent.mind, host, outbox, 0.0, 0);
-    let halt_each =
-        |ctx: &mut Context| halts.iter().for_each(|halt| ctx.halt_branch(&halt.through, halt.top));
-    let is_clean = ctx.catching(halt_each).is_some();
-    if !is_clean {
-        ctx.halt_all(HaltCause::Panic);
-        (agent.mind.phase, agent.mind.status) = (Phase::Stopped, None);
-    }
-    is_clean
 }
 
 /// Goes through the blocks in the order of [`blocks_of`].
@@ -102,10 +69,7 @@ fn take_states(top: &mut Block) -> States {
         for node in block.own_states().map(|(node, _)| node).collect::<Vec<_>>() {
             states.fit.extend(block.state_mut(node).map(|state| ((run, node), state.take())));
         }
-        for node in block.tree().0.kept.clone() {
-            let instances = block.instances_mut(node).map(std::mem::take).unwrap_or_default();
-            picked.extend(instances.list.into_iter().map(|instance| instance.block));
-        }
+        picked.extend(block.take_picks());
     };
     take(0, top, &mut picked);
     for run in 1.. {

@@ -6,7 +6,7 @@ use crate::{Agent, Change, Diagnostics, Host, Tree};
 pub struct Reload {
     pub(crate) swaps: Vec<(Tree, Tree)>,
     pub(crate) problems: Diagnostics,
-    /// Whether a tree that a bound SubTree could pick has changed.
+    /// Whether a tree that a dynamic subtree could pick has changed.
     pub(crate) has_new_picks: bool,
 }
 

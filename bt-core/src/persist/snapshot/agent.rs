@@ -8,10 +8,11 @@ use crate::base::data::Data;
 use crate::node::host::Outbox;
 use crate::persist::migrate::{
     HELD_TRANSIENT, Matcher, Matching, Outline, Outlines, Past, Plan, Run, States, Variable,
-    blocks_of,
+    blocks_of, migrate,
 };
 use crate::vm::Phase;
-use crate::{Agent, Change, Entity, Event, Rng, Status, Text, Tree, Value};
+use crate::vm::transfer::Vitals;
+use crate::{Agent, Change, Entity, Event, Status, Text, Tree, Value};
 
 /// Binary formats store fields by position, so any change here is a new version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +49,7 @@ struct SavedState {
 
 impl SavedAgent {
     pub fn of(agent: &Agent, outlines: &mut Outlines) -> SavedAgent {
-        let (mind, mut unsaved) = (&agent.mind, Vec::new());
+        let (vitals, mut unsaved) = (agent.vitals(), Vec::new());
         let mut can_save = |kind, name: &str, value: &Value| {
             Data::of(value).map_err(|error| unsaved.push(Unsaved::new(kind, name, error))).is_ok()
         };
@@ -59,7 +60,7 @@ impl SavedAgent {
             let kind = subtree.map_or(UnsavedKind::Variable, |_| UnsavedKind::PrivateVariable);
             (*value, *argument) = (value.take().filter(|value| can_save(kind, name, value)), None);
         }
-        let events = mind.extras.iter().flat_map(|extras| &extras.inbox);
+        let events = agent.inbox().iter();
         let events =
             events.filter(|event| can_save(UnsavedKind::Event, &event.name, &event.payload));
         let events = events
@@ -79,18 +80,15 @@ impl SavedAgent {
             }
         }
         SavedAgent {
-            entity: Some(mind.entity),
-            clock: mind.clock,
-            ticks: mind.ticks,
-            generator: mind.rng.state(),
-            status: mind.status,
-            phase: mind.phase,
-            runs_once: mind.runs_once,
+            entity: Some(vitals.entity),
+            clock: vitals.clock,
+            ticks: vitals.ticks,
+            generator: vitals.generator,
+            status: vitals.status,
+            phase: vitals.phase,
+            runs_once: vitals.runs_once,
             events,
-            refused_events: mind
-                .extras
-                .as_ref()
-                .map_or(0, |extras| extras.refused.min(u32::MAX.into()) as u32),
+            refused_events: vitals.refused.min(u32::MAX.into()) as u32,
             runs,
             states,
             unsaved,
@@ -142,20 +140,20 @@ impl SavedAgent {
             .filter_map(|unsaved| Some((unsaved.name(), agent.get::<Value>(unsaved.name())?)))
             .collect();
 
-        let mind = &mut agent.mind;
-        (mind.clock, mind.ticks, mind.rng) = (self.clock, self.ticks, Rng::new(self.generator));
-        (mind.status, mind.phase, mind.runs_once) = (self.status, self.phase, self.runs_once);
-        mind.entity = self.entity.unwrap_or(mind.entity);
-        if mind.extras.is_some() || !self.events.is_empty() || self.refused_events > 0 {
-            let event = |SavedEvent { name, payload }: &SavedEvent| {
-                Event::new(name.clone(), payload.clone())
-            };
-            mind.extras().inbox = self.events.iter().map(event).collect();
-            // A snapshot is the way from one world to another.
-            mind.extras().world = None;
-            mind.extras().refused = self.refused_events.into();
-        }
-        let mut changes = agent.migrate(past, &matching, plan, states);
+        let vitals = Vitals {
+            entity: self.entity.unwrap_or(agent.entity()),
+            clock: self.clock,
+            ticks: self.ticks,
+            generator: self.generator,
+            status: self.status,
+            phase: self.phase,
+            runs_once: self.runs_once,
+            refused: self.refused_events.into(),
+        };
+        let event =
+            |SavedEvent { name, payload }: &SavedEvent| Event::new(name.clone(), payload.clone());
+        agent.import_vitals(vitals, self.events.iter().map(event).collect());
+        let mut changes = migrate(agent, past, &matching, plan, states);
         // One that no longer fits is reported like the others.
         objects.into_iter().for_each(|(name, object)| _ = agent.set(name, object));
         changes.extend(self.unsaved.iter().filter_map(Unsaved::as_change));
@@ -166,8 +164,8 @@ impl SavedAgent {
         let mut states = States::default();
         for SavedState { run, node, data } in &self.states {
             let node = (*run, *node);
-            let Some(op) = matching.op(node) else { continue };
-            let mut state = (op.runner.state_type().boxed)();
+            let Some((tree, image)) = matching.node(node) else { continue };
+            let mut state = tree.new_state(image);
             let problem = match data.as_ref().map(|data| (state.load(data), data.held_transient()))
             {
                 None => Some("its state could not be saved".into()),

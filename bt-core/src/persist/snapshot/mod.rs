@@ -1,10 +1,10 @@
 //! An agent's whole state as data, as a copy and as a hash.
 
 pub(crate) mod agent;
-mod copy;
+pub(crate) mod copy;
 pub(crate) mod file;
 mod globals;
-mod hash;
+pub(crate) mod hash;
 pub(crate) mod header;
 mod unsaved;
 
@@ -81,17 +81,11 @@ impl Snapshot {
     }
 }
 
-impl Agent {
-    /// Its whole state. See [`Snapshot::unsaved`] for what could not be saved.
-    ///
-    /// The globals and the events that wait to be drained are not part of it.
-    pub fn snapshot(&self) -> Snapshot {
-        self.snapshot_at(self.mind.clock)
-    }
-
-    pub(crate) fn snapshot_at(&self, clock: Clock) -> Snapshot {
+impl Snapshot {
+    /// That of an agent whose clock reads `clock`.
+    pub(crate) fn of(agent: &Agent, clock: Clock) -> Snapshot {
         let mut outlines = Outlines::default();
-        let mut agent = SavedAgent::of(self, &mut outlines);
+        let mut agent = SavedAgent::of(agent, &mut outlines);
         agent.clock = clock;
         Snapshot(Stored {
             format: Format,
@@ -102,15 +96,10 @@ impl Agent {
         })
     }
 
-    /// Takes on a snapshot's state, and gives each way in which it could not do so exactly.
-    ///
-    /// It keeps its tree, its set of globals and its tracer. If the tree has changed since the
-    /// snapshot, nodes are matched as in [`Agent::reload`]. No node is called: to have those that
-    /// run now halted, call [`Agent::stop`] first.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Vec<Change> {
-        let (Stored { trees, agent, globals, .. }, tree) = (&snapshot.0, self.tree().clone());
-        let of_globals = globals.as_ref().map(|globals| self.globals().restore(globals));
-        let mut changes = agent.restore(self, &tree, trees, &mut Matcher::default());
+    pub(crate) fn restore(&self, into: &mut Agent) -> Vec<Change> {
+        let (Stored { trees, agent, globals, .. }, tree) = (&self.0, into.tree().clone());
+        let of_globals = globals.as_ref().map(|globals| into.globals().restore(globals));
+        let mut changes = agent.restore(into, &tree, trees, &mut Matcher::default());
         changes.extend(of_globals.into_iter().flatten());
         changes
     }

@@ -357,7 +357,7 @@ impl Library {
         // No search may still hold the catalog's files, or they would be copied.
         let changes: Vec<_> = searches.into_iter().map(Search::into_changes).collect();
         changes.into_iter().for_each(|changes| self.catalog.commit(changes));
-        self.trees.extend(trees.iter().map(|tree| (tree.0.key.clone(), tree.clone())));
+        self.trees.extend(trees.iter().map(|tree| (tree.key().clone(), tree.clone())));
         // Seldom enough that many loads stay cheap.
         if self.issued.len().is_power_of_two() {
             self.issued.retain_mut(Issued::is_in_use);

@@ -5,13 +5,13 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use super::catalog::{self, Catalog, Change};
 use super::search::Search;
 use super::{Library, select};
 use crate::compile::{DocumentRef, File, Finder};
-use crate::vm::tree::Program;
+use crate::vm::tree::WeakTree;
 use crate::{Diagnostic, Diagnostics, Reload, Text, Tree};
 
 /// A tree that the library has given out.
@@ -19,7 +19,7 @@ use crate::{Diagnostic, Diagnostics, Reload, Text, Tree};
 pub(super) struct Issued {
     pub tree: Tree,
     /// Its former versions, which agents may still run.
-    earlier: Vec<Weak<Program>>,
+    earlier: Vec<WeakTree>,
     recipe: Arc<Recipe>,
 }
 
@@ -64,8 +64,8 @@ impl Issued {
     }
 
     pub fn is_in_use(&mut self) -> bool {
-        self.earlier.retain(|earlier| earlier.strong_count() > 0);
-        !self.earlier.is_empty() || Arc::strong_count(&self.tree.0) > 1
+        self.earlier.retain(|earlier| earlier.upgrade().is_some());
+        !self.earlier.is_empty() || self.tree.is_shared()
     }
 }
 
@@ -119,15 +119,15 @@ impl Library {
         self.issued.retain_mut(|issued| {
             let Some(index) = successors.get(&Arc::as_ptr(&issued.recipe)) else { return true };
             let new = &mut renewed[*index];
-            if let Some(listed) = self.trees.get(&issued.tree.0.key)
+            if let Some(listed) = self.trees.get(issued.tree.key())
                 && listed.is_same(&issued.tree)
             {
-                self.trees.remove(&issued.tree.0.key);
-                self.trees.insert(new.tree.0.key.clone(), new.tree.clone());
+                self.trees.remove(issued.tree.key());
+                self.trees.insert(new.tree.key().clone(), new.tree.clone());
             }
-            issued.earlier.push(Arc::downgrade(&issued.tree.0));
-            let earlier = issued.earlier.iter().filter_map(Weak::upgrade);
-            reload.swaps.extend(earlier.map(|old| (Tree(old), new.tree.clone())));
+            issued.earlier.push(issued.tree.downgrade());
+            let earlier = issued.earlier.iter().filter_map(WeakTree::upgrade);
+            reload.swaps.extend(earlier.map(|old| (old, new.tree.clone())));
             new.earlier.append(&mut issued.earlier);
             false
         });

@@ -26,24 +26,95 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod host;
 mod stamp;
 
-use std::any::TypeId;
-
 use hecs::{NoSuchEntity, World};
+pub use host::WorldHost;
 
-use crate::{
-    Agent, Entity, Fault, FromValue, Host, LogLine, Referrer, Request, RequestMut, Value, ValueType,
-};
+use crate::vm::{Step, tick_each};
+use crate::{Agent, Entity, FromValue, Host, Referrer, Schedule, Scheduler, Value, ValueType};
 
 /// Ticks every [`Agent`] in the world, each as the entity that holds it.
 ///
-/// `game` offers the resources, and hears of faults and log lines. `&mut ()` offers none.
+/// `game` offers the resources, and receives faults and log lines. `&mut ()` offers none.
 pub fn tick_all(world: &mut World, dt: f64, game: &mut dyn Host) {
     let mut host = WorldHost::new(world, game);
-    for (entity, agent) in host.world.query::<(hecs::Entity, &mut Agent)>().iter() {
-        agent.mind.entity = entity.into();
-        agent.tick(dt, &mut host);
+    let (mut query, id) = (host.world.query::<(hecs::Entity, &mut Agent)>(), host.id);
+    let (mut agents, step) = (query.iter(), Step::new(dt).ok());
+    tick_each::<false>(
+        step.unwrap_or_default(),
+        &mut host,
+        None,
+        #[inline(always)]
+        |host| loop {
+            let (entity, agent) = agents.next()?;
+            agent.set_entity(entity.into());
+            if step.is_some() && agent.is_active() && agent.world() == Some(id) {
+                return Some((agent, 0));
+            }
+            tick_alone(agent, dt, host);
+        },
+    );
+}
+
+/// The first tick in a world, and every tick that does nothing or is a fault.
+#[cold]
+fn tick_alone(agent: &mut Agent, dt: f64, host: &mut dyn Host) {
+    agent.tick(dt, host);
+}
+
+/// [`tick_all`] with sleep, lower rates and a frame cap: it ticks only the agents that are due.
+///
+/// An agent's [`Schedule`] is a component beside it, which this adds if it is missing. To spare
+/// sleepers the check of their entities, give `game` a [`Host::despawn_count`].
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// use bt_core::{Schedule, Scheduler, hecs_0_11::tick_scheduled};
+///
+/// # let tree = Library::new(Registry::new()).load(Document::default())?;
+/// let (mut world, mut scheduler) = (hecs::World::new(), Scheduler::new());
+/// world.spawn((Agent::new(&tree),));
+/// world.spawn((Agent::new(&tree), Schedule::every(4))); // far away
+/// tick_scheduled(&mut world, &mut scheduler, 1.0 / 60.0, &mut ());
+/// # Ok::<(), bt_core::Diagnostics>(())
+/// ```
+pub fn tick_scheduled(world: &mut World, scheduler: &mut Scheduler, dt: f64, game: &mut dyn Host) {
+    add_schedules(world);
+    let mut host = WorldHost::new(world, game).with_schedules_lent();
+    let mut query = host.world.query::<(hecs::Entity, &mut Agent, &mut Schedule)>();
+    scheduler.tick(dt, &mut host, query.iter().map(as_its_entity));
+}
+
+/// [`tick_scheduled`] on the threads of rayon's current pool, in which nodes can read components and
+/// cannot write them. See [`Scheduler::tick_parallel`].
+#[cfg(feature = "parallel")]
+pub fn tick_parallel(
+    world: &mut World,
+    scheduler: &mut Scheduler,
+    dt: f64,
+    game: &mut (dyn Host + Sync),
+) {
+    add_schedules(world);
+    let mut host = WorldHost::new_sync(world, game).with_schedules_lent();
+    let mut query = host.world.query::<(hecs::Entity, &mut Agent, &mut Schedule)>();
+    scheduler.tick_parallel(dt, &mut host, query.iter().map(as_its_entity));
+}
+
+#[inline]
+fn as_its_entity<'q>(
+    (entity, agent, schedule): (hecs::Entity, &'q mut Agent, &'q mut Schedule),
+) -> (&'q mut Agent, &'q mut Schedule) {
+    agent.set_entity(entity.into());
+    (agent, schedule)
+}
+
+fn add_schedules(world: &mut World) {
+    let lacking = world.query_mut::<hecs::Entity>().with::<&Agent>().without::<&Schedule>();
+    for entity in lacking.into_iter().collect::<Vec<_>>() {
+        // It was there a moment ago.
+        _ = world.insert_one(entity, Schedule::new());
     }
 }
 
@@ -67,68 +138,8 @@ pub fn referrers(world: &World, entity: hecs::Entity) -> Vec<Referrer<hecs::Enti
     Referrer::find(entity.into(), world.query::<(hecs::Entity, &Agent)>().iter(), None)
 }
 
-/// A world as a [`Host`], for agents that are kept outside it.
-pub struct WorldHost<'a> {
-    world: &'a World,
-    id: u64,
-    game: &'a mut dyn Host,
-}
-
-impl<'a> WorldHost<'a> {
-    /// Components come from `world`. Resources come from `game`, which also hears of faults and log lines.
-    pub fn new(world: &'a mut World, game: &'a mut dyn Host) -> Self {
-        WorldHost { id: stamp::id_of(world), world, game }
-    }
-
-    fn entity(&self, entity: Entity) -> Option<hecs::EntityRef<'a>> {
-        self.world.entity(entity.try_into().ok()?).ok()
-    }
-}
-
-opaque_debug!(WorldHost<'_>);
-
-impl Host for WorldHost<'_> {
-    fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {
-        // `tick_all` has borrowed the agents, and hecs would panic.
-        if request.wanted() != TypeId::of::<Agent>() {
-            request.in_hecs = self.entity(entity);
-        }
-    }
-
-    fn component_mut<'w>(&'w mut self, entity: Entity, request: &mut RequestMut<'w>) {
-        if request.wanted() == TypeId::of::<Agent>() {
-            request.refuse("the agents are being ticked");
-        } else {
-            request.in_hecs = self.entity(entity);
-        }
-    }
-
-    fn resource<'w>(&'w self, request: &mut Request<'w>) {
-        self.game.resource(request);
-    }
-
-    fn resource_mut<'w>(&'w mut self, request: &mut RequestMut<'w>) {
-        self.game.resource_mut(request);
-    }
-
-    fn is_alive(&self, entity: Entity) -> bool {
-        entity.try_into().is_ok_and(|entity| self.world.contains(entity))
-    }
-
-    fn world_id(&self) -> Option<u64> {
-        Some(self.id)
-    }
-
-    fn fault(&mut self, fault: Fault) {
-        self.game.fault(fault);
-    }
-
-    fn log(&mut self, line: LogLine) {
-        self.game.log(line);
-    }
-}
-
 impl From<hecs::Entity> for Entity {
+    #[inline]
     fn from(entity: hecs::Entity) -> Self {
         Entity::from_bits(entity.to_bits().get())
     }
@@ -137,6 +148,7 @@ impl From<hecs::Entity> for Entity {
 impl TryFrom<Entity> for hecs::Entity {
     type Error = NoSuchEntity;
 
+    #[inline]
     fn try_from(entity: Entity) -> Result<Self, NoSuchEntity> {
         hecs::Entity::from_bits(entity.to_bits()).ok_or(NoSuchEntity)
     }

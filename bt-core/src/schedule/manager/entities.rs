@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 
 use super::page::{PAGE, Page};
-use super::schedule::NEVER;
-use super::{AgentId, Manager, Timing};
-use crate::vm::Phase;
-use crate::vm::agent::OTHER_WORLD;
+use super::wakes::NEVER;
+use super::{AgentId, Manager};
+use crate::schedule::timing::Timing;
+use crate::vm::OTHER_WORLD;
 use crate::vm::variables::WeakGlobals;
 use crate::{Agent, Entity, Fault, Host, Referrer};
 
@@ -70,7 +70,7 @@ impl Page {
         if let (Some(world), Some(agent)) = (self.entities.world, &mut self.agents[index])
             && self.entities.arrivals[index / 64] >> (index % 64) & 1 == 0
         {
-            agent.mind.extras().world.get_or_insert(world);
+            agent.adopt_world(world);
         }
     }
 
@@ -91,7 +91,7 @@ impl Page {
         for index in (0..PAGE).filter(|index| arrivals[index / 64] >> (index % 64) & 1 == 1) {
             let Some(agent) = &mut self.agents[index] else { continue };
             if is_foreign(agent, world) {
-                if agent.mind.phase == Phase::Active {
+                if agent.is_active() {
                     agent.pause();
                     agent.report(format!("{OTHER_WORLD}, so it is paused"), host);
                     self.wake(index, timing.clock);
@@ -111,7 +111,7 @@ impl Page {
                 && let Some(agent) = agent
             {
                 self.entities.has_inactive = true;
-                if agent.mind.holds_entities && !is_foreign(agent, self.entities.world) {
+                if agent.holds_entities() && !is_foreign(agent, self.entities.world) {
                     agent.refresh_variables(host);
                 }
             }
@@ -120,6 +120,5 @@ impl Page {
 }
 
 fn is_foreign(agent: &Agent, world: Option<u64>) -> bool {
-    let own = agent.mind.extras.as_ref().and_then(|extras| extras.world);
-    own.zip(world).is_some_and(|(own, world)| own != world)
+    agent.world().zip(world).is_some_and(|(own, world)| own != world)
 }

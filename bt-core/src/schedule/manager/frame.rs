@@ -3,24 +3,20 @@
 use std::sync::Arc;
 
 use super::page::{PAGE, Page};
-use super::schedule::EVERY_FRAME;
-use super::{AgentId, Manager, Timing};
-use crate::base::clock::Clock;
+use super::wakes::EVERY_FRAME;
+use super::{AgentId, Manager};
+use crate::Host;
 use crate::node::host::Outbox;
-use crate::vm::agent::bad_dt;
+use crate::schedule::timing::{FrameTime, checked_step};
+use crate::vm::tick_each;
 use crate::vm::wake::Woken;
-use crate::{Entity, Fault, Host};
 
 /// Blocks lie wherever the allocator had room, so the processor is told of each this many agents early.
 const LOOK_AHEAD: usize = 8;
 
-pub(super) struct Frame<'f> {
-    /// As it will be after this frame.
-    pub timing: Timing,
-    pub clock_before: Clock,
-    pub now: f64,
-    pub step: Clock,
-    pub dt: f64,
+#[derive(Clone, Copy)]
+pub(super) struct ManagerFrame<'f> {
+    pub time: FrameTime,
     pub woken: &'f Arc<Woken>,
 }
 
@@ -39,11 +35,9 @@ impl Manager {
         &mut self,
         dt: f64,
         host: &mut H,
-        passes: impl FnOnce(&mut [Page], &Frame, &mut H, &mut Outbox),
+        passes: impl FnOnce(&mut [Page], &ManagerFrame, &mut H, &mut Outbox),
     ) {
-        let Some(step) = Clock::from_seconds(dt) else {
-            return host.as_host().fault(Fault::new(bad_dt(dt), None, Entity::default()));
-        };
+        let Some(step) = checked_step(dt, host.as_host()) else { return };
         if !self.enter_world(host.as_host()) {
             return;
         }
@@ -53,23 +47,18 @@ impl Manager {
                 self.pages[slot as usize / PAGE].wake(slot as usize % PAGE, clock_before);
             }
         });
-        self.timing =
-            Timing { clock: clock_before.plus(step), frame: self.timing.frame + 1, ..self.timing };
+        let time = self.timing.advance(step, host.as_host());
+        if !time.all_live {
+            self.pages.iter_mut().for_each(Page::distrust);
+        }
         self.outbox.limit = self.event_limit.unwrap_or(Outbox::DEFAULT_LIMIT + 8 * self.len);
-        let frame = Frame {
-            timing: self.timing,
-            clock_before,
-            now: self.timing.clock.to_seconds(),
-            step,
-            dt,
-            woken: &self.woken,
-        };
+        let frame = ManagerFrame { time, woken: &self.woken };
         if let Some(cap) = self.timing.cap {
             self.turn = choose(
                 &mut self.pages,
                 (self.turn..slots).chain(0..self.turn),
                 cap,
-                &frame,
+                &time,
                 host.as_host(),
             )
             .unwrap_or(self.turn);
@@ -100,14 +89,14 @@ fn choose(
     pages: &mut [Page],
     slots: impl Iterator<Item = usize>,
     cap: usize,
-    frame: &Frame,
+    frame: &FrameTime,
     host: &dyn Host,
 ) -> Option<usize> {
     let choose_if_due = |slot: &usize| {
         let (page, index) = (&mut pages[slot / PAGE], slot % PAGE);
         let is_due = f64::from(page.wakes[index]) <= frame.now && page.is_due(index, frame, host);
         if is_due {
-            page.schedules[index].is_chosen = true;
+            page.paces[index].is_chosen = true;
         }
         is_due
     };
@@ -116,7 +105,7 @@ fn choose(
 
 pub(super) fn second_pass(
     pages: &mut [Page],
-    frame: &Frame,
+    frame: &ManagerFrame,
     host: &mut dyn Host,
     outbox: &mut Outbox,
 ) {
@@ -130,14 +119,14 @@ pub(super) fn second_pass(
 impl Page {
     pub fn tick(
         &mut self,
-        frame: &Frame,
+        frame: &ManagerFrame,
         is_second_pass: bool,
         host: &mut dyn Host,
         outbox: &mut Outbox,
     ) {
         let mut index = 0;
         while let Some(skipped) =
-            self.wakes[index..].iter().position(|wake| f64::from(*wake) <= frame.now)
+            self.wakes[index..].iter().position(|wake| f64::from(*wake) <= frame.time.now)
         {
             index += skipped;
             if self.wakes[index] != EVERY_FRAME {
@@ -156,45 +145,50 @@ impl Page {
     fn tick_stretch(
         &mut self,
         from: usize,
-        frame: &Frame,
+        frame: &ManagerFrame,
         host: &mut dyn Host,
         outbox: &mut Outbox,
     ) -> usize {
-        let agents = &mut self.agents[..];
-        let (wakes, generations) = (&self.wakes[..agents.len()], &self.generations[..agents.len()]);
-        for index in from..agents.len() {
-            if wakes[index] != EVERY_FRAME {
-                return index;
-            }
-            if let Some(Some(later)) = agents.get(index + LOOK_AHEAD) {
-                later.block.prefetch();
-            }
-            let (agent, generation) = (&mut agents[index], &generations[index]);
-            let Some(agent) = agent else { continue };
-            outbox.sender =
-                AgentId { slot: (self.first + index) as u32, generation: *generation }.to_bits();
-            if let Some(rest) = agent.advance::<Page>(frame.step, frame.dt, host, Some(outbox)) {
-                self.rest(index, rest, frame);
-                return index + 1;
-            }
+        let count = self.agents.len();
+        let (wakes, generations) = (&self.wakes[..count], &self.generations[..count]);
+        let (mut agents, mut end, first) = (self.agents[from..].iter_mut(), from, self.first);
+        let rest = tick_each::<true>(
+            frame.time.step,
+            host,
+            Some(outbox),
+            #[inline(always)]
+            |_| {
+                let index = end;
+                if *wakes.get(index)? != EVERY_FRAME {
+                    return None;
+                }
+                if let Some(Some(later)) = agents.as_slice().get(LOOK_AHEAD) {
+                    later.prefetch();
+                }
+                end += 1;
+                let id = AgentId { slot: (first + index) as u32, generation: generations[index] };
+                Some((agents.next()?.as_mut()?, id.to_bits()))
+            },
+        );
+        if let Some(rest) = rest {
+            self.rest(end - 1, rest, frame);
         }
-        self.agents.len()
+        end
     }
 
     #[inline(never)]
     fn tick_if_its_turn(
         &mut self,
         index: usize,
-        frame: &Frame,
+        frame: &ManagerFrame,
         is_second_pass: bool,
         host: &mut dyn Host,
         outbox: &mut Outbox,
     ) {
-        let Some((step, dt)) = self.take_turn(index, frame, is_second_pass, host) else { return };
+        let Some(step) = self.take_turn(index, &frame.time, is_second_pass, host) else { return };
         outbox.sender = self.id(index).to_bits();
         let agent = self.agents[index].as_mut();
-        if let Some(rest) = agent.and_then(|agent| agent.advance_any(step, dt, host, Some(outbox)))
-        {
+        if let Some(rest) = agent.and_then(|agent| agent.advance(step, host, Some(outbox))) {
             self.rest(index, rest, frame);
         }
     }

@@ -7,19 +7,18 @@ mod page;
 mod parallel;
 mod reload;
 mod restore;
-mod schedule;
 mod snapshot;
 mod view;
+mod wakes;
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use page::{PAGE, Page};
 pub use snapshot::ManagerSnapshot;
 pub use view::{AgentMut, AgentRef};
 
-use crate::base::clock::Clock;
+use super::timing::{Spread, Timing};
 use crate::node::host::Outbox;
 use crate::vm::Phase;
 use crate::vm::wake::Woken;
@@ -53,20 +52,11 @@ pub struct Manager {
     timing: Timing,
     /// Where a capped frame begins.
     turn: usize,
-    /// How many agents have been given each period, to spread the next one.
-    spread: BTreeMap<u32, u32>,
+    spread: Spread,
     outbox: Outbox,
     event_limit: Option<usize>,
     woken: Arc<Woken>,
     entities: entities::Entities,
-}
-
-/// Where the manager stands, between two frames.
-#[derive(Clone, Copy, Default)]
-struct Timing {
-    clock: Clock,
-    frame: u64,
-    cap: Option<usize>,
 }
 
 impl Manager {

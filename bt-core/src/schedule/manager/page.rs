@@ -1,8 +1,10 @@
 //! Agents lie in pages, so that growing wastes little and a thread can take a page for itself.
 
-use super::schedule::{EVERY_FRAME, NEVER, Schedule};
-use super::{AgentId, Timing};
+use super::AgentId;
+use super::wakes::{EVERY_FRAME, NEVER};
 use crate::Agent;
+use crate::schedule::pace::Pace;
+use crate::schedule::timing::Timing;
 
 pub(super) const PAGE: usize = 256;
 
@@ -15,12 +17,14 @@ pub(super) struct Page {
     /// a sleeping agent.
     pub wakes: Vec<f32>,
     /// Empty until one of its agents does anything but tick in every frame.
-    pub schedules: Vec<Schedule>,
+    pub paces: Vec<Pace>,
     /// Whether the frame's first pass left an agent for the second.
     pub has_writers: bool,
+    /// A bit for each sleeper that holds an entity, and is not looked at until the host says that one has died.
+    pub trusting: [u64; PAGE / 64],
     pub entities: super::entities::PageEntities,
     #[cfg(feature = "parallel")]
-    pub reports: super::parallel::Reports,
+    pub output: super::parallel::Output,
 }
 
 impl Page {
@@ -32,11 +36,12 @@ impl Page {
             agents: Vec::with_capacity(capacity),
             generations: Vec::with_capacity(capacity),
             wakes: Vec::with_capacity(capacity),
-            schedules: Vec::new(),
+            paces: Vec::new(),
             has_writers: false,
+            trusting: [0; _],
             entities: Default::default(),
             #[cfg(feature = "parallel")]
-            reports: Default::default(),
+            output: Default::default(),
         }
     }
 
@@ -55,8 +60,8 @@ impl Page {
         self.agents[index] = Some(agent);
         self.note_arrival(index);
         self.wakes[index] = EVERY_FRAME;
-        if let Some(schedule) = self.schedules.get_mut(index) {
-            *schedule = Schedule::default();
+        if let Some(pace) = self.paces.get_mut(index) {
+            *pace = Pace::default();
         }
         self.reschedule(index, timing);
         self.id(index)

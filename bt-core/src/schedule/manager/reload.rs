@@ -1,7 +1,7 @@
 //! Reloading a manager's agents.
 
 use super::{AgentId, Manager};
-use crate::persist::reload::Reloader;
+use crate::persist::reload::{Reloader, is_up_to_date};
 use crate::{Change, Host, Reload};
 
 impl Manager {
@@ -11,7 +11,7 @@ impl Manager {
     pub fn reload(&mut self, reload: &Reload, host: &mut dyn Host) -> Vec<(AgentId, Change)> {
         let stale = self.iter().filter_map(|agent| {
             let tree = reload.newer(agent.tree()).unwrap_or(agent.tree());
-            (!agent.agent.is_up_to_date(tree)).then(|| (agent.id(), tree.clone()))
+            (!is_up_to_date(agent.agent, tree)).then(|| (agent.id(), tree.clone()))
         });
         let (mut reloader, mut changes) = (Reloader::default(), Vec::new());
         for (id, tree) in stale.collect::<Vec<_>>() {

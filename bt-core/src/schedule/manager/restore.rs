@@ -5,10 +5,11 @@ use std::collections::hash_map::{Entry, HashMap};
 
 use super::page::PAGE;
 use super::snapshot::{Member, Stored};
-use super::{AgentId, Manager, ManagerSnapshot, Timing};
+use super::{AgentId, Manager, ManagerSnapshot};
 use crate::base::names::{self, quote};
 use crate::persist::migrate::{Matcher, Outline};
-use crate::vm::{Phase, Sleep};
+use crate::schedule::timing::{Spread, Timing};
+use crate::vm::Sleep;
 use crate::{Agent, Change, Globals, SnapshotError, Tree};
 
 impl Manager {
@@ -32,9 +33,10 @@ impl Manager {
                 clock: stored.clock,
                 frame: stored.frame,
                 cap: stored.cap.map(|cap| cap.try_into().unwrap_or(usize::MAX)),
+                despawns: None,
             },
             turn: stored.turn,
-            spread: stored.spread.iter().copied().collect(),
+            spread: Spread(stored.spread.iter().copied().collect()),
             outbox: std::mem::take(&mut before.outbox),
             event_limit: before.event_limit,
             ..Manager::default()
@@ -59,18 +61,18 @@ impl Manager {
     /// An agent that is not exactly as it was may have work, and so is woken.
     fn seat(&mut self, slot: usize, mut agent: Agent, member: &Member, is_exact: bool) {
         let (page, index, timing) = (&mut self.pages[slot / PAGE], slot % PAGE, self.timing);
-        let sleep = member.sleep.filter(|_| agent.mind.phase == Phase::Active);
+        let sleep = member.sleep.filter(|_| agent.is_active());
         if sleep.is_some() && is_exact {
-            // The next write must not wake it. Its observers look anyway, having missed a tick.
-            agent.mind.dirty = 0;
+            // The next write must not wake it.
+            agent.forget_changes();
         }
         page.put(index, agent, timing);
         self.len += 1;
-        let is_active = page.wakes[index] != super::schedule::NEVER;
-        let schedule = page.schedule(index, timing.clock);
-        (schedule.period, schedule.phase) = (member.period, member.phase);
-        schedule.next_frame = member.next_frame;
-        schedule.since = if is_active { member.since } else { timing.clock };
+        let is_active = page.wakes[index] != super::wakes::NEVER;
+        let pace = page.pace(index, timing.clock);
+        (pace.period, pace.phase) = (member.period, member.phase);
+        pace.next_frame = member.next_frame;
+        pace.since = if is_active { member.since } else { timing.clock };
         if let Some((until, variables)) = sleep {
             page.put_to_sleep(index, Sleep { until: until.0, variables }, member.since);
             if is_exact {
@@ -104,8 +106,8 @@ impl Sets {
         member: &Member,
         stored: &Stored,
     ) -> Vec<Change> {
-        let of_tree = &tree.0.variables.globals;
-        let had = agent.mind.extras.as_mut().and_then(|extras| extras.globals.take());
+        let of_tree = &tree.table().globals;
+        let had = agent.replace_own_globals(None);
         let mut set = of_tree;
         if member.has_own_globals {
             let is_free = |had: &Globals| {
@@ -115,7 +117,7 @@ impl Sets {
             };
             let own = self.own.entry((member.globals, of_tree.address()));
             set = own.or_insert_with(|| had.filter(is_free).unwrap_or_else(|| of_tree.fresh()));
-            agent.mind.extras().globals = Some(set.clone());
+            agent.replace_own_globals(Some(set.clone()));
         }
         if !self.restored.insert(set.address()) {
             return Vec::new();
@@ -149,7 +151,7 @@ fn find_tree<'t>(outline: &Outline, trees: &[&'t Tree]) -> Result<&'t Tree, Snap
     let name = quote(&outline.name);
     for is_called in [&has_name as &dyn Fn(&Tree) -> bool, &has_file_name] {
         let called: Vec<_> = trees.iter().copied().filter(|tree| is_called(tree)).collect();
-        let unchanged = called.iter().find(|tree| tree.0.fingerprint == outline.fingerprint);
+        let unchanged = called.iter().find(|tree| tree.fingerprint() == outline.fingerprint);
         match (unchanged, &called[..]) {
             (Some(tree), _) | (None, [tree]) => return Ok(tree),
             (None, []) => {}

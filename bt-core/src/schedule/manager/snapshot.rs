@@ -4,21 +4,23 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::Manager;
 use super::page::{PAGE, Page};
-use super::{AgentRef, Manager};
 use crate::base::clock::Clock;
 use crate::base::data::Double;
 use crate::base::data::StateHasher;
 use crate::persist::migrate::{Outline, Outlines};
 use crate::persist::snapshot::agent::SavedAgent;
 use crate::persist::snapshot::file::json_and_files;
+use crate::persist::snapshot::hash::hash_at;
 use crate::persist::snapshot::header::{Format, MANAGER, Version};
+use crate::schedule::timing::Timing;
 use crate::vm::variables::Mask;
-use crate::{Agent, Entity, GlobalsSnapshot, Snapshot, Unsaved};
+use crate::{Agent, Entity, GlobalsSnapshot, Unsaved};
 
 /// A manager's agents with their ids and turns, and each set of globals that they use.
 ///
-/// It is serde data, as a [`Snapshot`] is.
+/// It is serde data, as a [`Snapshot`](crate::Snapshot) is.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct ManagerSnapshot(pub(super) Stored);
@@ -113,7 +115,7 @@ impl ManagerSnapshot {
         of_agents.chain(self.0.globals.iter().flat_map(GlobalsSnapshot::unsaved))
     }
 
-    /// Replaces each entity in it, as [`Snapshot::map_entities`] does.
+    /// Replaces each entity in it, as [`Snapshot::map_entities`](crate::Snapshot::map_entities) does.
     pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
         for member in self.0.slots.iter_mut().flat_map(|slot| &mut slot.member) {
             member.agent.map_entities(&mut map);
@@ -136,7 +138,7 @@ impl Member {
 impl Page {
     /// The manager's clock when an agent's own was last brought up to date.
     fn since(&self, index: usize, clock: Clock) -> Clock {
-        if self.wakes[index].is_finite() { self.schedules[index].since } else { clock }
+        if self.wakes[index].is_finite() { self.paces[index].since } else { clock }
     }
 }
 
@@ -149,7 +151,7 @@ impl Manager {
             (Outlines::default(), Vec::new(), HashMap::new());
         let clock = self.timing.clock;
         let mut member = |page: &Page, index: usize, agent: &Agent| {
-            let schedule = page.schedules.get(index).copied().unwrap_or_default();
+            let pace = page.paces.get(index).copied().unwrap_or_default();
             let sleep = page.sleep_of(index).map(|(sleep, _)| sleep);
             let mut member = Member {
                 agent: SavedAgent::of(agent, &mut outlines),
@@ -157,10 +159,10 @@ impl Manager {
                     globals.push(agent.globals().snapshot());
                     globals.len() - 1
                 }),
-                has_own_globals: !agent.globals().is_same_set(&agent.tree().0.variables.globals),
-                period: schedule.period,
-                phase: schedule.phase,
-                next_frame: schedule.next_frame,
+                has_own_globals: !agent.globals().is_same_set(&agent.tree().table().globals),
+                period: pace.period,
+                phase: pace.phase,
+                next_frame: pace.next_frame,
                 since: page.since(index, clock),
                 sleep: sleep.map(|sleep| (Double(sleep.until), sleep.variables)),
             };
@@ -183,7 +185,7 @@ impl Manager {
             frame: self.timing.frame,
             cap: self.timing.cap.map(|cap| cap as u64),
             turn: self.turn,
-            spread: self.spread.iter().map(|(period, given)| (*period, *given)).collect(),
+            spread: self.spread.0.iter().map(|(period, given)| (*period, *given)).collect(),
             vacant: self.vacant.clone(),
             slots,
         })
@@ -192,17 +194,17 @@ impl Manager {
     /// A hash of its agents, their ids and turns, and their globals. See [`Agent::state_hash`].
     pub fn state_hash(&self) -> u64 {
         let (mut hasher, mut sets) = (StateHasher::default(), BTreeMap::new());
-        let super::Timing { clock, frame, cap } = self.timing;
-        hasher.add(&(clock, frame, cap, self.turn, &self.spread, &self.vacant));
+        let Timing { clock, frame, cap, .. } = self.timing;
+        hasher.add(&(clock, frame, cap, self.turn, &self.spread.0, &self.vacant));
         for (page, index) in self.slots() {
             hasher.word(page.generations[index].into());
             let Some(agent) = &page.agents[index] else { continue };
-            let schedule = page.schedules.get(index).copied().unwrap_or_default();
+            let pace = page.paces.get(index).copied().unwrap_or_default();
             let globals = agent.globals();
             // Asleep or not, it is the same agent.
-            let own_clock = agent.mind.clock.plus(clock.minus(page.since(index, clock)));
-            hasher.word(agent.state_hash_at(own_clock));
-            hasher.word(u64::from(schedule.period) << 32 | u64::from(schedule.phase));
+            let own_clock = agent.clock().plus(clock.minus(page.since(index, clock)));
+            hasher.word(hash_at(agent, own_clock));
+            hasher.word(u64::from(pace.period) << 32 | u64::from(pace.phase));
             hasher.word(*sets.entry(globals.address()).or_insert_with(|| globals.state_hash()));
         }
         hasher.finish()
@@ -216,32 +218,5 @@ impl Manager {
 /// Whether what would wake a sleeping agent is lost in a snapshot: a waker, or that a global has
 /// changed since the agent last looked.
 fn may_be_woken_unseen(agent: &Agent, variables: Mask) -> bool {
-    let table = &agent.tree().0.variables;
-    let has_changed = |(index, slot): (&usize, &u32)| {
-        table.reference(*slot, false).mask & variables != 0
-            && agent.block.slots()[*slot as usize].get() != agent.globals().values()[*index]
-    };
-    agent.mind.dirty & variables != 0
-        || agent.mind.extras.as_ref().is_some_and(|extras| extras.signal.is_some())
-        || table.global_slots.iter().any(has_changed)
-}
-
-/// The agent itself has a clock that lags while it sleeps.
-impl AgentRef<'_> {
-    /// [`Agent::snapshot`].
-    pub fn snapshot(&self) -> Snapshot {
-        self.agent.snapshot_at(self.clock())
-    }
-
-    /// [`Agent::state_hash`].
-    pub fn state_hash(&self) -> u64 {
-        self.agent.state_hash_at(self.clock())
-    }
-
-    /// A copy of the agent, to run elsewhere.
-    pub fn to_agent(&self) -> Agent {
-        let mut copy = self.agent.clone();
-        copy.mind.clock = self.clock();
-        copy
-    }
+    agent.has_changed(variables) || agent.has_waker() || agent.has_stale_globals(variables)
 }

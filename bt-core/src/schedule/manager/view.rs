@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use super::AgentId;
 use super::page::Page;
-use super::{AgentId, Timing};
 use crate::base::clock::Clock;
 use crate::node::host::Outbox;
+use crate::persist::snapshot::hash::hash_at;
+use crate::schedule::timing::{Spread, Timing};
 use crate::vm::Phase;
 use crate::vm::tracer::Tracer;
 use crate::{
-    Agent, Entity, FromValue, Globals, Host, NodeRef, Status, Text, Tree, Value, VariableName,
-    WriteError,
+    Agent, Entity, FromValue, Globals, Host, NodeRef, Snapshot, Status, Text, Tree, Value,
+    VariableName, WriteError,
 };
 
 /// One of a manager's agents, to read. For an [`Agent`] of your own, call [`AgentRef::to_agent`].
@@ -41,7 +43,7 @@ impl<'m> AgentRef<'m> {
     /// The clock in the agent itself is brought forward only when it is woken.
     pub(crate) fn clock(&self) -> Clock {
         let slept = self.page.sleep_of(self.index).map(|(_, since)| self.clock.minus(since));
-        self.agent.mind.clock.plus(slept.unwrap_or_default())
+        self.agent.clock().plus(slept.unwrap_or_default())
     }
 
     /// Whether frames skip it, since none of its running nodes has work.
@@ -51,7 +53,7 @@ impl<'m> AgentRef<'m> {
 
     /// It ticks in one of every so many frames.
     pub fn period(&self) -> u32 {
-        self.page.schedules.get(self.index).map_or(1, |schedule| schedule.period)
+        self.page.paces.get(self.index).map_or(1, |pace| pace.period)
     }
 }
 
@@ -90,6 +92,23 @@ impl<'m> AgentRef<'m> {
     pub fn tracer<T: Tracer>(&self) -> Option<&'m T> {
         self.agent.tracer()
     }
+
+    /// [`Agent::snapshot`]
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::of(self.agent, self.clock())
+    }
+
+    /// [`Agent::state_hash`]
+    pub fn state_hash(&self) -> u64 {
+        hash_at(self.agent, self.clock())
+    }
+
+    /// Returns a copy of the agent, to run elsewhere.
+    pub fn to_agent(&self) -> Agent {
+        let mut copy = self.agent.clone();
+        copy.skip_time(self.clock().minus(copy.clock()));
+        copy
+    }
 }
 
 impl std::fmt::Debug for AgentRef<'_> {
@@ -103,7 +122,7 @@ pub struct AgentMut<'m> {
     page: &'m mut Page,
     index: usize,
     timing: &'m Timing,
-    spread: &'m mut BTreeMap<u32, u32>,
+    spread: &'m mut Spread,
     outbox: &'m mut Outbox,
 }
 
@@ -115,7 +134,7 @@ impl<'m> AgentMut<'m> {
         page: &'m mut Page,
         index: usize,
         timing: &'m Timing,
-        spread: &'m mut BTreeMap<u32, u32>,
+        spread: &'m mut Spread,
         outbox: &'m mut Outbox,
     ) -> Option<Self> {
         page.agents[index].is_some().then_some(AgentMut { page, index, timing, spread, outbox })
@@ -150,13 +169,10 @@ impl<'m> AgentMut<'m> {
     #[inline]
     fn writing<R>(&mut self, write: impl FnOnce(&mut Agent) -> R) -> R {
         let agent = self.agent();
-        let (held_entities, result) = (agent.mind.holds_entities, write(agent));
-        let (dirty, has_first_entity) =
-            (agent.mind.dirty, agent.mind.holds_entities && !held_entities);
-        if self
-            .page
-            .sleep_of(self.index)
-            .is_some_and(|(sleep, _)| sleep.variables & dirty != 0 || has_first_entity)
+        let (held_entities, result) = (agent.holds_entities(), write(agent));
+        if let Some((sleep, _)) = self.page.sleep_of(self.index)
+            && let Some(agent) = &self.page.agents[self.index]
+            && (agent.has_changed(sleep.variables) || (agent.holds_entities() && !held_entities))
         {
             self.page.wake(self.index, self.timing.clock);
         }
@@ -209,8 +225,8 @@ impl<'m> AgentMut<'m> {
         let agent = self.page.agents[self.index].as_mut().expect(IS_THERE);
         let result = change(agent, self.outbox);
         // What its nodes emitted meanwhile belongs with the rest.
-        if let Some(extras) = &mut agent.mind.extras {
-            self.outbox.take_from(&mut extras.outbox, Some(self.outbox.sender), |_| {});
+        if let Some(own) = agent.own_outbox() {
+            self.outbox.take_from(own, Some(self.outbox.sender), |_| {});
         }
         self.page.reschedule(self.index, *self.timing);
         result
@@ -223,12 +239,12 @@ impl<'m> AgentMut<'m> {
         if period == self.view().period() {
             return;
         }
-        let given = self.spread.entry(period).or_default();
-        *given = (*given + 1) % period;
         self.page.wake(self.index, self.timing.clock);
-        let schedule = self.page.schedule(self.index, self.timing.clock);
-        (schedule.period, schedule.phase) = (period, *given);
-        schedule.wait_after(self.timing.frame);
+        self.page.pace(self.index, self.timing.clock).set_period(
+            period,
+            self.spread,
+            self.timing.frame,
+        );
         self.page.reschedule(self.index, *self.timing);
     }
 }

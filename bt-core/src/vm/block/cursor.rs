@@ -4,11 +4,16 @@ use std::cell::Cell;
 
 /// A cursor holds 0 while its region is idle, and else one more than the running node's index.
 const IDLE: u32 = 0;
-/// Set on a cursor while its node's last hooks run, so that after a panic they do not run twice.
+/// Set while the node's last hooks run, so that after a panic they do not run twice.
 const CLOSING: u32 = 1 << 31;
 /// Set on a cursor that holds a node, called or routing, at which its region starts again after a
 /// restore or a reload. It does not *name* that node: nothing is live in the region.
 const WAITING: u32 = 1 << 30;
+/// Set while the node only forwards ticks to a child, and so has a `Forwarding` record.
+const FORWARDING: u32 = 1 << 29;
+
+/// The most nodes that a cursor can tell apart.
+pub(in crate::vm) const MAX_NODES: usize = FORWARDING as usize - 1;
 
 /// All zeroes is an idle one.
 #[repr(transparent)]
@@ -22,7 +27,13 @@ impl Cursor {
 
     #[inline]
     pub fn names(&self, node: u32) -> bool {
-        self.0.get() & !CLOSING == node + 1
+        self.0.get() & !(CLOSING | FORWARDING) == node + 1
+    }
+
+    /// Whether it names the node, and has no flag.
+    #[inline]
+    pub fn names_plainly(&self, node: u32) -> bool {
+        self.0.get() == node + 1
     }
 
     /// The node that runs.
@@ -40,16 +51,23 @@ impl Cursor {
     /// Either of them.
     #[inline]
     pub fn held(&self) -> Option<u32> {
-        (self.0.get() & !(CLOSING | WAITING)).checked_sub(1)
+        (self.0.get() & !(CLOSING | WAITING | FORWARDING)).checked_sub(1)
     }
 
-    /// Where a tick begins, and whether that node starts. `None` if the region waits to start again.
+    /// The node that runs, if it only forwards ticks.
     #[inline]
-    pub fn resume_point(&self, entry: u32) -> Option<(u32, bool)> {
+    pub fn forwarding(&self) -> Option<u32> {
+        (self.0.get() & (CLOSING | WAITING | FORWARDING) == FORWARDING)
+            .then(|| self.0.get() - FORWARDING - 1)
+    }
+
+    /// The node at which a tick begins. `None` if the cursor has a flag.
+    #[inline]
+    pub fn resume_point(&self, entry: u32) -> Option<u32> {
         match self.0.get() {
-            IDLE => Some((entry, true)),
-            running if running < WAITING => Some((running - 1, false)),
-            _ => self.named().map(|node| (node, false)),
+            IDLE => Some(entry),
+            running if running < FORWARDING => Some(running - 1),
+            _ => None,
         }
     }
 
@@ -63,25 +81,21 @@ impl Cursor {
         self.0.set(IDLE);
     }
 
+    /// A copy has no records, so its parents are called in its first tick.
     pub fn copy_from(&self, other: &Cursor) {
-        self.0.set(other.0.get());
+        self.0.set(other.0.get() & !FORWARDING);
     }
 
     pub fn wait_at(&self, node: u32) {
         self.0.set(WAITING | (node + 1));
     }
 
-    /// If the region waits to start again, makes it idle and says so.
     #[inline]
-    pub fn stop_waiting(&self) -> bool {
-        let is_waiting = self.0.get() & WAITING != 0;
-        if is_waiting {
-            self.clear();
-        }
-        is_waiting
+    pub fn set_forwarding(&self, is_forwarding: bool) {
+        self.0.set(self.0.get() & !FORWARDING | if is_forwarding { FORWARDING } else { 0 });
     }
 
-    /// False if the node was closing already.
+    /// Returns false if the node was closing already.
     #[inline]
     pub fn begin_closing(&self) -> bool {
         self.0.replace(self.0.get() | CLOSING) & CLOSING == 0

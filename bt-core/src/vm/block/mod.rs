@@ -1,75 +1,97 @@
-//! An agent's one allocation: variables, cursors, words, then node states at offsets fixed at load.
+//! An agent's one allocation: variables, cursors, notes, then node states at offsets fixed at load.
 //!
-//! This module has the crate's only `unsafe` code. It rests on three invariants:
+//! This module has the crate's only `unsafe` code. It rests on four invariants, which the rest of
+//! [`vm`](super) keeps, and which no code outside it can break:
 //!
 //! 1. A node's state is initialised exactly while its region's cursor names it; a kept state always is.
 //!    Only this module writes cursors.
-//! 2. States share bytes only where they cannot be live together. The compiler overlays the called
-//!    nodes of one region, each with all that is below it. They share a cursor, and a node's
-//!    children are halted before its own cursor is cleared.
+//! 2. Nodes share cursors and bytes only where they cannot be live together. `link` overlays the called
+//!    nodes of one region, each with all that is below it, and the branches of a Selector with
+//!    observers. Those share a cursor. `run` ticks a region only while the node above it runs, and a
+//!    node's children are halted before its own cursor is cleared.
 //! 3. A state is borrowed only while its node is called, and no node is called from within itself:
 //!    a node reaches only its children, and nodes in branches other than its own.
+//! 4. A node's `Forwarding` record is initialised while its cursor says that it forwards.
 #![allow(unsafe_code)]
 
 #[forbid(unsafe_code)]
 mod cursor;
-mod frame;
+#[forbid(unsafe_code)]
+mod layout;
+mod parked;
 mod state_type;
+mod storage;
+mod view;
 
-use std::alloc::{self, Layout};
+use std::alloc;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::NonNull;
 
 use cursor::Cursor;
-pub(crate) use frame::BlockView;
-pub(super) use frame::Entered;
-pub(crate) use state_type::StateType;
+pub(super) use cursor::MAX_NODES;
+pub(super) use layout::{BlockLayout, CELL, Counts};
+pub(super) use parked::Shared;
+pub(super) use state_type::StateType;
+pub(super) use storage::{Boxed, Storage};
+pub(super) use view::{BlockView, Entered};
 
 use super::AnyState;
+use super::program::{Op, Region};
+use super::variables::Word;
 use crate::Tree;
-use crate::vm::tree::{Op, Program, Region, Role};
-use crate::vm::variables::Slot;
 
-/// Where a block's first cursor is, in bytes.
+/// # Safety
+/// `memory` is a block of this tree, with its cursors and notes written, for as long as the view lasts.
 #[inline]
-fn cursors_offset(program: &Program) -> usize {
-    program.initial.len() * size_of::<Slot>()
-}
-
-fn layout_of(program: &Program) -> Layout {
-    let states = cursors_offset(program) + program.size.states_offset(program.initial.len());
-    let size = states + program.size.state_bytes as usize;
-    let align = align_of::<Slot>().max(program.size.state_align as usize);
-    Layout::from_size_align(size.max(1), align).expect("the compiler bounds a block's size")
+unsafe fn view_of(memory: NonNull<u8>, tree: &Tree) -> BlockView<'_> {
+    BlockView { tree, ops: &tree.0.ops, cursors: memory.as_ptr(), states: [memory.as_ptr(); 2] }
 }
 
 /// # Safety
-/// `memory` is a block of this tree, with its cursors and words written, for as long as the frame lasts.
+/// As for [`Storage::new`], of a block of this tree.
 #[inline]
-unsafe fn view_of(memory: NonNull<u8>, tree: &Tree) -> BlockView<'_> {
-    // SAFETY: the offset is within the block.
-    let cells = unsafe { memory.add(cursors_offset(&tree.0)) };
-    BlockView { tree, ops: &tree.0.ops, cells: cells.cast() }
+unsafe fn storage_of<'a>(memory: NonNull<u8>, tree: &Tree) -> Storage<'a> {
+    let Counts { words, boxes, .. } = tree.0.layout.counts;
+    // SAFETY: a block begins with them.
+    unsafe { Storage::new(memory.cast(), words, boxes) }
 }
 
-/// Drops all that lives in a block and frees it, however many of the drops panic. Gives the first panic.
+/// Every cursor of a view that is not of a parked branch.
+fn cursors<'a>(view: BlockView<'a>) -> impl Iterator<Item = &'a Cursor> {
+    let layout = &view.program().layout;
+    (0..layout.counts.cursors).map(move |index| view.cursor(layout.cursors_at + index * CELL))
+}
+
+/// Drops these nodes' states, however many of the drops panic. Returns the first panic.
+///
+/// # Safety
+/// They are live, and are never used again.
+unsafe fn drop_states(
+    view: &BlockView,
+    nodes: impl Iterator<Item = u32>,
+) -> std::thread::Result<()> {
+    let states = nodes.filter_map(|node| view.erased(&view.ops[node as usize]));
+    // SAFETY: the caller gives each up.
+    let dropped =
+        states.map(|state| catch_unwind(AssertUnwindSafe(|| unsafe { state.drop_in_place() })));
+    dropped.fold(Ok(()), Result::and)
+}
+
+/// Drops all that lives in a block and frees it. Returns the first panic of a drop.
 ///
 /// # Safety
 /// `memory` is a block of this tree that is never used again. Of its kept states, just `kept` are live.
 unsafe fn free(memory: NonNull<u8>, tree: &Tree, kept: &[u32]) -> std::thread::Result<()> {
-    // SAFETY: each live state and slot is dropped once, and then the memory is freed as it was allocated.
+    // SAFETY: each live state and box is dropped once, and then the memory is freed as it was allocated.
     unsafe {
-        let frame = view_of(memory, tree);
-        let op_of = |node: u32| &frame.ops[node as usize];
-        let running = frame.cursors().iter().filter_map(Cursor::named).map(op_of);
-        let mut outcome = Ok(());
-        for op in running.filter(|op| !op.keeps_state).chain(kept.iter().copied().map(op_of)) {
-            let dropped = catch_unwind(AssertUnwindSafe(|| frame.erased(op).drop_in_place()));
-            outcome = outcome.and(dropped);
-        }
-        let slots = NonNull::slice_from_raw_parts(memory.cast::<Slot>(), tree.0.initial.len());
-        let dropped = catch_unwind(AssertUnwindSafe(|| slots.drop_in_place()));
-        alloc::dealloc(memory.as_ptr(), layout_of(&tree.0));
+        let view = view_of(memory, tree);
+        let running = cursors(view)
+            .filter_map(Cursor::named)
+            .filter(|node| !view.ops[*node as usize].keeps_state);
+        let outcome = drop_states(&view, running.chain(kept.iter().copied()));
+        let boxes: *mut [Boxed] = storage_of(memory, tree).into_parts_mut().1;
+        let dropped = catch_unwind(AssertUnwindSafe(|| boxes.drop_in_place()));
+        alloc::dealloc(memory.as_ptr(), tree.0.layout.whole);
         outcome.and(dropped)
     }
 }
@@ -79,36 +101,54 @@ pub(crate) struct Block {
     memory: NonNull<u8>,
 }
 
-// SAFETY: it owns its slots and states, and an `AnyState` is `Send`.
-unsafe impl Send for Block where (Tree, Slot): Send {}
+// SAFETY: it owns its variables and states, and an `AnyState` is `Send`.
+unsafe impl Send for Block where (Tree, Boxed): Send {}
 // SAFETY: an `AnyState` is `Sync`, and nothing is written but through `&mut Block`.
-unsafe impl Sync for Block where (Tree, Slot): Sync {}
+unsafe impl Sync for Block where (Tree, Boxed): Sync {}
 
 impl Block {
     /// A block in which nothing runs.
     pub fn new(tree: &Tree) -> Block {
+        let (words, boxes) = &tree.0.initial;
         // SAFETY: `filled` gives room for the state.
-        Block::filled(tree, &tree.0.initial, |op, to| unsafe { (op.runner.state_type().init)(to) })
+        Block::filled(tree, (words, boxes), |_, state, to| unsafe { (state.init)(to) })
     }
 
-    fn filled(tree: &Tree, slots: &[Slot], fill_kept: impl Fn(&Op, *mut u8)) -> Block {
-        let (program, layout) = (&*tree.0, layout_of(&tree.0));
-        // SAFETY: the layout's size is not 0.
-        let memory = NonNull::new(unsafe { alloc::alloc(layout) });
-        let memory = memory.unwrap_or_else(|| alloc::handle_alloc_error(layout));
+    fn filled(
+        tree: &Tree,
+        (words, boxes): (&[Word], &[Boxed]),
+        fill_kept: impl Fn(&Op, &StateType, *mut u8),
+    ) -> Block {
+        let (program, layout) = (&*tree.0, &tree.0.layout);
+        assert!(
+            words.len() == layout.counts.words as usize
+                && boxes.len() == layout.counts.boxes as usize
+        );
+        // SAFETY: the size is not 0, since there is a cursor.
+        let memory = NonNull::new(unsafe { alloc::alloc(layout.whole) });
+        let memory = memory.unwrap_or_else(|| alloc::handle_alloc_error(layout.whole));
         // SAFETY: each write is within the layout, and aligned by it.
-        let frame = unsafe {
-            for (index, slot) in slots[..program.initial.len()].iter().enumerate() {
-                memory.cast::<Slot>().add(index).write(slot.clone());
+        let view = unsafe {
+            memory
+                .cast::<Word>()
+                .copy_from_nonoverlapping(NonNull::from(words).cast(), words.len());
+            for (index, boxed) in boxes.iter().enumerate() {
+                memory
+                    .cast::<Word>()
+                    .add(words.len())
+                    .cast::<Boxed>()
+                    .add(index)
+                    .write(boxed.clone());
             }
-            let cells = memory.add(cursors_offset(program)).cast::<u32>();
-            cells.write_bytes(0, program.size.cursors as usize + program.size.words as usize);
+            memory
+                .add(layout.cursors_at as usize)
+                .write_bytes(0, (layout.states_at - layout.cursors_at) as usize);
             view_of(memory, tree)
         };
         for (made, node) in program.kept.iter().enumerate() {
             let op = &program.ops[*node as usize];
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| fill_kept(op, frame.address(op))))
-            {
+            let fill = || op.state_type().map(|state| fill_kept(op, state, view.address(op)));
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(fill)) {
                 // SAFETY: only the earlier kept states were made, and no `Block` has the memory.
                 _ = unsafe { free(memory, tree, &program.kept[..made]) };
                 resume_unwind(panic);
@@ -123,16 +163,14 @@ impl Block {
     }
 
     #[inline]
-    pub fn slots(&self) -> &[Slot] {
-        // SAFETY: the block begins with this many live slots.
-        unsafe {
-            std::slice::from_raw_parts(self.memory.cast().as_ptr(), self.tree.0.initial.len())
-        }
+    pub(super) fn variables(&self) -> (&[Word], &[Boxed]) {
+        // SAFETY: it is this tree's block, and is only read.
+        unsafe { storage_of(self.memory, &self.tree) }.into_parts()
     }
 
     /// Asks the processor for the start of the block, which a tick will soon read.
     #[inline(always)]
-    pub fn prefetch(&self) {
+    pub(super) fn prefetch(&self) {
         #[cfg(target_arch = "x86_64")]
         for offset in [0, 64] {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
@@ -145,90 +183,94 @@ impl Block {
 
     /// Lends the block to a tick.
     #[inline]
-    pub fn open(&mut self) -> (BlockView<'_>, &mut [Slot]) {
-        let count = self.tree.0.initial.len();
-        // SAFETY: as in `slots`, and the frame covers only what lies after them.
-        (self.frame(), unsafe {
-            std::slice::from_raw_parts_mut(self.memory.cast().as_ptr(), count)
-        })
+    pub(super) fn open(&mut self) -> (BlockView<'_>, Storage<'_>) {
+        // SAFETY: it is this tree's block, and the view covers only what lies after the variables.
+        (self.view(), unsafe { storage_of(self.memory, &self.tree) })
     }
 
-    /// Private, since a frame can write: through `&self` it is only read.
+    /// Private, since a view can write: through `&self` it is only read.
     #[inline]
-    fn frame(&self) -> BlockView<'_> {
+    fn view(&self) -> BlockView<'_> {
         // SAFETY: it is this tree's block.
         unsafe { view_of(self.memory, &self.tree) }
     }
 
     /// The called nodes that are running, in no order.
     pub fn running(&self) -> impl Iterator<Item = u32> {
-        self.frame().cursors().iter().filter_map(Cursor::named)
-    }
-
-    /// A node's state, if it is running or keeps it.
-    pub fn state(&self, node: u32) -> Option<&dyn AnyState> {
-        let frame = self.frame();
-        let op = &frame.ops[node as usize];
-        // SAFETY: it is live, and no tick can borrow it while `&self` lasts.
-        frame.is_live(node, op).then(|| unsafe { &*frame.erased(op) })
-    }
-
-    pub fn state_mut(&mut self, node: u32) -> Option<&mut dyn AnyState> {
-        let frame = self.frame();
-        let op = &frame.ops[node as usize];
-        // SAFETY: it is live, and nothing else can borrow it while `&mut self` lasts.
-        frame.is_live(node, op).then(|| unsafe { &mut *frame.erased(op) })
+        cursors(self.view()).filter_map(Cursor::named)
     }
 
     /// The nodes at which a region waits to start again.
     pub fn waiting(&self) -> impl Iterator<Item = u32> {
-        self.frame().cursors().iter().filter_map(Cursor::awaited)
+        cursors(self.view()).filter_map(Cursor::awaited)
+    }
+
+    /// A node's state, if it is running or keeps it.
+    pub fn state(&self, node: u32) -> Option<&dyn AnyState> {
+        let (view, op) = (self.view(), &self.tree.0.ops[node as usize]);
+        // SAFETY: it is live, and no tick can borrow it while `&self` lasts.
+        view.erased(op).filter(|_| view.is_live(op)).map(|state| unsafe { &*state })
+    }
+
+    pub fn state_mut(&mut self, node: u32) -> Option<&mut dyn AnyState> {
+        let (view, op) = (self.view(), &self.tree.0.ops[node as usize]);
+        // SAFETY: it is live, and nothing else can borrow it while `&mut self` lasts.
+        view.erased(op).filter(|_| view.is_live(op)).map(|state| unsafe { &mut *state })
     }
 
     /// Whether a region runs, or waits to start again.
-    pub fn is_busy(&self, region: &Region) -> bool {
-        self.frame().running_in(region).is_some()
+    pub(super) fn is_busy(&self, region: &Region) -> bool {
+        self.view().running_in(region).is_some()
     }
 
-    pub fn word(&self, index: usize) -> u32 {
-        self.frame().words()[index].get()
+    pub(super) fn note_word(&self, index: usize) -> u32 {
+        self.view().notes()[index].get()
     }
 
     /// Has a called node run with a fresh state, and does not call it.
     pub fn begin(&mut self, node: u32) {
-        let (frame, _) = self.open();
-        assert!(!matches!(frame.tree.0.nodes[node as usize].role, Role::Routes(_)));
-        let (op, cursor) = (&frame.ops[node as usize], frame.vacant_cursor(node));
-        if !op.keeps_state {
+        let (view, op) = (self.view(), &self.tree.0.ops[node as usize]);
+        assert!(op.is_called());
+        let cursor = self.vacant_cursor(op);
+        if let Some(state) = op.state_type().filter(|_| !op.keeps_state) {
             // SAFETY: the region is idle and the node above it runs, so by 2 nothing lives in these bytes.
-            unsafe { (op.runner.state_type().init)(frame.address(op)) };
+            unsafe { (state.init)(view.address(op)) };
         }
         cursor.name(node);
     }
 
     /// Has a node's region start at it when it is next ticked.
     pub fn wait_to_start(&mut self, node: u32) {
-        self.open().0.vacant_cursor(node).wait_at(node);
+        self.vacant_cursor(&self.tree.0.ops[node as usize]).wait_at(node);
+    }
+
+    /// The cursor of a node's region. To keep 2, it panics unless that is idle below a running node.
+    fn vacant_cursor(&self, op: &Op) -> &Cursor {
+        let (view, program) = (self.view(), &*self.tree.0);
+        let (cursor, above) = (view.cursor(op.cursor), program.parent_of(program.region_of(op)));
+        assert!(cursor.is_idle() && above.is_none_or(|above| view.is_running(above)));
+        cursor
     }
 }
 
 impl Clone for Block {
     fn clone(&self) -> Block {
-        let from = self.frame();
+        let from = self.view();
         // SAFETY: both are given only for live states, and with room for a copy.
         let copy_state =
-            |op: &Op, to| unsafe { (op.runner.state_type().clone)(from.address(op), to) };
-        let mut copy = Block::filled(&self.tree, self.slots(), copy_state);
+            |op: &Op, state: &StateType, to| unsafe { (state.clone)(from.address(op), to) };
+        let mut copy = Block::filled(&self.tree, self.variables(), copy_state);
         let (to, _) = copy.open();
-        for (source, target) in from.cursors().iter().zip(to.cursors()) {
-            let op = source.named().map(|node| &from.ops[node as usize]);
-            if let Some(op) = op.filter(|op| !op.keeps_state) {
-                copy_state(op, to.address(op));
+        for (source, target) in cursors(from).zip(cursors(to)) {
+            let op =
+                source.named().map(|node| &from.ops[node as usize]).filter(|op| !op.keeps_state);
+            if let Some((op, state)) = op.and_then(|op| Some((op, op.state_type()?))) {
+                copy_state(op, state, to.address(op));
             }
             // Only now, so that a panic in `Clone` leaves 1 true of the copy.
             target.copy_from(source);
         }
-        from.words().iter().zip(to.words()).for_each(|(source, target)| target.set(source.get()));
+        from.notes().iter().zip(to.notes()).for_each(|(source, target)| target.set(source.get()));
         copy
     }
 }

@@ -1,5 +1,4 @@
 //! How to handle a state whose type is not known.
-#![allow(unsafe_code)]
 
 use std::alloc::Layout;
 use std::any::TypeId;
@@ -7,7 +6,7 @@ use std::any::TypeId;
 use crate::NodeState;
 use crate::vm::AnyState;
 
-pub(crate) struct StateType {
+pub(in crate::vm) struct StateType {
     pub layout: Layout,
     pub id: TypeId,
     pub boxed: fn() -> Box<dyn AnyState>,

@@ -1,37 +1,29 @@
-//! Runs a term. Only joining strings, and a fault, allocate.
+//! Runs a term on values of any type. Only joining strings, and a fault, allocate.
 
-use super::{Formula, Infix, Operation, Term};
-use crate::base::names::quote;
+use std::borrow::Cow;
+
+use super::{Infix, Operation, Term};
 use crate::base::value::Repr;
-use crate::vm::variables::Slot;
-use crate::vm::{AgentState, Blackboard};
+use crate::vm::variables::Blackboard;
 use crate::{NodeError, NodeResult, Value};
 
 /// A tree that joins a string to itself on every tick would otherwise soon have all the memory.
 const MAX_JOINED_BYTES: usize = 1 << 20;
 
-type Variables<'a> = Blackboard<'a, &'a [Slot], &'a AgentState>;
-
-impl Formula {
-    pub fn evaluate(&self, variables: &Variables) -> NodeResult<Value> {
-        self.term.value(variables).map_err(|error| {
-            NodeError::new(format_args!("in the expression {}, {error}", quote(&self.text)))
-        })
-    }
-}
-
 impl Term {
     /// Most terms are leaves, and are read without a call.
     #[inline]
-    fn value(&self, variables: &Variables) -> NodeResult<Value> {
+    pub(super) fn value(&self, variables: &Blackboard) -> NodeResult<Value> {
         match self {
             Term::Literal(value) => Ok(value.clone()),
-            Term::Variable(variable) => Ok(variables.slot(*variable).get().unwrap_or_default()),
+            Term::Variable(variable) => {
+                Ok(variables.read(variable.slot).map(Cow::into_owned).unwrap_or_default())
+            }
             _ => self.compute(variables),
         }
     }
 
-    fn compute(&self, variables: &Variables) -> NodeResult<Value> {
+    fn compute(&self, variables: &Blackboard) -> NodeResult<Value> {
         match self {
             Term::Literal(_) | Term::Variable(_) => self.value(variables),
             Term::Not(operand) => Ok((!truth(&operand.value(variables)?, "not")?).into()),
@@ -47,7 +39,7 @@ impl Term {
     }
 }
 
-fn chain(first: &Term, links: &[(Infix, Term)], variables: &Variables) -> NodeResult<Value> {
+fn chain(first: &Term, links: &[(Infix, Term)], variables: &Blackboard) -> NodeResult<Value> {
     let mut left = first.value(variables)?;
     for (infix, right) in links {
         // The links of one chain are all alike in whether they cut it short.
@@ -71,14 +63,14 @@ fn join(left: Value, infix: Infix, right: Value) -> NodeResult<Value> {
         Infix::Apply(operation) => {
             let numbers = left.as_number().zip(right.as_number());
             match numbers.and_then(|(a, b)| operation.of_two_numbers(a, b)) {
-                Some(result) => Ok(result),
+                Some(result) => Ok(super::operation::number(result)),
                 None => apply(operation, &[left, right]),
             }
         }
     }
 }
 
-fn call(operation: Operation, terms: &[Term], variables: &Variables) -> NodeResult<Value> {
+fn call(operation: Operation, terms: &[Term], variables: &Blackboard) -> NodeResult<Value> {
     let mut arguments = [Value::NULL, Value::NULL, Value::NULL];
     for (argument, term) in arguments.iter_mut().zip(terms) {
         *argument = term.value(variables)?;

@@ -1,111 +1,74 @@
-//! Runs formulas over variables.
+//! Runs expressions over variables.
+//!
+//! The compiler hands over a [`Term`]. `lower` finds its `typed` form, which answers in the usual
+//! case, and `eval` walks the term itself in every other.
 
 mod eval;
+mod lower;
 mod operation;
-
-use std::marker::PhantomData;
-use std::sync::Arc;
+mod range;
+mod typed;
 
 pub(crate) use operation::Operation;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+pub(crate) use range::RangeTest;
+pub(crate) use typed::Test;
+use typed::{Number, Vector};
 
-use crate::format::meta::FieldType;
-use crate::node::SettingKind;
+use crate::base::names::quote;
 use crate::vm::variables::VarRef;
-use crate::{Comparison, Field, FromValue, Loader, Setting, Text, Value};
-
-/// A field whose text is an expression that gives a `T`. Read it with
-/// [`Context::evaluate`](crate::Context::evaluate).
-///
-/// Any [`Bind`](crate::Bind) can be bound to an expression. This is for a field that is always one.
-///
-/// ```
-/// use bt_core::prelude::*;
-///
-/// /// Runs until a formula is true.
-/// #[node_executor(action)]
-/// fn wait_until(ctx: &mut Context, until: &Expression<bool>) -> NodeResult {
-///     // The agent is woken when a variable that the expression reads changes.
-///     ctx.sleep();
-///     Ok(if ctx.evaluate(until)? == Some(true) { Status::Success } else { Status::Running })
-/// }
-///
-/// let mut library = Library::new(Registry::new());
-/// library.registry_mut().discover();
-/// let tree = library.load_str(r#"{
-///     "blackboard": { "ammo": 0 },
-///     "root": { "type": "WaitUntil", "config": { "until": "ammo >= 3" } }
-/// }"#)?;
-///
-/// let mut agent = Agent::new(&tree);
-/// assert_eq!(agent.tick(0.1, &mut ()), Status::Running);
-/// agent.set("ammo", 3)?;
-/// assert_eq!(agent.tick(0.1, &mut ()), Status::Success);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub struct Expression<T = Value>(pub(crate) Arc<Formula>, PhantomData<fn() -> T>);
-
-impl<T> Expression<T> {
-    /// Its text, as the file wrote it.
-    pub fn text(&self) -> &str {
-        &self.0.text
-    }
-}
-
-impl<T> Clone for Expression<T> {
-    fn clone(&self) -> Self {
-        Expression(self.0.clone(), PhantomData)
-    }
-}
-
-impl<T> std::fmt::Debug for Expression<T> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Expression").field(&self.text()).finish()
-    }
-}
-
-const BELONGS_IN_CONFIG: &str =
-    "an `Expression` belongs to one tree: keep it in config, not in state";
-
-/// Always an error. It lets `#[node_data]` serve both config structs and state.
-impl<T> Serialize for Expression<T> {
-    fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
-        Err(serde::ser::Error::custom(BELONGS_IN_CONFIG))
-    }
-}
-
-/// Always an error. It lets `#[node_data]` serve both config structs and state.
-impl<'de, T> Deserialize<'de> for Expression<T> {
-    fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
-        Err(serde::de::Error::custom(BELONGS_IN_CONFIG))
-    }
-}
-
-impl<T: FromValue> Field for Expression<T> {
-    type Literal = String;
-
-    fn field_type() -> FieldType {
-        FieldType::Expression { gives: T::TYPE }
-    }
-
-    fn load(setting: &Setting, loader: &mut Loader) -> Option<Self> {
-        match &setting.kind {
-            SettingKind::Expression(formula) => Some(Expression(formula.clone(), PhantomData)),
-            _ => loader.mismatch(setting),
-        }
-    }
-}
+use crate::{Comparison, Context, NodeError, NodeResult, Text, Value, Vec2};
 
 /// An expression that is ready to run.
 #[derive(Debug)]
 pub(crate) struct Formula {
     pub text: Text,
     term: Term,
+    /// It may have several forms, where its variables are of any type.
+    number: Option<Number>,
+    vector: Option<Vector>,
+    test: Option<Test>,
 }
 
 impl Formula {
     pub fn new(text: &str, term: Term) -> Formula {
-        Formula { text: text.into(), term }
+        // Only these compute their result. Any other may hand on a variable as it is: null, or -0.
+        let computes = match &term {
+            Term::Chain(_, links) => {
+                !matches!(links[0].0, Infix::OrElse | Infix::Apply(Operation::Index))
+            }
+            term => matches!(term, Term::Call(..) | Term::Not(_)),
+        };
+        let computed = Some(&term).filter(|_| computes);
+        let (number, vector) = (computed.and_then(lower::number), computed.and_then(lower::vector));
+        Formula { text: text.into(), number, vector, test: computed.and_then(lower::test), term }
+    }
+
+    /// A test of whether it is true, with null as false.
+    pub fn to_test(&self) -> Option<Test> {
+        lower::test(&self.term)
+    }
+
+    /// NaN if it does not compute a number, or only [`Formula::evaluate`] can tell.
+    #[inline]
+    pub(super) fn computed_number(&self, ctx: &Context) -> f64 {
+        self.number.as_ref().map_or(f64::NAN, |number| number.value(ctx))
+    }
+
+    pub(super) fn evaluate(&self, ctx: &Context) -> NodeResult<Value> {
+        if let Some(holds) = self.test.as_ref().and_then(|test| test.holds(ctx)) {
+            return Ok(holds.into());
+        }
+        let number = self.computed_number(ctx);
+        if !number.is_nan() {
+            return Ok(number.into());
+        }
+        if let Some((axes, size)) = self.vector.as_ref().and_then(|vector| vector.value(ctx)) {
+            return Ok(if size == 2 { Vec2::new(axes.x, axes.y).into() } else { axes.into() });
+        }
+        let value = self.term.value(&ctx.blackboard());
+        value.map_err(|error| {
+            NodeError::new(format_args!("in the expression {}, {error}", quote(&self.text)))
+        })
     }
 }
 

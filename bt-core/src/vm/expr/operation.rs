@@ -69,10 +69,10 @@ impl Operation {
         }
     }
 
-    /// Its result for two numbers, if it takes two and gives one.
+    /// Its result for two numbers, if it takes two and gives one. That may not be finite.
     #[inline]
-    pub fn of_two_numbers(self, a: f64, b: f64) -> Option<Value> {
-        Some(number(match self {
+    pub(super) fn of_two_numbers(self, a: f64, b: f64) -> Option<f64> {
+        Some(match self {
             Add => a + b,
             Subtract => a - b,
             Multiply => a * b,
@@ -84,7 +84,7 @@ impl Operation {
             Min => a.min(b),
             Max => a.max(b),
             _ => return None,
-        }))
+        })
     }
 
     /// Its result, or `None` for arguments of the wrong types.
@@ -101,25 +101,29 @@ impl Operation {
             (Add, [Value(Repr::Text(a)), Value(Repr::Text(b))]) => Some([&**a, b].concat().into()),
             (MakeVec2, _) => Some(Vec2::new(at(0)?, at(1)?).into()),
             (MakeVec3, _) => Some(Vec3::new(at(0)?, at(1)?, at(2)?).into()),
-            _ if arguments.iter().all(|one| one.as_number().is_some()) => self.of_numbers(at),
+            _ if arguments.iter().all(|one| one.as_number().is_some()) => {
+                let or_zero =
+                    |index| arguments.get(index).and_then(Value::as_number).unwrap_or(0.0);
+                self.of_numbers([0, 1, 2].map(or_zero)).map(number)
+            }
             _ => self.of_vectors(arguments),
         }
     }
 
-    fn of_numbers(self, at: impl Fn(usize) -> Option<f64>) -> Option<Value> {
-        let a = at(0)?;
-        Some(number(match self {
+    /// The same for as many of these numbers as it takes.
+    #[inline]
+    pub(super) fn of_numbers(self, [a, b, c]: [f64; 3]) -> Option<f64> {
+        Some(match self {
             Negate => -a,
             Abs => a.abs(),
             Floor => a.floor(),
             Ceil => a.ceil(),
             Round => a.round(),
             Sqrt => a.sqrt(),
-            Clamp => a.max(at(1)?).min(at(2)?),
-            Lerp => lerp(a, at(1)?, at(2)?),
-            Len => return None,
-            _ => return self.of_two_numbers(a, at(1)?),
-        }))
+            Clamp => a.max(b).min(c),
+            Lerp => lerp(a, b, c),
+            _ => return self.of_two_numbers(a, b),
+        })
     }
 
     fn of_vectors(self, arguments: &[Value]) -> Option<Value> {
@@ -155,7 +159,7 @@ impl Operation {
 
 /// Adding 0 turns -0 into 0. Which of the two `min` and `max` give differs between platforms.
 #[inline]
-fn number(result: f64) -> Value {
+pub(super) fn number(result: f64) -> Value {
     if result.is_finite() { (result + 0.0).into() } else { Value::NULL }
 }
 

@@ -1,34 +1,33 @@
 //! A checked and compiled tree.
 
+mod node_info;
 mod node_ref;
-mod program;
-mod route;
-mod shortcut;
 
+use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, Weak};
 
+pub(crate) use node_info::NodeInfo;
 pub use node_ref::NodeRef;
-pub(crate) use program::{NodeInfo, Op, Program, Region, Role, Size};
-pub(crate) use route::{EXIT_FAILURE, EXIT_SUCCESS, Move, Passed, route};
-pub(crate) use shortcut::Shortcut;
 
-use crate::vm::variables::{TOP_SCOPE, VarRef};
-use crate::{Diagnostics, Text};
+use super::program::{Instruction, Op, Program};
+use super::variables::{TOP_SCOPE, VarRef, VariableTable};
+use super::{AnyState, Pick};
+use crate::{ChildMoves, Diagnostics, Text};
 
 /// A tree that is checked and ready to run. All its agents share it, and a clone is another handle.
 #[derive(Clone)]
-pub struct Tree(pub(crate) Arc<Program>);
+pub struct Tree(pub(in crate::vm) Arc<Program>);
 
 impl Tree {
     /// Its `name`, or else what it was loaded as.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.0.about.name
     }
 
     /// The warnings that loading it gave.
     pub fn warnings(&self) -> &Diagnostics {
-        &self.0.warnings
+        &self.0.about.warnings
     }
 
     /// The top node, unless nothing is enabled.
@@ -58,18 +57,111 @@ impl Tree {
 
     /// The variables that it declares or that its nodes name, without subtrees' private ones.
     pub fn variable_names(&self) -> impl Iterator<Item = &str> {
-        let shared = self.0.variables.list.iter().filter(|variable| variable.scope == TOP_SCOPE);
-        shared.map(|variable| &*variable.name)
+        let shared =
+            self.0.variables.variables().filter(|(_, variable)| variable.scope == TOP_SCOPE);
+        shared.map(|(_, variable)| &*variable.name)
     }
 
     /// Whether both are handles to one compiled tree.
     pub fn is_same(&self, other: &Tree) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
+}
+
+// What the rest of the crate may know of it. A `node` is a position.
+impl Tree {
+    #[inline]
+    pub(crate) fn node_infos(&self) -> &[NodeInfo] {
+        &self.0.nodes
+    }
+
+    #[inline]
+    pub(crate) fn table(&self) -> &VariableTable {
+        &self.0.variables
+    }
+
+    /// Tells its document from all others in the library.
+    pub(crate) fn key(&self) -> &Text {
+        &self.0.about.key
+    }
+
+    /// Equal for two trees that run alike.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        *self.0.about.fingerprint
+    }
+
+    /// Tells it from every other tree that is alive.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    /// Whether it has another handle.
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakTree {
+        WeakTree(Arc::downgrade(&self.0))
+    }
+
+    fn op(&self, node: u32) -> &Op {
+        &self.0.ops[node as usize]
+    }
+
+    /// Whether a tick calls a node. One that only routes is jumped over.
+    pub(crate) fn is_called(&self, node: u32) -> bool {
+        self.op(node).is_called()
+    }
+
+    /// Whether a node only leads to one of its children, and so has no state that a run depends on.
+    pub(crate) fn only_leads(&self, node: u32) -> bool {
+        !self.op(node).has_code() && self.picker(node).is_none()
+    }
+
+    pub(crate) fn keeps_state(&self, node: u32) -> bool {
+        self.op(node).keeps_state
+    }
+
+    /// How a node finds its tree, if it is a dynamic subtree.
+    pub(crate) fn picker(&self, node: u32) -> Option<&Pick> {
+        let Instruction::DynamicSubTree(subtree) = &self.op(node).instruction else { return None };
+        Some(&*subtree.0.pick)
+    }
+
+    /// A fresh state of a node's type.
+    pub(crate) fn new_state(&self, node: u32) -> Box<dyn AnyState> {
+        self.op(node).state_type().map_or_else(|| Box::new(()) as _, |state| (state.boxed)())
+    }
+
+    /// Whether a state is of a node's type.
+    pub(crate) fn fits_state(&self, node: u32, state: &dyn AnyState) -> bool {
+        let state: &dyn Any = state;
+        self.op(node).state_type().map_or(state.is::<()>(), |wanted| wanted.id == state.type_id())
+    }
+
+    /// [`NodeExecutor::follow_children`](crate::NodeExecutor::follow_children)
+    pub(crate) fn follow_children(
+        &self,
+        node: u32,
+        state: &mut dyn AnyState,
+        moves: &ChildMoves,
+    ) -> bool {
+        self.op(node).runner().is_none_or(|runner| runner.follow_children(state, moves))
+    }
 
     #[inline]
     pub(crate) fn node_at(&self, index: u32) -> NodeRef<'_> {
         NodeRef { tree: self, index }
+    }
+}
+
+/// A handle that does not keep its tree.
+#[derive(Clone)]
+pub(crate) struct WeakTree(Weak<Program>);
+
+impl WeakTree {
+    pub fn upgrade(&self) -> Option<Tree> {
+        self.0.upgrade().map(Tree)
     }
 }
 

@@ -21,7 +21,7 @@ impl<'t> NodeRef<'t> {
         (self.tree.clone(), self.index)
     }
 
-    /// The tree that it is in. What a bound SubTree picks is a tree of its own.
+    /// The tree that it is in. What a dynamic subtree picks is a tree of its own.
     pub fn tree(self) -> &'t Tree {
         self.tree
     }
@@ -91,7 +91,7 @@ impl<'t> NodeRef<'t> {
     pub fn path(self) -> String {
         let upwards = std::iter::successors(Some(self), |node| node.parent());
         let mut labels: Vec<_> = upwards.map(|node| node.to_string()).collect();
-        labels.extend(self.tree.0.path_above.clone());
+        labels.extend(self.tree.0.about.path_above.clone());
         crate::format::document::path(labels.into_iter().rev())
     }
 }

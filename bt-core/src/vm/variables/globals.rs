@@ -2,12 +2,12 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, Weak};
 
-use super::slot::differs;
+use super::word::differs;
 use super::{WriteError, admit};
 use crate::base::names::normalize;
 use crate::format::document::Declaration;
 use crate::node::host::without_dead;
-use crate::{FromValue, Host, Value, ValueType};
+use crate::{FromValue, Host, Value};
 
 /// One set of variables that agents share. A clone is another handle to the same set.
 ///
@@ -140,10 +140,7 @@ impl Globals {
 
     /// Whether the type of any of them has room for an entity.
     pub(crate) fn can_hold_entities(&self) -> bool {
-        use ValueType::{Any, Array, Entity, Object};
-        self.declarations()
-            .iter()
-            .any(|one| matches!(one.value_type, Any | Array | Entity | Object))
+        self.declarations().iter().any(|one| one.value_type.can_hold_entities())
     }
 
     pub(crate) fn write_named(&self, name: &str, value: Option<Value>) -> Result<(), WriteError> {
@@ -174,6 +171,7 @@ impl Globals {
         Arc::as_ptr(&self.0).addr()
     }
 
+    #[inline]
     pub(crate) fn version(&self) -> u64 {
         self.0.version.load(Ordering::Acquire)
     }

@@ -1,18 +1,21 @@
 //! Where variables live, and how a name finds one.
 
+pub(super) mod access;
+mod blackboard;
 mod globals;
 mod globals_file;
-mod slot;
 mod table;
 mod unlisted;
+mod word;
 
 use std::fmt;
 
+pub(super) use blackboard::{Blackboard, BlackboardMut};
 pub use globals::Globals;
 pub(crate) use globals::WeakGlobals;
-pub(crate) use slot::Slot;
-pub(crate) use table::{Home, Scope, ScopeId, TOP_SCOPE, VariableTable};
-pub(crate) use unlisted::Unlisted;
+pub(crate) use table::{Home, Scope, ScopeId, TOP_SCOPE, VariableTable, mask_of};
+pub(super) use unlisted::{Links, Unlisted};
+pub(super) use word::{Kind, Word, overwrite};
 
 use crate::base::names::quote;
 use crate::{Value, ValueType};
@@ -20,8 +23,12 @@ use crate::{Value, ValueType};
 /// A name resolved at load, with all that a read or a write needs to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct VarRef {
+    /// Its place in the table.
     pub slot: u32,
-
+    /// Its place among a block's words, if it had one when the name was resolved.
+    pub(in crate::vm) word: u32,
+    /// The same, if a write needs nothing more than a store.
+    pub(in crate::vm) writable_word: u32,
     pub mask: Mask,
     pub value_type: ValueType,
     pub access: Access,
@@ -34,6 +41,9 @@ pub(crate) enum Access {
     Global,
     Readonly,
 }
+
+/// An index past every block's words and boxes.
+pub(super) const NO_WORD: u32 = u32::MAX;
 
 /// A set of variables. Several may share a bit, which costs a needless look and nothing more.
 pub(crate) type Mask = u64;

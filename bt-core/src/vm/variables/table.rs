@@ -1,39 +1,61 @@
 //! A tree's variables, and the scopes through which its subtrees see them.
+//!
+//! A dynamic subtree's table holds only what it adds to that of the tree around it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
-use super::{Access, Globals, VarRef};
+use super::{Access, Globals, Mask, NO_WORD, VarRef, Word};
+use crate::vm::block::Boxed;
 use crate::{Text, Value, ValueType};
 
 pub(crate) type ScopeId = u32;
 pub(crate) const TOP_SCOPE: ScopeId = 0;
 
-#[derive(Clone, Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct VariableTable {
-    pub scopes: Vec<Scope>,
-    /// By slot.
-    pub list: Vec<VariableInfo>,
+    outer: Option<Arc<VariableTable>>,
+    /// Its own scopes and slots are numbered from these on.
+    first_scope: ScopeId,
+    first_slot: u32,
+    scopes: Vec<(Scope, Names)>,
+    list: Vec<VariableInfo>,
+    /// The names that it adds to outer scopes.
+    added: HashMap<ScopeId, Names>,
+    /// The outer variables that it declares again.
+    redeclared: BTreeMap<u32, VariableInfo>,
+    /// The slot that copies each global in use, by its index among the globals.
+    global_slots: Arc<BTreeMap<usize, u32>>,
+    words: u32,
+    /// Where the variables of the top table are, by slot. [`VariableTable::finish`] fills these in.
+    pub(super) places: Arc<[Place]>,
+    /// The words whose variable's type has room for an entity.
+    pub(super) entity_words: Arc<[u32]>,
+    /// The bits of the copies of globals.
+    pub global_mask: Mask,
     /// The set that agents use unless they are given another.
     pub globals: Globals,
-    /// The slot that copies each global in use, by its index among the globals.
-    pub global_slots: std::collections::BTreeMap<usize, u32>,
     /// Whether a node may write a global. Agents that do cannot tick side by side.
     pub writes_globals: bool,
 }
 
-/// The names of the top tree, or of one use of a subtree.
-#[derive(Clone, Debug, Default)]
+/// The top tree, or one use of a subtree.
+#[derive(Debug, Default)]
 pub(crate) struct Scope {
     pub parent: Option<ScopeId>,
     /// The SubTree node that opens it, in that node's tree.
     pub node: Option<u32>,
-    /// Tells this scope from all others in an agent, across bound subtrees too. Empty at the top.
+    /// Tells this scope from all others in an agent, across dynamic subtrees too. Empty at the top.
     pub key: Text,
     pub shares: bool,
     pub remap: HashMap<Text, Text>,
     pub args: HashSet<Text>,
-    /// The names that this scope's file declares, and whether as readonly.
-    pub declared: HashMap<Text, bool>,
+}
+
+#[derive(Debug, Default)]
+struct Names {
+    /// The names that the scope's file declares, and whether as readonly.
+    declared: HashMap<Text, bool>,
     slots: HashMap<Text, u32>,
 }
 
@@ -45,6 +67,16 @@ pub(crate) struct VariableInfo {
     pub global: Option<usize>,
     pub declared_type: Option<ValueType>,
     pub initial: Option<Value>,
+    word: u32,
+}
+
+/// Where an agent keeps a variable of the top table.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Place {
+    /// In its block. A number or a boolean has no box.
+    Stored { word: u32, boxed: u32 },
+    /// Nowhere: it is an arg that no field writes, and this stands for its literal.
+    Constant(Word),
 }
 
 /// Where a name leads.
@@ -62,24 +94,195 @@ impl Scope {
     }
 }
 
+/// Building it.
 impl VariableTable {
     pub fn new(globals: Globals) -> Self {
+        VariableTable { scopes: vec![Default::default()], globals, ..Self::default() }
+    }
+
+    /// The table of a dynamic subtree of the tree that has `outer`.
+    pub fn inside(outer: &Arc<VariableTable>) -> Self {
         VariableTable {
-            scopes: vec![Scope::default()],
-            list: Vec::new(),
-            globals,
-            global_slots: Default::default(),
-            writes_globals: false,
+            outer: Some(outer.clone()),
+            first_scope: outer.first_scope + outer.scopes.len() as u32,
+            first_slot: outer.len(),
+            global_slots: outer.global_slots.clone(),
+            places: outer.places.clone(),
+            entity_words: outer.entity_words.clone(),
+            global_mask: outer.global_mask,
+            globals: outer.globals.clone(),
+            writes_globals: outer.writes_globals,
+            ..Self::default()
         }
+    }
+
+    pub fn add_scope(&mut self, scope: Scope) -> ScopeId {
+        self.scopes.push((scope, Names::default()));
+        self.first_scope + self.scopes.len() as u32 - 1
+    }
+
+    fn names_mut(&mut self, scope: ScopeId) -> &mut Names {
+        match scope.checked_sub(self.first_scope) {
+            Some(own) => &mut self.scopes[own as usize].1,
+            None => self.added.entry(scope).or_default(),
+        }
+    }
+
+    /// Notes that a scope's file declares a name.
+    pub fn declare(&mut self, scope: ScopeId, name: &str, readonly: bool) {
+        self.names_mut(scope).declared.insert(name.into(), readonly);
+    }
+
+    /// `slot` is one of this table's.
+    pub fn info_mut(&mut self, slot: u32) -> &mut VariableInfo {
+        match (slot.checked_sub(self.first_slot), &self.outer) {
+            (None, Some(outer)) => {
+                self.redeclared.entry(slot).or_insert_with(|| outer[slot].clone())
+            }
+            (own, _) => &mut self.list[own.unwrap_or(slot) as usize],
+        }
+    }
+
+    /// The variable that a name means in a scope, with a new slot if it has none.
+    pub fn resolve(&mut self, scope: ScopeId, name: &str) -> VarRef {
+        let home = self.locate(scope, name);
+        if let Some(found) = self.find(home) {
+            return found;
+        }
+        let (Home { scope, global, readonly, .. }, name) = (home, Text::from(home.name));
+        let slot = self.add_variable(scope, name, global);
+        self.reference(slot, readonly)
+    }
+
+    fn add_variable(&mut self, scope: ScopeId, name: Text, global: Option<usize>) -> u32 {
+        let (slot, is_arg) = (self.len(), self.scope(scope).args.contains(&name));
+        match global {
+            Some(index) => Arc::make_mut(&mut self.global_slots).insert(index, slot),
+            None => self.names_mut(scope).slots.insert(name.clone(), slot),
+        };
+        let declared_type = global.map(|index| self.globals.declarations()[index].value_type);
+        self.list.push(VariableInfo {
+            name,
+            scope,
+            global,
+            declared_type,
+            initial: None,
+            word: NO_WORD,
+        });
+        if !is_arg {
+            self.store_in_agents(slot);
+        }
+        slot
+    }
+
+    /// Gives a variable a word in each agent's block, which an arg has only if it can change.
+    pub fn store_in_agents(&mut self, slot: u32) {
+        if self.is_top() && self.list[slot as usize].word == NO_WORD {
+            self.list[slot as usize].word = self.words;
+            self.words += 1;
+        }
+    }
+
+    /// Gives every global a slot, for a tree that picks subtrees as it runs.
+    pub fn resolve_all_globals(&mut self) {
+        let globals = self.globals.clone();
+        self.writes_globals |= !globals.declarations().is_empty();
+        if self.global_slots.len() < globals.declarations().len() {
+            for (index, declaration) in globals.declarations().iter().enumerate() {
+                if !self.global_slots.contains_key(&index) {
+                    self.add_variable(TOP_SCOPE, declaration.name.as_str().into(), Some(index));
+                }
+            }
+        }
+    }
+
+    /// Settles where each variable is kept, once all are known with their types.
+    pub fn finish(mut self) -> Arc<VariableTable> {
+        use ValueType::{Boolean, Number};
+        if !self.is_top() {
+            return Arc::new(self);
+        }
+        let mut boxes = 0..;
+        let place = |info: &VariableInfo| match (info.word, info.declared_type) {
+            (NO_WORD, _) => Place::Constant(Word::standing_for(info.initial.as_ref())),
+            (word, Some(Number | Boolean)) => Place::Stored { word, boxed: NO_WORD },
+            (word, _) => Place::Stored { word, boxed: boxes.next().unwrap_or(NO_WORD) },
+        };
+        self.places = self.list.iter().map(place).collect();
+        let has_room = |info: &&VariableInfo| {
+            info.word != NO_WORD && info.declared_type.unwrap_or_default().can_hold_entities()
+        };
+        self.entity_words = self.list.iter().filter(has_room).map(|info| info.word).collect();
+        self.global_mask = self.global_slots.values().fold(0, |mask, slot| mask | mask_of(*slot));
+        Arc::new(self)
+    }
+}
+
+/// Looking things up.
+impl VariableTable {
+    /// Whether it is that of an agent's own tree.
+    pub fn is_top(&self) -> bool {
+        self.outer.is_none()
+    }
+
+    /// How many slots it has, with those of the outer tables.
+    pub fn len(&self) -> u32 {
+        self.first_slot + self.list.len() as u32
+    }
+
+    /// It and the outer tables, outwards.
+    fn layers(&self) -> impl Iterator<Item = &VariableTable> {
+        std::iter::successors(Some(self), |table| table.outer.as_deref())
+    }
+
+    pub fn scope(&self, scope: ScopeId) -> &Scope {
+        let owner = self.layers().find(|table| table.first_scope <= scope).unwrap_or(self);
+        &owner.scopes[(scope - owner.first_scope) as usize].0
+    }
+
+    /// The scopes that no outer table has.
+    pub fn own_scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
+        (self.first_scope..).zip(self.scopes.iter().map(|(scope, _)| scope))
+    }
+
+    /// The variables that it adds or declares again, by slot.
+    pub fn own_variables(&self) -> impl Iterator<Item = (u32, &VariableInfo)> {
+        let redeclared = self.redeclared.iter().map(|(slot, info)| (*slot, info));
+        redeclared.chain((self.first_slot..).zip(&self.list))
+    }
+
+    /// Every variable, by slot.
+    pub fn variables(&self) -> impl Iterator<Item = (u32, &VariableInfo)> {
+        (0..self.len()).map(|slot| (slot, &self[slot]))
+    }
+
+    /// `None` for a slot of another tree.
+    #[inline]
+    pub fn info(&self, slot: u32) -> Option<&VariableInfo> {
+        self.layers().find_map(|table| match slot.checked_sub(table.first_slot) {
+            Some(own) => table.list.get(own as usize),
+            None => table.redeclared.get(&slot),
+        })
+    }
+
+    /// Asks each table's names of a scope, innermost table first.
+    fn in_names<T: Copy>(&self, scope: ScopeId, find: impl Fn(&Names) -> Option<&T>) -> Option<T> {
+        self.layers().find_map(|table| {
+            let names = match scope.checked_sub(table.first_scope) {
+                Some(own) => &table.scopes.get(own as usize)?.1,
+                None => table.added.get(&scope)?,
+            };
+            find(names).copied()
+        })
     }
 
     /// Follows a normalised name outwards, through remaps and shared blackboards.
     pub fn locate<'n>(&'n self, mut scope: ScopeId, mut name: &'n str) -> Home<'n> {
         let mut readonly = false;
         loop {
-            let here = &self.scopes[scope as usize];
-            let declared = here.declared.get(name);
-            readonly |= declared == Some(&true);
+            let here = self.scope(scope);
+            let declared = self.in_names(scope, |names| names.declared.get(name));
+            readonly |= declared == Some(true);
             if here.args.contains(name) {
                 return Home { scope, name, global: None, readonly };
             }
@@ -99,44 +302,53 @@ impl VariableTable {
     /// The variable at `home`, if a node or a declaration gave it a slot.
     pub fn find(&self, home: Home) -> Option<VarRef> {
         let slot = match home.global {
-            Some(index) => self.global_slots.get(&index),
-            None => self.scopes[home.scope as usize].slots.get(home.name),
+            Some(index) => self.global_slots.get(&index).copied(),
+            None => self.in_names(home.scope, |names| names.slots.get(home.name)),
         };
-        slot.map(|slot| self.reference(*slot, home.readonly))
+        slot.map(|slot| self.reference(slot, home.readonly))
     }
 
-    /// The variable that a name means in a scope, with a new slot if it has none.
-    pub fn resolve(&mut self, scope: ScopeId, name: &str) -> VarRef {
-        let home = self.locate(scope, name);
-        if let Some(found) = self.find(home) {
-            return found;
-        }
-        let Home { scope, global, readonly, .. } = home;
-        let (name, slot) = (Text::from(home.name), self.list.len() as u32);
-        match global {
-            Some(index) => self.global_slots.insert(index, slot),
-            None => self.scopes[scope as usize].slots.insert(name.clone(), slot),
+    pub fn reference(&self, slot: u32, readonly: bool) -> VarRef {
+        let VariableInfo { global, declared_type, word, .. } = self[slot];
+        let access = match (readonly, global) {
+            (true, _) => Access::Readonly,
+            (false, Some(_)) => Access::Global,
+            (false, None) => Access::Local,
         };
-        let declared_type = global.map(|index| self.globals.declarations()[index].value_type);
-        self.list.push(VariableInfo { name, scope, global, declared_type, initial: None });
-        self.reference(slot, readonly)
+        let writable_word = if access == Access::Local { word } else { NO_WORD };
+        VarRef {
+            slot,
+            word,
+            writable_word,
+            mask: mask_of(slot),
+            value_type: declared_type.unwrap_or_default(),
+            access,
+        }
     }
 
-    /// Gives every global a slot, for a tree that picks subtrees as it runs.
-    pub fn resolve_all_globals(&mut self) {
-        self.writes_globals |= !self.globals.declarations().is_empty();
-        for (index, declaration) in self.globals.declarations().iter().enumerate() {
-            self.global_slots.entry(index).or_insert_with(|| {
-                self.list.push(VariableInfo {
-                    name: declaration.name.as_str().into(),
-                    scope: TOP_SCOPE,
-                    global: Some(index),
-                    declared_type: Some(declaration.value_type),
-                    initial: None,
-                });
-                self.list.len() as u32 - 1
-            });
-        }
+    pub fn name(&self, slot: u32) -> &str {
+        self.info(slot).map_or("?", |info| &info.name)
+    }
+
+    /// The literal that a SubTree's `args` give a name.
+    pub fn argument(&self, scope: ScopeId, name: &str) -> Option<&Value> {
+        let slot = self.in_names(scope, |names| names.slots.get(name));
+        self[slot.filter(|_| self.scope(scope).args.contains(name))?].initial.as_ref()
+    }
+
+    /// Whether a variable is an arg that agents do not store.
+    pub fn is_constant(&self, slot: u32) -> bool {
+        matches!(self.places.get(slot as usize), Some(Place::Constant(_)))
+    }
+
+    /// Whether a variable is one of the top table's.
+    pub fn is_listed(&self, slot: u32) -> bool {
+        (slot as usize) < self.places.len()
+    }
+
+    /// Each global in use, by its index among the globals, with the slot that copies it.
+    pub fn global_slots(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.global_slots.iter().map(|(index, slot)| (*index, *slot))
     }
 
     /// Whether an agent's ticks must look at the globals, to copy them or to sweep them.
@@ -144,38 +356,34 @@ impl VariableTable {
         !self.global_slots.is_empty() || self.globals.can_hold_entities()
     }
 
-    pub fn reference(&self, slot: u32, readonly: bool) -> VarRef {
-        let info = &self.list[slot as usize];
-        let access = match (readonly, info.global) {
-            (true, _) => Access::Readonly,
-            (false, Some(_)) => Access::Global,
-            (false, None) => Access::Local,
-        };
-        VarRef {
-            slot,
-
-            mask: 1 << (slot % 63),
-            value_type: info.declared_type.unwrap_or_default(),
-            access,
+    /// The words and boxes of a new agent.
+    pub(in crate::vm) fn initial_storage(&self) -> (Box<[Word]>, Box<[Boxed]>) {
+        let (mut words, mut boxes) = (vec![Word::UNSET; self.words as usize], Vec::new());
+        for (info, place) in self.list.iter().zip(&*self.places).filter(|_| self.is_top()) {
+            let Place::Stored { word, boxed } = *place else { continue };
+            boxes.extend((boxed != NO_WORD).then_some(None));
+            super::blackboard::put(
+                &mut words[word as usize],
+                &mut boxes,
+                boxed,
+                info.initial.clone(),
+            );
         }
+        (words.into(), boxes.into())
     }
+}
 
-    pub fn info(&self, variable: VarRef) -> Option<&VariableInfo> {
-        self.list.get(variable.slot as usize)
-    }
+impl std::ops::Index<u32> for VariableTable {
+    type Output = VariableInfo;
 
-    pub fn name(&self, variable: VarRef) -> &str {
-        self.info(variable).map_or("?", |info| &info.name)
+    #[inline]
+    fn index(&self, slot: u32) -> &VariableInfo {
+        self.info(slot).expect("the slot is one of this table's")
     }
+}
 
-    /// The literal that a SubTree's `args` give a name.
-    pub fn argument(&self, scope: ScopeId, name: &str) -> Option<&Value> {
-        let scope = &self.scopes[scope as usize];
-        let slot = scope.slots.get(name).filter(|_| scope.args.contains(name))?;
-        self.list[*slot as usize].initial.as_ref()
-    }
-
-    pub fn scope_key(&self, scope: ScopeId) -> &Text {
-        &self.scopes[scope as usize].key
-    }
+/// A manager's snapshot stores masks, so a slot's bit must never change.
+#[inline]
+pub(crate) fn mask_of(slot: u32) -> Mask {
+    1 << (slot % 63)
 }

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::Slot;
-use crate::{Text, ValueType};
+use crate::{Text, Value, ValueType};
 
 /// The variables for which an agent's tree has no slot: those used only by name, or only inside a
-/// bound subtree.
+/// dynamic subtree.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Unlisted {
     pub list: Vec<UnlistedVariable>,
@@ -17,17 +17,12 @@ pub(crate) struct UnlistedVariable {
     pub scope: Text,
     pub name: Text,
     pub value_type: ValueType,
-    pub slot: Slot,
+    pub value: Option<Value>,
 }
 
 impl Unlisted {
     pub fn find(&self, scope: &str, name: &str) -> Option<u32> {
         self.by_scope.get(scope)?.get(name).copied()
-    }
-
-    /// By scope and name, whatever the order in which they were added.
-    pub fn in_order(&self) -> impl Iterator<Item = &UnlistedVariable> {
-        self.by_scope.values().flat_map(BTreeMap::values).map(|index| &self.list[*index as usize])
     }
 
     pub fn in_scope(&self, scope: &str) -> impl Iterator<Item = &UnlistedVariable> {
@@ -43,9 +38,32 @@ impl Unlisted {
                 scope: scope.clone(),
                 name,
                 value_type: ValueType::Any,
-                slot: Slot::Unset,
+                value: None,
             });
             index
         })
+    }
+}
+
+/// Where the variables that a dynamic subtree adds are, among the unlisted ones.
+#[derive(Debug)]
+pub(crate) struct Links {
+    /// Those of the dynamic subtree that it is inside.
+    outer: Option<Arc<Links>>,
+    first_slot: u32,
+    indexes: Box<[u32]>,
+}
+
+impl Links {
+    pub fn new(outer: Option<Arc<Links>>, first_slot: u32, indexes: Vec<u32>) -> Links {
+        Links { outer, first_slot, indexes: indexes.into() }
+    }
+
+    /// `None` for a slot of the top table.
+    #[inline]
+    pub fn index_of(&self, slot: u32) -> Option<u32> {
+        let mut layers = std::iter::successors(Some(self), |links| links.outer.as_deref());
+        let owner = layers.find(|links| links.first_slot <= slot)?;
+        owner.indexes.get((slot - owner.first_slot) as usize).copied()
     }
 }

@@ -1,14 +1,15 @@
-//! The rules of the nodes that only route. The compiler follows them once to make jumps, and a
+//! The rules of the nodes that only route. `link` follows them once to make jumps, and a
 //! traced tick follows them again to tell of the nodes that it jumps over.
 
-use super::{NodeInfo, Role};
+use super::program::{Instruction, Op};
+use super::tree::NodeInfo;
 use crate::format::meta::Flow;
 
-pub(crate) const EXIT_SUCCESS: u32 = u32::MAX - 1;
-pub(crate) const EXIT_FAILURE: u32 = u32::MAX;
+pub(super) const EXIT_SUCCESS: u32 = u32::MAX - 1;
+pub(super) const EXIT_FAILURE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Move {
+pub(super) enum Move {
     Enter(u32),
     /// The node has finished, with success or not.
     Leave(u32, bool),
@@ -17,21 +18,26 @@ pub(crate) enum Move {
 }
 
 /// What happened to a routing node on the way.
-pub(crate) enum Passed {
+pub(super) enum Passed {
     Start(u32),
     Finish(u32, bool),
 }
 
 /// Follows routing nodes to the next node to call, or to an exit from the region.
-pub(crate) fn route(nodes: &[NodeInfo], mut next: Move, mut passed: impl FnMut(Passed)) -> u32 {
+pub(super) fn route(
+    nodes: &[NodeInfo],
+    ops: &[Op],
+    mut next: Move,
+    mut passed: impl FnMut(Passed),
+) -> u32 {
     loop {
         next = match next {
-            Move::Enter(index) => match nodes[index as usize].role {
-                Role::Routes(_) => {
+            Move::Enter(index) => match ops[index as usize].instruction {
+                Instruction::Route(_) => {
                     passed(Passed::Start(index));
                     Move::Enter(index + 1)
                 }
-                Role::GuardsSequence | Role::Called => return index,
+                _ => return index,
             },
             Move::Fault(index) => match &nodes[index as usize] {
                 NodeInfo { test: Some(test), parent: Some(parent), .. } if *test != index => {
@@ -45,19 +51,22 @@ pub(crate) fn route(nodes: &[NodeInfo], mut next: Move, mut passed: impl FnMut(P
                 let exit = if success { EXIT_SUCCESS } else { EXIT_FAILURE };
                 let Some(parent) = node.parent else { return exit };
                 let has_sibling = node.end < nodes[parent as usize].end;
-                match (nodes[parent as usize].role, success) {
-                    (Role::Routes(Flow::Sequence) | Role::GuardsSequence, true)
-                    | (Role::Routes(Flow::Selector), false)
+                match (&ops[parent as usize].instruction, success) {
+                    (
+                        Instruction::Route(Flow::Sequence) | Instruction::GuardedSequence(_),
+                        true,
+                    )
+                    | (Instruction::Route(Flow::Selector), false)
                         if has_sibling =>
                     {
                         Move::Enter(node.end)
                     }
-                    (Role::Routes(flow), _) => {
+                    (Instruction::Route(flow), _) => {
                         let answer = flow.answer(success);
                         passed(Passed::Finish(parent, answer));
                         Move::Leave(parent, answer)
                     }
-                    (Role::GuardsSequence | Role::Called, _) => return exit,
+                    _ => return exit,
                 }
             }
         };

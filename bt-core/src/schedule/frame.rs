@@ -1,0 +1,212 @@
+//! One frame of a [`Scheduler`], step by step.
+
+use super::pace::on_frame_clock;
+use super::read_only::ReadOnly;
+use super::timing::FrameTime;
+use super::{Reports, Schedule, Scheduler};
+use crate::vm::Rest;
+use crate::{Agent, Host};
+
+/// A frame that has begun, for an engine that cannot lend all its agents at once, or that has threads
+/// of its own. Any other calls [`Scheduler::tick`].
+///
+/// [Poll](Frame::poll) every agent once, [arrange](Frame::arrange) those that have a turn, and
+/// [tick](Frame::tick) what is left of them in that order.
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// # use bt_core::{Schedule, Scheduler};
+/// # let tree = Library::new(Registry::new()).load(Document::default())?;
+/// let (mut scheduler, mut guards) = (Scheduler::new(), vec![(Agent::new(&tree), Schedule::new())]);
+/// let mut frame = scheduler.begin_frame(0.5, &mut ()).unwrap();
+///
+/// let mut due = Vec::new();
+/// for (index, (agent, schedule)) in guards.iter_mut().enumerate() {
+///     due.extend(frame.poll(agent, schedule, &()).map(|turn| (turn, index)));
+/// }
+/// frame.arrange(&mut due);
+/// for (_, index) in due {
+///     let (agent, schedule) = &mut guards[index];
+///     frame.tick(agent, schedule, &mut ());
+/// }
+/// assert_eq!(guards[0].0.time(), 0.5);
+/// # Ok::<(), bt_core::Diagnostics>(())
+/// ```
+#[derive(Debug)]
+pub struct Frame<'s> {
+    scheduler: &'s mut Scheduler,
+    time: FrameTime,
+    /// The address of the last set of globals that was swept. Neighbours mostly share theirs.
+    swept: usize,
+}
+
+/// An agent's claim to a tick in one [`Frame`].
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    ticket: u64,
+    pub(super) is_second_pass: bool,
+}
+
+impl<'s> Frame<'s> {
+    pub(super) fn new(scheduler: &'s mut Scheduler, time: FrameTime) -> Self {
+        Frame { scheduler, time, swept: 0 }
+    }
+
+    /// Returns a turn if the agent may have to tick. For any other, this is all that the frame does:
+    /// a sleeper's clock moves on, and references to despawned entities are set to null.
+    ///
+    /// It asks `host` only for [`Host::is_alive`] and [`Host::world_id`].
+    #[inline(always)]
+    pub fn poll(
+        &mut self,
+        agent: &mut Agent,
+        schedule: &mut Schedule,
+        host: &dyn Host,
+    ) -> Option<Turn> {
+        let time = &self.time;
+        if agent.sleeps_undisturbed(time.all_live)
+            && let Some(sleep) = schedule.pace.sleep()
+            && !schedule.pace.watches_globals
+            && schedule.seen == time.clock_before
+            && time.now < sleep.until
+            && !agent.has_changed(sleep.variables)
+        {
+            agent.skip_time(time.step.clock);
+            (schedule.seen, schedule.pace.since) = (time.timing.clock, time.timing.clock);
+            return None;
+        }
+        self.look_closely(agent, schedule, host)
+    }
+
+    #[inline(never)]
+    fn look_closely(
+        &mut self,
+        agent: &mut Agent,
+        schedule: &mut Schedule,
+        host: &dyn Host,
+    ) -> Option<Turn> {
+        self.admit(agent, schedule);
+        let (time, pace) = (&self.time, &mut schedule.pace);
+        if !agent.is_marked_asleep() || (agent.has_waker() && agent.is_woken()) {
+            pace.wake(agent, time.clock_before);
+        }
+        let is_second_pass = agent.tree().table().writes_globals;
+        let turn = Turn { ticket: schedule.ticket, is_second_pass };
+        if agent.world().is_some_and(|own| host.world_id().is_some_and(|world| world != own)) {
+            // Its tick reports that, and does nothing else.
+            pace.wake(agent, time.clock_before);
+            return Some(turn);
+        }
+        if agent.uses_globals()
+            && std::mem::replace(&mut self.swept, agent.globals().address()) != self.swept
+        {
+            agent.globals().forget_dead(host);
+        }
+        if !agent.is_active() {
+            pace.settle(agent, time.clock_before);
+            pace.since = time.timing.clock;
+            agent.refresh_variables(host);
+            return None;
+        }
+        // An earlier agent of the second pass may yet write the global that it sleeps for.
+        let looks_later = is_second_pass
+            && pace.watches_globals
+            && pace.sleep().is_some()
+            && time.timing.cap.is_none();
+        (looks_later || self.is_due(agent, schedule, host)).then_some(turn)
+    }
+
+    /// Takes in a schedule that is new, has a new period, or was not in the last frame.
+    #[inline]
+    fn admit(&mut self, agent: &mut Agent, schedule: &mut Schedule) {
+        let (scheduler, FrameTime { timing, clock_before, .. }) = (&mut *self.scheduler, self.time);
+        let pace = &mut schedule.pace;
+        if schedule.seen != clock_before || schedule.ticket == 0 {
+            pace.wake(agent, schedule.seen);
+            pace.settle(agent, schedule.seen);
+            (pace.since, pace.next_frame) = (clock_before, 0);
+            scheduler.tickets += 1;
+            schedule.ticket = scheduler.tickets;
+        }
+        schedule.seen = timing.clock;
+        if let Some(period) = schedule.new_period.take() {
+            pace.wake(agent, clock_before);
+            pace.set_period(period, &mut scheduler.spread, timing.frame - 1);
+        }
+    }
+
+    #[inline]
+    fn is_due(&self, agent: &mut Agent, schedule: &mut Schedule, host: &dyn Host) -> bool {
+        let is_due = schedule.pace.is_due(agent, &self.time, host);
+        if schedule.is_asleep() {
+            // The game can read this agent at any time, so its clock must not lag.
+            schedule.pace.settle(agent, self.time.timing.clock);
+        }
+        is_due
+    }
+
+    /// Drops the turns that the cap leaves for a later frame, and moves those of the second pass to the
+    /// end. Returns how many are in the first pass, whose agents may tick side by side.
+    pub fn arrange<T>(&mut self, turns: &mut Vec<(Turn, T)>) -> usize {
+        if let Some(cap) = self.time.timing.cap {
+            let first = self.scheduler.turn;
+            let distance = |(turn, _): &(Turn, T)| turn.ticket.wrapping_sub(first);
+            if turns.len() > cap {
+                let mut distances: Vec<_> = turns.iter().map(distance).collect();
+                let too_far = *distances.select_nth_unstable(cap).1;
+                turns.retain(|turn| distance(turn) < too_far);
+            }
+            let last = turns.iter().max_by_key(|turn| distance(turn));
+            self.scheduler.turn = last.map_or(first, |(turn, _)| turn.ticket + 1);
+        }
+        if !turns.is_sorted_by_key(|(turn, _)| turn.is_second_pass) {
+            turns.sort_by_key(|(turn, _)| turn.is_second_pass);
+        }
+        turns.partition_point(|(turn, _)| !turn.is_second_pass)
+    }
+
+    /// Ticks an agent that has a turn.
+    pub fn tick(&self, agent: &mut Agent, schedule: &mut Schedule, host: &mut dyn Host) {
+        self.take_turn(agent, schedule, host, false);
+    }
+
+    /// [`Frame::tick`] with a host that other threads are reading. A write to a component or a resource
+    /// is a fault, and in the first pass so is a write to a global by name.
+    ///
+    /// Faults and log lines go to `reports`. Deliver those in the order of the turns.
+    pub fn tick_read_only(
+        &self,
+        agent: &mut Agent,
+        schedule: &mut Schedule,
+        host: &dyn Host,
+        reports: &mut Reports,
+    ) {
+        let is_side_by_side = !agent.tree().table().writes_globals;
+        self.take_turn(agent, schedule, &mut ReadOnly { host, reports }, is_side_by_side);
+    }
+
+    #[inline]
+    fn take_turn(
+        &self,
+        agent: &mut Agent,
+        schedule: &mut Schedule,
+        host: &mut dyn Host,
+        is_side_by_side: bool,
+    ) {
+        if !agent.belongs_to(host) || !agent.is_active() {
+            schedule.pace.since = self.time.timing.clock;
+            return;
+        }
+        if schedule.is_asleep() && !self.is_due(agent, schedule, host) {
+            return;
+        }
+        let mut step = schedule.pace.take_turn(&self.time);
+        step.is_side_by_side = is_side_by_side;
+        if let Some(Rest::Asleep(sleep)) = agent.advance(step, host, None)
+            && let Some(sleep) = on_frame_clock(sleep, agent, &self.time)
+        {
+            schedule.pace.fall_asleep(agent, sleep);
+            agent.set_asleep(true);
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The flat form that the VM runs.
+//!
+//! Nodes lie in one array, parents before children. Those that only route are never visited: each
+//! node that is *called* knows which to call next. Routing nodes and the called nodes at their
+//! leaves make up a *region*, in which at most one called node runs. The region's *cursor* names
+//! it, and a tick goes straight there. Each child of a called node is a region of its own.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use super::agent_state::Flags;
+use super::block::{BlockLayout, Boxed, StateType};
+use super::context::Current;
+use super::expr::{RangeTest, Test};
+use super::observers::{GuardedSequence, WatchingSelector};
+use super::runner::{Executes, Runner};
+use super::subtree::{Args, DynamicSubTree, Pick};
+use super::tree::NodeInfo;
+use super::variables::{Mask, VariableTable, Word};
+use crate::format::meta::Flow;
+use crate::{Bind, Condition, Diagnostics, NodeExecutor, Text, Value};
+
+pub(super) struct Program {
+    /// What a tick needs of each node.
+    pub ops: Box<[Op]>,
+    /// The first is [`ROOT`].
+    pub regions: Box<[Region]>,
+    /// A copy of that region, which saves each tick a load.
+    pub root: Region,
+    pub layout: BlockLayout,
+    /// A new agent's variables. A dynamic subtree has none in its block.
+    pub initial: (Box<[Word]>, Box<[Boxed]>),
+    pub initial_flags: Flags,
+    /// The nodes whose state lasts as long as the agent.
+    pub kept: Box<[u32]>,
+    /// All else about each node.
+    pub nodes: Box<[NodeInfo]>,
+    pub variables: Arc<VariableTable>,
+    pub about: About,
+}
+
+/// What a tree says of itself, and no tick needs.
+pub(crate) struct About {
+    pub name: String,
+    /// Tells its document from all others in the library.
+    pub key: Text,
+    /// Equal for two trees that run alike. It is lazy, since it covers the variables of every tree
+    /// around a dynamic subtree.
+    pub fingerprint: LazyLock<u64, Box<dyn FnOnce() -> u64 + Send>>,
+    pub warnings: Diagnostics,
+    /// For a dynamic subtree: the path of its SubTree node.
+    pub path_above: Option<String>,
+}
+
+/// What a node does when a tick reaches it.
+#[repr(u8)]
+pub(super) enum Instruction {
+    /// A condition that is a range of one variable. Its own code answers for other types of value.
+    Compare {
+        test: RangeTest,
+        /// The node to call if the variable is in the range, and if it is not.
+        jumps: [u32; 2],
+        condition: Box<dyn Condition>,
+    },
+    /// An action, decorator or composite with code of its own.
+    Call(Box<dyn Runner>),
+    /// A condition with code of its own.
+    Check(Box<dyn Condition>),
+    /// A condition that is a compiled expression. Its own code answers where that cannot.
+    Evaluate(Box<Test>, Box<dyn Condition>),
+    /// A decorator or composite that is skipped while it only forwards ticks to a child.
+    Forward(Box<dyn Runner>),
+    /// A fixed SubTree that writes its `args` at each start.
+    SubTreeArgs(Args),
+    /// A Sequence with observers. Its children route as one region.
+    GuardedSequence(GuardedSequence),
+    /// A Selector with observers.
+    WatchingSelector(Box<WatchingSelector>),
+    /// A SubTree that picks its tree at each start.
+    DynamicSubTree(Box<Executes<DynamicSubTree>>),
+    /// A routing node that has no child to ask.
+    Constant(bool),
+    /// Compiled to jumps, and never reached.
+    Route(Flow),
+}
+
+/// A node's instruction, as the compiler hands it over.
+pub(crate) struct Code(pub(super) Instruction);
+
+impl Code {
+    /// `forwards` is [`Loader::forwards_ticks`](crate::Loader::forwards_ticks).
+    pub fn executor(node: impl NodeExecutor, forwards: bool) -> Code {
+        let runner = Box::new(Executes(node));
+        Code(if forwards { Instruction::Forward(runner) } else { Instruction::Call(runner) })
+    }
+
+    /// `test` answers as the condition does, or not at all.
+    pub fn condition(condition: Box<dyn Condition>, test: Option<Test>) -> Code {
+        Code(match test {
+            Some(Test::Range(test)) => Instruction::Compare { test, jumps: [0; 2], condition },
+            Some(test) => Instruction::Evaluate(Box::new(test), condition),
+            None => Instruction::Check(condition),
+        })
+    }
+
+    pub fn routing(flow: Flow) -> Code {
+        Code(Instruction::Route(flow))
+    }
+
+    /// `args` has each variable's slot and literal.
+    pub fn subtree_args(args: Vec<(u32, Value)>) -> Code {
+        Code(Instruction::SubTreeArgs(Args::new(args)))
+    }
+
+    pub fn dynamic_subtree(name: Bind<Text>, args: Vec<(u32, Value)>, pick: Box<Pick>) -> Code {
+        let subtree = DynamicSubTree { name, args: Args::new(args), pick };
+        Code(Instruction::DynamicSubTree(Box::new(Executes(subtree))))
+    }
+}
+
+pub(super) struct Op {
+    pub instruction: Instruction,
+    /// The node to call after success, failure and a fault, or an exit from the region.
+    pub next: [u32; 3],
+    /// What the context says of it when it starts.
+    pub start: Current,
+    /// The offsets in a block of its region's cursor, its state and its `Forwarding` record.
+    pub cursor: u32,
+    pub state: u32,
+    pub record: u32,
+    /// The region that it is in, and those of its children, among the program's.
+    pub region: u32,
+    pub children: Range<u32>,
+    /// The variables that its fields read.
+    pub reads: Mask,
+    pub acts: bool,
+    pub keeps_state: bool,
+    /// Whether it has room for a record.
+    pub forwards: bool,
+    /// Whether each of the agent's ticks reaches it while it runs. A game's decorator may skip some.
+    pub sees_every_tick: bool,
+}
+
+/// The region of the top node.
+pub(super) const ROOT: u32 = 0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Region {
+    /// The first node to call, or an exit.
+    pub entry: u32,
+    /// The offset of its cursor in a block.
+    pub cursor: u32,
+    /// The node at which it is entered, and one past its last node.
+    pub top: u32,
+    pub end: u32,
+    /// The node whose child it is. Not a node for the root.
+    pub parent: u32,
+}
+
+impl Op {
+    #[inline]
+    pub fn node(&self) -> u32 {
+        self.start.node
+    }
+
+    #[inline]
+    pub fn is_called(&self) -> bool {
+        !matches!(self.instruction, Instruction::Route(_))
+    }
+
+    #[inline]
+    pub fn runner(&self) -> Option<&dyn Runner> {
+        match &self.instruction {
+            Instruction::Call(runner) | Instruction::Forward(runner) => Some(&**runner),
+            Instruction::DynamicSubTree(runner) => Some(&**runner),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn condition(&self) -> Option<&dyn Condition> {
+        match &self.instruction {
+            Instruction::Compare { condition, .. }
+            | Instruction::Evaluate(_, condition)
+            | Instruction::Check(condition) => Some(&**condition),
+            _ => None,
+        }
+    }
+
+    /// Whether a node type's own code answers for it.
+    pub fn has_code(&self) -> bool {
+        matches!(self.instruction, Instruction::Call(_) | Instruction::Forward(_))
+            || self.condition().is_some()
+    }
+
+    pub fn state_type(&self) -> Option<&StateType> {
+        self.runner().map(Runner::state_type)
+    }
+}
+
+impl Program {
+    #[inline]
+    pub fn children_of(&self, op: &Op) -> &[Region] {
+        &self.regions[op.children.start as usize..op.children.end as usize]
+    }
+
+    #[inline]
+    pub fn region_of(&self, op: &Op) -> &Region {
+        &self.regions[op.region as usize]
+    }
+
+    #[inline]
+    pub fn parent_of(&self, region: &Region) -> Option<&Op> {
+        self.ops.get(region.parent as usize)
+    }
+}

@@ -1,0 +1,400 @@
+//! Exports and imports an agent's state. Snapshots, copies and hot reload go through this file alone.
+//!
+//! Nothing here trusts its caller: an import that would break an invariant of the block panics.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::agent_state::{AgentState, Flags, Phase};
+pub(crate) use super::block::Block;
+use super::block::Boxed;
+use super::program::{Instruction, Op};
+pub(crate) use super::subtree::Instance;
+use super::subtree::Instances;
+use super::tracer::HaltCause;
+use super::variables::Mask;
+use super::variables::{BlackboardMut, Home, Links, VariableTable, Word, WriteError, mask_of};
+use super::{Agent, AnyState, Step, halt, run};
+use crate::base::clock::Clock;
+use crate::base::data::Data;
+use crate::node::host::Outbox;
+use crate::{Context, Entity, Event, Globals, Host, Rng, Status, Text, Tree, Value};
+
+/// What an agent has besides its variables, its events and its nodes.
+#[derive(Clone, Copy)]
+pub(crate) struct Vitals {
+    pub entity: Entity,
+    pub clock: Clock,
+    pub ticks: u32,
+    pub generator: u64,
+    pub status: Option<Status>,
+    pub phase: Phase,
+    pub runs_once: bool,
+    /// Sent events that a full inbox refused.
+    pub refused: u64,
+}
+
+/// One of an agent's own variables that is set.
+pub(crate) struct OwnVariable<'a> {
+    /// The key of its scope.
+    pub scope: &'a Text,
+    pub name: &'a Text,
+    pub value: Cow<'a, Value>,
+}
+
+/// A branch to halt, in the block of a tree or of a dynamic subtree.
+pub(crate) struct Halt {
+    /// Each dynamic SubTree node on the way to that block.
+    pub through: Vec<u32>,
+    pub top: u32,
+}
+
+/// Exporting.
+impl Agent {
+    #[inline]
+    pub(crate) fn vitals(&self) -> Vitals {
+        let AgentState { entity, clock, ticks, status, phase, runs_once, .. } = self.state;
+        let refused = self.state.extras.as_ref().map_or(0, |extras| extras.refused);
+        Vitals {
+            entity,
+            clock,
+            ticks,
+            generator: self.state.rng.state(),
+            status,
+            phase,
+            runs_once,
+            refused,
+        }
+    }
+
+    /// The events that its next tick sees.
+    #[inline]
+    pub(crate) fn inbox(&self) -> &[Event] {
+        self.state.extras.as_ref().map_or(&[], |extras| &extras.inbox)
+    }
+
+    #[inline]
+    pub(crate) fn block(&self) -> &Block {
+        &self.block
+    }
+
+    /// The value in a slot of its tree.
+    #[inline]
+    pub(crate) fn slot_value(&self, slot: u32) -> Option<Cow<'_, Value>> {
+        self.blackboard().read(slot)
+    }
+
+    /// The variables of one scope for which its tree has no slot, by name.
+    pub(crate) fn unlisted_in(&self, scope: &str) -> impl Iterator<Item = (&Text, &Value)> {
+        let variables =
+            self.state.extras.iter().flat_map(move |extras| extras.unlisted.in_scope(scope));
+        variables.filter_map(|one| Some((&one.name, one.value.as_ref()?)))
+    }
+
+    pub(crate) fn has_unlisted(&self) -> bool {
+        self.state.extras.as_ref().is_some_and(|extras| !extras.unlisted.list.is_empty())
+    }
+
+    /// Every variable that is set and is no global, its subtrees' private ones included.
+    pub(crate) fn own_variables(&self) -> impl Iterator<Item = OwnVariable<'_>> {
+        let table = self.tree().table();
+        let listed = table.own_variables().filter(|(_, info)| info.global.is_none()).filter_map(
+            |(slot, info)| {
+                Some(OwnVariable {
+                    scope: &table.scope(info.scope).key,
+                    name: &info.name,
+                    value: self.slot_value(slot)?,
+                })
+            },
+        );
+        let unlisted = self.state.extras.iter().flat_map(|extras| &extras.unlisted.list);
+        listed.chain(unlisted.filter_map(|one| {
+            Some(OwnVariable {
+                scope: &one.scope,
+                name: &one.name,
+                value: Cow::Borrowed(one.value.as_ref()?),
+            })
+        }))
+    }
+
+    /// Whether one of these variables is a copy of a global that has changed since it was made.
+    pub(crate) fn has_stale_globals(&self, variables: Mask) -> bool {
+        let mut watched =
+            self.tree().table().global_slots().filter(|(_, slot)| mask_of(*slot) & variables != 0);
+        watched.any(|(index, slot)| {
+            self.slot_value(slot).as_deref() != self.globals().values()[index].as_ref()
+        })
+    }
+
+    /// A copy of every state as it is, also of one that holds a `Transient`.
+    #[inline]
+    pub(crate) fn exact_copy(&self) -> Agent {
+        Agent { block: self.block.clone(), state: self.state.copy() }
+    }
+}
+
+/// Importing.
+impl Agent {
+    /// It also forgets its world, since a snapshot is the way from one to another.
+    pub(crate) fn import_vitals(&mut self, vitals: Vitals, inbox: Vec<Event>) {
+        let (Vitals { entity, clock, ticks, generator, status, phase, runs_once, refused }, state) =
+            (vitals, &mut self.state);
+        (state.entity, state.clock, state.ticks, state.rng) =
+            (entity, clock, ticks, Rng::new(generator));
+        (state.status, state.phase, state.runs_once) = (status, phase, runs_once);
+        state.flags.set(Flags::EVENTS, !inbox.is_empty() || refused > 0);
+        if state.extras.is_some() || state.flags.has(Flags::EVENTS) {
+            let extras = state.extras();
+            (extras.inbox, extras.refused, extras.world) = (inbox, refused, None);
+        }
+    }
+
+    /// Gives it a set of globals of its own, or its tree's. Returns the set of its own that it had.
+    pub(crate) fn replace_own_globals(&mut self, globals: Option<Globals>) -> Option<Globals> {
+        self.set_asleep(false);
+        let extras =
+            if globals.is_some() { self.state.extras() } else { self.state.extras.as_mut()? };
+        extras.globals_version = None;
+        std::mem::replace(&mut extras.globals, globals)
+    }
+
+    /// Has it see no change. Its observers look in its next tick anyway, since its block is new.
+    pub(crate) fn forget_changes(&mut self) {
+        self.state.dirty = 0;
+    }
+
+    /// Its block, to take the states out of one that is about to be replaced.
+    pub(crate) fn block_mut(&mut self) -> &mut Block {
+        &mut self.block
+    }
+
+    /// Replaces its block and its variables, and calls no node. Returns the old block, and whether its
+    /// own set of globals did not fit the new tree.
+    pub(crate) fn import(&mut self, mut block: Block, variables: NewVariables) -> (Block, bool) {
+        let NewVariables { mut words, mut boxes, state: new } = variables;
+        let (to_words, to_boxes) = block.open().1.into_parts_mut();
+        to_words.swap_with_slice(&mut words);
+        to_boxes.swap_with_slice(&mut boxes);
+        let old = std::mem::replace(&mut self.block, block);
+
+        let (program, state) = (&*self.block.tree().0, &mut self.state);
+        state.flags.set(Flags::ASLEEP | Flags::ENTITIES | Flags::GLOBALS | Flags::OVERRIDES, false);
+        state.flags.set(program.initial_flags.0 | new.flags.0, true);
+        state.dirty = !0;
+        let mut lost_globals = false;
+        if new.extras.is_some() || state.extras.is_some() {
+            let (new, extras) = (new.extras.unwrap_or_default(), state.extras());
+            (extras.unlisted, extras.overrides, extras.globals_version) =
+                (new.unlisted, new.overrides, None);
+            lost_globals = extras
+                .globals
+                .take_if(|own| !own.can_replace(&program.variables.globals))
+                .is_some();
+        }
+        if state.flags.has(Flags::GLOBALS) {
+            // Filling in the copies changes no variable, so a tracer is not told.
+            let tracer = self.take_tracer();
+            self.blackboard_mut().copy_globals();
+            self.state.replace_tracer(tracer);
+        }
+        let holds_entities = self.own_variables().any(|one| one.value.has_entity(|_| true))
+            || self
+                .tree()
+                .table()
+                .global_slots()
+                .any(|(_, slot)| Value::holds_entities(self.slot_value(slot).as_deref()));
+        self.state.flags.set(Flags::ENTITIES, holds_entities);
+        self.trace_reset();
+        (old, lost_globals)
+    }
+
+    /// Halts these branches, and leaves the nodes above them running: only an import may follow.
+    /// Returns false if a hook panicked, which stops the agent.
+    pub(crate) fn halt_branches(
+        &mut self,
+        halts: &[Halt],
+        host: &mut dyn Host,
+        outbox: Option<&mut Outbox>,
+    ) -> bool {
+        self.refresh_variables(host);
+        let mut ctx = Context::new(self, host, outbox.map(|outbox| &mut *outbox), Step::default());
+        let halt_each = |ctx: &mut Context| {
+            halts.iter().for_each(|halt| halt_branch(ctx, &halt.through, halt.top))
+        };
+        let is_clean = run::catching(&mut ctx, halt_each).is_some();
+        if !is_clean {
+            halt::all(&mut ctx, HaltCause::Panic);
+            (self.state.phase, self.state.status) = (Phase::Stopped, None);
+        }
+        is_clean
+    }
+}
+
+fn halt_branch(ctx: &mut Context, through: &[u32], top: u32) {
+    let view = ctx.view;
+    let Some((subtree, further)) = through.split_first() else {
+        let branch = &view.ops[top as usize..view.program().nodes[top as usize].end as usize];
+        if let Some(op) = branch.iter().find(|op| view.is_running(op)) {
+            halt::node(ctx, op, HaltCause::Reload);
+        }
+        return;
+    };
+    let op = &view.ops[*subtree as usize];
+    assert!(matches!(op.instruction, Instruction::DynamicSubTree(_)) && view.is_running(op));
+    let instances = view.enter::<Instances>(op).0.state;
+    if let Some(index) = instances.running {
+        let Instance { block, links, .. } = &mut instances.list[index];
+        ctx.nested(block.open().0, Some(links), None, |ctx| halt_branch(ctx, further, top));
+    }
+}
+
+/// The variables of an agent whose block is being built.
+pub(crate) struct NewVariables {
+    words: Box<[Word]>,
+    boxes: Box<[Boxed]>,
+    /// Holds the unlisted variables and the overrides.
+    state: AgentState,
+}
+
+/// How a dynamic subtree reaches its variables, for those inside it to do the same.
+#[derive(Clone, Default)]
+pub(crate) struct OuterLinks(Option<Arc<Links>>);
+
+impl NewVariables {
+    pub fn new(tree: &Tree) -> NewVariables {
+        let (words, boxes) = tree.0.initial.clone();
+        NewVariables { words, boxes, state: AgentState::default() }
+    }
+
+    fn blackboard<'a>(
+        &'a mut self,
+        table: &'a VariableTable,
+        links: Option<&'a Arc<Links>>,
+    ) -> BlackboardMut<'a> {
+        BlackboardMut {
+            table,
+            words: &mut self.words,
+            boxes: &mut self.boxes,
+            links,
+            agent: &mut self.state,
+        }
+    }
+
+    /// Writes a variable that is no global, with a value that its type has admitted.
+    pub fn set(&mut self, table: &VariableTable, home: Home, value: Option<Value>) {
+        let exactly = |value: &Option<Value>| value.as_ref().map(|value| Data::of(value).ok());
+        match table.find(home).map(|found| found.slot).filter(|slot| table.is_listed(*slot)) {
+            Some(slot)
+                if table.is_constant(slot)
+                    && exactly(&value) != Some(None)
+                    && exactly(&value) == exactly(&table[slot].initial) => {}
+            Some(slot) => self.blackboard(table, None).store(slot, value, None),
+            None => {
+                let index = self
+                    .state
+                    .extras()
+                    .unlisted
+                    .find_or_add(&table.scope(home.scope).key, home.name);
+                self.blackboard(table, None).store_unlisted(index, value, None);
+            }
+        }
+    }
+
+    /// Starts a dynamic subtree of the tree `outer`, in which nothing runs yet.
+    pub fn instance(
+        &mut self,
+        name: &Text,
+        tree: &Tree,
+        outer: &Tree,
+        links: &OuterLinks,
+    ) -> Result<(Instance, OuterLinks), WriteError> {
+        let instance =
+            Instance::new(name, tree, self.blackboard(outer.table(), links.0.as_ref()), None)?;
+        let links = OuterLinks(Some(instance.links.clone()));
+        Ok((instance, links))
+    }
+}
+
+impl Block {
+    fn op(&self, node: u32) -> &Op {
+        &self.tree().0.ops[node as usize]
+    }
+
+    pub(super) fn instances(&self, node: u32) -> Option<&Instances> {
+        (self.state(node)? as &dyn Any).downcast_ref()
+    }
+
+    fn instances_mut(&mut self, node: u32) -> Option<&mut Instances> {
+        (self.state_mut(node)? as &mut dyn Any).downcast_mut()
+    }
+
+    /// The states of the nodes that run or keep theirs, without those of the VM's own nodes.
+    pub fn own_states(&self) -> impl Iterator<Item = (u32, &dyn AnyState)> {
+        let running = self.running().filter(|node| !self.op(*node).keeps_state);
+        let own = running
+            .chain(self.tree().0.kept.iter().copied())
+            .filter(|node| self.op(*node).has_code());
+        own.filter_map(|node| Some((node, self.state(node)?)))
+    }
+
+    /// Each tree that its own dynamic subtrees have run: the node, and whether the tree runs there now.
+    pub fn picks(&self) -> impl Iterator<Item = (u32, &Instance, bool)> {
+        let dynamic =
+            self.tree().0.kept.iter().filter_map(|node| Some((*node, self.instances(*node)?)));
+        dynamic.flat_map(|(node, all)| {
+            let list = all.list.iter().enumerate();
+            list.map(move |(index, instance)| (node, instance, all.running == Some(index)))
+        })
+    }
+
+    /// The block that runs at a node, if that is a dynamic subtree.
+    pub fn running_pick(&self, node: u32) -> Option<&Block> {
+        let all = self.instances(node)?;
+        Some(&all.list.get(all.running?)?.block)
+    }
+
+    /// Takes out the blocks of its dynamic subtrees, in the order of [`Block::picks`].
+    pub fn take_picks(&mut self) -> Vec<Block> {
+        let kept = self.tree().0.kept.clone();
+        let taken = kept.iter().filter_map(|node| self.instances_mut(*node).map(std::mem::take));
+        taken.flat_map(|all| all.list).map(|instance| instance.block).collect()
+    }
+
+    /// Does nothing unless the node is a dynamic subtree.
+    pub fn add_pick(&mut self, node: u32, instance: Instance, is_running: bool) {
+        if let Some(instances) = self.instances_mut(node) {
+            instances.running = instances.running.or(is_running.then_some(instances.list.len()));
+            instances.list.push(instance);
+        }
+    }
+
+    /// The notes that a running Selector has and will look at: its observers that last held.
+    pub fn notes(&self, selector: u32) -> impl Iterator<Item = u32> {
+        let op = self.op(selector);
+        let observers = match &op.instruction {
+            Instruction::WatchingSelector(watching) => {
+                // Any later one is noted again before it is looked at.
+                let running =
+                    self.tree().0.children_of(op).iter().position(|branch| self.is_busy(branch));
+                Some(watching.observers_before(running.unwrap_or(0)))
+            }
+            _ => None,
+        };
+        let held = observers
+            .into_iter()
+            .flatten()
+            .filter(|(_, word, bit)| self.note_word(*word) & bit != 0);
+        held.map(|(observer, ..)| observer)
+    }
+
+    /// Notes that an observer held, if the Selector watches it.
+    pub fn note(&mut self, selector: u32, observer: u32) {
+        let (view, _) = self.open();
+        if let Instruction::WatchingSelector(watching) = &view.ops[selector as usize].instruction
+            && let Some((word, bit)) = watching.note_of(observer)
+        {
+            view.notes()[word].update(|notes| notes | bit);
+        }
+    }
+}

@@ -18,9 +18,12 @@ let isBusy = false;
  * @param {Tab} tab
  */
 export function drafts(tab) {
-  /** @param {Tab} draft */
-  const pack = ({ file, doc }) => ({ path: file?.path, index: file?.index, text: printDoc(doc) });
-  return { draft: pack(tab), others: state.tabs.filter((other) => other !== tab && other.isDirty).map(pack) };
+  return { draft: draftOf(tab), others: state.tabs.filter((other) => other !== tab && other.isDirty).map(draftOf) };
+}
+
+/** @param {Tab} tab */
+export function draftOf({ file, doc }) {
+  return { path: file?.path, index: file?.index, text: printDoc(doc) };
 }
 
 /**

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 use std::path::Path;
 
-use bt_core::diagnostic::Source;
 use bt_core::document::TreeFile;
 use bt_core::{Library, Tree};
 
@@ -23,19 +22,26 @@ impl Assets {
     }
 
     /// Returns everything by which a SubTree can name a file.
-    pub fn aliases<'a>(&'a self, name: &'a str) -> impl Iterator<Item = String> {
+    fn aliases<'a>(&'a self, name: &'a str) -> impl Iterator<Item = String> {
         let asset = self.0.get(name).map(String::as_str);
         let tails = iter::successors(asset, |rest| Some(rest.split_once('/')?.1));
         tails.chain([name]).flat_map(names_of_file)
     }
 
-    /// Replaces the library's copies, which win over the disk, by what the disk holds now.
-    pub fn update(&self, library: &mut Library, shelf: &Shelf) {
-        for (name, asset) in &self.0 {
+    /// Removes the library's copies, which would win over the disk.
+    pub fn remove_from(&self, library: &mut Library) {
+        for asset in self.0.values() {
             library.remove(asset).remove(&format!("/{asset}"));
-            let Ok(source) = Source::read(&shelf.folder.root().join(name), library.limits()) else {
-                continue;
-            };
+        }
+    }
+
+    /// Replaces the library's copies by what its files hold now. Outside a project an engine finds
+    /// more than the library does, so there they are added under all their aliases.
+    pub fn update(&self, library: &mut Library, shelf: &Shelf) {
+        self.remove_from(library);
+        for name in self.0.keys().filter(|name| shelf.project_folder(name).is_none()) {
+            let path = shelf.folder.root().join(name);
+            let Ok(source) = library.files().read(&path, library.limits()) else { continue };
             let mut file = TreeFile::read(&source, library.limits());
             if let Some(document) = file.documents.get_mut(file.selected) {
                 document.aliases.extend(self.aliases(name));

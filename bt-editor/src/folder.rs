@@ -4,12 +4,11 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, iter};
 
+use bt_core::Diagnostics;
 use bt_core::names::quote;
+use bt_core::project::Files;
 
 use crate::refusal::{Answer, Refusal};
-
-/// A listing looks no further, so that opening a home folder by mistake does no harm.
-const MOST_ENTRIES: usize = 50_000;
 
 pub(crate) struct Folder {
     root: PathBuf,
@@ -79,27 +78,23 @@ impl Folder {
 
     /// The names of its files. Hidden folders, build output and links to folders are passed over.
     pub fn names(&self) -> Vec<String> {
-        let (mut names, mut budget) = (Vec::new(), MOST_ENTRIES);
-        let mut folders: std::collections::VecDeque<_> = iter::once(String::new()).collect();
-        while let Some(prefix) = folders.pop_front() {
-            for entry in
-                fs::read_dir(self.root.join(&prefix)).into_iter().flatten().flatten().take(budget)
-            {
-                budget -= 1;
-                let Ok(name) = entry.file_name().into_string() else { continue };
-                if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    names.push(prefix.clone() + &name);
-                } else if !name.starts_with('.')
-                    && name != "node_modules"
-                    && !entry.path().join("CACHEDIR.TAG").exists()
-                {
-                    folders.push_back(format!("{prefix}{name}/"));
-                }
-            }
-        }
+        let paths = Files::default().list(&self.root, &mut Diagnostics::new());
+        let name = |path: &PathBuf| {
+            let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str());
+            Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+        };
+        let mut names: Vec<_> = paths.iter().filter_map(name).collect();
         names.sort();
         names
     }
+}
+
+/// The way from the folder of one file to another file.
+pub(crate) fn relative(from: &str, to: &str) -> String {
+    let (from, to): (Vec<_>, Vec<_>) = (from.split('/').collect(), to.split('/').collect());
+    let shared =
+        from[..from.len() - 1].iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
+    "../".repeat(from.len() - 1 - shared) + &to[shared..].join("/")
 }
 
 /// Replaces a file in one step, so that no reader and no crash sees half of it.

@@ -5,17 +5,19 @@ use std::sync::Arc;
 use bt_core::diagnostic::Source;
 use bt_core::document::Declaration;
 use bt_core::json::{Json, JsonKind, Reader};
+use bt_core::project::{Files, Project};
 use bt_core::{Diagnostics, Globals, Library, Limits};
 
 use crate::folder::Folder;
 
-/// Returns the name of the folder's one file that declares exactly the library's globals.
-///
-/// A library does not know where its globals came from.
+/// Returns the name of the project's file of globals, or else of the folder's one file that declares
+/// exactly the library's globals. A library does not know where its globals came from.
 pub(crate) fn find_file(folder: &Folder, library: &Library) -> Option<String> {
+    let project = Project::find(folder.root(), &Files::default()).ok().flatten();
+    let stated = project.and_then(|project| folder.name_of(project.globals()?));
     let wanted = library.globals().declarations();
     if wanted.is_empty() {
-        return None;
+        return stated;
     }
     let wanted = Declaration::write_all(wanted);
     let declares_them = |name: &String| {
@@ -23,6 +25,9 @@ pub(crate) fn find_file(folder: &Folder, library: &Library) -> Option<String> {
         globals.is_some_and(|globals| Declaration::write_all(globals.declarations()) == wanted)
     };
     let is_plain_json = |name: &String| name.ends_with(".json") && !name.ends_with(".bt.json");
+    if stated.as_ref().is_some_and(declares_them) {
+        return stated;
+    }
     let mut found = folder.names().into_iter().filter(is_plain_json).filter(declares_them);
     found.next().filter(|_| found.next().is_none())
 }

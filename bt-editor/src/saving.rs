@@ -16,8 +16,6 @@ use crate::shelf::{
     Entry, NATIVE_ENDING, SCENARIO_ENDING, Shelf, ends_with, has_tree_ending, may_hold_trees,
 };
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
-
 /// Where to write, and what may be replaced.
 #[derive(Deserialize)]
 pub(crate) struct Target {
@@ -52,8 +50,8 @@ impl Target {
         }))
     }
 
-    fn write(&self, path: &Path, text: &str) -> Answer<()> {
-        write_atomically(path, text.as_bytes())
+    fn write(&self, path: &Path, bytes: &[u8]) -> Answer<()> {
+        write_atomically(path, bytes)
             .map_err(|error| Refusal::new(format!("Cannot save {}: {error}.", quote(&self.path))))
     }
 }
@@ -84,8 +82,9 @@ pub(crate) fn save_text(shelf: &Shelf, target: &Target, text: &str) -> Answer<Ou
     if let Some(conflict) = target.conflict_with(old.as_deref()) {
         return Ok(conflict);
     }
-    let has_mark = old.is_some_and(|old| old.starts_with(BYTE_ORDER_MARK.as_bytes()));
-    target.write(&path, &[if has_mark { BYTE_ORDER_MARK } else { "" }, text].concat())?;
+    // A file keeps its encoding and its byte-order mark.
+    let old = old.and_then(|bytes| Source::decode(name, bytes).ok());
+    target.write(&path, &old.map_or_else(|| text.into(), |old| old.encode(text)))?;
     Ok(Outcome::Saved { file: shelf.read(name)?.entries(name).pop() })
 }
 
@@ -98,7 +97,7 @@ pub(crate) fn save_scenario(shelf: &Shelf, target: &Target, scenario: &Json) -> 
     if let Some(conflict) = target.conflict_with(old.as_deref()) {
         return Ok(conflict);
     }
-    target.write(&path, &format!("{scenario:#}\n"))?;
+    target.write(&path, format!("{scenario:#}\n").as_bytes())?;
     Ok(Outcome::Saved { file: None })
 }
 

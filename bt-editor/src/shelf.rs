@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
@@ -10,6 +10,7 @@ use bt_core::diagnostic::Source;
 use bt_core::document::{Format, TreeFile};
 use bt_core::json::{Json, JsonKind, Member};
 use bt_core::names::quote;
+use bt_core::project::Project;
 use bt_core::{Diagnostics, Library, Limits, Registry};
 use serde::Serialize;
 
@@ -48,6 +49,8 @@ pub(crate) struct Shelf {
     pub assets: Assets,
     /// The name of the file that declares the globals.
     pub globals: Option<String>,
+    /// Whether the library was told where subtrees are, other than by a project file.
+    has_own_folder: bool,
     limits: Limits,
     /// The page lists the folder often, so a file is read again only once it has changed.
     listed: Mutex<HashMap<String, (Stamp, Vec<Entry>)>>,
@@ -75,7 +78,33 @@ impl Shelf {
     pub fn new(folder: Folder, library: &Library) -> Shelf {
         let (globals, assets) =
             (globals::find_file(&folder, library), Assets::of(library, &folder));
-        Shelf { folder, assets, globals, limits: *library.limits(), listed: Mutex::default() }
+        let has_own_folder =
+            library.folder().is_some_and(|own| !own.join(Project::FILE_NAME).exists());
+        Shelf {
+            has_own_folder,
+            folder,
+            assets,
+            globals,
+            limits: *library.limits(),
+            listed: Mutex::default(),
+        }
+    }
+
+    /// Returns the folder of the project that a file is in.
+    pub fn project_folder(&self, name: &str) -> Option<PathBuf> {
+        let path = self.folder.root().join(name);
+        let is_marked = |folder: &&Path| folder.join(Project::FILE_NAME).is_file();
+        path.ancestors().skip(1).find(is_marked).filter(|_| !self.has_own_folder).map(PathBuf::from)
+    }
+
+    /// Returns the folder in which a file's subtrees are found.
+    pub fn library_folder(&self, name: &str) -> PathBuf {
+        self.project_folder(name).unwrap_or_else(|| self.folder.root().into())
+    }
+
+    /// Whether only the editor's choice of folder says where a file's subtrees are.
+    pub fn is_loose(&self, name: &str) -> bool {
+        !self.has_own_folder && self.project_folder(name).is_none()
     }
 
     pub fn is_globals(&self, name: &str) -> bool {

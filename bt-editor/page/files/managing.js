@@ -11,6 +11,7 @@ import { askText, confirm, toast } from "../ui/dialog.js";
 import { settle } from "../ui/typing.js";
 import { inTurn, refresh } from "./disk.js";
 import { endingOf, folderOf, pathFor, slug, stemOf, unused, withoutEnding } from "./names.js";
+import { rename, usesOf } from "./renaming.js";
 import { writeNew } from "./saving.js";
 import { drop, load, open, referenceTo, show, treesCalled } from "./tabs.js";
 
@@ -108,18 +109,21 @@ export async function renameFile({ path: from }) {
   });
   const to = typed && pathFor(typed, endingOf(from));
   if (!to || to === from) return;
-  await inTurn(async () => {
-    await call("move", { from, to });
+  await rename(from, { subject: { file: {} }, from, to }, undefined, () => {
     for (const tab of tabsOf(from)) tab.file &&= { ...tab.file, path: to };
+    show(state.tab);
   });
-  show(state.tab);
-  await refresh();
 }
 
 /** @param {TreeEntry} entry */
 export async function deleteFile({ path, version }) {
   const isEdited = tabsOf(path).some(({ isDirty }) => isDirty);
-  const note = `The file is deleted from the disk${isEdited ? ", and its unsaved edits are lost" : ""}. That cannot be undone.`;
+  const users = [
+    ...new Set((await usesOf(path).catch(() => [])).filter(({ kind }) => kind !== "may-pick").map((use) => use.path)),
+  ];
+  const warning =
+    users.length > 0 ? `It is used by ${users.slice(0, 8).join(", ")}${users.length > 8 ? " and others" : ""}. ` : "";
+  const note = `${warning}The file is deleted from the disk${isEdited ? ", and its unsaved edits are lost" : ""}. That cannot be undone.`;
   if (!(await confirm(`Delete ${path}?`, note, "Delete"))) return;
   await inTurn(async () => {
     await call("delete", { path, base: version });

@@ -66,6 +66,15 @@ async function agreeToReplace(tab, { path, version }) {
  */
 export async function save(tab) {
   await settle();
+  return saveNow(tab);
+}
+
+/**
+ * Saves without waiting for what is being typed, for an edit that is itself under way.
+ * @param {Tab} tab
+ * @returns {Promise<boolean>}
+ */
+export async function saveNow(tab) {
   if (!tab.file || !tab.isEditable) return false;
   if (tab.file.imported) return convert(tab);
   await refresh();

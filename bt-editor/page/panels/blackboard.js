@@ -1,11 +1,9 @@
 // The tree's variables.
 
-import { call } from "../api.js";
-import { drafts } from "../checking.js";
+import { rename, showUses } from "../files/renaming.js";
 import { open } from "../files/tabs.js";
 import { amend, declare, INITIAL_VALUES, replaceVariable } from "../model/blackboard.js";
-import { brief, isSame } from "../model/json.js";
-import { nodeFrom, nodesOf, replace } from "../model/tree.js";
+import { brief } from "../model/json.js";
 import { changed, state } from "../state.js";
 import { notesOf } from "../text/notes.js";
 import { heading, iconButton, problemNote, toggle } from "../ui/controls.js";
@@ -54,7 +52,12 @@ function variableView(tab, variable) {
   const isOpen = state.variable === name;
   const problems = tab.problems.filter((problem) => problem.variable === name);
   const uses = tab.uses.get(name)?.length ?? 0;
-  const usage = h("span.grow.muted", {}, uses ? `Used by ${uses} node${uses > 1 ? "s" : ""}` : "No node here uses it");
+  const usage = h(
+    "span.grow.inline",
+    {},
+    !tab.doc.style.isGlobals && h("span.muted", {}, `${uses || "No"} node${uses > 1 ? "s" : ""} here`),
+    tab.file && h("button.link", { onclick: () => showUses(tab, name) }, "All uses…"),
+  );
   const adopt = h("button", { onclick: () => tab.edit(declare(tab.doc, name, "any")) }, "Declare");
   const { globalsFile: path } = state.project;
   const editGlobals = path
@@ -131,7 +134,7 @@ function declarationForm(tab, variable, usage) {
       h("input", {
         "aria-label": "Variable name",
         value: name,
-        onchange: ({ target }) => inProgress(rename(tab, variable, target.value)),
+        onchange: ({ target }) => inProgress(renameVariable(tab, name, target.value)),
       }),
     ),
     h(
@@ -173,26 +176,13 @@ function declarationForm(tab, variable, usage) {
 }
 
 /**
- * The server finds the uses, since it alone reads expressions and subtrees.
  * @param {Tab} tab
- * @param {Variable} variable
+ * @param {string} from
  * @param {string} typed
- * @returns {Promise<void>}
  */
-async function rename(tab, variable, typed) {
-  const [from, to, before] = [variable.name, typed.trim().normalize(), tab.doc];
-  if (!to || to === from) return;
-  const { root, editor } = await call("rename", { ...drafts(tab), from, to });
-  if (tab.doc !== before) return rename(tab, variable, to);
-  const renamed = nodesOf({
-    ...before,
-    root: before.root && nodeFrom(root),
-    parked: before.parked.map((_, at) => nodeFrom(editor.parked[at])),
-  });
-  const changes = new Map(
-    nodesOf(before).flatMap(({ uid, json }, at) => (isSame(json, renamed[at].json) ? [] : [[uid, renamed[at].json]])),
-  );
-  const doc = replace(before, changes.keys(), (node) => [{ ...node, json: changes.get(node.uid) ?? node.json }]);
-  tab.edit(amend(doc, variable.uid, { name: to }));
-  if (state.variable === from) openDetails(to);
+async function renameVariable(tab, from, typed) {
+  const to = typed.trim().normalize();
+  if (!to || to === from || !tab.file) return;
+  const isDone = await rename(tab.file.path, { subject: { variable: from }, from, to }, tab);
+  if (isDone && state.variable === from) openDetails(to);
 }

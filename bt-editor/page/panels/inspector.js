@@ -1,12 +1,15 @@
 // The form of the selected node, or of the tree while none is selected.
 
 import { commands } from "../commands.js";
+import { rename, showUses, usesOf } from "../files/renaming.js";
 import { kindOf, metaOf, typeLabel } from "../model/catalog.js";
 import { brief, isObject, withMember } from "../model/json.js";
 import { NODE_KEYS, preorder, withField, withPart } from "../model/tree.js";
 import { commandButton, heading, iconButton, problemNote, prose, segmented, toggle } from "../ui/controls.js";
+import { toast } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { nodeIcon } from "../ui/icons.js";
+import { inProgress } from "../ui/typing.js";
 import { fieldView } from "./field.js";
 import { noteRows } from "./notes.js";
 
@@ -170,6 +173,19 @@ function abortField(node, set) {
   );
 }
 
+/**
+ * @param {Tab} tab
+ * @param {string} to
+ */
+async function renameTree(tab, to) {
+  const [from, { file }] = [tab.doc.head.name, tab];
+  if (!file || to === (from ?? "")) return;
+  if (from && to && !file.imported) return rename(file.path, { subject: { tree: {} }, from, to }, tab);
+  const isUsed = from && !file.imported && (await usesOf(file.path)).some(({ name }) => name === from);
+  if (isUsed) return toast(`Other trees find this one as ${from}, so it needs a name.`, "error");
+  tab.edit({ ...tab.doc, head: withMember(tab.doc.head, "name", to || undefined) });
+}
+
 /** @param {Tab} tab */
 function treeForm(tab) {
   const { head, root } = tab.doc;
@@ -182,9 +198,12 @@ function treeForm(tab) {
     "div.block",
     {},
     tab.problems.filter(({ uid, variable }) => uid === undefined && !variable).map(problemNote),
-    textRow("Name", head.name, (text) => set("name", text)),
+    textRow("Name", head.name, () => {}, {
+      onchange: ({ target }) => inProgress(renameTree(tab, target.value.trim())),
+    }),
     textRow("Description", head.description, (text) => set("description", text)),
     notes,
+    tab.file && h("button.link", { onclick: () => showUses(tab) }, "Who uses this tree?"),
     strayRows(head, TREE_KEYS, (key) => set(key, undefined)),
     h(
       "p.hint",

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use bt_core::ValueType;
 use bt_core::json::Json;
 use bt_core::meta::{FieldType, NodeMeta};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
 use super::Api;
 use crate::draft::Drafts;
 use crate::problem::Problem;
-use crate::refusal::{Answer, Refusal};
+use crate::refusal::Answer;
 use crate::variables;
 
 #[derive(Serialize)]
@@ -19,12 +19,6 @@ pub(super) struct Checked {
     problems: Vec<Problem>,
     uses: Vec<(String, BTreeSet<usize>)>,
     globals: Vec<serde_json::Value>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Renaming {
-    from: String,
-    to: String,
 }
 
 impl Api {
@@ -51,29 +45,6 @@ impl Api {
             uses: variables::uses(&tree, library.registry()).into_iter().collect(),
             globals: describe_globals(&library),
         })
-    }
-
-    pub(super) fn rename(&self, drafts: Drafts, Renaming { from, to }: Renaming) -> Answer<Json> {
-        let (library, entries) = (self.library(), self.shelf.list());
-        if library.globals().declarations().iter().any(|global| global.name == to) {
-            return Err(Refusal::new("A global has that name already."));
-        }
-        let subtrees = |id: &str| {
-            let entry =
-                entries.iter().find(|entry| entry.aliases.iter().any(|alias| alias == id))?;
-            let mut unsaved = drafts.others.iter();
-            match unsaved.find(|draft| draft.path == entry.path && draft.index == entry.index) {
-                Some(draft) => draft.json(&self.shelf, &library).ok(),
-                None => {
-                    let (source, _) =
-                        self.shelf.read(&entry.path).ok()?.editable(entry.index, &library).ok()?;
-                    self.shelf.standard_tree(&entry.path, &source, library.registry()).ok()
-                }
-            }
-        };
-        let mut tree = drafts.draft.json(&self.shelf, &library)?;
-        variables::rename(&mut tree, &from, &to, library.registry(), &subtrees)?;
-        Ok(tree)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::backups::{Backup, Listed};
 use crate::draft::first_error;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
-use crate::saving::{Outcome, Target, delete_tree, move_tree, save_text};
+use crate::saving::{Outcome, Target, delete_tree, save_text};
 use crate::shelf::{Entry, revision_of};
 use crate::syntax::FileSyntax;
 
@@ -51,12 +51,6 @@ pub(super) struct Opened {
 pub(super) struct Content {
     path: String,
     text: String,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Move {
-    from: String,
-    to: String,
 }
 
 #[derive(Serialize)]
@@ -126,12 +120,7 @@ impl Api {
         let is_news = matches!(outcome, Outcome::Saved { .. })
             && !self.shelf.is_globals(&target.path)
             && lock(&self.desk).has_game();
-        Ok(Saved { outcome, round: is_news.then(|| self.send_to_game(&target.path)) })
-    }
-
-    pub(super) fn move_file(&self, Move { from, to }: Move) -> Answer<()> {
-        let _saving = lock(&self.saving);
-        move_tree(&self.shelf, &from, &to)
+        Ok(Saved { outcome, round: is_news.then(|| self.send_to_game(&[target.path])) })
     }
 
     pub(super) fn delete(&self, target: Target) -> Answer<()> {

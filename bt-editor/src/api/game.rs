@@ -20,7 +20,7 @@ pub(super) struct Report {
 
 impl Api {
     /// Returns the last round that came before.
-    pub(super) fn send_to_game(&self, saved: &str) -> u64 {
+    pub(super) fn send_to_game(&self, saved: &[String]) -> u64 {
         let fresh = self.hot_reload.then(|| recompile(saved, &self.shelf, self.game_library()));
         let with_origin = |tree: &Tree| (tree.clone(), Origin::of(tree, &self.shelf.folder));
         let loaded: Vec<_> = self.library.trees().map(with_origin).collect();
@@ -31,7 +31,7 @@ impl Api {
 
     pub(super) fn send_file(&self, Which { path, .. }: Which) -> u64 {
         let _saving = lock(&self.saving);
-        self.send_to_game(&path)
+        self.send_to_game(&[path])
     }
 
     /// Tells what the game's agents ran at the last look, and asks for another.

@@ -3,6 +3,7 @@
 mod editing;
 mod files;
 mod game;
+mod project;
 mod running;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::backups::Backups;
+use crate::draft::Drafts;
 use crate::game::{Desk, Viewer};
 use crate::globals;
 use crate::http::Address;
@@ -72,13 +74,14 @@ impl Api {
     /// Returns a copy of the library that sees the files as they are now, and has the game's globals.
     fn game_library(&self) -> Library {
         let mut library = self.library.clone();
+        Drafts::overlay([], &self.shelf, &mut library);
         self.shelf.assets.update(&mut library, &self.shelf);
         library
     }
 
-    /// Returns the same with the globals that their file declares now.
+    /// Returns a copy of the library for drafts, with the globals that their file declares now.
     fn library(&self) -> Library {
-        let mut library = self.game_library();
+        let mut library = self.library.clone();
         if let Some(source) = self.shelf.globals_source() {
             library.set_globals(globals::read(&source, library.limits()).0);
         }
@@ -95,13 +98,13 @@ impl Api {
             }
             "trees" => write(self.listing(read(body).unwrap_or_default())),
             "parse" => write(self.parse(read(body)?)?),
-            "move" => write(self.move_file(read(body)?)?),
             "delete" => write(self.delete(read(body)?)?),
             "backup/put" => write(self.back_up(read(body)?)?),
             "backup/get" => write(lock(&self.backups).get(&read(body)?)),
             "open" => write(self.open(read(body)?)?),
             "check" => write(self.check(read(body)?)?),
-            "rename" => Ok(self.rename(read(body)?, read(body)?)?.to_string()),
+            "rename" => write(self.rename(read(body)?, read(body)?)?),
+            "uses" => write(self.uses(read(body)?)?),
             "save" => write(self.save(read(body)?, read(body)?)?),
             "simulation/start" => write(self.start(read(body)?, read(body)?)?),
             "simulation/step" => write(self.step(read(body)?, read(body)?)?),

@@ -29,11 +29,11 @@ pub(crate) struct Reloads {
     has_news: bool,
 }
 
-/// The trees that a saved file is part of, as far as they compile.
-pub(crate) fn recompile(saved: &str, shelf: &Shelf, mut library: Library) -> Vec<Fresh> {
+/// The trees that the saved files are part of, as far as they compile.
+pub(crate) fn recompile(saved: &[String], shelf: &Shelf, mut library: Library) -> Vec<Fresh> {
     let (entries, mut fresh) = (shelf.list(), Vec::new());
     let is_saved =
-        |file: &str| shelf.folder.name_of(file.as_ref()).is_some_and(|name| name == saved);
+        |file: &str| shelf.folder.name_of(file.as_ref()).is_some_and(|name| saved.contains(&name));
     let files =
         entries.chunk_by(|a, b| a.path == b.path).filter(|file| !shelf.is_globals(&file[0].path));
     for (entry, is_alone_in_file) in
@@ -52,7 +52,7 @@ pub(crate) fn recompile(saved: &str, shelf: &Shelf, mut library: Library) -> Vec
         let picks = tree.nodes().any(|node| {
             node.meta().flow == Some(Flow::SubTree) && node.children().next().is_none()
         });
-        if picks || entry.path == saved || files.iter().any(|file| is_saved(file)) {
+        if picks || saved.contains(&entry.path) || files.iter().any(|file| is_saved(file)) {
             fresh.push(Fresh {
                 path: entry.path.clone(),
                 index: entry.index,

@@ -16,7 +16,7 @@ use super::{
     Breakpoint, Frame, Reel, Trigger, Variables, Wanted, all_variables, globals_of, shown,
 };
 use crate::draft::{Drafts, first_error};
-use crate::folder::Folder;
+use crate::folder::{Folder, relative};
 use crate::refusal::{Answer, Refusal};
 use crate::shelf::{SCENARIO_ENDING, Shelf};
 
@@ -197,12 +197,4 @@ fn recorded(tree: &Tree, seed: u64, library: &Library, folder: &Folder) -> Answe
         reel.moment = trace.start.clone();
     }
     Ok((agent, reel))
-}
-
-/// The way from the folder of one file to another file.
-fn relative(from: &str, to: &str) -> String {
-    let (from, to): (Vec<_>, Vec<_>) = (from.split('/').collect(), to.split('/').collect());
-    let shared =
-        from[..from.len() - 1].iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
-    "../".repeat(from.len() - 1 - shared) + &to[shared..].join("/")
 }

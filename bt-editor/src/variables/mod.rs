@@ -1,22 +1,24 @@
-//! Where a tree's JSON names variables: to count their uses, and to rename one.
+//! Where a tree's JSON names variables: node by node, and in parked branches too, which the
+//! project's index leaves out.
 
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::Arc;
 
-use bt_core::Registry;
+use bt_core::diagnostic::Source;
 use bt_core::json::{Json, JsonKind};
 use bt_core::meta::{FieldType, Flow, NodeMeta};
-use bt_core::names::{normalize, quote};
+use bt_core::names::normalize;
+use bt_core::{Library, Registry};
 
 use crate::nodes::{for_each_mut, get_mut, items_mut, members_mut, put};
-use crate::refusal::{Answer, Refusal};
+use crate::shelf;
+use crate::spelling::standardize;
 
 /// Hears a variable's name, and may give another for it.
 type Visit<'v> = &'v mut dyn FnMut(&str) -> Option<String>;
-
-/// Finds the tree that a SubTree names.
-pub(crate) type Subtrees<'s> = &'s dyn Fn(&str) -> Option<Json>;
 
 /// By variable, the numbers of the nodes that name it.
 pub(crate) fn uses(tree: &Json, registry: &Registry) -> BTreeMap<String, BTreeSet<usize>> {
@@ -44,86 +46,44 @@ pub(crate) fn named_by(node: &Json, registry: &Registry) -> BTreeSet<String> {
     names
 }
 
-/// Renames a declaration and its uses. A subtree that shared the variable keeps it through `remap`.
-pub(crate) fn rename(
-    tree: &mut Json,
+/// Returns the strings of a tree's parked branches that name a variable, each with its new content.
+pub(crate) fn rename_in_parked(
+    source: &Arc<Source>,
     from: &str,
     to: &str,
-    registry: &Registry,
-    subtrees: Subtrees,
-) -> Answer<()> {
-    let from = normalize(from);
-    if mentions(tree, to, registry) {
-        return Err(Refusal::new(format!(
-            "This tree has a variable called {} already.",
-            quote(to)
-        )));
-    }
-    let visit: Visit = &mut |name| (normalize(name) == from).then(|| to.into());
-    in_blackboard(tree, visit);
-    let mut would_merge = false;
-    for_each_mut(tree, |node| {
-        in_node(node, registry, visit);
-        would_merge |= shares(node, to, registry, subtrees, &mut BTreeSet::new());
-        if shares(node, &from, registry, subtrees, &mut BTreeSet::new())
-            && let Some(config) = get_mut(node, "config")
-        {
-            put(config, "remap", &from, to.into());
+    library: &Library,
+) -> Vec<(Range<usize>, String)> {
+    fn changes(old: &Json, new: &Json, found: &mut Vec<(Range<usize>, String)>) {
+        match (&old.kind, &new.kind) {
+            (JsonKind::Text(before), JsonKind::Text(now)) if before != now => {
+                found.push((old.span.range(), now.clone()))
+            }
+            (JsonKind::List(before), JsonKind::List(now)) => {
+                before.iter().zip(now).for_each(|(old, new)| changes(old, new, found))
+            }
+            (JsonKind::Object(members), _) => {
+                let pairs = members
+                    .iter()
+                    .filter_map(|member| Some((&member.value, new.get(&member.key)?)));
+                pairs.for_each(|(old, new)| changes(old, new, found));
+            }
+            _ => {}
         }
-    });
-    if would_merge {
-        return Err(Refusal::new(format!(
-            "A subtree shares a variable called {} already.",
-            quote(to)
-        )));
     }
-    Ok(())
-}
-
-fn mentions(tree: &Json, wanted: &str, registry: &Registry) -> bool {
-    let mut is_declared = false;
-    in_blackboard(&mut tree.clone(), &mut |name| {
-        is_declared |= normalize(name) == wanted;
-        None
+    let (mut tree, mut found) =
+        (shelf::parse(source, library.limits()).unwrap_or_default(), Vec::new());
+    standardize(&mut tree, library.registry());
+    get_mut(&mut tree, "root").map(std::mem::take);
+    let (mut renamed, from) = (tree.clone(), normalize(from));
+    for_each_mut(&mut renamed, |node| {
+        in_node(node, library.registry(), &mut |name| (normalize(name) == from).then(|| to.into()));
     });
-    is_declared || uses(tree, registry).contains_key(wanted)
-}
-
-/// Whether `node` is a SubTree through which `name` means the same variable inside and out, and is used.
-fn shares(
-    node: &Json,
-    name: &str,
-    registry: &Registry,
-    subtrees: Subtrees,
-    seen: &mut BTreeSet<String>,
-) -> bool {
-    let field = |key| node.get("config").and_then(|config| config.get(key));
-    let is_kept_apart = field("shareBlackboard").and_then(Json::to_bool) == Some(false)
-        || ["remap", "args"].into_iter().filter_map(field).any(|names| names.get(name).is_some());
-    let is_subtree = meta_of(node, registry).is_some_and(|meta| meta.flow == Some(Flow::SubTree));
-    let id = field("treeAssetId")
-        .and_then(Json::as_str)
-        .filter(|id| is_subtree && !is_kept_apart && seen.insert(id.to_string()));
-    id.and_then(subtrees).is_some_and(|inner| {
-        mentions(&inner, name, registry)
-            || crate::nodes::preorder(&inner)
-                .into_iter()
-                .any(|node| shares(node, name, registry, subtrees, seen))
-    })
+    changes(&tree, &renamed, &mut found);
+    found
 }
 
 fn meta_of<'r>(node: &Json, registry: &'r Registry) -> Option<&'r NodeMeta> {
     registry.get(node.get("type")?.as_str()?)
-}
-
-fn in_blackboard(tree: &mut Json, visit: Visit) {
-    let Some(blackboard) = get_mut(tree, "blackboard") else { return };
-    for member in members_mut(blackboard) {
-        member.key = visit(&member.key).unwrap_or_else(|| member.key.clone());
-    }
-    for name in items_mut(blackboard).iter_mut().filter_map(|variable| get_mut(variable, "name")) {
-        in_name(name, visit);
-    }
 }
 
 fn in_node(node: &mut Json, registry: &Registry, visit: Visit) {

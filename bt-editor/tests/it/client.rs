@@ -24,6 +24,7 @@ impl Client {
         let folder = scratch.path().join("trees");
         std::fs::create_dir(&folder).unwrap();
         for (name, text) in files {
+            std::fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
             std::fs::write(folder.join(name), text).unwrap();
         }
         Client { editor: Editor::start(folder, library).unwrap(), scratch }

@@ -1,4 +1,3 @@
-use bt_core::prelude::*;
 use serde_json::{Value, json};
 
 use crate::client::{Client, about};
@@ -11,6 +10,15 @@ fn a_save_keeps_the_byte_order_mark_and_leaves_no_other_file() {
     client.save("a.bt.json", &TREE[3..].replace("Idle", "Nonsense"));
     assert_eq!(client.read("a.bt.json"), TREE.replace("Idle", "Nonsense"));
     assert_eq!(client.path("").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_save_keeps_utf_16() {
+    let client = Client::new(&[]);
+    let bytes = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    std::fs::write(client.path("a.bt.json"), bytes(TREE)).unwrap();
+    client.save("a.bt.json", "{ }");
+    assert_eq!(std::fs::read(client.path("a.bt.json")).unwrap(), bytes("\u{feff}{ }"));
 }
 
 #[cfg(unix)]
@@ -152,7 +160,12 @@ fn a_save_says_when_the_file_has_changed_or_is_gone() {
 #[test]
 fn a_move_replaces_nothing_and_keeps_a_tree_a_tree() {
     let client = Client::new(&[("a.bt.json", TREE), ("b.bt.json", "{}")]);
-    let to = |to| client.try_call("move", json!({ "from": "a.bt.json", "to": to }));
+    let to = |to| {
+        client.try_call(
+            "rename",
+            json!({ "path": "a.bt.json", "subject": { "file": {} }, "to": to, "agreed": [] }),
+        )
+    };
     for refused in
         ["b.bt.json", "a.bt.json", "a.scenario.json", "package.json", "a.rs", "../a.bt.json"]
     {
@@ -179,34 +192,6 @@ fn an_unsaved_subtree_counts_in_place_of_its_file() {
             "unknown-node"
         );
     }
-}
-
-/// Counts one more.
-#[node_executor(action, manual)]
-fn tally(ctx: &mut Context, #[config(default = "count")] into: Out<f64>) -> NodeResult<()> {
-    ctx.set(into, ctx.get(into)?.unwrap_or(0.0) + 1.0)
-}
-
-#[test]
-fn after_a_rename_defaults_and_subtrees_still_mean_the_same_variable() {
-    let mut library = bt_nodes::library();
-    library.registry_mut().add::<Tally>().unwrap();
-    let inner = r#"{ "blackboard": { "other": 0 }, "root": { "type": "Tally" } }"#;
-    let client = Client::with(&library, &[("inner.bt.json", inner)]);
-    let tree = json!({ "blackboard": { "count": 10, "taken": 0 }, "root": { "type": "Sequence", "children": [
-        { "type": "Tally" },
-        { "type": "SubTree", "config": { "treeAssetId": "inner" } },
-        { "type": "SubTree", "config": { "treeAssetId": "inner", "shareBlackboard": false } },
-    ] } });
-    let rename =
-        |to| client.try_call("rename", about(tree.clone(), json!({ "from": "count", "to": to })));
-
-    library.set_folder(client.path(""));
-    let mut agent = Agent::new(&library.load_str(&rename("total").unwrap().to_string()).unwrap());
-    agent.tick(0.1, &mut ());
-    assert_eq!((agent.get("total"), agent.get::<f64>("count")), (Some(12), None));
-    assert!(rename("taken").unwrap_err().1.contains("already"));
-    assert!(rename("other").unwrap_err().1.contains("subtree"));
 }
 
 #[test]

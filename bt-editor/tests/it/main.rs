@@ -4,6 +4,7 @@ mod browser;
 mod client;
 mod editing;
 mod game;
+mod project;
 mod safety;
 mod simulation;
 

@@ -79,7 +79,10 @@ fn assert_untouchable(client: &Client, path: &str) {
     let saved = client.try_call("save", json!({ "path": path, "text": TREE }));
     assert_eq!(saved.map_err(|(status, _)| status), Err(403), "{path}");
     assert!(client.try_call("delete", json!({ "path": path })).is_err(), "{path} was deleted");
-    let moved = client.try_call("move", json!({ "from": path, "to": "moved.bt.json" }));
+    let moved = client.try_call(
+        "rename",
+        json!({ "path": path, "subject": { "file": {} }, "to": "moved.bt.json", "agreed": [] }),
+    );
     assert!(moved.is_err(), "{path} was moved");
 }
 

@@ -26,7 +26,7 @@ import { printDoc } from "../page/text/print.js";
 import { readDoc } from "../page/text/read.js";
 import { commentsOf } from "../page/text/trivia.js";
 import { dice, randomFile } from "./random-files.js";
-import { startServer } from "./server.js";
+import { fixture, startServer } from "./server.js";
 
 const SEEDS = Array.from({ length: Number(process.env.BT_SEEDS ?? 150) }, (_, seed) => seed);
 
@@ -193,6 +193,37 @@ test("a merge keeps both sides' work, and undo takes back only ours", async () =
     for (const mark of left.length > 0 ? [] : news(ourText)) assert(!undone.includes(mark), `undo left ${mark}`);
   });
   assert(clean > SEEDS.length / 2, `only ${clean} merges had no conflict`);
+});
+
+test("edits of equal siblings stay with the right one", async () => {
+  const file = (durations) =>
+    JSON.stringify({
+      root: { type: "Sequence", children: durations.map((duration) => ({ type: "Wait", config: { duration } })) },
+    });
+  const cases = [
+    { theirs: [2, 1, 1, 1], merged: [2, 1, 9, 1] },
+    { theirs: [2, 1, 1, 3], merged: [2, 1, 9, 3] },
+    { theirs: [1, 2, 3, 1, 1], merged: [1, 2, 3, 9, 1] },
+  ];
+  for (const { theirs, merged } of cases) {
+    const base = await read(file([1, 1, 1, 1]));
+    const ours = replace(base, base.root.children[2].uid, (node) => [withField(node, "config", "duration", 9)]);
+    const { doc, conflicts } = merge(base, ours, identify(await read(file(theirs)), base, ours), () => true);
+    assert.deepEqual([printDoc(doc), conflicts], [file(merged), []]);
+  }
+});
+
+test("each line ending is kept, and used for new lines", async () => {
+  const unix = fixture("commented.bt.json");
+  const edited = async (text) => {
+    const doc = await read(text);
+    assert.equal(printDoc(doc), text);
+    return printDoc(wrapped(doc, [doc.root], { name: "Sequence" }).doc);
+  };
+  for (const newline of ["\r\n", "\r"]) {
+    assert.equal(await edited(unix.replaceAll("\n", newline)), (await edited(unix)).replaceAll("\n", newline));
+  }
+  assert.match(await edited(unix.replace("Help!", "Help!\n\t\t\t")), /Help!\n\t\t\t \{/);
 });
 
 test("any valid text is written back as it was read", async () => {

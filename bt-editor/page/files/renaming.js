@@ -83,7 +83,7 @@ async function agreeTo(title, { files, warnings }) {
     h(
       "p",
       {},
-      `This writes ${files.length} file${files.length === 1 ? "" : "s"}. To take it back, rename again.${savesFirst}`,
+      `This writes ${files.length} file${files.length === 1 ? "" : "s"}. To take it back, rename again.${savesFirst} The game's code is not changed.`,
     ),
     h("div.listing", {}, files.slice(0, MAX_LISTED).map(fileView), rest(files)),
     ...warnings.slice(0, MAX_LISTED).map((text) => h("div.problem.warning", {}, h("div", {}, prose(text)))),

@@ -2,12 +2,12 @@
 
 import { discard, recover } from "../files/backups.js";
 import { resolve, takeDiskVersion } from "../files/conflicts.js";
-import { save } from "../files/saving.js";
+import { close, save } from "../files/saving.js";
 import { drop, isSameTree, show } from "../files/tabs.js";
 import { agents, sendToGame, whyOutdated } from "../run/usage.js";
 import { state } from "../state.js";
 import { prose } from "../ui/controls.js";
-import { ask } from "../ui/dialog.js";
+import { ask, confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 
 /** @import { Tab } from "../model/tab.js" */
@@ -31,7 +31,9 @@ export function banners() {
     abandoned &&
       note(`A page that is closed left unsaved edits to ${abandoned.path}.`, {
         Recover: async () => show((await recover(abandoned)) ?? tab),
-        Discard: () => discard(abandoned),
+        Discard: async () =>
+          (await confirm(`Discard the edits to ${abandoned.path}?`, "That cannot be undone.", "Discard")) &&
+          discard(abandoned),
       }),
     tab && diskNote(tab),
     tab && gameNote(tab),
@@ -67,7 +69,7 @@ function diskNote(tab) {
     case "missing":
       return note("This file was moved or deleted on disk.", {
         "Save it again": () => save(tab),
-        "Close it": () => drop(tab),
+        "Close it": () => (tab.hasEdits ? close(tab) : drop(tab)),
       });
     case "unreadable":
       return note(

@@ -58,7 +58,9 @@ export function identify(doc, base, ours = base) {
   const amongSiblings = (traits) => {
     for (const { uid, children } of news.filter((node) => node.uid !== VARIABLES)) {
       const old = known.get(matches.get(uid) ?? 0)?.node;
-      for (const trait of old ? traits : []) match(children, old?.children ?? [], trait, false);
+      if (!old) continue;
+      for (const [now, before] of unmoved(children, old.children, branch)) match([now], [before], branch, false);
+      for (const trait of traits) match(children, old.children, trait, false);
     }
   };
   match(news, olds, ({ json }) => json.id, true);
@@ -85,6 +87,26 @@ export function identify(doc, base, ours = base) {
     children: node.children.map(renumber),
   });
   return fromForest(renumber(forest), doc.style);
+}
+
+/**
+ * Returns the pairs of equal siblings that have kept their place. Only that tells twins apart.
+ * @param {readonly TreeNode[]} news
+ * @param {readonly TreeNode[]} olds
+ * @param {Trait} trait
+ * @returns {[TreeNode, TreeNode][]}
+ */
+function unmoved(news, olds, trait) {
+  const [shorter, growth] = [Math.min(news.length, olds.length), news.length - olds.length];
+  /** @type {(at: number, shift: number) => boolean} */
+  const isEqual = (at, shift) => trait(news[at + shift]) === trait(olds[at]);
+  let [front, back] = [0, 0];
+  while (front < shorter && isEqual(front, 0)) front++;
+  while (front + back < shorter && isEqual(olds.length - 1 - back, growth)) back++;
+  return olds.flatMap((old, at) => {
+    if (at >= olds.length - back) return [[news[at + growth], old]];
+    return at < front || (growth === 0 && isEqual(at, 0)) ? [[news[at], old]] : [];
+  });
 }
 
 /** Returns a function that numbers branches, equal ones alike. */

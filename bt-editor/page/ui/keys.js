@@ -4,6 +4,8 @@ const IS_MAC = /Mac|iP/.test(navigator.platform);
 
 /** @param {KeyboardEvent} event */
 export function keyName(event) {
+  // Windows reports AltGr, which types letters and brackets, as Ctrl and Alt.
+  if (event.key.length === 1 && !event.metaKey && event.getModifierState("AltGraph")) return event.key;
   const isSign = event.key.length === 1 && event.key.toLowerCase() === event.key.toUpperCase() && event.key !== " ";
   // On a keyboard without Latin letters, a letter is named by its place.
   const isForeign = /^Key/.test(event.code) && (/^\P{ASCII}$/u.test(event.key) || event.key === "Dead");

@@ -12,8 +12,11 @@ use crate::shelf::Shelf;
 /// Each tree, with how many agents run it.
 #[derive(Clone, Default)]
 pub(crate) struct Census {
-    /// By the address of the tree's name, since a game may compile one file many times.
-    trees: HashMap<usize, Vec<(Tree, usize)>>,
+    trees: Vec<(Tree, usize)>,
+    /// Their indexes, by the address of the tree's name, since a game may compile one file many times.
+    by_name: HashMap<usize, Vec<usize>>,
+    /// Agents of one tree tend to come in a row.
+    last: usize,
 }
 
 /// How the game stands to one file.
@@ -28,11 +31,17 @@ pub(crate) struct Usage {
 
 impl Census {
     pub fn count(&mut self, tree: &Tree) {
-        let alike = self.trees.entry(tree.name().as_ptr().addr()).or_default();
-        match alike.iter_mut().find(|(known, _)| known.is_same(tree)) {
-            Some((_, count)) => *count += 1,
-            None => alike.push((tree.clone(), 1)),
+        let is_it =
+            |index: &usize| self.trees.get(*index).is_some_and(|(known, _)| known.is_same(tree));
+        if !is_it(&self.last) {
+            let alike = self.by_name.entry(tree.name().as_ptr().addr()).or_default();
+            self.last = alike.iter().copied().find(is_it).unwrap_or(self.trees.len());
+            if self.last == self.trees.len() {
+                alike.push(self.last);
+                self.trees.push((tree.clone(), 0));
+            }
         }
+        self.trees[self.last].1 += 1;
     }
 
     /// `library` is only called for if an agent is outdated.
@@ -40,7 +49,7 @@ impl Census {
         let on_disk = shelf.read(name).ok().and_then(|stored| stored.source.ok());
         let (mut usage, mut is_file, mut tops) =
             (Usage::default(), HashMap::new(), BTreeSet::new());
-        for (tree, count) in self.trees.values().flatten() {
+        for (tree, count) in &self.trees {
             let place = tree.nodes().filter_map(|node| node.place()).find(|place| {
                 let source = place.source().name();
                 let resolve = || shelf.folder.name_of_source(source).is_some_and(|own| own == name);

@@ -1,6 +1,6 @@
 // Keeps copies of unsaved edits, and brings back those of pages that are gone.
 //
-// The server stores them. Until it has one, the browser does, since the server may be down.
+// The server stores them. While it is down, and as the page closes, the browser does.
 
 import { call, callOnLeaving, connection } from "../api.js";
 import { Tab } from "../model/tab.js";
@@ -41,6 +41,7 @@ export async function startBackups() {
   const noteAll = () => {
     commitTyping();
     noteEdits();
+    keepInBrowser();
   };
   addEventListener("beforeunload", noteAll);
   addEventListener("pagehide", () => {
@@ -85,8 +86,11 @@ function noteEdits() {
     if (known?.text === backup.edits?.text && known?.version === backup.edits?.version) continue;
     latest.set(key, backup);
     unsent.add(key);
-    remember(key, backup);
   }
+}
+
+function keepInBrowser() {
+  for (const key of unsent) remember(key, latest.get(key));
 }
 
 /** @returns {Promise<boolean>} Whether the server has them all. */
@@ -101,7 +105,10 @@ export async function backUp() {
       remember(key, undefined);
     }
   };
-  sending = sending.then(send).catch(warn);
+  sending = sending.then(send).catch((error) => {
+    keepInBrowser();
+    warn(error);
+  });
   await sending;
   return unsent.size === 0;
 }

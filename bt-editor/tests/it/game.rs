@@ -303,6 +303,10 @@ fn a_game_that_reloads_by_itself_keeps_its_trees() {
     game.client.edit("inner.bt.json", |tree| tree["root"]["config"]["value"] = json!(2));
     game.frames(1);
     assert!(game.lone.tree().is_same(&game.tree));
+    assert_eq!(game.usage("inner.bt.json"), json!([0, 3, 0]));
+    let reloaded = bt_nodes::library().load_file(game.client.path("outer.bt.json")).unwrap();
+    game.lone.reload(&reloaded, &mut ());
+    assert_eq!(game.usage("inner.bt.json"), json!([1, 2, 0]));
 }
 
 #[test]

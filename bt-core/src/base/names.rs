@@ -58,6 +58,30 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// Returns a candidate that differs from `name` by one slip of the hand. `hp1` is no slip for `hp2`.
+pub(crate) fn nearest_slip<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let letters = |name: &str| fold(name).replace(|c: char| c.is_ascii_digit(), "");
+    let folded = fold(name);
+    let is_slip = |candidate: &&str| {
+        let other = fold(candidate);
+        let is_long_enough = folded.chars().count().max(other.chars().count()) >= 4;
+        other == folded
+            || (is_long_enough
+                && strsim::osa_distance(&folded, &other) == 1
+                && letters(name) != letters(candidate))
+    };
+    let is_comparable =
+        |candidate: &&str| name.len() <= 200 && candidate.len().abs_diff(name.len()) <= 4;
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name)
+        .filter(is_comparable)
+        .find(is_slip)
+}
+
 /// Help for an unknown name: "did you mean", else the choices if they are few.
 pub fn suggest<'a>(
     name: &str,

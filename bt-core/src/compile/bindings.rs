@@ -78,7 +78,9 @@ impl Checker<'_> {
     ) -> Option<Arc<Formula>> {
         let text = self.reader.text(json, "an expression")?;
         let places = Places::new(text, json.span, self.reader.source());
-        expr::compile(text, what, wanted, &mut InFile { checker: self, places }).map(Arc::new)
+        let formula = expr::compile(text, what, wanted, &mut InFile { checker: self, places })?;
+        super::options::check_comparisons(&formula.term, self.table, json.span, &mut self.reader);
+        Some(Arc::new(formula))
     }
 }
 

@@ -57,18 +57,6 @@ impl Compiler<'_> {
         }
     }
 
-    fn build_subtree(&mut self, node: u32) -> Option<Built> {
-        if self.subtrees.get(&node)?.is_bound {
-            return self.prepare_dynamic_subtree(node);
-        }
-        let (args, info) = (self.load_args(node), &self.expanded.nodes[node as usize]);
-        // In a test nothing can write an arg, so its initial value is enough.
-        if args.is_empty() || info.test.is_some() {
-            return Some(Built::of(Code::routing(Flow::Pass)));
-        }
-        Some(Built::of(Code::subtree_args(args)))
-    }
-
     pub(super) fn build_code(
         &mut self,
         node: u32,
@@ -77,9 +65,14 @@ impl Compiler<'_> {
         is_named: bool,
     ) -> Option<Built> {
         let build = definition.build.as_ref();
-        let (code, promises) = self.loading(node, config, is_named, |loader| {
-            (build.and_then(|build| build(loader)), loader.promises)
+        let (code, promises, option_fields) = self.loading(node, config, is_named, |loader| {
+            (
+                build.and_then(|build| build(loader)),
+                loader.promises,
+                std::mem::take(&mut loader.option_fields),
+            )
         });
+        self.check_option_fields(node, config, &option_fields);
         if code.is_none() && !self.problems.has_errors() {
             let message = format!(
                 "the code of `{}` could not be made, and it did not say why",
@@ -113,6 +106,7 @@ impl Compiler<'_> {
                 promises: Promises::default(),
                 test: None,
                 forwards_ticks: false,
+                option_fields: Vec::new(),
             })
         })
     }

@@ -1,8 +1,9 @@
 //! Checks a node's config against its metadata. One checker serves every node, however registered.
 
+use super::slips::Notes;
 use super::{Compiler, Use};
 use crate::base::diagnostic::{Severity, Span};
-use crate::base::json::{Json, Member, Members, Reader};
+use crate::base::json::{Json, Member, Members, Reader, Sharing};
 use crate::base::names::{self, normalize, quote};
 use crate::format::document::{Format, ImportedFields};
 use crate::format::meta::{FieldMeta, FieldType, NodeMeta};
@@ -12,9 +13,10 @@ use crate::{Diagnostic, Setting, Text, Value, ValueType};
 
 pub(super) struct Checker<'k> {
     pub reader: Reader<'k>,
-    table: &'k mut VariableTable,
+    pub table: &'k mut VariableTable,
+    notes: &'k mut Notes,
     scope: ScopeId,
-    uses: Vec<Use>,
+    pub uses: Vec<Use>,
     /// What an unknown field is.
     unknown: Severity,
 }
@@ -41,8 +43,10 @@ impl Compiler<'_> {
         };
         let unknown = if is_native { Severity::Error } else { Severity::Warning };
         self.expanded.reading(node, self.environment, &mut self.problems, |reader| {
-            let mut checker =
-                Checker { reader, table: &mut self.table, scope, uses: Vec::new(), unknown };
+            let mut checker = Checker {
+                unknown,
+                ..Checker::new(reader, &mut self.table, &mut self.notes, scope)
+            };
             let span = spec.spans.type_name.or(spec.spans.node);
             let setting = checker.fields(
                 &meta.fields,
@@ -57,7 +61,16 @@ impl Compiler<'_> {
     }
 }
 
-impl Checker<'_> {
+impl<'k> Checker<'k> {
+    pub(super) fn new(
+        reader: Reader<'k>,
+        table: &'k mut VariableTable,
+        notes: &'k mut Notes,
+        scope: ScopeId,
+    ) -> Self {
+        Checker { reader, table, notes, scope, uses: Vec::new(), unknown: Severity::Error }
+    }
+
     fn fields(
         &mut self,
         fields: &[FieldMeta],
@@ -174,13 +187,16 @@ impl Checker<'_> {
             }
             FieldType::List { item } => {
                 self.check_depth(json, what)?;
-                let items: Vec<_> = self
-                    .reader
-                    .list(json, what)?
-                    .iter()
-                    .map(|one| self.value(one, item, field))
-                    .collect();
-                SettingKind::List(items.into_iter().collect::<Option<_>>()?)
+                let (items, mut sharing) = (self.reader.list(json, what)?, Sharing::within(json));
+                let mut settings = Vec::with_capacity(items.len());
+                settings.extend(items.iter().filter_map(|one| match **item {
+                    FieldType::Any => Some(Setting {
+                        kind: SettingKind::Value(sharing.value(one)),
+                        span: one.span,
+                    }),
+                    _ => self.value(one, item, field),
+                }));
+                SettingKind::List(Some(settings).filter(|settings| settings.len() == items.len())?)
             }
             FieldType::Map { item } => {
                 let members = self.reader.object(json, what)?.iter();
@@ -276,6 +292,7 @@ impl Checker<'_> {
         wanted: ValueType,
         writes: bool,
     ) -> Option<VarRef> {
+        self.notes.mention(self.scope, &normalize(name));
         let mut variable = self.table.resolve(self.scope, &normalize(name));
         if writes {
             self.table.store_in_agents(variable.slot);

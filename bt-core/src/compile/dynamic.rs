@@ -123,6 +123,7 @@ impl Compiler<'_> {
             from: self.expanded.drafts[node as usize].document.clone(),
             site: Site {
                 scope: self.subtrees.get(&node)?.scope,
+                args: self.subtrees.get(&node)?.args.clone(),
                 depth,
                 above,
                 path: Some(crate::format::document::path(path)),

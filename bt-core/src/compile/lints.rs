@@ -1,65 +1,18 @@
 //! Warnings about a tree as a whole.
 
-use std::collections::HashSet;
-
-use super::{Compiler, Use};
-use crate::base::diagnostic::{Severity, Span};
-use crate::base::names::{self, quote};
+use super::Compiler;
+use crate::base::diagnostic::Span;
 use crate::format::meta::Flow;
 use crate::node::Promises;
 use crate::{Diagnostic, Status};
 
 impl Compiler<'_> {
     pub(super) fn lint(&mut self) {
-        self.find_unknown_variables();
+        self.find_slips();
         for node in (0..self.node_count()).rev() {
             let Promises { never_succeeds, never_fails, .. } = self.find_unreachable_children(node);
             let promises = &mut self.built[node as usize].promises;
             *promises = Promises { never_succeeds, never_fails, ..*promises };
-        }
-    }
-
-    fn find_unknown_variables(&mut self) {
-        let written: HashSet<_> = self
-            .uses
-            .iter()
-            .filter(|(_, one)| one.writes)
-            .map(|(_, one)| one.variable.slot)
-            .collect();
-        let is_known =
-            |slot: u32| self.table[slot].declared_type.is_some() || written.contains(&slot);
-        for (node, Use { variable, span, .. }) in
-            self.uses.iter().filter(|(_, one)| !is_known(one.variable.slot))
-        {
-            self.expanded.reading(*node, self.environment, &mut self.problems, |mut reader| {
-                reader.report_with(*span, Severity::Warning, || {
-                    let name = self.table.name(variable.slot);
-                    let own = self
-                        .table
-                        .variables()
-                        .filter(|(slot, _)| is_known(*slot))
-                        .map(|(_, info)| &*info.name);
-                    let globals =
-                        self.table.globals.declarations().iter().map(|global| global.name.as_str());
-                    let help = match names::nearest(
-                        name,
-                        own.chain(globals).filter(|other| *other != name).take(2000),
-                    ) {
-                        _ if name.contains(['+', '*', '/', '<', '>', '=', '(']) => {
-                            r#"a formula goes in `bindings` as { "expr": "…" }"#.into()
-                        }
-                        Some(near) => format!("did you mean {}?", quote(near)),
-                        None => {
-                            "declare it in `blackboard`, even if the game is what writes it".into()
-                        }
-                    };
-                    Diagnostic::warning(
-                        "unknown-variable",
-                        format!("nothing declares or writes the variable {}", quote(name)),
-                    )
-                    .with_help(help)
-                });
-            });
         }
     }
 

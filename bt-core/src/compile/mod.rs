@@ -1,13 +1,15 @@
 //! Checks a document and compiles it to a [`Tree`].
 //!
 //! The passes, in order: `expand` lays out the nodes with their subtrees and declarations, `build`
-//! loads each node's config, `aborts` places the observers, `lints` finds what is probably a slip,
+//! loads each node's config, `aborts` places the observers, `lints` and `slips` find likely mistakes,
 //! and `finish` hands the checked nodes to the VM.
 
 mod aborts;
+mod arguments;
 mod bindings;
 mod build;
 mod config;
+mod declare;
 mod dynamic;
 mod expand;
 mod expr;
@@ -15,6 +17,8 @@ mod fingerprint;
 mod finish;
 mod lints;
 mod named;
+mod options;
+mod slips;
 mod sources;
 mod subtree;
 
@@ -24,6 +28,7 @@ use std::sync::Arc;
 pub(crate) use sources::{DocumentRef, Environment, File, Finder, Loaded};
 use typed_arena::Arena;
 
+use crate::base::data::StateHasher;
 use crate::base::diagnostic::{Place, Span};
 use crate::base::json::Reader;
 use crate::format::meta::NodeMeta;
@@ -51,6 +56,8 @@ struct Site {
     /// The documents that are running above it.
     above: Vec<DocumentRef>,
     path: Option<String>,
+    /// The SubTree node's `args`.
+    args: Vec<arguments::Arg>,
     /// Its share of the limit of nodes, for itself and all that it picks. `None` at the top.
     share: Option<usize>,
 }
@@ -73,6 +80,8 @@ fn compile_at(
         built: Vec::new(),
         table,
         uses: Vec::new(),
+        notes: Default::default(),
+        node_hash: Default::default(),
         problems: Diagnostics::new(),
         definitions: HashMap::new(),
         subtrees: HashMap::new(),
@@ -84,7 +93,9 @@ fn compile_at(
         compiler.problems.push(error.with_help("give one of them another `name`"));
     }
     if compiler.expand().is_ok() {
+        compiler.hash_nodes();
         compiler.mark_tests();
+        compiler.load_args_of_pick();
         compiler.build();
         compiler.place_observers();
         compiler.lint();
@@ -106,9 +117,12 @@ struct Compiler<'c> {
     table: VariableTable,
     /// Each mention of a variable, with its node.
     uses: Vec<(u32, Use)>,
+    notes: slips::Notes,
+    /// The first part of the fingerprint.
+    node_hash: StateHasher,
     problems: Diagnostics,
     definitions: HashMap<&'c str, Option<NodeDefinition>>,
-    subtrees: HashMap<u32, subtree::SubTreeCall>,
+    subtrees: HashMap<u32, subtree::SubTreeCall<'c>>,
     expansion: expand::Expansion<'c>,
     final_table: dynamic::FinalTable,
 }

@@ -1,21 +1,42 @@
-//! A SubTree's scope and tree, and the variables that each tree declares.
+//! A SubTree's scope and tree.
 
-use super::{Compiler, DocumentRef};
+use std::sync::Arc;
+
+use super::arguments::{Arg, written_members};
+use super::{Built, Compiler, DocumentRef};
 use crate::base::diagnostic::Span;
-use crate::base::json::{Json, Reader};
 use crate::base::names::{normalize, quote};
-use crate::format::document::Declaration;
+use crate::format::meta::{Flow, NodeMeta};
 use crate::node::SettingKind;
-use crate::vm::variables::{Scope, ScopeId, VariableTable, admit};
-use crate::{Diagnostic, Setting, Text, Value, ValueType};
+use crate::vm::Code;
+use crate::vm::variables::{Argument, Scope, ScopeId};
+use crate::{Diagnostic, Setting, Text};
 
-/// Each miss searches the whole folder, and a refusal shows far fewer errors than this.
+/// Each miss looks for a near name, and a refusal shows far fewer errors than this.
 const MAX_MISSES: usize = 1000;
 
-pub(super) struct SubTreeCall {
+pub(super) struct SubTreeCall<'c> {
     pub scope: ScopeId,
     pub is_bound: bool,
-    args: Vec<(Text, Setting)>,
+    /// `None` unless it is fixed and was found.
+    pub tree: Option<&'c DocumentRef>,
+    pub args: Vec<Arg>,
+    pub remaps: Vec<Remap>,
+}
+
+pub(super) struct Remap {
+    inner: Text,
+    inner_span: Span,
+    pub outer: Text,
+    pub outer_span: Span,
+}
+
+impl SubTreeCall<'_> {
+    /// Returns the keys of its `args` and `remap`.
+    pub fn keys(&self) -> impl Iterator<Item = (&str, Span)> {
+        let args = self.args.iter().map(|arg| (&*arg.name, arg.key_span));
+        args.chain(self.remaps.iter().map(|remap| (&*remap.inner, remap.inner_span)))
+    }
 }
 
 impl<'c> Compiler<'c> {
@@ -37,9 +58,12 @@ impl<'c> Compiler<'c> {
         let mut scope = Scope::inside(outer, node, key.into());
         scope.shares =
             config.find("shareBlackboard").and_then(|share| share.to_value().to()).unwrap_or(true);
-        let args: Vec<_> =
-            members("args").iter().map(|(arg, literal)| (name(arg), literal.clone())).collect();
-        scope.args = args.iter().map(|(arg, _)| arg.clone()).collect();
+        let written = written_members(self.expanded.drafts[node as usize].spec);
+        let written = |setting: &Setting| written.get(&setting.span.start()).copied();
+        let args =
+            members("args").iter().map(|(arg, value)| Arg::new(name(arg), value, written(value)));
+        let (args, mut remaps) = (Vec::from_iter(args), Vec::new());
+        scope.args = args.iter().map(|arg| arg.name.clone()).collect();
         for (inside, outside) in members("remap") {
             if scope.args.contains(&name(inside)) {
                 let error = Diagnostic::error(
@@ -48,12 +72,16 @@ impl<'c> Compiler<'c> {
                 );
                 self.report(node, outside.span, error.with_help("keep the one that you mean"));
             }
-            scope.remap.insert(name(inside), name(outside.to_value().as_str().unwrap_or_default()));
+            let (inner, outer) =
+                (name(inside), name(outside.to_value().as_str().unwrap_or_default()));
+            scope.remap.insert(inner.clone(), outer.clone());
+            let inner_span = written(outside).map_or(outside.span, |member| member.key_span);
+            remaps.push(Remap { inner, inner_span, outer, outer_span: outside.span });
         }
 
         let (scope, id) = (self.table.add_scope(scope), config.find("treeAssetId")?);
         let is_bound = matches!(id.kind, SettingKind::Bound(_));
-        self.subtrees.insert(node, SubTreeCall { scope, is_bound, args });
+        self.subtrees.insert(node, SubTreeCall { scope, is_bound, tree: None, args, remaps });
         if is_bound {
             self.expansion.dynamic_subtrees += 1;
             self.finder.load_candidates();
@@ -67,7 +95,10 @@ impl<'c> Compiler<'c> {
         let found =
             self.find_tree(node, id.to_value().to()?).and_then(|found| self.refuse_cycle(found));
         match found {
-            Ok(document) => return Some((document, scope)),
+            Ok(document) => {
+                self.subtrees.get_mut(&node)?.tree = Some(document);
+                return Some((document, scope));
+            }
             // The tree's file is there and cannot be read, so that file is where to look.
             Err(error) if error.place().is_some() => {
                 self.problems.push(self.expanded.included_by(Some(node), error));
@@ -107,76 +138,20 @@ impl<'c> Compiler<'c> {
             .with_help("to do something again, use a Repeater"))
     }
 
-    /// Gives a document's variables their slots, types and initial values.
-    #[inline(never)]
-    pub(super) fn declare(
-        &mut self,
-        document: &DocumentRef,
-        scope: ScopeId,
-        included_by: Option<u32>,
-    ) {
-        let include = |problem| self.expanded.included_by(included_by, problem);
-        let mut reader =
-            Reader::new(document.source(), &self.environment.limits, &mut self.problems);
-        for declaration in &document.get().blackboard {
-            if let Err(error) = declare_one(&mut self.table, scope, declaration) {
-                reader.decorated(&include).report(declaration.span, error);
-            }
+    pub(super) fn build_subtree(&mut self, node: u32) -> Option<Built> {
+        if self.subtrees.get(&node)?.is_bound {
+            return self.prepare_dynamic_subtree(node);
         }
+        let (args, info) = (self.load_args(node), &self.expanded.nodes[node as usize]);
+        let is_computed =
+            args.iter().any(|(_, argument)| matches!(argument, Argument::Expression(_)));
+        // In a test nothing can write an arg, so a literal's initial value is enough.
+        if args.is_empty() || info.end == node + 1 || (info.test.is_some() && !is_computed) {
+            return Some(Built::of(Code::routing(Flow::Pass)));
+        }
+        // As a pure node it has an observer around it watch what its expressions read.
+        let behavior =
+            info.test.map(|_| Arc::new(NodeMeta { pure: true, ..NodeMeta::clone(&info.meta) }));
+        Some(Built { behavior, ..Built::of(Code::subtree_args(args)) })
     }
-
-    /// The slots that a SubTree's `args` write, with their literals. They also start with them.
-    pub(super) fn load_args(&mut self, node: u32) -> Vec<(u32, Value)> {
-        let Some(SubTreeCall { scope, args, is_bound }) = self.subtrees.get(&node) else {
-            return Vec::new();
-        };
-        let load = |(name, literal): &(Text, Setting)| {
-            let variable = self.table.resolve(*scope, name);
-            let json = Json::from(literal.to_value()).at(literal.span);
-            let value = self.expanded.reading(
-                node,
-                self.environment,
-                &mut self.problems,
-                |mut reader| {
-                    reader.value(&json, &format!("the arg {}", quote(name)), variable.value_type)
-                },
-            )?;
-            self.table.info_mut(variable.slot).initial = Some(value.clone());
-            // A tree that is picked later may write it, and an entity may die.
-            if *is_bound || value.has_entity(|_| true) {
-                self.table.store_in_agents(variable.slot);
-            }
-            self.uses.push((node, super::Use { variable, writes: true, span: Span::NONE }));
-            Some((variable.slot, value))
-        };
-        args.iter().filter_map(load).collect()
-    }
-}
-
-fn declare_one(
-    table: &mut VariableTable,
-    scope: ScopeId,
-    declaration: &Declaration,
-) -> Result<(), Diagnostic> {
-    let Declaration { name, value_type, default, readonly, .. } = declaration;
-    table.declare(scope, name, *readonly);
-    let variable = table.resolve(scope, name);
-    let info = table.info_mut(variable.slot);
-    let first = *info.declared_type.get_or_insert(*value_type);
-    if first != *value_type && first != ValueType::Any && *value_type != ValueType::Any {
-        let (here, there) = (value_type.with_article(), first.with_article());
-        let message = format!(
-            "{} is {here} here, and is one variable with {}, which is {there}",
-            quote(name),
-            quote(&info.name)
-        );
-        let help = "declare both with one type, or keep them apart with the SubTree's `remap` or `shareBlackboard`";
-        return Err(Diagnostic::error("conflicting-types", message).with_help(help));
-    }
-    if info.initial.is_none() && info.global.is_none() {
-        let initial = default.clone().map(|initial| admit(name, first, initial)).transpose();
-        info.initial =
-            initial.map_err(|error| Diagnostic::error("wrong-type", error.to_string()))?;
-    }
-    Ok(())
 }

@@ -40,6 +40,7 @@ pub struct Loader<'a> {
     /// What a condition has promised to answer as.
     pub(crate) test: Option<Test>,
     pub(crate) forwards_ticks: bool,
+    pub(crate) option_fields: Vec<(String, String)>,
 }
 
 opaque_debug!(Loader<'_>);
@@ -78,6 +79,12 @@ impl<'a> Loader<'a> {
     /// The declared type of the variable that a field names.
     pub fn declared_type(&self, field: impl VariableField) -> ValueType {
         field.resolved().0.value_type
+    }
+
+    /// Declares that the field `values` is written to or compared with the variable that the field
+    /// `variable` names or is bound to. If that has `options`, any other literal is a load error.
+    pub fn check_options(&mut self, variable: &str, values: &str) {
+        self.option_fields.push((variable.into(), values.into()));
     }
 
     /// Promises that, faults aside, the node never gives this answer. Children that can therefore

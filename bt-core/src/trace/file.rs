@@ -55,7 +55,8 @@ impl Trace {
 
     /// Reads a trace file, which messages call `name`. A last line that was cut off is left out.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Trace, Diagnostic> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let (text, ..) = crate::base::diagnostic::decode(bytes);
+        let bytes = text.as_bytes();
         let lines = (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n'));
         let mut lines = lines.filter(|(_, line)| !line.trim_ascii().is_empty());
         match lines.next().and_then(|(_, line)| serde_json::from_slice(line).ok()) {

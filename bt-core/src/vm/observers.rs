@@ -304,6 +304,12 @@ fn all_hold(ctx: &mut Context, op: &Op, flow: Flow) -> Option<bool> {
 #[inline(never)]
 fn ask(ctx: &mut Context, op: &Op) -> Option<bool> {
     ctx.current = Current::passive(op.node());
+    if let Instruction::SubTreeArgs(args) = &op.instruction {
+        return match args.write(ctx) {
+            Ok(()) => all_hold(ctx, op, Flow::Pass),
+            Err(error) => (run::fail(ctx, error) != Outcome::Fault).then_some(false),
+        };
+    }
     let before = ctx.rng().state();
     let mut answer = match (op.condition(), op.runner()) {
         (Some(condition), _) => condition.check(ctx),

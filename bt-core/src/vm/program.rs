@@ -16,9 +16,9 @@ use super::observers::{GuardedSequence, WatchingSelector};
 use super::runner::{Executes, Runner};
 use super::subtree::{Args, DynamicSubTree, Pick};
 use super::tree::NodeInfo;
-use super::variables::{Mask, VariableTable, Word};
+use super::variables::{Argument, Mask, VariableTable, Word};
 use crate::format::meta::Flow;
-use crate::{Bind, Condition, Diagnostics, NodeExecutor, Text, Value};
+use crate::{Bind, Condition, Diagnostics, NodeExecutor, Text};
 
 pub(super) struct Program {
     /// What a tick needs of each node.
@@ -107,12 +107,12 @@ impl Code {
         Code(Instruction::Route(flow))
     }
 
-    /// `args` has each variable's slot and literal.
-    pub fn subtree_args(args: Vec<(u32, Value)>) -> Code {
+    /// `args` has each variable's slot and value.
+    pub fn subtree_args(args: Vec<(u32, Argument)>) -> Code {
         Code(Instruction::SubTreeArgs(Args::new(args)))
     }
 
-    pub fn dynamic_subtree(name: Bind<Text>, args: Vec<(u32, Value)>, pick: Box<Pick>) -> Code {
+    pub fn dynamic_subtree(name: Bind<Text>, args: Vec<(u32, Argument)>, pick: Box<Pick>) -> Code {
         let subtree = DynamicSubTree { name, args: Args::new(args), pick };
         Code(Instruction::DynamicSubTree(Box::new(Executes(subtree))))
     }

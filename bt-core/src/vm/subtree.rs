@@ -10,21 +10,21 @@ use super::observers::sleep_above;
 use super::program::Op;
 use super::runner::Outcome;
 use super::tracer::HaltCause;
-use super::variables::{BlackboardMut, Links, VariableTable, WriteError};
+use super::variables::{Argument, BlackboardMut, Links, VariableTable, WriteError};
 use super::{forward, halt, run};
 use crate::{
-    Bind, Context, Ending, NodeError, NodeExecutor, NodeRef, NodeResult, Status, Text, Tree, Value,
+    Bind, Context, Ending, NodeError, NodeExecutor, NodeRef, NodeResult, Status, Text, Tree,
 };
 
-/// The slots that a SubTree's `args` write at each start, with their literals.
+/// The slots that a SubTree's `args` write at each start, with their values.
 pub(super) struct Args {
-    list: Box<[(u32, Value)]>,
+    list: Box<[(u32, Argument)]>,
     /// Whether no field writes any of them, so that only a write by name needs undoing.
     are_constant: bool,
 }
 
 impl Args {
-    pub fn new(list: Vec<(u32, Value)>) -> Args {
+    pub fn new(list: Vec<(u32, Argument)>) -> Args {
         Args { list: list.into(), are_constant: false }
     }
 
@@ -33,12 +33,9 @@ impl Args {
         Args { are_constant: self.list.iter().all(|(slot, _)| table.is_constant(*slot)), ..self }
     }
 
-    fn write(&self, ctx: &mut Context) -> NodeResult<()> {
+    pub fn write(&self, ctx: &mut Context) -> NodeResult<()> {
         let node = ctx.node();
-        for (slot, value) in &self.list {
-            ctx.blackboard_mut().write_arg(*slot, value, node)?;
-        }
-        Ok(())
+        self.list.iter().try_for_each(|(slot, argument)| write_argument(ctx, *slot, argument, node))
     }
 
     #[inline(never)]
@@ -61,6 +58,23 @@ impl Args {
         run.leave();
         (status == Status::Success).into()
     }
+}
+
+#[inline]
+fn write_argument(
+    ctx: &mut Context,
+    slot: u32,
+    argument: &Argument,
+    node: NodeRef,
+) -> NodeResult<()> {
+    match argument {
+        Argument::Literal(value) => ctx.blackboard_mut().write_arg(slot, value, node)?,
+        Argument::Expression(formula) => {
+            let value = formula.evaluate(ctx)?;
+            ctx.blackboard_mut().write(slot, Some(value), Some(node))?;
+        }
+    }
+    Ok(())
 }
 
 /// Finds a loaded tree by name, and compiles it to stand at one SubTree node.
@@ -135,7 +149,20 @@ impl DynamicSubTree {
                 list.len() - 1
             }
         };
-        self.args.write(ctx)?;
+        let own = &tree.0.variables.arguments_of_pick;
+        for (slot, argument) in
+            self.args.list.iter().filter(|(slot, _)| own.iter().all(|(other, _)| other != slot))
+        {
+            write_argument(ctx, *slot, argument, node)?;
+        }
+        if !own.is_empty() {
+            let Instance { block, links, .. } = &mut list[index];
+            let write = |ctx: &mut Context| {
+                own.iter()
+                    .try_for_each(|(slot, argument)| write_argument(ctx, *slot, argument, node))
+            };
+            ctx.nested(block.open().0, Some(links), None, write).0?;
+        }
         Ok(index)
     }
 }

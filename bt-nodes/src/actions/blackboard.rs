@@ -22,6 +22,7 @@ impl NodeExecutor for SetBlackboardValue {
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        loader.check_options("key", "value");
         if let Some(literal) = self.value.literal() {
             warn_if_unfit(loader, self.key, literal.value_type());
         }

@@ -21,6 +21,7 @@ impl Condition for BlackboardCompare {
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        loader.check_options("key", "compareValue");
         prepare_literal(loader, self.key, "compareValue", &mut self.compare_value);
         loader.answers_by_comparing(self.key, self.operator, &self.compare_value);
     }

@@ -33,6 +33,7 @@ impl NodeExecutor for Conditional {
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        loader.check_options("blackboardKey", "expectedValue");
         prepare_literal(loader, self.blackboard_key, "expectedValue", &mut self.expected_value);
         loader.forwards_ticks();
         self.aborts_self = loader.abort_type().aborts_self();

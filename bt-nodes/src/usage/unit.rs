@@ -103,6 +103,7 @@ impl Unit {
     pub fn declare(&mut self, declarations: &[Declaration]) {
         for declaration in declarations {
             self.mention(&declaration.name, UseKind::Declares, Form::Name, declaration.span);
+            self.parameters.extend(declaration.parameter.map(|_| declaration.name.clone()));
         }
     }
 

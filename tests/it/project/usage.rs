@@ -3,19 +3,6 @@ use bt_nodes::usage::{Rename, Usage, Use};
 
 use super::*;
 
-fn check(expr: &str) -> Json {
-    json!({ "type": "Check", "config": { "expr": expr } })
-}
-
-fn set(key: &str, value: i32) -> Json {
-    json!({ "type": "SetBlackboardValue", "config": { "key": key, "value": value } })
-}
-
-fn call(id: &str, mut config: Json) -> Json {
-    config["treeAssetId"] = id.into();
-    json!({ "type": "SubTree", "config": config })
-}
-
 /// `guard` shares `hp` with `heal`, and hands it to `hurt` as `life`. `crate` has an `hp` of its own.
 fn files() -> Vec<(&'static str, Json)> {
     let hurt = call(
@@ -173,4 +160,26 @@ fn renaming_a_tree_changes_the_subtrees_that_use_its_name() {
     assert_eq!(changed(&rename), ["guard", "heal"]);
     assert_still_passes(&rename);
     assert_eq!(codes(&usage(&files()).rename_tree("mend", "hurt").unwrap_err()), ["name-taken"]);
+}
+
+#[test]
+fn a_parameter_is_no_part_of_a_variable_of_its_name_outside() {
+    let files = [
+        (
+            "top.bt.json",
+            json!({ "root": call("walk", json!({ "args": { "pace": { "expr": "pace * 2" } } })) }),
+        ),
+        ("other.bt.json", json!({ "root": sequence([check("pace > 0"), subtree("walk")]) })),
+        (
+            "walk.bt.json",
+            json!({ "blackboard": [{ "name": "pace", "parameter": "in", "default": 1 }], "root": log("{pace}") }),
+        ),
+    ];
+    let rename = usage(&files).rename_variable("pace", "speed", Some("walk")).unwrap();
+    assert_eq!(changed(&rename), ["top", "walk"]);
+    assert!(rename.files[0].text.contains(r#""speed":{"expr":"pace * 2"}"#));
+    let rename = usage(&files).rename_variable("pace", "speed", Some("top")).unwrap();
+    assert!(
+        rename.files.len() == 1 && rename.files[0].text.contains(r#""pace":{"expr":"speed * 2"}"#)
+    );
 }

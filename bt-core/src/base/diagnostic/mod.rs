@@ -7,6 +7,7 @@ mod source;
 use std::sync::Arc;
 
 pub use list::Diagnostics;
+pub(crate) use source::decode;
 pub use source::{Place, Source, Span};
 
 /// Whether a problem stops a file from loading.

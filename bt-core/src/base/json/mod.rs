@@ -7,9 +7,11 @@ mod build;
 mod parse;
 mod print;
 mod reader;
+mod share;
 
 pub(crate) use build::{Object, object};
 pub use reader::{Members, Reader};
+pub(crate) use share::Sharing;
 
 use crate::base::diagnostic::Span;
 use crate::{Entity, Value, ValueType};
@@ -167,16 +169,7 @@ impl Json {
 
     /// The value that a variable of any type holds for this.
     pub fn to_value(&self) -> Value {
-        match &self.kind {
-            JsonKind::Null => Value::NULL,
-            JsonKind::Bool(flag) => (*flag).into(),
-            JsonKind::Number(number) => number.as_f64().into(),
-            JsonKind::Text(text) => text.as_str().into(),
-            JsonKind::List(items) => items.iter().map(Json::to_value).collect(),
-            JsonKind::Object(members) => {
-                Value::map(members.iter().map(|m| (m.key.as_str(), m.value.to_value())))
-            }
-        }
+        Sharing::within(self).value(self)
     }
 
     /// [`Json::to_value`] for a variable of this type. An entity keeps all its 64 bits, which a number would not.

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::base::diagnostic::Span;
 use crate::base::json::{Json, JsonKind, Member, Reader};
-use crate::base::names::{normalize, quote};
-use crate::{Diagnostic, Value, ValueType};
+use crate::base::names::{self, normalize, quote};
+use crate::{Diagnostic, Text, Value, ValueType};
 
 /// A declared variable.
 #[derive(Clone, Debug)]
@@ -21,13 +21,37 @@ pub struct Declaration {
     pub readonly: bool,
     /// What it is for.
     pub description: Option<String>,
+    /// The only texts that it may hold. If there are none, it may hold any.
+    pub options: Vec<Text>,
+    /// Whether each SubTree node that includes the tree has a copy of its own.
+    pub parameter: Option<Parameter>,
     /// Where its name stood.
     pub span: Span,
 }
 
+/// The direction of a subtree's parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Parameter {
+    /// It gets a value from `args`, `remap` or its default.
+    In,
+    /// It takes no `args` and needs no value.
+    Out,
+}
+
+impl Parameter {
+    pub(crate) const ALL: [Parameter; 2] = [Parameter::In, Parameter::Out];
+
+    /// Returns its name in files.
+    pub fn name(self) -> &'static str {
+        ["in", "out"][self as usize]
+    }
+}
+
 impl Declaration {
     /// The keys of a variable in a blackboard that is a list.
-    pub const KEYS: &[&str] = &["name", "type", "default", "readonly", "description"];
+    pub const KEYS: &[&str] =
+        &["name", "type", "default", "readonly", "description", "options", "parameter"];
 
     /// A variable that starts unset.
     pub fn new(name: impl Into<String>, value_type: ValueType) -> Self {
@@ -38,6 +62,8 @@ impl Declaration {
             default: None,
             readonly: false,
             description: None,
+            options: Vec::new(),
+            parameter: None,
             span: Span::NONE,
         }
     }
@@ -51,6 +77,18 @@ impl Declaration {
     /// Keeps nodes from writing it.
     pub fn readonly(mut self) -> Self {
         self.readonly = true;
+        self
+    }
+
+    /// Limits a string to these values.
+    pub fn with_options(mut self, options: impl IntoIterator<Item = impl Into<Text>>) -> Self {
+        self.options = options.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Makes it a parameter of its tree.
+    pub fn with_parameter(mut self, direction: Parameter) -> Self {
+        self.parameter = Some(direction);
         self
     }
 
@@ -91,7 +129,10 @@ impl Declaration {
 
     fn short_form(&self) -> Option<Member> {
         let default = Json::from(self.default.clone()?);
-        let is_plain = !self.readonly && self.description.is_none();
+        let is_plain = !self.readonly
+            && self.description.is_none()
+            && self.options.is_empty()
+            && self.parameter.is_none();
         (is_plain && default.to_value().value_type() == self.value_type)
             .then(|| Member::new(&self.name, default))
     }
@@ -101,6 +142,13 @@ impl Declaration {
             Some(Member::new("name", self.name.as_str())),
             Some(Member::new("type", self.value_type.name())),
             self.default.clone().map(|default| Member::new("default", default)),
+            (!self.options.is_empty()).then(|| {
+                Member::new(
+                    "options",
+                    self.options.iter().map(|option| &**option).collect::<Vec<_>>(),
+                )
+            }),
+            self.parameter.map(|direction| Member::new("parameter", direction.name())),
             self.readonly.then(|| Member::new("readonly", true)),
             self.description.as_deref().map(|text| Member::new("description", text)),
         ];
@@ -129,15 +177,30 @@ fn read_long(json: &Json, reader: &mut Reader) -> Option<Declaration> {
     let stated =
         members.get("type").map(|json| reader.option(json, "`type`", types).unwrap_or_default());
 
+    let options =
+        members.get("options").map(|json| read_options(json, stated, reader)).unwrap_or_default();
+    let stated = stated.or((!options.is_empty()).then_some(ValueType::String));
+    let directions = Parameter::ALL.map(|direction| (direction.name(), direction));
+    let parameter =
+        members.get("parameter").and_then(|json| reader.option(json, "`parameter`", directions));
+
     let holds_text = matches!(stated, None | Some(ValueType::String | ValueType::Any));
     let default = members.member("default").map(|member| &member.value);
     let default = default.filter(|json| holds_text || json.as_str() != Some(""));
     let what = format!("the default of {}", quote(name));
-    let default = default.and_then(|json| reader.value(json, &what, stated.unwrap_or_default()));
+    let default = default.and_then(|json| {
+        let value = reader.value(json, &what, stated.unwrap_or_default())?;
+        check_option(name, &options, &value)
+            .map_err(|error| reader.report(json.span, error))
+            .ok()?;
+        Some(value)
+    });
 
     let value_type = stated.or(default.as_ref().map(Value::value_type)).unwrap_or_default();
     Some(Declaration {
         default,
+        options,
+        parameter,
         readonly: members
             .get("readonly")
             .and_then(|json| reader.boolean(json, "`readonly`"))
@@ -149,4 +212,38 @@ fn read_long(json: &Json, reader: &mut Reader) -> Option<Declaration> {
         span: name_json.span,
         ..Declaration::new(name, value_type)
     })
+}
+
+fn read_options(json: &Json, stated: Option<ValueType>, reader: &mut Reader) -> Vec<Text> {
+    if let Some(other) = stated.filter(|stated| *stated != ValueType::String) {
+        let message =
+            format!("only a string can have `options`, and this is {}", other.with_article());
+        let error = Diagnostic::error("wrong-type", message);
+        reader.report(json.span, error.with_help("remove them, or make the type `string`"));
+        return Vec::new();
+    }
+    let items = reader.list(json, "`options`").unwrap_or_default();
+    items.iter().filter_map(|item| reader.text(item, "each of `options`").map(Text::from)).collect()
+}
+
+/// Returns whether a variable with these options may hold `value`. Null fits every variable.
+pub(crate) fn is_option(options: &[Text], value: &Value) -> bool {
+    options.is_empty()
+        || value.is_null()
+        || value.as_str().is_some_and(|text| options.iter().any(|option| &**option == text))
+}
+
+/// Refuses a literal that the variable `name` cannot hold.
+pub(crate) fn check_option(
+    name: &str,
+    options: &[Text],
+    literal: &Value,
+) -> Result<(), Diagnostic> {
+    if is_option(options, literal) {
+        return Ok(());
+    }
+    let text = literal.as_str().map_or_else(|| literal.to_string(), String::from);
+    let message = format!("{} is not an option of the variable {}", quote(&text), quote(name));
+    let help = names::suggest(&text, options.iter().take(2000).map(|option| &**option));
+    Err(Diagnostic::error("unknown-option", message).with_optional_help(help))
 }

@@ -50,19 +50,33 @@ impl TreeFile {
         }
         let mut diagnostics = Diagnostics::new();
         let json = Json::parse(source, limits, &mut diagnostics);
-        let mut file =
-            json.map(|json| TreeFile::from_json(&json, source, limits)).unwrap_or_default();
+        let Some(json) = json else { return TreeFile { diagnostics, ..TreeFile::default() } };
+        let mut file = TreeFile::from_parts(&json, false, source, limits);
+        if let [document @ Document { format: Format::Native, .. }] = &mut file.documents[..] {
+            native::move_fields(json, document);
+        }
         file.diagnostics.merge(&diagnostics);
         file
     }
 
     /// Reads a tree that is part of a larger file, such as a scenario.
     pub fn from_json(json: &Json, source: &Arc<Source>, limits: &Limits) -> TreeFile {
+        TreeFile::from_parts(json, true, source, limits)
+    }
+
+    fn from_parts(
+        json: &Json,
+        copies_fields: bool,
+        source: &Arc<Source>,
+        limits: &Limits,
+    ) -> TreeFile {
         let mut file = TreeFile::default();
         let mut reader = Reader::new(source, limits, &mut file.diagnostics);
         let left_out = &mut file.left_out;
         match detect::format(json) {
-            Ok(Format::Native) => file.documents.extend(native::read(json, &mut reader)),
+            Ok(Format::Native) => {
+                file.documents.extend(native::read(json, copies_fields, &mut reader))
+            }
             Ok(Format::EsengineEditor) => {
                 file.documents.extend(esengine::editor::read(json, &mut reader, left_out));
             }

@@ -13,7 +13,8 @@ mod write;
 
 use std::sync::Arc;
 
-pub use blackboard::Declaration;
+pub use blackboard::{Declaration, Parameter};
+pub(crate) use blackboard::{check_option, is_option};
 pub use file::{Format, TreeFile};
 pub(crate) use imported::ImportedFields;
 pub use node::{NodeSpans, NodeSpec};

@@ -28,7 +28,8 @@ impl NodeSpec {
     ];
 }
 
-pub(super) fn read(json: &Json, reader: &mut Reader) -> Option<Document> {
+/// Without `copies_fields` the nodes have no `config` and `bindings` yet: see [`move_fields`].
+pub(super) fn read(json: &Json, copies_fields: bool, reader: &mut Reader) -> Option<Document> {
     reader.check_version(json, FORMAT_VERSION)?;
     let members = reader.members(json, "a tree file", Document::KEYS)?;
     if members.member("root").is_none() {
@@ -40,7 +41,7 @@ pub(super) fn read(json: &Json, reader: &mut Reader) -> Option<Document> {
     if let Some(root) = members.get("root") {
         refuse_past_limit(root, &mut 0, 1, reader)?;
     }
-    let mut nodes = NodeReader { ancestors: Vec::new() };
+    let mut nodes = NodeReader { ancestors: Vec::new(), copies_fields };
     Some(Document {
         name: text(&members, "name", reader),
         description: text(&members, "description", reader),
@@ -54,6 +55,31 @@ pub(super) fn read(json: &Json, reader: &mut Reader) -> Option<Document> {
         source: Some(reader.source().clone()),
         ..Document::default()
     })
+}
+
+/// Gives the nodes that were read from `file` their fields. A copy would double a large literal's memory.
+pub(super) fn move_fields(mut file: Json, document: &mut Document) {
+    fn take(object: &mut Json, key: &str) -> JsonKind {
+        let JsonKind::Object(members) = &mut object.kind else { return JsonKind::Null };
+        let member =
+            members.iter_mut().find(|member| member.key == key || fold(&member.key) == key);
+        member.map(|member| std::mem::take(&mut member.value.kind)).unwrap_or_default()
+    }
+    let root = Json::from(take(&mut file, "root"));
+    drop(file);
+    let mut to_visit = Vec::from_iter(document.root.as_mut().map(|node| (root, node)));
+    while let Some((mut json, node)) = to_visit.pop() {
+        for (key, fields) in [("config", &mut node.config), ("bindings", &mut node.bindings)] {
+            if let JsonKind::Object(members) = take(&mut json, key) {
+                *fields = members;
+            }
+        }
+        if let JsonKind::List(children) = take(&mut json, "children") {
+            to_visit.extend(
+                children.into_iter().filter(|child| !child.is_null()).zip(&mut node.children),
+            );
+        }
+    }
 }
 
 /// Counts the nodes before any is made, so that a refusal costs no more memory than the JSON did.
@@ -89,6 +115,7 @@ fn text(members: &Members, key: &str, reader: &mut Reader) -> Option<String> {
 
 struct NodeReader<'j> {
     ancestors: Vec<&'j Json>,
+    copies_fields: bool,
 }
 
 impl<'j> NodeReader<'j> {
@@ -97,7 +124,8 @@ impl<'j> NodeReader<'j> {
     fn read(&mut self, json: &'j Json, reader: &mut Reader) -> NodeSpec {
         self.ancestors.push(json);
         let name_node = |problem: Diagnostic| problem.in_node(path_of(&self.ancestors));
-        let (mut node, children) = read_own_parts(json, &mut reader.decorated(&name_node));
+        let (mut node, children) =
+            read_own_parts(json, self.copies_fields, &mut reader.decorated(&name_node));
         let children = children.iter().filter(|child| !child.is_null());
         node.children.reserve_exact(children.clone().count());
         for child in children {
@@ -115,7 +143,11 @@ fn path_of(ancestors: &[&Json]) -> String {
     }))
 }
 
-fn read_own_parts<'j>(json: &'j Json, reader: &mut Reader) -> (NodeSpec, &'j [Json]) {
+fn read_own_parts<'j>(
+    json: &'j Json,
+    copies_fields: bool,
+    reader: &mut Reader,
+) -> (NodeSpec, &'j [Json]) {
     let Some(members) = reader.members(json, "a node", NodeSpec::KEYS) else {
         return Default::default();
     };
@@ -130,7 +162,8 @@ fn read_own_parts<'j>(json: &'j Json, reader: &mut Reader) -> (NodeSpec, &'j [Js
     };
     let abort_types = AbortType::ALL.map(|abort_type| (abort_type.name(), abort_type));
     let mut object = |key, what| {
-        members.get(key).and_then(|json| reader.object(json, what)).unwrap_or_default().to_vec()
+        let fields = members.get(key).and_then(|json| reader.object(json, what));
+        fields.filter(|_| copies_fields).unwrap_or_default().to_vec()
     };
     let node = NodeSpec {
         config: object("config", "`config`"),

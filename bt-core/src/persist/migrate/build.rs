@@ -7,7 +7,7 @@ use super::plan::Step;
 use super::{Change, Matching, Past, Plan, States, Variable};
 use crate::vm::transfer::{Block, NewVariables, OuterLinks};
 use crate::vm::tree::NodeInfo;
-use crate::vm::variables::{Scope, ScopeId, VariableTable, admit};
+use crate::vm::variables::{Home, Scope, ScopeId, VariableTable, admit};
 use crate::{Agent, Text, Tree, Value, ValueType};
 
 /// Replaces an agent's block and its variables. It calls no node.
@@ -117,7 +117,14 @@ impl Builder<'_> {
         variable: &Variable,
     ) -> Result<(), String> {
         let Variable { name, value, argument, .. } = variable;
-        let home = table.locate(scope, name);
+        let mut home = table.locate(scope, name);
+        // Only a picked tree's table knows its parameters.
+        let mut trees = self.matching.0.iter().flatten().map(|matched| matched.tree.table());
+        if (home.global.is_some() || home.scope != scope)
+            && trees.any(|one| one.is_private_parameter(scope, name))
+        {
+            home = Home { scope, name, global: None, readonly: false };
+        }
         if home.global.is_some() || home.scope != scope {
             let place = if home.global.is_some() { "a global" } else { "an outer tree's" };
             return value.as_ref().map_or(Ok(()), |_| Err(format!("it is {place} now")));
@@ -127,7 +134,9 @@ impl Builder<'_> {
         }
         let listed = table.find(home).filter(|found| table.is_listed(found.slot));
         // A picked tree's declaration leaves a value that is there alone, as it does in a tick.
-        let value = fitted(name, listed.map_or(ValueType::Any, |found| found.value_type), value)?;
+        let options = listed.map_or(&[][..], |found| &table[found.slot].options);
+        let value =
+            fitted(name, listed.map_or(ValueType::Any, |found| found.value_type), options, value)?;
         self.variables.set(table, home, value);
         Ok(())
     }
@@ -136,9 +145,10 @@ impl Builder<'_> {
 fn fitted(
     name: &Text,
     value_type: ValueType,
+    options: &[Text],
     value: &Option<Value>,
 ) -> Result<Option<Value>, String> {
-    let admitted = value.clone().map(|value| admit(name, value_type, value));
+    let admitted = value.clone().map(|value| admit(name, value_type, options, value));
     admitted.transpose().map_err(|error| error.to_string())
 }
 

@@ -141,7 +141,7 @@ impl Library {
         let path = path.as_ref();
         let project = Project::find(path, &self.files)?.ok_or_else(|| Project::missing(path))?;
         if let Some(globals) = project.globals() {
-            self.globals = Globals::load_file(globals)?;
+            self.globals = Globals::from_source(&self.files.read(globals, &self.limits)?)?;
         }
         self.folder = Some(project.folder().into());
         Ok(project)

@@ -22,7 +22,7 @@ use crate::{Comparison, Context, NodeError, NodeResult, Text, Value, Vec2};
 #[derive(Debug)]
 pub(crate) struct Formula {
     pub text: Text,
-    term: Term,
+    pub term: Term,
     /// It may have several forms, where its variables are of any type.
     number: Option<Number>,
     vector: Option<Vector>,

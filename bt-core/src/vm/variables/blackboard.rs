@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::table::{Place, mask_of};
+use super::unlisted::UnlistedVariable;
 use super::word::differs;
 use super::{Home, Links, ScopeId, TOP_SCOPE, VariableTable, Word, WriteError, admit, overwrite};
 use crate::base::names::normalize;
@@ -144,7 +145,9 @@ impl BlackboardMut<'_> {
         let info =
             self.table.info(slot).ok_or_else(|| WriteError::new("?", "belongs to another tree"))?;
         let value = value
-            .map(|value| admit(&info.name, info.declared_type.unwrap_or_default(), value))
+            .map(|value| {
+                admit(&info.name, info.declared_type.unwrap_or_default(), &info.options, value)
+            })
             .transpose()?;
         if let Some(index) = info.global {
             self.agent.globals(&self.table.globals).write(index, value.clone());
@@ -198,12 +201,10 @@ impl BlackboardMut<'_> {
             None => {
                 let unlisted = &mut self.agent.extras().unlisted;
                 let index = unlisted.find_or_add(&self.table.scope(home.scope).key, name);
-                let value_type = unlisted.list[index as usize].value_type;
-                self.store_unlisted(
-                    index,
-                    value.map(|value| admit(name, value_type, value)).transpose()?,
-                    node,
-                );
+                let UnlistedVariable { value_type, options, .. } = &unlisted.list[index as usize];
+                let value =
+                    value.map(|value| admit(name, *value_type, options, value)).transpose()?;
+                self.store_unlisted(index, value, node);
                 Ok(())
             }
         }
@@ -265,8 +266,10 @@ impl BlackboardMut<'_> {
         for (slot, info) in table.own_variables().filter(|(slot, _)| !table.is_listed(*slot)) {
             let unlisted = &mut agent.extras().unlisted;
             let index = unlisted.find_or_add(&table.scope(info.scope).key, &info.name);
-            let value_type = &mut unlisted.list[index as usize].value_type;
-            *value_type = info.declared_type.unwrap_or(*value_type);
+            let variable = &mut unlisted.list[index as usize];
+            if let Some(declared) = info.declared_type {
+                (variable.value_type, variable.options) = (declared, info.options.clone());
+            }
             indexes.extend((slot >= outer.len()).then_some(index));
         }
         let links = Arc::new(Links::new(links.cloned(), outer.len(), indexes));

@@ -51,9 +51,11 @@ impl Globals {
     pub fn new(declarations: impl IntoIterator<Item = Declaration>) -> Result<Self, WriteError> {
         let mut declared = Declared::default();
         for mut declaration in declarations {
-            let Declaration { name, value_type, default, .. } = &mut declaration;
-            *default =
-                default.take().map(|initial| admit(name, *value_type, initial)).transpose()?;
+            let Declaration { name, value_type, default, options, .. } = &mut declaration;
+            *default = default
+                .take()
+                .map(|initial| admit(name, *value_type, options, initial))
+                .transpose()?;
             if declared.by_name.insert(name.clone(), declared.list.len()).is_some() {
                 return Err(WriteError::new(name, "is declared twice"));
             }
@@ -146,8 +148,8 @@ impl Globals {
     pub(crate) fn write_named(&self, name: &str, value: Option<Value>) -> Result<(), WriteError> {
         let index = self.index_of(&normalize(name));
         let index = index.ok_or_else(|| WriteError::new(name, "is not among the globals"))?;
-        let value_type = self.declarations()[index].value_type;
-        self.write(index, value.map(|value| admit(name, value_type, value)).transpose()?);
+        let Declaration { value_type, options, .. } = &self.declarations()[index];
+        self.write(index, value.map(|value| admit(name, *value_type, options, value)).transpose()?);
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Reads the declaration of the globals.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::base::diagnostic::Source;
 use crate::base::json::{Json, JsonKind, Member, Reader};
@@ -15,11 +16,14 @@ impl Globals {
     /// The format has version 1, which an object may state as `$version`. Neither that nor `$schema`
     /// is a variable.
     pub fn load_file(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
+        Globals::from_source(&Source::read(path.as_ref(), &Limits::default())?)
+    }
+
+    pub(crate) fn from_source(source: &Arc<Source>) -> Result<Self, Diagnostics> {
         let (limits, mut problems) = (Limits::default(), Diagnostics::new());
-        let source = Source::read(path.as_ref(), &limits)?;
-        let json = Json::parse(&source, &limits, &mut problems);
-        let globals = json
-            .and_then(|json| read_file(json, &mut Reader::new(&source, &limits, &mut problems)));
+        let json = Json::parse(source, &limits, &mut problems);
+        let globals =
+            json.and_then(|json| read_file(json, &mut Reader::new(source, &limits, &mut problems)));
         globals.filter(|_| !problems.has_errors()).ok_or(problems)
     }
 

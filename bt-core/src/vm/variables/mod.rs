@@ -9,16 +9,21 @@ mod unlisted;
 mod word;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub(super) use blackboard::{Blackboard, BlackboardMut};
 pub use globals::Globals;
 pub(crate) use globals::WeakGlobals;
-pub(crate) use table::{Home, Scope, ScopeId, TOP_SCOPE, VariableTable, mask_of};
+pub(crate) use table::{
+    Declared, Home, Scope, ScopeId, TOP_SCOPE, VariableInfo, VariableTable, mask_of,
+};
 pub(super) use unlisted::{Links, Unlisted};
 pub(super) use word::{Kind, Word, overwrite};
 
-use crate::base::names::quote;
-use crate::{Value, ValueType};
+use super::expr::Formula;
+use crate::base::names::{quote, suggest};
+use crate::format::document::is_option;
+use crate::{Text, Value, ValueType};
 
 /// A name resolved at load, with all that a read or a write needs to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +45,14 @@ pub(crate) enum Access {
     /// The slot is a copy, and a write also goes to the agent's [`Globals`].
     Global,
     Readonly,
+}
+
+/// What a subtree's variable gets at each start.
+#[derive(Clone, Debug)]
+pub(crate) enum Argument {
+    Literal(Value),
+    /// It names variables of the including tree.
+    Expression(Arc<Formula>),
 }
 
 /// An index past every block's words and boxes.
@@ -74,7 +87,15 @@ impl fmt::Display for WriteError {
 impl std::error::Error for WriteError {}
 
 /// `value` as the variable `name` holds it, if it can.
-pub(crate) fn admit(name: &str, value_type: ValueType, value: Value) -> Result<Value, WriteError> {
+pub(crate) fn admit(
+    name: &str,
+    value_type: ValueType,
+    options: &[Text],
+    value: Value,
+) -> Result<Value, WriteError> {
+    if !is_option(options, &value) {
+        return Err(not_an_option(name, options, &value));
+    }
     if !value.is_finite() {
         return Err(WriteError::new(
             name,
@@ -87,4 +108,12 @@ pub(crate) fn admit(name: &str, value_type: ValueType, value: Value) -> Result<V
             format_args!("holds {}, not {}", value_type.with_article(), value.describe()),
         )
     })
+}
+
+#[cold]
+fn not_an_option(name: &str, options: &[Text], value: &Value) -> WriteError {
+    let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+    let hint = suggest(&text, options.iter().take(100).map(|option| &**option));
+    let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+    WriteError::new(name, format_args!("has no option {}{hint}", quote(&text)))
 }

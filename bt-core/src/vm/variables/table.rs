@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Access, Globals, Mask, NO_WORD, VarRef, Word};
+use super::{Access, Argument, Globals, Mask, NO_WORD, VarRef, Word};
 use crate::vm::block::Boxed;
 use crate::{Text, Value, ValueType};
 
@@ -37,6 +37,8 @@ pub(crate) struct VariableTable {
     pub globals: Globals,
     /// Whether a node may write a global. Agents that do cannot tick side by side.
     pub writes_globals: bool,
+    /// For a dynamic subtree: the slots that it writes at each start, in place of its node's plain `args`.
+    pub arguments_of_pick: Vec<(u32, Argument)>,
 }
 
 /// The top tree, or one use of a subtree.
@@ -54,9 +56,16 @@ pub(crate) struct Scope {
 
 #[derive(Debug, Default)]
 struct Names {
-    /// The names that the scope's file declares, and whether as readonly.
-    declared: HashMap<Text, bool>,
+    /// The names that the scope's file declares.
+    declared: HashMap<Text, Declared>,
     slots: HashMap<Text, u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Declared {
+    pub readonly: bool,
+    /// Whether it is a parameter that no `remap` leads out.
+    pub is_private: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +76,8 @@ pub(crate) struct VariableInfo {
     pub global: Option<usize>,
     pub declared_type: Option<ValueType>,
     pub initial: Option<Value>,
+    /// Empty unless it may hold only these texts.
+    pub options: Arc<[Text]>,
     word: u32,
 }
 
@@ -129,8 +140,8 @@ impl VariableTable {
     }
 
     /// Notes that a scope's file declares a name.
-    pub fn declare(&mut self, scope: ScopeId, name: &str, readonly: bool) {
-        self.names_mut(scope).declared.insert(name.into(), readonly);
+    pub fn declare(&mut self, scope: ScopeId, name: &str, declared: Declared) {
+        self.names_mut(scope).declared.insert(name.into(), declared);
     }
 
     /// `slot` is one of this table's.
@@ -160,13 +171,18 @@ impl VariableTable {
             Some(index) => Arc::make_mut(&mut self.global_slots).insert(index, slot),
             None => self.names_mut(scope).slots.insert(name.clone(), slot),
         };
-        let declared_type = global.map(|index| self.globals.declarations()[index].value_type);
+        let declared = global.map(|index| &self.globals.declarations()[index]);
+        let declared_type = declared.map(|declared| declared.value_type);
+        let options = declared.filter(|declared| !declared.options.is_empty());
+        let options =
+            options.map(|declared| declared.options.as_slice().into()).unwrap_or_default();
         self.list.push(VariableInfo {
             name,
             scope,
             global,
             declared_type,
             initial: None,
+            options,
             word: NO_WORD,
         });
         if !is_arg {
@@ -282,8 +298,8 @@ impl VariableTable {
         loop {
             let here = self.scope(scope);
             let declared = self.in_names(scope, |names| names.declared.get(name));
-            readonly |= declared == Some(true);
-            if here.args.contains(name) {
+            readonly |= declared.is_some_and(|declared| declared.readonly);
+            if here.args.contains(name) || declared.is_some_and(|declared| declared.is_private) {
                 return Home { scope, name, global: None, readonly };
             }
             match (here.parent, here.remap.get(name)) {
@@ -297,6 +313,33 @@ impl VariableTable {
                 }
             }
         }
+    }
+
+    /// Returns each scope that [`VariableTable::locate`] passes through, with the name that it has there.
+    pub fn way_out<'n>(
+        &'n self,
+        scope: ScopeId,
+        name: &'n str,
+    ) -> impl Iterator<Item = (ScopeId, &'n str)> {
+        let home = self.locate(scope, name).scope;
+        std::iter::successors(Some((scope, name)), move |&(scope, name)| {
+            let here = self.scope(scope);
+            Some((
+                here.parent.filter(|_| scope != home)?,
+                here.remap.get(name).map_or(name, |outer| outer),
+            ))
+        })
+    }
+
+    /// Returns whether a scope's own file declares a name.
+    pub fn declares(&self, scope: ScopeId, name: &str) -> bool {
+        self.in_names(scope, |names| names.declared.get(name)).is_some()
+    }
+
+    /// Returns whether a name is a parameter of a scope, and stays inside it.
+    pub fn is_private_parameter(&self, scope: ScopeId, name: &str) -> bool {
+        self.in_names(scope, |names| names.declared.get(name))
+            .is_some_and(|declared| declared.is_private)
     }
 
     /// The variable at `home`, if a node or a declaration gave it a slot.
@@ -315,7 +358,8 @@ impl VariableTable {
             (false, Some(_)) => Access::Global,
             (false, None) => Access::Local,
         };
-        let writable_word = if access == Access::Local { word } else { NO_WORD };
+        let is_plain = access == Access::Local && self[slot].options.is_empty();
+        let writable_word = if is_plain { word } else { NO_WORD };
         VarRef {
             slot,
             word,

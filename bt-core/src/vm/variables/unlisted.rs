@@ -17,6 +17,7 @@ pub(crate) struct UnlistedVariable {
     pub scope: Text,
     pub name: Text,
     pub value_type: ValueType,
+    pub options: Arc<[Text]>,
     pub value: Option<Value>,
 }
 
@@ -38,6 +39,7 @@ impl Unlisted {
                 scope: scope.clone(),
                 name,
                 value_type: ValueType::Any,
+                options: Arc::default(),
                 value: None,
             });
             index

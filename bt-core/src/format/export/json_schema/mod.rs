@@ -122,6 +122,16 @@ fn variable() -> Object {
             "name": text("The variable's name."),
             "type": object! { "description": "What it may hold.", "enum": names },
             "default": object! { "description": "Its initial value. Without one it starts unset." },
+            "options": object! {
+                "description": "For a string: the only values that it may have.",
+                "type": "array",
+                "items": object! { "type": "string" },
+            },
+            "parameter": choices([
+                ("in".into(), "At each start it gets its value from `args`, else its default.".into()),
+                ("out".into(), "It takes no `args`. Map it with `remap` to read it outside.".into()),
+            ])
+            .with("description", "Gives each SubTree node that includes this tree a copy of its own."),
             "readonly": object! {
                 "description": "Keeps nodes from writing it. The game still can.",
                 "type": "boolean",

@@ -1,0 +1,70 @@
+//! Warnings about names that are probably misspelled.
+
+use super::*;
+
+fn found(root: Json) -> Vec<String> {
+    let subtrees = [
+        ("walk.bt.json", json!({ "blackboard": { "pace": 1 }, "root": check("pace > 0") })),
+        ("run.bt.json", json!({ "blackboard": { "pace": 5 }, "root": subtree("say") })),
+        ("say.bt.json", json!({ "root": log("{word}") })),
+        ("spot.bt.json", json!({ "root": set("seen", true) })),
+        ("nest.bt.json", json!({ "blackboard": { "pace": 9 }, "root": subtree("walk") })),
+    ];
+    findings(load(json!({ "alert": false, "speed": 2, "slot1": 0 }), root, &subtrees))
+}
+
+#[test]
+fn each_slip_gets_one_warning_with_the_name_that_was_meant() {
+    for (root, expected) in [
+        (
+            call("walk", json!({ "args": { "pase": 2 } })),
+            r#"unused-argument "pase" did you mean `pace`?"#,
+        ),
+        (
+            call("walk", json!({ "remap": { "pase": "speed" } })),
+            r#"unused-argument "pase" did you mean `pace`?"#,
+        ),
+        (
+            call("run", json!({ "args": { "wrod": 2 } })),
+            r#"unused-argument "wrod" did you mean `word`?"#,
+        ),
+        (
+            call("walk", json!({ "remap": { "pace": "sped" } })),
+            r#"unknown-variable "sped" did you mean `speed`?"#,
+        ),
+        (
+            call("say", json!({ "remap": { "word": "sped" } })),
+            r#"unknown-variable "sped" did you mean `speed`?"#,
+        ),
+        (
+            call("spot", json!({ "remap": { "seen": "alrt" } })),
+            r#"unknown-variable "alrt" did you mean `alert`?"#,
+        ),
+        (set("alrt", true), r#"unknown-variable "alrt" did you mean `alert`?"#),
+        (set("Alert", true), r#"unknown-variable "Alert" did you mean `alert`?"#),
+        (
+            sequence([subtree("walk"), subtree("run")]),
+            r#"conflicting-defaults "pace" declare it in the including tree"#,
+        ),
+    ] {
+        let found = found(root);
+        assert!(found.len() == 1 && found[0].starts_with(expected), "{expected}: {found:?}");
+    }
+}
+
+#[test]
+fn what_is_meant_gets_none() {
+    for root in [
+        call("run", json!({ "args": { "pace": 2, "word": "hi" } })),
+        call("walk", json!({ "remap": { "pace": "speed" } })),
+        sequence([set("fresh", 1), call("walk", json!({ "remap": { "pace": "fresh" } }))]),
+        call("spot", json!({ "remap": { "seen": "forTheGame" } })),
+        sequence([set("alrt", true), log("{alrt}")]),
+        sequence([set("alertLevel", 1), set("slot2", 1)]),
+        sequence([subtree("walk"), subtree("walk")]),
+        sequence([subtree("walk"), call("run", json!({ "args": { "pace": 2 } }))]),
+        subtree("nest"),
+    ] {
+        assert_eq!(found(root.clone()), [""; 0], "{root}");
+    }
+}

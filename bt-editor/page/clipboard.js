@@ -3,7 +3,7 @@
 import { check } from "./checking.js";
 import { add, naturalPlace } from "./edits.js";
 import { parse } from "./files/tabs.js";
-import { adopt } from "./model/blackboard.js";
+import { adopt, asParameter } from "./model/blackboard.js";
 import { carriedWith } from "./model/shape.js";
 import { copiesFor, docFrom, preorder } from "./model/tree.js";
 import { printDoc, printNodes } from "./text/print.js";
@@ -55,7 +55,15 @@ export async function paste(tab, typed) {
     return toast("The clipboard holds no node.");
   }
   const nodes = copiesFor(doc.parked, tab.doc);
-  add(tab, nodes, naturalPlace(tab, nodes), adopt(tab.doc, doc.variables));
+  add(
+    tab,
+    nodes,
+    naturalPlace(tab, nodes),
+    adopt(
+      tab.doc,
+      doc.variables.map((variable) => asParameter(variable, undefined)),
+    ),
+  );
 }
 
 /** @param {Tab} tab */

@@ -138,6 +138,9 @@ interface Variable {
   type: string;
   default?: Json;
   readonly?: boolean;
+  /** The only values that a string may have. */
+  options?: string[] | null;
+  parameter?: "in" | "out";
   description?: string;
 }
 

@@ -1,7 +1,7 @@
 //! Files may spell a name loosely, as in `"abort_type": "Both"`. The page gets one spelling, and
 //! since the spans stay, a save keeps the file's own wherever nothing was edited.
 
-use bt_core::document::Declaration;
+use bt_core::document::{Declaration, Parameter};
 use bt_core::json::{Json, JsonKind};
 use bt_core::meta::{FieldMeta, FieldType};
 use bt_core::{AbortType, Document, NodeSpec, Registry, ValueType, names};
@@ -29,6 +29,10 @@ pub(crate) fn standardize(tree: &mut Json, registry: &Registry) {
         keys(variable, &plain(Declaration::KEYS.iter().copied()));
         option(get_mut(variable, "type"), &plain(ValueType::ALL.iter().map(|one| one.name())));
         flag(get_mut(variable, "readonly"));
+        option(
+            get_mut(variable, "parameter"),
+            &plain([Parameter::In.name(), Parameter::Out.name()]),
+        );
     }
     for_each_mut(tree, |node| {
         keys(node, &plain(NodeSpec::KEYS.iter().copied()));

@@ -2,9 +2,10 @@
 
 import { call } from "../api.js";
 import { declarationsFor } from "../clipboard.js";
-import { adopt } from "../model/blackboard.js";
-import { stackTop, titleOf } from "../model/catalog.js";
-import { docFrom, locate, nodeFrom, replace } from "../model/tree.js";
+import { adopt, asParameter } from "../model/blackboard.js";
+import { metaOf, stackTop, titleOf } from "../model/catalog.js";
+import { member } from "../model/json.js";
+import { docFrom, locate, nodeFrom, preorder, replace } from "../model/tree.js";
 import { state } from "../state.js";
 import { printDoc } from "../text/print.js";
 import { askText, confirm, toast } from "../ui/dialog.js";
@@ -132,8 +133,15 @@ export async function deleteFile({ path, version }) {
   await refresh();
 }
 
+/** @type {(branch: TreeNode, name: string) => boolean} */
+function writes(branch, name) {
+  return preorder(branch).some((node) =>
+    metaOf(node)?.fields.some((field) => field.writes && member(node.json.config, field.name) === name),
+  );
+}
+
 /**
- * Moves a branch to a file of its own, with the declarations of the variables that it uses.
+ * Moves a branch to a file of its own, whose parameters are the variables that it uses.
  * The file goes beside the tree's, where every command finds it without being told of a folder.
  * @param {Tab} tab
  * @param {TreeNode} node
@@ -155,9 +163,13 @@ export async function extract(tab, node) {
   if (!typed || !latest) return;
   const [path, root] = [pathFor(folder + typed), stackTop(tab.doc, latest)];
   const subtree = { ...docFrom({ version: 1, name: freeName(path) }), root, style: tab.doc.style };
-  const file = await create(path, adopt(subtree, await declarationsFor(tab, [root])));
+  const used = await declarationsFor(tab, [root]);
+  const parameters = used.map((variable) => asParameter(variable, writes(root, variable.json.name) ? "out" : "in"));
+  const file = await create(path, adopt(subtree, parameters));
   if (!file) return;
-  const stand = nodeFrom({ type: "SubTree", config: { treeAssetId: referenceTo(file) } });
+  // Mapped to the variables that they were, the parameters change nothing in how the tree runs.
+  const remap = used.length > 0 && { remap: Object.fromEntries(used.map(({ json }) => [json.name, json.name])) };
+  const stand = nodeFrom({ type: "SubTree", config: { treeAssetId: referenceTo(file), ...remap } });
   tab.edit(replace(tab.doc, root.uid, () => [stand]));
   tab.select(stand.uid);
 }

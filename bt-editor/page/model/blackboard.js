@@ -89,3 +89,12 @@ export function amend(doc, uid, parts) {
     return [{ ...variable, json }];
   });
 }
+
+/**
+ * @param {TreeNode} variable
+ * @param {Variable["parameter"]} direction Undefined makes it an ordinary variable.
+ * @returns {TreeNode}
+ */
+export function asParameter(variable, direction) {
+  return { ...variable, json: withMember(variable.json, "parameter", direction) };
+}

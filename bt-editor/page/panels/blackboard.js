@@ -6,15 +6,21 @@ import { amend, declare, INITIAL_VALUES, replaceVariable } from "../model/blackb
 import { brief } from "../model/json.js";
 import { changed, state } from "../state.js";
 import { notesOf } from "../text/notes.js";
-import { heading, iconButton, problemNote, toggle } from "../ui/controls.js";
+import { heading, iconButton, problemNote, segmented, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { inProgress } from "../ui/typing.js";
 import { noteRows } from "./notes.js";
-import { valueInput } from "./values.js";
+import { typeOfVariable, valueInput } from "./values.js";
 import { knownVariables, newVariable } from "./variables.js";
 
 /** @import { Tab } from "../model/tab.js" */
+
+const PARAMETERS = [
+  { id: "", text: "No", title: "Shared with a tree that includes this one" },
+  { id: "in", text: "In", title: "Each SubTree node gives it a value" },
+  { id: "out", text: "Out", title: "A result, which a SubTree node can map to a variable" },
+];
 
 /** @param {string | null} name */
 function openDetails(name) {
@@ -117,15 +123,13 @@ function declarationForm(tab, variable, usage) {
   /** @type {(parts: JsonObject, typingIn?: string) => void} */
   const set = (parts, typingIn) => tab.edit(amend(tab.doc, uid, parts), typingIn && `${name} ${typingIn}`);
   const types = Object.keys(INITIAL_VALUES).map((option) => h("option", { value: option }, option));
-  const initial = valueInput(
-    { type: /array|object/.test(type) ? "any" : type },
-    {
-      label: "Initial value",
-      value: variable.default,
-      fallback: "unset",
-      set: (value, isTyping) => set({ default: value }, isTyping ? "default" : undefined),
-    },
-  );
+  const initial = valueInput(typeOfVariable(variable), {
+    isVerbatim: true,
+    label: "Initial value",
+    value: variable.default,
+    fallback: "unset",
+    set: (value, isTyping) => set({ default: value }, isTyping ? "default" : undefined),
+  });
   return [
     h(
       "label.pair",
@@ -143,11 +147,23 @@ function declarationForm(tab, variable, usage) {
       "Type",
       h(
         "select",
-        { value: type, onchange: ({ target }) => set({ type: target.value, default: INITIAL_VALUES[target.value] }) },
+        {
+          value: type,
+          onchange: ({ target }) =>
+            set({ type: target.value, default: INITIAL_VALUES[target.value], options: undefined }),
+        },
         types,
       ),
     ),
+    type === "string" && h("label.pair", {}, "Options", optionsInput(variable, set)),
     h("div.pair", {}, "Starts as", initial),
+    !tab.doc.style.isGlobals &&
+      h(
+        "div.pair",
+        {},
+        "Parameter",
+        segmented("Parameter", PARAMETERS, variable.parameter ?? "", (id) => set({ parameter: id || undefined })),
+      ),
     h(
       "label.pair",
       {},
@@ -173,6 +189,27 @@ function declarationForm(tab, variable, usage) {
       iconButton("trash", `Delete ${name}`, () => remove(tab, variable)),
     ),
   ];
+}
+
+/**
+ * @param {Variable} variable
+ * @param {(parts: JsonObject) => void} set
+ */
+function optionsInput(variable, set) {
+  /** @param {{target: HTMLTextAreaElement}} event */
+  const onchange = ({ target }) => {
+    const options = [...new Set(target.value.split("\n").map((option) => option.trim()))].filter(Boolean);
+    const isBlank = variable.default === "" && options.length > 0;
+    set({ options: options.length > 0 ? options : undefined, default: isBlank ? options[0] : variable.default });
+  };
+  const options = [variable.options ?? []].flat();
+  return h("textarea", {
+    "aria-label": "Options",
+    placeholder: "One a line",
+    rows: options.length || 1,
+    value: options.join("\n"),
+    onchange,
+  });
 }
 
 /**

@@ -1,19 +1,20 @@
 // One field of a node's form: a literal, a variable or an expression.
 
-import { inWords } from "../model/catalog.js";
+import { inWords, metaOf } from "../model/catalog.js";
 import { spell } from "../model/expressions.js";
 import { isObject, member } from "../model/json.js";
 import { withField } from "../model/tree.js";
 import { changed } from "../state.js";
 import { iconButton, problemNote, prose, segmented } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { parametersOf } from "./parameters.js";
 import { subtreePicker } from "./subtree.js";
-import { valueInput } from "./values.js";
-import { variablePicker } from "./variables.js";
+import { typeOfVariable, valueInput } from "./values.js";
+import { knownVariables, variablePicker } from "./variables.js";
 
 /** @import { Tab } from "../model/tab.js" */
 
-const SOURCES = [
+export const SOURCES = [
   { id: "literal", text: "Value", title: "A fixed value" },
   { id: "variable", text: "Var", title: "Read from a variable" },
   { id: "expression", text: "ƒx", title: "Worked out by an expression" },
@@ -57,7 +58,7 @@ export function fieldView(tab, node, field, problems) {
 
   const control =
     source === "literal"
-      ? literalInput(field, {
+      ? literalInput(tab, node, field, {
           label,
           value: literal,
           fallback: field.default,
@@ -89,11 +90,50 @@ export function fieldView(tab, node, field, problems) {
 }
 
 /**
+ * @param {Tab} tab
+ * @param {TreeNode} node
  * @param {FieldMeta} field
  * @param {import("./values.js").Slot} slot
  */
-function literalInput(field, slot) {
-  return field.name === "treeAssetId" ? subtreePicker(slot) : valueInput(field, slot);
+function literalInput(tab, node, field, slot) {
+  if (field.name === "treeAssetId") return subtreePicker(slot);
+  if (metaOf(node)?.flow === "subTree" && field.type === "map") return otherEntries(node, field, slot);
+  const choices = (field.item ?? field).type === "any" && choicesFor(tab, node);
+  if (!choices) return valueInput(field, slot);
+  return valueInput(field.type === "list" ? { ...field, item: choices } : choices, { ...slot, isVerbatim: true });
+}
+
+/**
+ * If a node is about a variable that has options, its values are those.
+ * @param {Tab} tab
+ * @param {TreeNode} node
+ */
+function choicesFor(tab, node) {
+  const { config, bindings } = node.json;
+  const [first] = metaOf(node)?.fields ?? [];
+  const name = first && (first.type === "variable" ? member(config, first.name) : member(bindings, first.name));
+  const subject = knownVariables(tab).find((variable) => variable.name === name);
+  const type = subject && typeOfVariable(subject);
+  return type?.type === "options" && type;
+}
+
+/**
+ * The entries of `args` or `remap` that are no parameters, which have forms of their own.
+ * @param {TreeNode} node
+ * @param {FieldMeta} field
+ * @param {import("./values.js").Slot} slot
+ */
+function otherEntries(node, field, slot) {
+  const names = new Set(parametersOf(node).map(({ name }) => name));
+  if (!isObject(slot.value) || names.size === 0) return valueInput(field, slot);
+  /** @param {boolean} areParameters */
+  const part = (areParameters) =>
+    Object.fromEntries(Object.entries(slot.value).filter(([name]) => names.has(name) === areParameters));
+  return valueInput(field, {
+    ...slot,
+    value: part(false),
+    set: (others, isTyping) => slot.set({ ...part(true), ...others }, isTyping),
+  });
 }
 
 /**

@@ -1,6 +1,6 @@
 // An input for an expression, which completes names and shows their types.
 
-import { FUNCTIONS, KEYWORDS, spell } from "../model/expressions.js";
+import { FUNCTIONS, KEYWORDS, quoted, spell } from "../model/expressions.js";
 import { changed, state } from "../state.js";
 import { h } from "../ui/dom.js";
 import { keyName } from "../ui/keys.js";
@@ -22,6 +22,19 @@ let popup = null;
 function suggest(before, isAsked) {
   const variables = state.tab ? knownVariables(state.tab).filter(({ origin }) => origin !== "undeclared") : [];
   const [, owner, word = ""] = /(?:([\p{ID_Continue}]+)\.)?([\p{ID_Continue}]*)$/u.exec(before) ?? [];
+  const [, compared, begun] = /([\p{ID_Continue}]+)\s*[=!]=\s*('[^']*|)$/u.exec(before) ?? [];
+  const options = variables.find(({ name }) => name === compared)?.options;
+  if (Array.isArray(options) && options.length > 0) {
+    const items = options.map((option) => ({
+      name: quoted(String(option)),
+      text: quoted(String(option)),
+      type: "option",
+    }));
+    return {
+      length: begun.length,
+      items: items.filter(({ text }) => text.startsWith(begun)).slice(0, MAX_SUGGESTIONS),
+    };
+  }
   const isInString = /['"]/.test(before.replace(/'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g, ""));
   if (isInString || !(word || owner || isAsked) || /^\d/.test(word)) return { length: 0, items: [] };
   const { type, default: initial } = variables.find(({ name }) => name === owner) ?? {};

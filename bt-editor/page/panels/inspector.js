@@ -12,6 +12,7 @@ import { nodeIcon } from "../ui/icons.js";
 import { inProgress } from "../ui/typing.js";
 import { fieldView } from "./field.js";
 import { noteRows } from "./notes.js";
+import { parametersOf, parameterView } from "./parameters.js";
 
 /** @import { Tab } from "../model/tab.js" */
 
@@ -126,14 +127,20 @@ function nodeForm(tab, node) {
       {},
       fields
         .filter(({ name, deprecated }) => !deprecated || problems.some(({ field }) => field === name))
-        .map((field) =>
+        .flatMap((field) => [
           fieldView(
             tab,
             node,
             field,
             problems.filter((problem) => problem.field === field.name),
           ),
-        ),
+          field.name === "treeAssetId" &&
+            h(
+              "div.parameters",
+              {},
+              parametersOf(node).map((one) => parameterView(tab, node, one)),
+            ),
+        ]),
       abortField(node, (abortType) => set("abortType", abortType === "none" ? undefined : abortType)),
       strays,
       strayRows(json, NODE_KEYS, (key) => set(key, undefined)),

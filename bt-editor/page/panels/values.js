@@ -65,6 +65,16 @@ export function valueInput(type, slot) {
   return textInput(slot, toText, fromText);
 }
 
+/**
+ * Returns the kind of input that suits a variable's values.
+ * @param {Variable} variable
+ * @returns {FieldType}
+ */
+export function typeOfVariable({ type, options }) {
+  if (!Array.isArray(options) || options.length === 0) return { type: /array|object/.test(type) ? "any" : type };
+  return { type: "options", options: options.map((name) => ({ name: String(name), description: "" })) };
+}
+
 /** @param {Json} value */
 function asText(value) {
   return typeof value === "string" ? value : toText(value);
@@ -175,7 +185,12 @@ function listInput(type, slot, items) {
     /** @type {Slot["set"]} */
     const set = (next, isTyping) => slot.set(items.with(index, next ?? blank(type)), isTyping);
     const remove = iconButton("close", `Remove ${label}`, () => slot.set(items.toSpliced(index, 1)));
-    return h("div.inline", {}, valueInput(type, { label, value, set, min: slot.min, max: slot.max }), remove);
+    return h(
+      "div.inline",
+      {},
+      valueInput(type, { label, value, set, min: slot.min, max: slot.max, isVerbatim: slot.isVerbatim }),
+      remove,
+    );
   });
   return h(
     "div.group",

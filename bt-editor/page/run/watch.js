@@ -2,7 +2,7 @@
 
 import { typeOfValue, variablesOf } from "../model/blackboard.js";
 import { brief, member } from "../model/json.js";
-import { valueInput } from "../panels/values.js";
+import { typeOfVariable, valueInput } from "../panels/values.js";
 import { state } from "../state.js";
 import { heading } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -17,24 +17,25 @@ export function watchPanel(session) {
   const { globals } = state.project;
   const earlier = session.frames[session.index - 1]?.variables ?? variables;
   const tab = session.places.find(Boolean)?.tab;
-  const declared = new Map([...(tab ? variablesOf(tab.doc) : []), ...globals].map(({ name, type }) => [name, type]));
+  const declared = new Map(
+    [...(tab ? variablesOf(tab.doc) : []), ...globals].map((variable) => [variable.name, variable]),
+  );
   const names = new Set([...declared.keys(), ...(tab?.uses.keys() ?? []), ...Object.keys(variables)]);
   // A trace file has a global only once its agent has written it.
   const isUnknown = (/** @type {string} */ name) => session.kind === "trace" && isGlobal(name);
   const isGlobal = (/** @type {string} */ name) => globals.some((global) => global.name === name);
   const rows = [...names].map((name) => {
     const value = member(variables, name);
-    const isFlag = (declared.get(name) ?? typeOfValue(value)) === "boolean";
-    const input = valueInput(
-      { type: isFlag ? "boolean" : declared.get(name) === "string" ? "string" : "any" },
-      {
-        label: name,
-        value: rounded(value),
-        fallback: isUnknown(name) ? "not recorded" : "unset",
-        isLive: true,
-        set: (next) => session.set(name, next ?? null),
-      },
-    );
+    const known = declared.get(name);
+    const own = known ? typeOfVariable(known) : { type: typeOfValue(value) };
+    const input = valueInput(/boolean|options/.test(own.type) || known?.type === "string" ? own : { type: "any" }, {
+      label: name,
+      value: rounded(value),
+      fallback: isUnknown(name) ? "not recorded" : "unset",
+      isLive: true,
+      isVerbatim: true,
+      set: (next) => session.set(name, next ?? null),
+    });
     const hasChanged = JSON.stringify(value) !== JSON.stringify(member(earlier, name));
     return h(
       "div.watch",

@@ -50,7 +50,7 @@ impl Api {
 
 fn describe_globals(library: &bt_core::Library) -> Vec<serde_json::Value> {
     let describe = |one: &bt_core::document::Declaration| {
-        let mut described = json!({ "name": one.name, "type": one.value_type, "readonly": one.readonly, "description": one.description });
+        let mut described = json!({ "name": one.name, "type": one.value_type, "readonly": one.readonly, "options": one.options.iter().map(|option| &**option).collect::<Vec<_>>(), "description": one.description });
         if let Some(default) = &one.default {
             described["default"] = Json::from(default.clone()).to_serde();
         }

@@ -77,15 +77,26 @@ impl Program {
     }
 
     /// Returns what the top tree calls a variable of a node under `parent`, unless it is private.
-    fn outer_name(&self, parent: Option<usize>, name: String) -> Option<String> {
+    fn outer_name(&self, parent: Option<usize>, document: usize, name: String) -> Option<String> {
+        let mut inner = document;
         let above = parent.into_iter().flat_map(|parent| self.lineage(parent));
-        above.filter_map(|node| self.nodes[node].subtree.as_ref()).try_fold(name, |name, config| {
+        let mut hosts = above.filter_map(|node| {
+            Some((self.nodes[node].subtree.as_ref()?, self.nodes[node].document))
+        });
+        hosts.try_fold(name, |name, (config, outer)| {
+            let declared = self.documents[std::mem::replace(&mut inner, outer)]
+                .tree
+                .get("blackboard")
+                .and_then(Json::as_list);
+            let is_parameter = |one: &Json| {
+                one.get("parameter").is_some()
+                    && one.get("name").and_then(Json::as_str) == Some(&name)
+            };
             let entry = |key| config.get(key)?.get(&name);
-            let shares = config.get("shareBlackboard").and_then(Json::to_bool) != Some(false);
-            match entry("remap").and_then(Json::as_str) {
-                Some(outer) => Some(outer.into()),
-                None => (shares && entry("args").is_none()).then_some(name),
-            }
+            let shares = config.get("shareBlackboard").and_then(Json::to_bool) != Some(false)
+                && entry("args").is_none()
+                && !declared.unwrap_or_default().iter().any(is_parameter);
+            entry("remap").and_then(Json::as_str).map(String::from).or(shares.then_some(name))
         })
     }
 
@@ -127,8 +138,10 @@ impl Program {
             let parent = node.parent.map(|parent| base + parent as usize);
             let named =
                 json.map(|json| variables::named_by(json, library.registry())).unwrap_or_default();
-            let variables =
-                named.into_iter().filter_map(|name| self.outer_name(parent, name)).collect();
+            let variables = named
+                .into_iter()
+                .filter_map(|name| self.outer_name(parent, document, name))
+                .collect();
             let config = json.and_then(|json| json.get("config"));
             let label = || meta.map_or(node.type_name.clone(), |meta| label_of(meta, config));
             self.nodes.push(Node {

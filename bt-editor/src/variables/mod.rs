@@ -109,6 +109,14 @@ fn in_node(node: &mut Json, registry: &Registry, visit: Visit) {
                     .iter_mut()
                     .for_each(|outside| in_name(&mut outside.value, visit));
             }
+            (_, "args") if meta.flow == Some(Flow::SubTree) => {
+                let formulas = members_mut(&mut literal)
+                    .iter_mut()
+                    .filter_map(|arg| get_mut(&mut arg.value, "expr"));
+                formulas.for_each(|formula| {
+                    edit_text(formula, |text| text::in_expression(text, visit))
+                });
+            }
             _ => in_literal(&mut literal, &field.field_type, visit),
         }
         if literal != before {

@@ -5,7 +5,7 @@ use crate::base::diagnostic::Span;
 use crate::format::meta::{Flow, NodeKind};
 use crate::node::Promises;
 use crate::vm::Code;
-use crate::{Diagnostic, Loader, NodeDefinition, Setting};
+use crate::{Diagnostic, ListedChild, Loader, NodeDefinition, Setting};
 
 impl Compiler<'_> {
     /// Notes for each node the largest test that it is part of.
@@ -33,19 +33,32 @@ impl Compiler<'_> {
     }
 
     pub(super) fn build(&mut self) {
+        let mut parents = Vec::new();
         for node in 0..self.node_count() {
             let first_use = self.uses.len();
             let definition = self.expanded.drafts[node as usize].definition.clone();
             let mut built = definition
-                .and_then(|definition| self.build_node(node, &definition))
+                .and_then(|definition| self.build_node(node, &definition, &mut parents))
                 .unwrap_or_default();
             built.reads =
                 self.uses[first_use..].iter().fold(0, |reads, (_, one)| reads | one.variable.mask);
             self.built.push(built);
         }
+        // Configs are checked in the file's order, which numbers the variables. A parent's code is
+        // made after its children's, so that it can look at theirs.
+        for (node, definition, config) in parents.into_iter().rev() {
+            let built = self.build_code(node, &definition, &config, false).unwrap_or_default();
+            self.built[node as usize] = Built { reads: self.built[node as usize].reads, ..built };
+        }
     }
 
-    fn build_node(&mut self, node: u32, definition: &NodeDefinition) -> Option<Built> {
+    /// A node with code and children is added to `parents` instead.
+    fn build_node(
+        &mut self,
+        node: u32,
+        definition: &NodeDefinition,
+        parents: &mut Vec<(u32, NodeDefinition, Setting)>,
+    ) -> Option<Built> {
         if definition.meta.flow == Some(Flow::SubTree) {
             return self.build_subtree(node);
         }
@@ -53,6 +66,10 @@ impl Compiler<'_> {
         match definition.meta.flow {
             Some(Flow::Named) => self.build_named(node, &config),
             Some(flow) => Some(Built::of(Code::routing(flow))),
+            None if self.expanded.children(node).next().is_some() => {
+                parents.push((node, definition.clone(), config));
+                None
+            }
             None => self.build_code(node, definition, &config, false),
         }
     }
@@ -65,13 +82,17 @@ impl Compiler<'_> {
         is_named: bool,
     ) -> Option<Built> {
         let build = definition.build.as_ref();
-        let (code, promises, option_fields) = self.loading(node, config, is_named, |loader| {
-            (
-                build.and_then(|build| build(loader)),
-                loader.promises,
-                std::mem::take(&mut loader.option_fields),
-            )
-        });
+        let (code, promises, option_fields, declared) =
+            self.loading(node, config, is_named, |loader| {
+                (
+                    build.and_then(|build| build(loader)),
+                    loader.promises,
+                    std::mem::take(&mut loader.option_fields),
+                    std::mem::take(&mut loader.declared),
+                )
+            });
+        self.expanded.nodes[node as usize].declared =
+            (!declared.is_empty()).then(|| declared.into());
         self.check_option_fields(node, config, &option_fields);
         if code.is_none() && !self.problems.has_errors() {
             let message = format!(
@@ -93,6 +114,19 @@ impl Compiler<'_> {
         let nodes = &self.expanded.nodes;
         let children: Vec<_> =
             self.expanded.children(node).map(|child| &*nodes[child as usize].meta).collect();
+        let mut enabled = self.expanded.children(node).enumerate();
+        let listed = self.expanded.drafts[node as usize].spec.children.iter().map(|spec| {
+            let (index, child) = spec.is_enabled().then(|| enabled.next()).flatten().unzip();
+            ListedChild {
+                index,
+                name: spec.name.as_deref(),
+                span: spec.spans.type_name.or(spec.spans.node),
+                is_test: child.is_some_and(|child| nodes[child as usize].test.is_some()),
+                code: child.and_then(|child| self.built.get(child as usize)?.code.as_ref()),
+            }
+        });
+        let listed: Vec<_> = listed.collect();
+        let parent = nodes[node as usize].parent.map(|parent| &*nodes[parent as usize].meta);
         let (resources, abort_type) =
             (&self.environment.resources, nodes[node as usize].abort_type);
         self.expanded.reading(node, self.environment, &mut self.problems, |reader| {
@@ -101,11 +135,14 @@ impl Compiler<'_> {
                 resources,
                 config,
                 children: &children,
+                listed_children: &listed,
+                parent,
                 is_named,
                 abort_type,
                 promises: Promises::default(),
                 test: None,
                 forwards_ticks: false,
+                declared: Default::default(),
                 option_fields: Vec::new(),
             })
         })

@@ -103,6 +103,7 @@ impl<'c> Compiler<'c> {
             target: None,
             source: document.get().source.clone(),
             span: spec.spans.node,
+            declared: None,
         });
         self.expanded.drafts.push(Draft { spec, document, definition });
         if let Err(error) =

@@ -112,7 +112,7 @@ pub(super) fn check_comparisons(
         Term::Chain(first, links) => {
             [&**first].into_iter().chain(links.iter().map(|(_, term)| term)).for_each(check)
         }
-        Term::Call(_, arguments) => arguments.iter().for_each(check),
+        Term::Call(_, parts) | Term::List(parts) => parts.iter().for_each(check),
         _ => {}
     }
 }

@@ -2,11 +2,13 @@ use std::any::{Any, TypeId, type_name};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Field, Setting, Status, VariableField};
+use super::{Field, ListedChild, Setting, Status, VariableField};
 use crate::base::diagnostic::Span;
 use crate::base::json::Reader;
+use crate::base::names::normalize;
 use crate::format::meta::NodeMeta;
 use crate::vm::expr::Test;
+use crate::vm::tree::Declared;
 use crate::{AbortType, Bind, Comparison, Diagnostic, Expression, Key, Value, ValueType};
 
 /// The game's things that nodes may check their config against, by type.
@@ -33,6 +35,8 @@ pub struct Loader<'a> {
     pub(crate) resources: &'a Resources,
     pub(crate) config: &'a Setting,
     pub(crate) children: &'a [&'a NodeMeta],
+    pub(crate) listed_children: &'a [ListedChild<'a>],
+    pub(crate) parent: Option<&'a NodeMeta>,
     /// Whether a node such as ExecuteAction or Service names it.
     pub(crate) is_named: bool,
     pub(crate) abort_type: AbortType,
@@ -40,6 +44,7 @@ pub struct Loader<'a> {
     /// What a condition has promised to answer as.
     pub(crate) test: Option<Test>,
     pub(crate) forwards_ticks: bool,
+    pub(crate) declared: Declared,
     pub(crate) option_fields: Vec<(String, String)>,
 }
 
@@ -69,6 +74,35 @@ impl<'a> Loader<'a> {
     /// The types of the node's children.
     pub fn children(&self) -> &'a [&'a NodeMeta] {
         self.children
+    }
+
+    /// Returns the node's children as its file lists them, the disabled ones included. They are
+    /// prepared before it is.
+    pub fn listed_children(&self) -> &'a [ListedChild<'a>] {
+        self.listed_children
+    }
+
+    /// Returns the type of the node's parent. That of a fixed subtree's root is SubTree.
+    pub fn parent(&self) -> Option<&'a NodeMeta> {
+        self.parent
+    }
+
+    /// Has a reload or a restore find the node's children by `name`, and else by `id`, but never by place.
+    pub fn match_children_by_name(&mut self) {
+        self.declared.matches_children_by_name = true;
+    }
+
+    /// Declares that the condition asks whether the tick sees this event. A `lower-priority` test with
+    /// it inside then fires in each such tick in which it holds, even if it held in the tick before.
+    pub fn reads_event(&mut self, name: &str) {
+        self.declared.events.push((*normalize(name)).into());
+    }
+
+    /// Declares a choice that the node can make, such as a transition, so that coverage can list
+    /// those never made. Returns its number for [`Context::trace_choice`](crate::Context::trace_choice).
+    pub fn add_choice(&mut self, span: Span, label: &str) -> usize {
+        self.declared.choices.push((label.into(), span));
+        self.declared.choices.len() - 1
     }
 
     /// The node's `abortType`. A decorator that declares `observes` carries out `self` on its own.

@@ -7,6 +7,7 @@ mod expression;
 mod field;
 mod fields;
 pub(crate) mod host;
+mod listed_child;
 mod loader;
 pub(crate) mod registry;
 mod service;
@@ -23,6 +24,7 @@ pub use expression::Expression;
 pub use field::{Field, Serde};
 pub use fields::{Bind, Key, Out, VariableField};
 pub(crate) use fields::{BindKind, Binding, BindingSource};
+pub use listed_child::ListedChild;
 pub use loader::Loader;
 pub(crate) use loader::{Promises, Resources};
 pub use service::Service;
@@ -112,7 +114,8 @@ pub trait NodeExecutor: Send + Sync + 'static {
         Ok(status)
     }
 
-    /// Called when it is halted, after its children and before [`NodeExecutor::on_end`].
+    /// Called when it is halted, after its children and before [`NodeExecutor::on_end`]. It can give
+    /// a child one more tick with [`Context::clean_up`].
     fn on_halt(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult<()> {
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The tracer that counts time and calls.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::{Duration, Instant};
 
@@ -18,6 +19,8 @@ pub struct Profiler {
     /// The nodes that are being called, outermost first: a tree's index here, and a position in it.
     stack: Vec<(usize, usize)>,
     since: Option<Instant>,
+    /// By a tree's index, a position in it and a choice: how often that was made.
+    choices: BTreeMap<(usize, usize, usize), u64>,
 }
 
 /// What one node has cost.
@@ -41,6 +44,14 @@ impl Profiler {
     /// Every node of the trees that it has seen, with its cost.
     pub fn costs(&self) -> impl Iterator<Item = (NodeRef<'_>, NodeCost)> {
         self.trees.iter().flat_map(|(tree, costs)| tree.nodes().zip(costs.iter().copied()))
+    }
+
+    /// Returns how often a node has made one of its [choices](NodeRef::choices).
+    pub fn times_chosen(&self, node: NodeRef, choice: usize) -> u64 {
+        let tree = self.trees.iter().position(|(known, _)| known.is_same(node.tree()));
+        tree.and_then(|tree| self.choices.get(&(tree, node.position(), choice)))
+            .copied()
+            .unwrap_or(0)
     }
 
     fn index_of(&mut self, tree: &Tree) -> usize {
@@ -73,6 +84,10 @@ impl Tracer for Profiler {
             }
             TraceEvent::Yield { node } | TraceEvent::Finish { node, .. } if is_called(node) => {
                 _ = self.stack.pop()
+            }
+            TraceEvent::Decision { node, choice: Some(choice), .. } => {
+                let tree = self.index_of(node.tree());
+                *self.choices.entry((tree, node.position(), choice)).or_default() += 1;
             }
             // A panic leaves calls that never returned.
             TraceEvent::TickEnd { .. } => self.stack.clear(),

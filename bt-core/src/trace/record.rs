@@ -119,6 +119,8 @@ pub enum Entry {
     /// The agent was reloaded or restored, and now stands so.
     #[non_exhaustive]
     Reset { to: Moment },
+    #[non_exhaustive]
+    Decision { node: NodeId, choice: Option<usize>, reason: String },
     /// Something that a later release records.
     #[serde(other)]
     Unknown,

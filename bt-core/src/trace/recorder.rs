@@ -165,6 +165,9 @@ impl Recorder {
                 };
                 Entry::Halt { node: self.id(node), cause: cause.name().into(), by }
             }
+            TraceEvent::Decision { node, choice, reason } => {
+                Entry::Decision { node: self.id(node), choice, reason: reason.into() }
+            }
             TraceEvent::Variable { name, private, value, node } => {
                 let (name, node) = (name.into(), node.map(|node| self.id(node)));
                 match value {

@@ -52,6 +52,8 @@ impl Flags {
     pub const OVERRIDES: u8 = 1 << 5;
     /// A scheduler has put it to sleep, and nothing has disturbed it since.
     pub const ASLEEP: u8 = 1 << 6;
+    /// Its nodes have raised events or taken extra passes in this tick.
+    pub const UNSETTLED: u8 = 1 << 7;
 
     #[inline(always)]
     pub fn has(self, any_of: u8) -> bool {
@@ -78,6 +80,10 @@ pub(super) struct Extras {
     pub inbox: Vec<Event>,
     /// Events refused by a full inbox, and not reported yet.
     pub refused: u64,
+    /// The events that its nodes have raised in this tick.
+    pub raised: Vec<Event>,
+    /// The extra passes that its loops have taken in this tick.
+    pub extra_passes: u32,
     pub outbox: Outbox,
     pub unlisted: Unlisted,
     /// The constants that have been written, by slot.
@@ -115,6 +121,20 @@ impl AgentState {
     pub fn report(&mut self, fault: Fault, host: &mut dyn Host) {
         self.trace(&TraceEvent::Fault(&fault));
         host.fault(fault);
+    }
+
+    /// Ends a tick or a halt: moves the raised events to the front of the inbox, and renews the
+    /// budget of passes. Returns whether there were such events.
+    pub fn settle(&mut self) -> bool {
+        self.flags.set(Flags::UNSETTLED, false);
+        let Some(extras) = &mut self.extras else { return false };
+        extras.extra_passes = 0;
+        let has_raised = !extras.raised.is_empty();
+        if has_raised {
+            extras.inbox.splice(0..0, extras.raised.drain(..));
+            self.flags.set(Flags::EVENTS, true);
+        }
+        has_raised
     }
 
     /// Its set of globals, given its tree's.

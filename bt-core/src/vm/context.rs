@@ -22,6 +22,9 @@ use crate::{
     LogLevel, LogLine, Mut, NodeRef, NodeResult, Out, Ref, Request, RequestMut, Rng, Status, Value,
 };
 
+/// How many passes beyond the first all of an agent's loops may take in one tick.
+const MAX_EXTRA_PASSES: u32 = 10_000;
+
 /// A node's view of its agent and of the game. A condition gets it read-only.
 pub struct Context<'a> {
     pub(super) view: BlockView<'a>,
@@ -439,6 +442,39 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// In [`NodeExecutor::on_halt`](crate::NodeExecutor::on_halt): gives a child exactly one tick, and
+    /// halts it if it is then running.
+    ///
+    /// A halt between two ticks has a `dt` of 0, and sees no events.
+    pub fn clean_up(&mut self, index: usize) {
+        let op = &self.view.ops[self.current.node as usize];
+        // After a panic that a node has caught, the current node may be any below that one.
+        let is_ending = !self.current.has_children && op.has_code() && self.view.is_running(op);
+        match self.children().get(index).filter(|_| is_ending) {
+            Some(child) => halt::clean_up(self, child),
+            None => self.report_no_child(index),
+        }
+    }
+
+    /// [`Context::sleep`], and also until a variable that a child's fields name changes. If the child is
+    /// a test, it is until its answer may have changed: in every tick, unless its conditions are `pure`.
+    pub fn watch_child(&mut self, index: usize) {
+        self.sleep();
+        if let Some(child) = self.children().get(index) {
+            self.sleep_watching(run::reads_of(self, child));
+        }
+    }
+
+    /// Asks to start a loop's next pass in this tick. Returns false once the agent's loops have taken
+    /// 10,000 such passes in it, so that every tick ends.
+    pub fn take_extra_pass(&mut self) -> bool {
+        self.agent.flags.set(Flags::UNSETTLED, true);
+        let passes = &mut self.agent.extras().extra_passes;
+        let is_allowed = *passes < MAX_EXTRA_PASSES;
+        *passes += u32::from(is_allowed);
+        is_allowed
+    }
+
     /// Returns whether a child is running.
     #[inline]
     pub fn is_child_running(&self, index: usize) -> bool {
@@ -474,10 +510,43 @@ impl<'a> Context<'a> {
         self.outbox.as_ref().map(|_| AgentId::from_bits(self.sender))
     }
 
-    /// Returns the events that the host sent for this tick, in order.
+    /// Returns the events that this tick sees, in order: those that the tree raised, and then the host's.
     #[inline]
     pub fn events(&self) -> &[Event] {
         self.agent.extras.as_ref().map_or(&[], |extras| &extras.inbox)
+    }
+
+    /// Sends the agent itself an event, which its next tick sees before those of the host.
+    ///
+    /// It is an error to raise more than 4,096 in one tick.
+    pub fn raise(&mut self, event: Event) -> NodeResult<()> {
+        self.agent.flags.set(Flags::UNSETTLED, true);
+        let (raised, limit) = (&mut self.agent.extras().raised, Outbox::DEFAULT_LIMIT);
+        if raised.len() >= limit {
+            return Err(
+                format!("the event was not raised: an agent holds {limit} for one tick").into()
+            );
+        }
+        raised.push(event);
+        Ok(())
+    }
+
+    /// Tells a tracer, if there is one, why the node does what it is about to do.
+    pub fn explain(&mut self, reason: impl std::fmt::Display) {
+        if self.is_traced() {
+            let (node, reason) = (self.node(), &reason.to_string());
+            self.agent.trace(&TraceEvent::Decision { node, choice: None, reason });
+        }
+    }
+
+    /// Tells a tracer, if there is one, that the node makes a [choice](crate::Loader::add_choice).
+    pub fn trace_choice(&mut self, choice: usize) {
+        let node = self.node();
+        if self.is_traced()
+            && let Some((reason, _)) = node.info().choices().get(choice)
+        {
+            self.agent.trace(&TraceEvent::Decision { node, choice: Some(choice), reason });
+        }
     }
 
     /// Hands the game an event, which it drains after the tick.

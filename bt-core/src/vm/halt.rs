@@ -80,3 +80,25 @@ pub(super) fn despite_panics<'a>(
 pub(super) fn all<'a>(ctx: &mut Context<'a>, cause: HaltCause<'a>) -> bool {
     despite_panics(ctx, &ctx.view.program().root, cause)
 }
+
+/// Ticks a child of the current node once, and halts it if it is then running. Even after a panic
+/// the child is idle, as it must be before the node's own cursor is cleared.
+pub(super) fn clean_up(ctx: &mut Context, child: &Region) {
+    let (caller, cause) = (ctx.current, ctx.cause);
+    // Between ticks, the inbox holds what only the next tick may see.
+    let is_between_ticks = matches!(cause, HaltCause::Host | HaltCause::Reload);
+    let extras = ctx.agent.extras.as_mut().filter(|_| is_between_ticks);
+    let unseen = extras.map(|extras| std::mem::take(&mut extras.inbox));
+    let outcome = run::catching(ctx, |ctx| {
+        run::child(ctx, child);
+        region(ctx, child, cause);
+    });
+    if outcome.is_none() {
+        despite_panics(ctx, child, HaltCause::Panic);
+    }
+    if let Some(unseen) = unseen {
+        ctx.agent.extras().inbox = unseen;
+    }
+    (ctx.current, ctx.cause) = (caller, cause);
+    outcome.unwrap_or_else(|| run::resume_reported_panic());
+}

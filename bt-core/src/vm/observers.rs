@@ -12,7 +12,7 @@ use super::tree::NodeInfo;
 use super::variables::Mask;
 use super::{Sleep, forward, halt, run};
 use crate::format::meta::Flow;
-use crate::{Context, NodeError, Status};
+use crate::{Context, NodeError, Status, Text};
 
 /// A Sequence among whose children are tests that abort `self`.
 pub(super) struct GuardedSequence {
@@ -82,6 +82,8 @@ pub(super) struct WatchingSelector {
     branches: Box<[Branch]>,
     /// The first of its words among a block's notes, which have a bit for each observer.
     notes: u32,
+    /// In order: each observer that is a test, once for each event that it reads.
+    events: Box<[(usize, Text)]>,
     pub shared: Shared,
 }
 
@@ -112,7 +114,14 @@ impl WatchingSelector {
             earlier_reads |= watching.range(child..end).fold(0, |all, (_, reads)| all | reads);
         }
         let first = std::mem::replace(notes, *notes + observers.len().div_ceil(32) as u32);
+        let events_of = |(observer, top): (usize, &u32)| {
+            let parts = nodes[*top as usize].test.map_or(0..0, |_| *top..nodes[*top as usize].end);
+            parts
+                .flat_map(|part| nodes[part as usize].events())
+                .map(move |event| (observer, event.clone()))
+        };
         (!observers.is_empty()).then(|| WatchingSelector {
+            events: observers.iter().enumerate().flat_map(events_of).collect(),
             observers: observers.into(),
             branches: branches.into(),
             notes: first,
@@ -154,6 +163,31 @@ impl WatchingSelector {
         fired
     }
 
+    /// [`Self::note`] for the observers before `end`. One that holds as its event arrives has begun to.
+    #[inline]
+    fn note_earlier(&self, ctx: &mut Context, end: usize) -> Option<usize> {
+        let fired = self.note(ctx, 0..end);
+        if self.events.is_empty() {
+            fired
+        } else {
+            self.first_with_event(ctx, fired.unwrap_or(end)).or(fired)
+        }
+    }
+
+    #[inline(never)]
+    fn first_with_event(&self, ctx: &Context, end: usize) -> Option<usize> {
+        let fires = |(observer, name): &&(usize, Text)| {
+            let (word, bit) = self.note_bit(*observer);
+            ctx.view.notes()[word].get() & bit != 0
+                && ctx.events().iter().any(|event| event.name == *name)
+        };
+        self.events
+            .iter()
+            .take_while(|(observer, _)| *observer < end)
+            .find(fires)
+            .map(|(observer, _)| *observer)
+    }
+
     #[inline(never)]
     pub fn execute(&self, ctx: &mut Context, op: &Op) -> Outcome {
         let (_, is_start) = ctx.view.enter::<()>(op);
@@ -167,7 +201,7 @@ impl WatchingSelector {
         let running = branches.partition_point(|branch| branch.end <= node);
         let Branch { observers, earlier_reads } = &self.branches[running];
         if (!forward::wake(ctx, op) || ctx.has_changed(*earlier_reads))
-            && let Some(fired) = self.note(ctx, 0..observers.start)
+            && let Some(fired) = self.note_earlier(ctx, observers.start)
             && let Some((branch, status)) = self.go_back(ctx, branches, fired, running)
         {
             return self.conclude(ctx, op, branch, status);

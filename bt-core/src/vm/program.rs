@@ -103,6 +103,14 @@ impl Code {
         })
     }
 
+    /// Returns the node's config, if it is a `T`.
+    pub fn as_executor<T: NodeExecutor>(&self) -> Option<&T> {
+        let (Instruction::Call(runner) | Instruction::Forward(runner)) = &self.0 else {
+            return None;
+        };
+        (&**runner as &dyn std::any::Any).downcast_ref::<Executes<T>>().map(|runner| &runner.0)
+    }
+
     pub fn routing(flow: Flow) -> Code {
         Code(Instruction::Route(flow))
     }

@@ -9,7 +9,7 @@ use super::route::{EXIT_SUCCESS, Move, Passed, route};
 use super::runner::{Outcome, Runner};
 use super::tracer::{HaltCause, TraceEvent};
 use super::tree::NodeInfo;
-use super::variables::POLLED;
+use super::variables::{EVENTS, Mask, POLLED};
 use super::{forward, halt};
 use crate::format::meta::Flow;
 use crate::{Condition, Context, Fault, NodeError, Status};
@@ -206,6 +206,19 @@ pub(super) fn score(ctx: &mut Context, child: &Region) -> f64 {
     score
 }
 
+/// Returns what a child's fields read or, for a test, all that its answer depends on.
+pub(super) fn reads_of(ctx: &Context, child: &Region) -> Mask {
+    let (nodes, ops) = (&ctx.view.program().nodes, ctx.view.ops);
+    if nodes[child.top as usize].test.is_none() {
+        return ops[child.top as usize].reads;
+    }
+    (child.top as usize..child.end as usize).fold(EVENTS, |reads, part| {
+        let meta = &nodes[part].meta;
+        let is_steady = (meta.pure && !meta.chance) || !ops[part].has_code();
+        reads | if is_steady { ops[part].reads } else { POLLED }
+    })
+}
+
 fn trace_call(ctx: &mut Context, op: &Op) {
     ctx.current = op.start;
     // A halt that this start brings about is told before it.
@@ -284,6 +297,13 @@ fn report_panic(ctx: &mut Context, payload: &(dyn Any + Send)) {
 pub(super) fn fail(ctx: &mut Context, error: NodeError) -> Outcome {
     let Some(message) = error.into_fault_message() else { return Outcome::Failure };
     report(ctx, message);
+    // A fault is reported at each look, so a parent that watches this test must look again.
+    let nodes = &ctx.view.program().nodes;
+    let above =
+        nodes.get(ctx.current.node as usize).and_then(|node| nodes[node.test? as usize].parent);
+    if above.is_some_and(|above| ctx.view.ops[above as usize].has_code()) {
+        ctx.agent.dirty |= EVENTS;
+    }
     Outcome::Fault
 }
 

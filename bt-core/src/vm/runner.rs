@@ -24,7 +24,7 @@ impl From<bool> for Outcome {
 }
 
 /// In each method, `op` is the runner's own, and the context's current node.
-pub(super) trait Runner: Send + Sync {
+pub(super) trait Runner: Any + Send + Sync {
     /// It belongs to the runner, so that a layout can be chosen at run time.
     fn state_type(&self) -> &StateType;
     fn call(&self, ctx: &mut Context, op: &Op) -> Outcome;

@@ -130,8 +130,19 @@ impl Instance {
 
     fn halt<'a>(&mut self, ctx: &mut Context<'a>, cause: HaltCause<'a>) {
         let (view, _) = self.block.open();
-        if !ctx.nested(view, Some(&self.links), None, |ctx| halt::all(ctx, cause)).0 {
+        // A clean-up inside may act, and so halt the branch that waits for that.
+        let (is_clean, has_acted) = ctx.nested(view, Some(&self.links), ctx.interrupted, |ctx| {
+            let halted = run::catching(ctx, |ctx| halt::region(ctx, &view.program().root, cause));
+            if halted.is_none() {
+                halt::all(ctx, cause);
+            }
+            halted.is_some()
+        });
+        if !is_clean {
             run::resume_reported_panic();
+        }
+        if has_acted {
+            ctx.interrupted = None;
         }
     }
 }

@@ -181,7 +181,7 @@ fn run_root<const RESTS: bool>(ctx: &mut Context, _caller: &impl Sized) -> Optio
         }
         finished => stop(ctx, finished),
     };
-    if ctx.agent.flags.has(Flags::TRACED | Flags::EVENTS) && end(ctx) {
+    if ctx.agent.flags.has(Flags::TRACED | Flags::EVENTS | Flags::UNSETTLED) && end(ctx) {
         rest = rest.filter(|rest| matches!(rest, Rest::Stopped));
     }
     rest
@@ -198,7 +198,7 @@ fn stop(ctx: &mut Context, finished: Option<Status>) -> Option<Rest> {
     Some(Rest::Stopped)
 }
 
-/// Returns whether the tick saw events. Clearing the inbox counts as a change, so the agent must not sleep.
+/// Returns whether the tick saw or raised events. Clearing the inbox counts as a change, so the agent must not sleep.
 #[inline(never)]
 fn end(ctx: &mut Context) -> bool {
     ctx.set_traced(false);
@@ -213,7 +213,7 @@ fn end(ctx: &mut Context) -> bool {
         inbox.clear();
         agent.dirty = !0;
     }
-    saw_events
+    agent.settle() || saw_events
 }
 
 /// Halts all that an agent runs, and leaves it in the phase `then`.
@@ -228,6 +228,7 @@ pub(super) fn halt_agent(
     let outbox = outbox.map(|outbox| &mut *outbox);
     let is_clean =
         halt::all(&mut Context::new(agent, host, outbox, Step::default()), HaltCause::Host);
+    agent.state.settle();
     agent.state.status = None;
     agent.state.phase = if is_clean { then } else { Phase::Stopped };
 }

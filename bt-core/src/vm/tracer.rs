@@ -90,6 +90,16 @@ pub enum TraceEvent<'a> {
         /// Why.
         cause: HaltCause<'a>,
     },
+    /// A node says why it does what it does next, such as taking a transition or running a clean-up.
+    #[non_exhaustive]
+    Decision {
+        /// The node.
+        node: NodeRef<'a>,
+        /// Which of its [choices](NodeRef::choices) it makes, if it is one.
+        choice: Option<usize>,
+        /// The choice's label, or the node's own words.
+        reason: &'a str,
+    },
     /// A variable changes.
     #[non_exhaustive]
     Variable {
@@ -102,7 +112,7 @@ pub enum TraceEvent<'a> {
         /// The node that wrote it, unless the change came from outside the tree.
         node: Option<NodeRef<'a>>,
     },
-    /// This tick sees an event that the host sent.
+    /// This tick sees an event that the host sent or the tree raised.
     Received(&'a Event),
     /// A node logs a line.
     Log(&'a LogLine),

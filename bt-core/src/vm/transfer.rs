@@ -227,6 +227,7 @@ impl Agent {
             halt::all(&mut ctx, HaltCause::Panic);
             (self.state.phase, self.state.status) = (Phase::Stopped, None);
         }
+        self.state.settle();
         is_clean
     }
 }

@@ -3,8 +3,10 @@
 /** By name, what each function takes and what it returns. @type {Record<string, [string, string]>} */
 export const FUNCTIONS = {
   abs: ["x", "number"],
+  append: ["list, x", "array"],
   ceil: ["x", "number"],
   clamp: ["x, least, most", "number"],
+  contains: ["list or text, x", "boolean"],
   distance: ["a, b", "number"],
   dot: ["a, b", "number"],
   floor: ["x", "number"],
@@ -12,10 +14,14 @@ export const FUNCTIONS = {
   lerp: ["a, b, t", "number or vector"],
   max: ["a, b", "number"],
   min: ["a, b", "number"],
+  normalize: ["v", "vector"],
   round: ["x", "number"],
+  slice: ["list, from, to", "array"],
   sqrt: ["x", "number"],
+  str: ["x", "string"],
   vec2: ["x, y", "vector2"],
   vec3: ["x, y, z", "vector3"],
+  without: ["list, x", "array"],
 };
 
 export const KEYWORDS = ["and", "or", "not", "true", "false", "null"];

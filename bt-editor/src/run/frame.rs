@@ -127,6 +127,7 @@ impl Event {
             Entry::Received { event: name, payload, .. } => {
                 event("emit", None, Some(format!("Received {} {payload}", quote(name))))
             }
+            Entry::Decision { node, reason, .. } => event("log", Some(*node), Some(reason.clone())),
             Entry::Log { message, node, .. } => event("log", *node, Some(message.clone())),
             Entry::Fault { message, node, .. } => event("fault", *node, Some(message.clone())),
             Entry::Reset { .. } => {

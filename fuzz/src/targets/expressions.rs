@@ -15,7 +15,8 @@ pub const TARGET: Target = Target { seeds, mutate, run };
 const FORMS: &str = "_ ? _ : _;_ ?? _;_ || _;_ or _;_ && _;_ and _;_ == _;_ != _;_ < _;_ <= _;_ > _;\
     _ >= _;_ + _;_ - _;_ * _;_ / _;_ % _;-_;!_;not _;(_);_.x;_.z;_.list;_['text'];_[_];abs(_);\
     floor(_);ceil(_);sqrt(_);round(_);min(_, _);max(_, _, _);clamp(_, _, _);lerp(_, _, _);len(_);\
-    distance(_, _);dot(_, _);vec2(_, _);vec3(_, _, _)";
+    distance(_, _);dot(_, _);vec2(_, _);vec3(_, _, _);normalize(_);str(_);\
+    [];[_, _];append(_, _);without(_, _);contains(_, _);slice(_, _);slice(_, _, _)";
 const ATOMS: &str = r#"n;n;huge;flag;text;v2;v3;pair;list;map;who;unset;体力;var('hit points');0;1;2;.5;
     -0;1e308;5e-324;1e19;true;false;null;'';'x';"é\n\\""#;
 

@@ -70,6 +70,7 @@ impl Checker<'_> {
             Kind::Choice(parts) => self.choice(parts, need),
             Kind::Chain(first, links) => self.chain(first, links, need),
             Kind::Call(name, spot, arguments) => self.call(name, spot, arguments),
+            Kind::List(items) => self.list(items),
         };
         (term, self.meet(need, types, &syntax.spot))
     }
@@ -93,6 +94,15 @@ impl Checker<'_> {
         let variable = self.surroundings.variable(name, spot.clone());
         self.errors += usize::from(variable.is_none());
         variable.map_or(BROKEN, |found| (Term::Variable(found), Types::held_by(found.value_type)))
+    }
+
+    fn list(&mut self, items: &[Syntax]) -> Typed {
+        let terms: Box<[_]> = items.iter().map(|item| self.term(item, ANYTHING).0).collect();
+        let literal =
+            |term: &Term| if let Term::Literal(value) = term { Some(value.clone()) } else { None };
+        // A list of literals is built once, so that looking something up in it allocates nothing.
+        let constant: Option<Value> = terms.iter().map(literal).collect();
+        (constant.map_or(Term::List(terms), Term::Literal), Types::ARRAY)
     }
 
     fn not(&mut self, operand: &Syntax) -> Typed {
@@ -180,7 +190,9 @@ impl Checker<'_> {
             Some(function @ (Operation::Min | Operation::Max)) if count >= 2 => {
                 return self.fold(*function, spot, arguments);
             }
-            Some(function) if count == function.arity() => {
+            Some(function)
+                if count == function.arity() || (*function, count) == (Operation::Slice, 2) =>
+            {
                 return self.apply(*function, spot, arguments);
             }
             Some(function) => {
@@ -210,6 +222,9 @@ impl Checker<'_> {
             let (term, gives) = self.term(argument, ANYTHING);
             terms.push(term);
             types.push(gives);
+        }
+        if operation == Operation::Slice && terms.len() == 2 {
+            terms.push(Term::Literal(f64::MAX.into()));
         }
         let term = match (operation, &terms[..]) {
             (Operation::Negate, [Term::Literal(value)]) if let Some(number) = value.as_number() => {

@@ -22,6 +22,7 @@ pub(super) enum Kind<'t> {
     /// Operators that bind equally tightly, or members and indexes.
     Chain(Box<Syntax<'t>>, Vec<Link<'t>>),
     Call(&'t str, Spot, Vec<Syntax<'t>>),
+    List(Vec<Syntax<'t>>),
 }
 
 pub(super) struct Link<'t> {
@@ -195,6 +196,10 @@ impl<'t> Parser<'t> {
             let inner = self.enclosed(")")?;
             return Ok(self.since(start, inner.kind));
         }
+        if self.take("[") {
+            let items = self.items("]")?;
+            return Ok(self.since(start, Kind::List(items)));
+        }
         let kind = match self.peek() {
             Token::Literal(value) => Kind::Literal(value.clone()),
             Token::Word("true") => Kind::Literal(true.into()),
@@ -212,14 +217,20 @@ impl<'t> Parser<'t> {
     }
 
     fn call(&mut self, name: &'t str, spot: Spot) -> Parsed<'t> {
-        let (opener, mut arguments) = (self.taken(), Vec::new());
-        if !self.take(")") {
-            while arguments.is_empty() || self.take(",") {
-                arguments.push(self.nested(Self::expression)?);
-            }
-            self.close(opener, ")")?;
-        }
+        let arguments = self.items(")")?;
         Ok(self.since(spot.start, Kind::Call(name, spot, arguments)))
+    }
+
+    /// Parses expressions with commas between them, and the bracket that ends them.
+    fn items(&mut self, closer: &str) -> Result<Vec<Syntax<'t>>, Problem> {
+        let (opener, mut items) = (self.taken(), Vec::new());
+        if !self.take(closer) {
+            while items.is_empty() || self.take(",") {
+                items.push(self.nested(Self::expression)?);
+            }
+            self.close(opener, closer)?;
+        }
+        Ok(items)
     }
 
     fn enclosed(&mut self, closer: &str) -> Parsed<'t> {
@@ -258,9 +269,6 @@ impl<'t> Parser<'t> {
             }
             (Some((Token::Literal(_), _)), Token::Symbol(",")) => {
                 Some("write a decimal with a point, as in 2.5".into())
-            }
-            (_, Token::Symbol("[")) => {
-                Some("for a vector, write vec2(x, y) or vec3(x, y, z)".into())
             }
             _ => None,
         };

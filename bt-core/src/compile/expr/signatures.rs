@@ -4,8 +4,10 @@ use super::Operation::{self, *};
 use super::types::Types;
 use crate::ValueType;
 
-pub(super) const FUNCTIONS: &[Operation] =
-    &[Abs, Min, Max, Clamp, Floor, Ceil, Round, Sqrt, Lerp, Len, Distance, Dot, MakeVec2, MakeVec3];
+pub(super) const FUNCTIONS: &[Operation] = &[
+    Abs, Min, Max, Clamp, Floor, Ceil, Round, Sqrt, Lerp, Len, Distance, Dot, MakeVec2, MakeVec3,
+    Normalize, Append, Without, Slice, Contains, Str,
+];
 
 /// The types of the arguments, and of the result.
 type Signature = (&'static [Types], Types);
@@ -20,6 +22,7 @@ impl Operation {
         const V3: Types = Types::VECTOR3;
         const VECTOR: Types = IN2.or(IN3);
         const SIZED: Types = S.or(Types::ARRAY).or(Types::OBJECT);
+        const LIST: Types = Types::ARRAY;
         match self {
             Add => &[(&[N, N], N), (&[S, S], S), (&[IN2, IN2], V2), (&[IN3, IN3], V3)],
             Subtract => &[(&[N, N], N), (&[IN2, IN2], V2), (&[IN3, IN3], V3)],
@@ -41,6 +44,11 @@ impl Operation {
             Distance | Dot => &[(&[IN2, IN2], N), (&[IN3, IN3], N)],
             MakeVec2 => &[(&[N, N], V2)],
             MakeVec3 => &[(&[N, N, N], V3)],
+            Normalize => &[(&[IN2], V2), (&[IN3], V3)],
+            Append | Without => &[(&[LIST, Types::ANY], LIST)],
+            Slice => &[(&[LIST, N, N], LIST)],
+            Contains => &[(&[LIST, Types::ANY], Types::BOOLEAN), (&[S, S], Types::BOOLEAN)],
+            Str => &[(&[Types::ANY], S)],
         }
     }
 

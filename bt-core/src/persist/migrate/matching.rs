@@ -1,4 +1,5 @@
-//! Finds the nodes of an earlier tree in a later one: by id, else by place and type.
+//! Finds the nodes of an earlier tree in a later one: by name where the parent asks for that, else
+//! by id, else by place and type.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -86,9 +87,18 @@ fn match_nodes(old: &Outline, new: &[NodeInfo]) -> Vec<Option<u32>> {
         .zip(&old_files)
         .filter_map(|(node, file)| Some((*file, node.id.as_ref()?)))
         .collect();
-    let (mut by_id, mut by_place) = (HashMap::new(), HashMap::new());
+    let (mut by_id, mut by_place, mut by_name) = (HashMap::new(), HashMap::new(), HashMap::new());
+    let keys: Vec<_> = new.iter().map(|node| node.key(new)).collect();
+    let old_names: HashSet<_> = old
+        .nodes
+        .iter()
+        .filter_map(|node| Some((node.parent, old.kinds[node.kind as usize].target.as_ref()?)))
+        .collect();
     for (index, node) in (0..).zip(new) {
-        by_place.insert((node.parent, node.child_index), index);
+        match &keys[index as usize] {
+            Some(name) => by_name.insert((node.parent, name), index),
+            None => by_place.insert((node.parent, node.child_index), index),
+        };
         by_id.extend(node.id.as_ref().map(|id| ((new_files[index as usize], id), index)));
     }
 
@@ -96,15 +106,30 @@ fn match_nodes(old: &Outline, new: &[NodeInfo]) -> Vec<Option<u32>> {
     for (node, file) in old.nodes.iter().zip(old_files) {
         let image_of =
             |above: Option<u32>| above.map_or(Some(None), |old| images[old as usize].map(Some));
-        let with_its_id = || by_id.get(&(image_of(file)?, node.id.as_ref()?)).copied();
+        let kind = &old.kinds[node.kind as usize];
+        let with_its_name =
+            || by_name.get(&(image_of(node.parent)?, kind.target.as_ref()?)).copied();
+        // One that now has a sibling's name is that sibling.
+        let is_sibling = |found: &u32| {
+            keys[*found as usize].as_ref().is_some_and(|name| {
+                Some(name) != kind.target.as_ref() && old_names.contains(&(node.parent, name))
+            })
+        };
+        let with_its_id = || {
+            by_id
+                .get(&(image_of(file)?, node.id.as_ref()?))
+                .copied()
+                .filter(|found| !is_sibling(found))
+        };
         // A node may gain or lose an id. One with another id is another node.
         let at_its_place = || {
             let found: u32 = *by_place.get(&(image_of(node.parent)?, node.child_index))?;
             let id = new[found as usize].id.as_ref();
             id.is_none_or(|id| node.id.is_none() && !old_ids.contains(&(file, id))).then_some(found)
         };
-        let image = with_its_id().or_else(at_its_place).filter(|image| {
-            old.kinds[node.kind as usize].is_that_of(&new[*image as usize]) && taken.insert(*image)
+        let image = with_its_name().or_else(with_its_id).or_else(at_its_place).filter(|image| {
+            kind.is_that_of(&new[*image as usize], keys[*image as usize].is_some())
+                && taken.insert(*image)
         });
         images.push(image);
     }

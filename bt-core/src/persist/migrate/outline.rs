@@ -24,7 +24,7 @@ pub(crate) struct Outline {
 pub(crate) struct Kind {
     #[serde(rename = "type")]
     pub type_name: Text,
-    /// The closure, service or fixed subtree that it stands for.
+    /// The closure, service or fixed subtree that it stands for, or the name by which its parent knows it.
     pub target: Option<Text>,
     /// Whether the ids below it are another file's.
     pub is_subtree: bool,
@@ -43,9 +43,11 @@ pub(crate) struct OutlineNode {
 
 impl Kind {
     /// A type that has been renamed is still the same, if it has its former name as an alias.
-    pub fn is_that_of(&self, node: &NodeInfo) -> bool {
+    /// A node that its parent knows by name may have been renamed too.
+    pub fn is_that_of(&self, node: &NodeInfo, is_known_by_name: bool) -> bool {
         let mut names = std::iter::once(&node.meta.name).chain(&node.meta.aliases);
-        self.target == node.target && names.any(|name| **name == *self.type_name)
+        (is_known_by_name || self.target == node.target)
+            && names.any(|name| **name == *self.type_name)
     }
 }
 
@@ -54,10 +56,11 @@ impl Outline {
         let (mut kinds, mut known) = (Vec::new(), HashMap::new());
         let top_depth = tree.node_infos().first().map_or(0, |top| top.depth);
         let nodes = tree.node_infos().iter().map(|info| {
-            let kind = *known.entry((&info.meta.name, &info.target)).or_insert_with(|| {
+            let target = info.key(tree.node_infos()).or_else(|| info.target.clone());
+            let kind = *known.entry((&info.meta.name, target.clone())).or_insert_with(|| {
                 kinds.push(Kind {
                     type_name: info.meta.name.as_str().into(),
-                    target: info.target.clone(),
+                    target,
                     is_subtree: info.meta.flow == Some(Flow::SubTree),
                 });
                 kinds.len() as u32 - 1

@@ -1,14 +1,11 @@
-//! Runs a term on values of any type. Only joining strings, and a fault, allocate.
+//! Runs a term on values of any type. Only building a string or a list, and a fault, allocate.
 
 use std::borrow::Cow;
 
-use super::{Infix, Operation, Term};
+use super::{Infix, Operation, Term, lists};
 use crate::base::value::Repr;
 use crate::vm::variables::Blackboard;
 use crate::{NodeError, NodeResult, Value};
-
-/// A tree that joins a string to itself on every tick would otherwise soon have all the memory.
-const MAX_JOINED_BYTES: usize = 1 << 20;
 
 impl Term {
     /// Most terms are leaves, and are read without a call.
@@ -35,6 +32,9 @@ impl Term {
             }
             Term::Chain(first, links) => chain(first, links, variables),
             Term::Call(operation, terms) => call(*operation, terms, variables),
+            Term::List(items) => lists::bounded(
+                items.iter().map(|item| item.value(variables)).collect::<NodeResult<_>>()?,
+            ),
         }
     }
 }
@@ -81,12 +81,15 @@ fn call(operation: Operation, terms: &[Term], variables: &Blackboard) -> NodeRes
 #[inline(never)]
 fn apply(operation: Operation, arguments: &[Value]) -> NodeResult<Value> {
     if let (Operation::Add, [Value(Repr::Text(a)), Value(Repr::Text(b))]) = (operation, arguments)
-        && a.len() + b.len() > MAX_JOINED_BYTES
+        && a.len() + b.len() > lists::MAX_BYTES
     {
-        let limit = MAX_JOINED_BYTES;
+        let limit = lists::MAX_BYTES;
         return Err(NodeError::new(format_args!(
             "`+` would pass the limit of {limit} bytes of text"
         )));
+    }
+    if let Some(result) = lists::apply(operation, arguments) {
+        return result;
     }
     operation.apply(arguments).ok_or_else(|| {
         NodeError::new(operation.refusal(&Vec::from_iter(arguments.iter().map(Value::describe))))

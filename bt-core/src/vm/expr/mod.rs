@@ -4,6 +4,7 @@
 //! case, and `eval` walks the term itself in every other.
 
 mod eval;
+mod lists;
 mod lower;
 mod operation;
 mod range;
@@ -82,6 +83,7 @@ pub(crate) enum Term {
     /// Applied from the left in a loop, so that a long sum takes no more stack than a short one.
     Chain(Box<Term>, Box<[(Infix, Term)]>),
     Call(Operation, Box<[Term]>),
+    List(Box<[Term]>),
 }
 
 /// What joins a value to the next in a chain.

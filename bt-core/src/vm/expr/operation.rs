@@ -28,6 +28,13 @@ pub(crate) enum Operation {
     Dot,
     MakeVec2,
     MakeVec3,
+    Normalize,
+    // These are carried out in `lists`.
+    Append,
+    Without,
+    Slice,
+    Contains,
+    Str,
 }
 
 use Operation::*;
@@ -58,6 +65,14 @@ impl Operation {
             Dot => ("dot", VECTORS),
             MakeVec2 => ("vec2", "two numbers"),
             MakeVec3 => ("vec3", "three numbers"),
+            Normalize => ("normalize", "one vector"),
+            Append => ("append", "an array and a value"),
+            Without => ("without", "an array and a value"),
+            Slice => {
+                ("slice", "an array, the index to start at, and perhaps the one to end before")
+            }
+            Contains => ("contains", "an array and a value, or two strings"),
+            Str => ("str", "one value"),
         }
     }
 
@@ -138,6 +153,7 @@ impl Operation {
             Len => return Some(number(a.length())),
             Distance => return Some(number(a.distance(other()?))),
             Dot => return Some(number(a.dot(other()?))),
+            Normalize => normalize(a),
             Negate => -a,
             Add => a + other()?,
             Subtract => a - other()?,
@@ -161,6 +177,14 @@ impl Operation {
 #[inline]
 pub(super) fn number(result: f64) -> Value {
     if result.is_finite() { (result + 0.0).into() } else { Value::NULL }
+}
+
+/// Not finite for a zero vector.
+fn normalize(vector: Vec3) -> Vec3 {
+    // The squares of very large or very small axes would overflow or vanish.
+    let largest = vector.x.abs().max(vector.y.abs()).max(vector.z.abs());
+    let scaled = if (1e-150..1e150).contains(&largest) { vector } else { vector / largest };
+    scaled / scaled.length()
 }
 
 fn lerp(from: f64, to: f64, share: f64) -> f64 {

@@ -7,7 +7,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-pub(crate) use node_info::NodeInfo;
+pub(crate) use node_info::{Declared, NodeInfo};
 pub use node_ref::NodeRef;
 
 use super::program::{Instruction, Op, Program};

@@ -24,6 +24,24 @@ pub(crate) struct NodeInfo {
     pub target: Option<Text>,
     pub source: Option<Arc<Source>>,
     pub span: Span,
+    /// `None` for most nodes, which declare none of it.
+    pub declared: Option<Box<Declared>>,
+}
+
+/// What a node has told its [`Loader`](crate::Loader), for traces, observers and reloads.
+#[derive(Clone, Default)]
+pub(crate) struct Declared {
+    /// Each one's label, and where it was written.
+    pub choices: Vec<(Text, Span)>,
+    /// The events that a condition reads.
+    pub events: Vec<Text>,
+    pub matches_children_by_name: bool,
+}
+
+impl Declared {
+    pub fn is_empty(&self) -> bool {
+        self.choices.is_empty() && self.events.is_empty() && !self.matches_children_by_name
+    }
 }
 
 impl NodeInfo {
@@ -37,6 +55,21 @@ impl NodeInfo {
         let end = nodes[index as usize].end;
         let within = move |child: u32| (child < end).then_some(child);
         std::iter::successors(within(index + 1), move |child| within(nodes[*child as usize].end))
+    }
+
+    pub fn choices(&self) -> &[(Text, Span)] {
+        self.declared.as_ref().map_or(&[], |declared| &declared.choices)
+    }
+
+    pub fn events(&self) -> &[Text] {
+        self.declared.as_ref().map_or(&[], |declared| &declared.events)
+    }
+
+    /// Returns the name by which its parent knows it, if the parent matches its children by name.
+    pub fn key(&self, nodes: &[NodeInfo]) -> Option<Text> {
+        let declared = nodes[self.parent? as usize].declared.as_ref()?;
+        let name = self.name.as_ref().filter(|_| declared.matches_children_by_name)?;
+        Some((*crate::base::names::normalize(name)).into())
     }
 
     pub fn label(&self) -> String {

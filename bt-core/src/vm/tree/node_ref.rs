@@ -87,6 +87,15 @@ impl<'t> NodeRef<'t> {
         source.as_ref().filter(|_| *span != Span::NONE).map(|source| Place::new(source, *span))
     }
 
+    /// Returns the label and place of each [choice](crate::Loader::add_choice) that it can make, such
+    /// as a state machine's transitions, in the order of their numbers.
+    pub fn choices(self) -> impl Iterator<Item = (&'t str, Option<Place>)> {
+        self.info().choices().iter().map(move |(label, span)| {
+            let source = self.info().source.as_ref().filter(|_| *span != Span::NONE);
+            (&**label, source.map(|source| Place::new(source, *span)))
+        })
+    }
+
     /// The nodes from the root down to it, as messages show them.
     pub fn path(self) -> String {
         let upwards = std::iter::successors(Some(self), |node| node.parent());

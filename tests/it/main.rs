@@ -1,6 +1,7 @@
 //! End-to-end tests, in one binary so that they link once.
 
 mod api;
+mod control;
 mod crowds;
 mod entities;
 mod expressions;

@@ -19,11 +19,29 @@ fn then(calls: &[&str]) -> Json {
 fn steps_of(recipe: &str) -> Vec<Json> {
     match recipe {
         "if-else" => vec![then(&["Shoot:start"]), step(json!({ "ammo": 0 }), &["Reload:start"])],
+        "steady-rate" | "steady-pause" => {
+            vec![json!({ "ticks": 100, "expect": { "calls": vec!["Taunt:start"; 50] } })]
+        }
+        "clean-up" => vec![
+            then(&["Rest:start"]),
+            step(json!({ "alarm": true }), &["Rest:halt", "Reload:start"]),
+        ],
+        "take-turns" => vec![
+            then(&["Patrol:start"]),
+            step(json!({ "attackers": 1 }), &["Patrol:halt", "Charge:start"]),
+        ],
+        "background" => vec![
+            then(&["Chop:start", "WalkTo:start"]),
+            then(&["Chop:tick", "WalkTo:tick"]),
+            then(&["Chop:tick", "WalkTo:start"]),
+            then(&["Chop:tick", "WalkTo:tick"]),
+            json!({ "expect": { "status": "failure", "calls": [] } }),
+        ],
         "switch" => vec![
             then(&["Patrol:start"]),
             then(&["Patrol:tick"]),
-            step(json!({ "order": "attack" }), &["Patrol:halt", "Charge:start"]),
-            step(json!({ "order": "dance" }), &["Charge:halt", "Rest:start"]),
+            step(json!({ "order": "attack" }), &["Patrol:halt", "Shoot:start"]),
+            step(json!({ "order": "dance" }), &["Rest:start"]),
             step(json!({ "order": "guard" }), &["Rest:halt", "Patrol:start"]),
         ],
         "try-once" => vec![then(&["Greet:start", "Trade:start"]), then(&["Trade:start"])],
@@ -58,15 +76,16 @@ fn every_tree_loads_without_a_warning_and_does_what_its_page_says() {
     let running = json!({ "result": "running" });
     let mocks = json!({
         "Shoot": { "result": "failure" }, "WalkTo": { "ticks": 2 },
-        "Reload": {}, "Greet": {}, "Trade": {}, "Taunt": {},
+        "Chop": { "ticks": 4, "result": "failure" }, "Reload": {}, "Greet": {}, "Trade": {}, "Taunt": {},
         "Patrol": running, "Charge": running, "Rest": running, "Hide": running,
     });
     let blocks = Vec::from_iter(PAGES.iter().flat_map(|page| page.split("```json").skip(1)));
-    assert_eq!(blocks.len(), 7);
+    assert_eq!(blocks.len(), 12);
     for block in blocks {
         let tree: Json = serde_json::from_str(block.split_once("```").unwrap().0).unwrap();
         let name = tree["name"].as_str().unwrap();
-        let file = json!({ "tree": tree, "mocks": mocks, "dt": 1, "steps": steps_of(name) });
+        let dt = if name.starts_with("steady") { 0.1 } else { 1.0 };
+        let file = json!({ "tree": tree, "mocks": mocks, "dt": dt, "steps": steps_of(name) });
         let source = Source::new(name, format!("{file:#}"));
         let outcome =
             Scenario::read(&source, "".as_ref(), &Default::default()).and_then(|scenario| {

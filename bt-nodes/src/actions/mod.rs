@@ -3,6 +3,7 @@ mod calls;
 mod constants;
 mod emit_event;
 mod log;
+mod raise_event;
 mod set_random;
 mod waits;
 
@@ -18,6 +19,7 @@ pub fn add(plugin: Plugin) -> Plugin {
         .with::<blackboard::ModifyBlackboardValue>()
         .with::<set_random::SetRandom>()
         .with::<emit_event::EmitEvent>()
+        .with::<raise_event::RaiseEvent>()
         .with::<constants::Succeed>()
         .with::<constants::Fail>()
         .with::<constants::Idle>()

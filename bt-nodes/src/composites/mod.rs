@@ -1,6 +1,10 @@
+mod branches;
 mod child_set;
+mod finally;
+mod machine;
 mod ordered;
 mod parallel;
+mod places;
 mod quorum;
 mod random;
 mod reactive;
@@ -25,4 +29,9 @@ pub fn add(plugin: Plugin) -> Plugin {
         .with::<parallel::ParallelSelector>()
         .with::<quorum::Quorum>()
         .with::<resumable::ResumableSequence>()
+        .with::<branches::If>()
+        .with::<branches::Switch>()
+        .with::<finally::Finally>()
+        .with::<machine::StateMachine>()
+        .with::<machine::State>()
 }

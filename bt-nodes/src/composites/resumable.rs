@@ -22,6 +22,20 @@ impl NodeExecutor for ResumableSequence {
         Ok(Status::Success)
     }
 
+    fn child_finished(
+        &self,
+        ctx: &mut Context,
+        place: &mut Option<usize>,
+        child: usize,
+        status: Status,
+    ) -> NodeResult {
+        if status == Status::Failure {
+            return Ok(status);
+        }
+        *place = Some(child + 1);
+        self.execute(ctx, place)
+    }
+
     /// If its child is gone, it stands after the last of those that it had passed.
     fn follow_children(&self, place: &mut Option<usize>, moves: &ChildMoves) -> bool {
         let follow = |stood: usize| {
@@ -33,6 +47,7 @@ impl NodeExecutor for ResumableSequence {
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
         loader.goes_on_after(Status::Success);
     }
 }

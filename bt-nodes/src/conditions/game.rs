@@ -2,7 +2,7 @@
 
 use bt_core::prelude::*;
 
-/// Has the game sent this event for this tick?
+/// Does this tick see the event, sent by the game or raised by the tree?
 #[node_executor(condition, manual, category = "Condition", pure)]
 pub struct ReceivedEvent {
     /// The event's name.
@@ -14,7 +14,8 @@ impl Condition for ReceivedEvent {
         Ok(ctx.events().iter().any(|event| *event.name == self.event))
     }
 
-    fn prepare(&mut self, _: &mut Loader) {
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.reads_event(&self.event);
         self.event = bt_core::names::normalize(&self.event).into_owned();
     }
 }

@@ -21,29 +21,44 @@ pub struct Beats {
     child_started: f64,
 }
 
+impl Every {
+    /// Returns the number of the last beat that is due at `time`.
+    fn beat_at(&self, beats: &Beats, time: f64) -> f64 {
+        ((time - beats.started + TIMER_SLACK) / self.interval).floor()
+    }
+
+    fn await_beat(&self, ctx: &mut Context, beats: &Beats) -> Status {
+        let next = self.beat_at(beats, beats.child_started) + 1.0;
+        ctx.sleep_until(beats.started + next * self.interval);
+        Status::Running
+    }
+}
+
 impl NodeExecutor for Every {
     type State = Beats;
 
     fn execute(&self, ctx: &mut Context, beats: &mut Beats) -> NodeResult {
         let now = ctx.time();
         if ctx.is_start() {
-            beats.started = now;
-        }
-        let started = beats.started;
-        let beat_at = |time: f64| ((time - started + TIMER_SLACK) / self.interval).floor();
-        let is_running = ctx.is_child_running(0);
-        if is_running || ctx.is_start() || beat_at(now) > beat_at(beats.child_started) {
-            if !is_running {
-                beats.child_started = now;
+            *beats = Beats { started: now, child_started: now };
+        } else if !ctx.is_child_running(0) {
+            if self.beat_at(beats, now) <= self.beat_at(beats, beats.child_started) {
+                return Ok(self.await_beat(ctx, beats));
             }
-            let status = ctx.tick_child(0);
-            if status != Status::Success {
-                ctx.sleep();
-                return Ok(status);
-            }
+            beats.child_started = now;
         }
-        ctx.sleep_until(started + (beat_at(beats.child_started) + 1.0) * self.interval);
-        Ok(Status::Running)
+        let status = super::loops::tick_loop(ctx);
+        self.child_finished(ctx, beats, 0, status)
+    }
+
+    fn child_finished(
+        &self,
+        ctx: &mut Context,
+        beats: &mut Beats,
+        _: usize,
+        status: Status,
+    ) -> NodeResult {
+        Ok(if status == Status::Success { self.await_beat(ctx, beats) } else { status })
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
@@ -53,6 +68,7 @@ impl NodeExecutor for Every {
             loader.report(loader.span_of("interval"), error.with_help(help));
         }
         self.interval = self.interval.max(MIN_INTERVAL);
+        loader.forwards_ticks();
         loader.never_answers(Status::Success);
     }
 }

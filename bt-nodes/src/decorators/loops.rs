@@ -1,4 +1,5 @@
-//! Decorators that run their child again. Each makes one pass a tick, so that every tick returns.
+//! Decorators that run their child again. Each makes one pass a tick or, with `sameTick`, as many as
+//! the agent's budget allows, so that every tick returns.
 
 use bt_core::prelude::*;
 
@@ -13,19 +14,33 @@ pub struct Repeater {
     /// Fail as soon as the child does.
     #[config(default = false)]
     end_on_failure: bool,
+    /// Start the next pass in the tick in which the last one ended.
+    #[config(default = false)]
+    same_tick: bool,
 }
 
 impl Repeater {
-    fn count_run(&self, runs: &mut u32, count: i64, status: Status) -> Status {
-        if status == Status::Running || (status == Status::Failure && self.end_on_failure) {
-            return status;
+    /// Goes on from the child's status. With `goes_on`, the next pass starts in this tick.
+    #[inline]
+    fn count_runs(
+        &self,
+        ctx: &mut Context,
+        runs: &mut u32,
+        count: i64,
+        mut status: Status,
+        mut goes_on: bool,
+    ) -> Status {
+        while status == Status::Success || (status == Status::Failure && !self.end_on_failure) {
+            *runs = runs.saturating_add(1);
+            if count != FOR_EVER && i64::from(*runs) >= count {
+                return Status::Success;
+            }
+            if !(goes_on && ctx.take_extra_pass()) {
+                return Status::Running;
+            }
+            (status, goes_on) = (tick_loop(ctx), count != FOR_EVER);
         }
-        *runs = runs.saturating_add(1);
-        if count != FOR_EVER && i64::from(*runs) >= count {
-            Status::Success
-        } else {
-            Status::Running
-        }
+        status
     }
 }
 
@@ -38,7 +53,10 @@ impl NodeExecutor for Repeater {
         if count <= 0 && count != FOR_EVER {
             return Ok(Status::Success);
         }
-        Ok(self.count_run(runs, count, tick_loop(ctx)))
+        // An endless loop would otherwise use up the budget on a child that takes no time.
+        let goes_on = self.same_tick && (count != FOR_EVER || ctx.is_child_running(0));
+        let status = tick_loop(ctx);
+        Ok(self.count_runs(ctx, runs, count, status, goes_on))
     }
 
     fn child_finished(
@@ -48,7 +66,8 @@ impl NodeExecutor for Repeater {
         _: usize,
         status: Status,
     ) -> NodeResult {
-        Ok(self.count_run(runs, ctx.value_unclamped(&self.repeat_count)?, status))
+        let count = ctx.value_unclamped(&self.repeat_count)?;
+        Ok(self.count_runs(ctx, runs, count, status, self.same_tick))
     }
 
     fn prepare(&mut self, loader: &mut Loader) {
@@ -113,6 +132,9 @@ pub struct Retry {
     /// How many attempts in all.
     #[config(default = 3, min = 1)]
     max_attempts: Bind<u32>,
+    /// Start the next pass in the tick in which the last one ended.
+    #[config(default = false)]
+    same_tick: bool,
 }
 
 impl NodeExecutor for Retry {
@@ -128,17 +150,19 @@ impl NodeExecutor for Retry {
         ctx: &mut Context,
         failures: &mut u32,
         _: usize,
-        status: Status,
+        mut status: Status,
     ) -> NodeResult {
-        if status != Status::Failure {
-            return Ok(status);
+        while status == Status::Failure {
+            *failures = failures.saturating_add(1);
+            if *failures >= ctx.value(&self.max_attempts)? {
+                break;
+            }
+            if !(self.same_tick && ctx.take_extra_pass()) {
+                return Ok(Status::Running);
+            }
+            status = tick_loop(ctx);
         }
-        *failures = failures.saturating_add(1);
-        Ok(if *failures < ctx.value(&self.max_attempts)? {
-            Status::Running
-        } else {
-            Status::Failure
-        })
+        Ok(status)
     }
 
     fn prepare(&mut self, loader: &mut Loader) {

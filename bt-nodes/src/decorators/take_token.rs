@@ -46,4 +46,8 @@ impl NodeExecutor for TakeToken {
     fn allows(&self, ctx: &Context, _: &bool) -> NodeResult<bool> {
         Ok(self.taken(ctx)? < f64::from(ctx.value(&self.limit)?))
     }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.forwards_ticks();
+    }
 }

@@ -52,7 +52,7 @@ fn a_slip_of_syntax_is_marked_and_explained() {
         ("a + or", "or", "expected a value"),
         ("min(1, )", ")", "expected a value"),
         ("here.", ".", "the name of a member"),
-        ("[1, 2]", "[", "vec2(x, y)"),
+        ("[1, 2", "[", "has no `]`"),
         (" ", r#"" ""#, "is empty"),
     ]);
 }

@@ -1,6 +1,7 @@
 //! Expressions: what they give, what they refuse, and that they agree with a plain evaluator.
 
 mod errors;
+mod lists;
 mod property;
 mod scenarios;
 mod values;

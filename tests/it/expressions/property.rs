@@ -56,7 +56,7 @@ fn the_evaluator_agrees_with_a_plain_one_with_types_declared_or_not() {
     let [mut values, mut faults, mut refusals] = [0; 3];
     for rng in seeds(1500).map(Rng::new) {
         let formula =
-            random(&rng, pick(&rng, &['n', 'n', 'b', 'b', 's', 'v', 'w']), 1 + rng.index(4));
+            random(&rng, pick(&rng, &['n', 'n', 'b', 'b', 's', 'v', 'w', 'l']), 1 + rng.index(4));
         let expected = evaluate(&formula, &variables).ok();
         let text = formula.to_string();
         for blackboard in [&untyped, &variables] {
@@ -88,7 +88,7 @@ fn is_well_typed(formula: &Formula, variables: &Json) -> bool {
     let value = |part| evaluate(part, variables).ok().filter(|value| !value.is_null());
     let kind = |part| value(part).map(|value| value.value_type());
     let Formula::Apply(name, parts) = formula else { return value(formula).is_some() };
-    let (first, last) = (kind(&parts[0]), kind(&parts[parts.len() - 1]));
+    let (first, last) = (parts.first().and_then(kind), parts.last().and_then(kind));
     let fits = match *name {
         "?" => kind(&parts[1]) == last,
         "??" | "||" | "or" | "&&" | "and" | "==" | "!=" => first == last,

@@ -34,13 +34,18 @@ fn stock_nodes_become_built_ins() {
         ("Repeater", json!({}), "Repeater", json!({ "repeatCount": -1 })),
         ("Repeater", json!({ "maxLoop": "1e999" }), "Repeater", json!({ "repeatCount": -1 })),
         ("RepeatUntilSuccess", json!({ "maxLoop": -1 }), "UntilSuccess", none.clone()),
-        ("RepeatUntilSuccess", json!({ "maxLoop": 3 }), "Retry", json!({ "maxAttempts": 3 })),
+        (
+            "RepeatUntilSuccess",
+            json!({ "maxLoop": 3 }),
+            "Retry",
+            json!({ "maxAttempts": 3, "sameTick": true }),
+        ),
         ("RepeatUntilFailure", json!({ "maxLoop": -1 }), "UntilFail", none.clone()),
         (
             "RepeatUntilFailure",
             json!({ "maxLoop": 3 }),
             "Repeater",
-            json!({ "repeatCount": 3, "endOnFailure": true }),
+            json!({ "repeatCount": 3, "endOnFailure": true, "sameTick": true }),
         ),
     ] {
         assert_eq!(imported(name, properties), (format!("bt:{type_name}"), config), "{name}");
@@ -72,7 +77,7 @@ fn a_project_runs_its_selected_tree_with_its_subtrees() {
     for file in [&save_file, &save_file["data"]] {
         let tree = lenient_library().load(read(file)).unwrap();
         assert_eq!(tree.name(), "Day");
-        assert_eq!(run(&tree, 8).statuses, "RRRRRRRF");
+        assert_eq!(run(&tree, 7).statuses, "RRRRRRF");
     }
     let bake = lenient_library().load_named(fixture("baker.b3"), "Bake").unwrap();
     assert_eq!(run(&bake, 3).statuses, "RRS");
@@ -102,8 +107,12 @@ fn each_exported_custom_node_is_imported_as_itself() {
         // As dragged from the palette, a node lacks only what has no default.
         let problems =
             problems_of(&mut game_library(), tree(&type_name, custom["properties"].clone(), false));
-        let is_expected =
-            |code| matches!(code, "missing-field" | "wrong-child-count" | "unknown-tree");
+        let is_expected = |code| {
+            matches!(
+                code,
+                "missing-field" | "wrong-child-count" | "unknown-tree" | "state-outside-machine"
+            )
+        };
         assert!(
             problems.iter().all(|problem| !problem.is_error() || is_expected(problem.code())),
             "{problems}"

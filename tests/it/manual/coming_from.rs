@@ -80,11 +80,10 @@ fn the_baker_leaves_his_oven_for_a_customer_and_begins_again() {
 
 #[test]
 fn the_robot_charges_after_three_attempts_or_on_a_low_battery() {
-    let attempt = || tick("running", &["WalkTo:start"]);
-    let last = tick("running", &["WalkTo:start", "Charge:start"]);
-    run(tree_on("behaviortree-cpp"), [attempt(), attempt(), last]);
+    let calls = ["WalkTo:start", "WalkTo:start", "WalkTo:start", "Charge:start"];
+    run(tree_on("behaviortree-cpp"), [tick("running", &calls)]);
     let low = after(json!({ "battery": 20 }), "running", &["Charge:start"]);
-    run(tree_on("behaviortree-cpp"), [attempt(), low]);
+    run(tree_on("behaviortree-cpp"), [low]);
 }
 
 #[test]
@@ -146,7 +145,7 @@ fn a_parallel_that_cannot_succeed_waits_for_its_failure_policy() {
 }
 
 #[test]
-fn both_simple_parallels_give_their_main_task_s_answer() {
+fn a_simple_parallel_that_aborts_its_background_gives_its_main_task_s_answer() {
     let ends_in = |ticks, status| {
         [
             json!({ "ticks": ticks - 1, "expect": { "status": "running" } }),
@@ -160,9 +159,6 @@ fn both_simple_parallels_give_their_main_task_s_answer() {
     for (main, status) in [("Slow", "success"), ("SlowMiss", "failure")] {
         let endless = node("Repeater", json!({ "repeatCount": -1 }), &[leaf("Miss")]);
         run(parallel("one", [leaf(main), endless]), ends_in(3, status));
-        let late_miss = node("Delay", json!({ "duration": 4 }), &[leaf("Miss")]);
-        let background = node("AlwaysSucceed", json!({}), &[late_miss]);
-        run(parallel("all", [leaf(main), background]), ends_in(5, status));
     }
 }
 
@@ -197,9 +193,9 @@ fn behavior3_s_error_lets_a_priority_go_on() {
 }
 
 #[test]
-fn behavior3_s_repeater_makes_one_pass_a_tick_and_succeeds() {
+fn behavior3_s_repeater_makes_all_its_passes_in_a_tick_and_succeeds() {
     let repeater = behavior3("Repeater", json!({ "maxLoop": 2 }), &["Miss"]);
-    run(repeater, [tick("running", &["Miss:start"]), tick("success", &["Miss:start"])]);
+    run(repeater, [tick("success", &["Miss:start", "Miss:start"])]);
 }
 
 #[test]

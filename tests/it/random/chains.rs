@@ -37,7 +37,7 @@ impl Grower<'_> {
         let dice = self.dice;
         let key = if dice.one_in(2) { written } else { dice.variable() };
         let long = dice.pick(&[1.0, 1.75, 3.0, 5.0, 100.0]);
-        let (kind, config) = match dice.below(19) {
+        let (kind, config) = match dice.below(22) {
             0..3 => ("Timeout", json!({ "timeout": long })),
             3 => ("Delay", json!({ "duration": dice.pick(&[0.0, 0.25, 0.5]) })),
             4 => (
@@ -53,7 +53,7 @@ impl Grower<'_> {
             ),
             7 => (
                 "Repeater",
-                json!({ "repeatCount": dice.pick(&[-1, 2]), "endOnFailure": dice.one_in(2) }),
+                json!({ "repeatCount": dice.pick(&[-1, 2]), "endOnFailure": dice.one_in(2), "sameTick": dice.one_in(2) }),
             ),
             8 => ("Retry", json!({ "maxAttempts": 2 })),
             9 => (
@@ -72,6 +72,7 @@ impl Grower<'_> {
             17 => {
                 ("TakeToken", json!({ "key": dice.pick(&["number1", "globalNumber"]), "limit": 3 }))
             }
+            18..21 => return self.control_over(child, 1),
             13 => {
                 let steps = vec![self.observer(key, "!=", "self"), child];
                 return self.make("Sequence", json!({}), steps);

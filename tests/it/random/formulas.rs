@@ -14,6 +14,7 @@ pub enum Formula {
     Literal(Json),
     Variable(&'static str),
     /// An operator or a function, by its name. `?` has three parts, `[` two, and `-` one or two.
+    /// `list` is a list of its parts.
     Apply(&'static str, Vec<Formula>),
 }
 
@@ -31,6 +32,9 @@ impl Formula {
         let part = |kind| Formula::random(dice, kind, dice.below(depth));
         if depth > 0 && kind == 'b' && dice.one_in(6) {
             return Formula::Apply(dice.pick(&["==", "!="]), vec![part('e'), part('e')]);
+        }
+        if depth > 0 && kind == 'l' && dice.one_in(4) {
+            return Formula::Apply(dice.pick(&["append", "without"]), vec![part('l'), part('e')]);
         }
         if depth > 0 && kind != 'o' {
             return Formula::compound(&dice.0, kind, part);
@@ -63,12 +67,12 @@ fn ways(kind: char) -> &'static str {
         }
         'b' => {
             "|| bb,or bb,&& bb,and bb,! b,not b,== nn,!= nn,< nn,<= nn,> nn,>= nn,== bb,< ss,== vv,\
-                ? bbb,?? bb"
+                ? bbb,?? bb,contains ln,contains ss"
         }
-        's' => "+ ss,? bss,?? ss",
-        'v' => "+ vv,- vv,- v,* vn,* nv,/ vn,lerp vvn,vec2 nn",
-        'w' => "+ ww,- ww,- w,* wn,* nw,/ wn,lerp wwn,vec3 nnn",
-        'l' => "?? ll,? bll",
+        's' => "+ ss,? bss,?? ss,str n,str l,str s,str v",
+        'v' => "+ vv,- vv,- v,* vn,* nv,/ vn,lerp vvn,vec2 nn,normalize v",
+        'w' => "+ ww,- ww,- w,* wn,* nw,/ wn,lerp wwn,vec3 nnn,normalize w",
+        'l' => "?? ll,? bll,list ,list nn,list nbl,append ln,without ln,slice ln,slice lnn",
         'e' => "?? ee,? bee,[ ln",
         _ => "? boo",
     }
@@ -93,6 +97,10 @@ fn print(formula: &Formula, needed: usize) -> String {
     let (tightness, text) = match (name, parts, row) {
         ("?", [a, b, c], _) => (0, format!("{}?{}:{}", print(a, 1), print(b, 0), print(c, 0))),
         ("-" | "!", [a], _) => (UNARY, format!("{name}{}", print(a, UNARY))),
+        ("list", ..) => {
+            let items: Vec<_> = parts.iter().map(|part| print(part, 0)).collect();
+            (TIGHTEST, format!("[{}]", items.join(", ")))
+        }
         ("not", [a], _) => (UNARY, format!("not {}", print(a, UNARY))),
         ("[", [a, Formula::Literal(Json::String(member))], _) if member.len() == 1 => {
             (TIGHTEST, format!("{}.{member}", print(a, TIGHTEST)))

@@ -7,6 +7,7 @@
 //! ```
 
 mod chains;
+mod control;
 mod dice;
 mod formulas;
 mod probes;

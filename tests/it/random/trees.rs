@@ -22,8 +22,9 @@ pub fn forest(dice: &Dice, formulas: &mut BTreeMap<String, Formula>) -> BTreeMap
         let mut grower = Grower { dice, tree: name, later: &SUBTREES[index..], nodes: 0, formulas };
         let root = match name {
             TOP if dice.one_in(6) => grower.calls(),
+            TOP if dice.one_in(6) => grower.control(2 + dice.below(2)),
             TOP if dice.one_in(4) => grower.chain(),
-            TOP if dice.one_in(2) => grower.priorities(2 + dice.below(2)),
+            TOP if !dice.one_in(3) => grower.priorities(2 + dice.below(2)),
             TOP => grower.composite(2 + dice.below(3)),
             "sub2" if dice.one_in(2) => grower.test(1, false),
             _ if dice.one_in(3) => grower.chain(),
@@ -100,12 +101,13 @@ impl Grower<'_> {
     }
 
     pub fn node(&mut self, depth: usize) -> Json {
-        let mut node = match self.dice.below(if depth == 0 { 4 } else { 13 }) {
+        let mut node = match self.dice.below(if depth == 0 { 4 } else { 15 }) {
             0 => self.test(depth.min(2), false),
             1..4 => self.action(),
             4..8 => self.decorator(depth),
             8 => self.priorities(depth),
             9 => self.chain(),
+            10 | 11 => self.control(depth),
             _ => self.composite(depth),
         };
         if self.dice.one_in(50) {
@@ -157,7 +159,19 @@ impl Grower<'_> {
         let mut branches = Vec::new();
         for _ in 0..1 + self.dice.below(2) {
             let flag = self.make("IsTrue", json!({ "key": self.dice.mostly('b') }), vec![]);
-            let test = if self.dice.one_in(2) { self.test(1, true) } else { flag };
+            let test = match self.dice.below(8) {
+                0 => self.make("ReceivedEvent", json!({ "event": self.dice.event() }), vec![]),
+                1..3 => flag,
+                3..6 => {
+                    let parts = vec![
+                        Formula::Variable(self.dice.pick(&FLAGS)),
+                        Formula::random(self.dice, 'b', 1),
+                    ];
+                    let expr = self.text_of(Formula::Apply("!=", parts));
+                    self.make("Check", json!({ "expr": expr }), vec![])
+                }
+                _ => self.test(1, true),
+            };
             let steps = vec![self.observing(test, 1), self.node(depth - 1)];
             branches.push(self.make("Sequence", json!({}), steps));
         }
@@ -177,13 +191,13 @@ impl Grower<'_> {
         let (kind, config) = match dice.below(22) {
             0..3 => (dice.pick(&["Root", "Inverter", "AlwaysSucceed", "AlwaysFail"]), json!({})),
             3 => (dice.pick(&["UntilSuccess", "UntilFail"]), json!({})),
-            4 => ("Repeater", json!({ "repeatCount": dice.pick(&[-1, 0, 1, 2, 3]), "endOnFailure": dice.one_in(2) })),
-            5 => ("Retry", json!({ "maxAttempts": 1 + dice.below(3) })),
+            4 => ("Repeater", json!({ "repeatCount": dice.pick(&[-1, 0, 1, 2, 3]), "endOnFailure": dice.one_in(2), "sameTick": dice.one_in(2) })),
+            5 => ("Retry", json!({ "maxAttempts": 1 + dice.below(3), "sameTick": dice.one_in(2) })),
             6..8 => ("Conditional", json!({ "blackboardKey": key, "operator": self.operator(key), "expectedValue": dice.value_for(key) })),
             8..10 => ("Cooldown", json!({ "cooldownTime": dice.seconds(), "startOn": dice.pick(&["success", "end"]) })),
             10 => ("Timeout", json!({ "timeout": dice.seconds() })),
             11 => ("Delay", json!({ "duration": dice.seconds() })),
-            12 => ("RunLimit", json!({ "limit": dice.below(4) })),
+            12 => ("RunLimit", json!({ "limit": dice.below(4), "resetOn": dice.one_in(2).then_some(key) })),
             13 => ("ForEach", json!({ "items": dice.pick(&[json!([]), json!([1, 2]), json!([0, "a", 1])]), "key": dice.mostly(dice.pick(&['n', 'n', 'e'])) })),
             14 => ("RestartOnChange", json!({ "key": key })),
             15 => ("Service", json!({ "serviceName": "Pulse", "tickInterval": dice.seconds() })),
@@ -204,7 +218,7 @@ impl Grower<'_> {
 
     pub fn action(&mut self) -> Json {
         let (dice, key) = (self.dice, self.dice.variable());
-        let (kind, config) = match dice.below(25) {
+        let (kind, config) = match dice.below(27) {
             0..5 => (
                 "Work",
                 self.writing(json!({ "ticks": dice.below(5), "succeeds": !dice.one_in(3) })),
@@ -229,6 +243,9 @@ impl Grower<'_> {
             }
             15..17 => (dice.pick(&["Succeed", "Fail", "Idle", "Idle"]), json!({})),
             17 => ("ExecuteAction", json!({ "actionName": "raise" })),
+            21 | 22 => {
+                ("RaiseEvent", json!({ "event": dice.event(), "payload": dice.value_for("any0") }))
+            }
             20 => return self.writer(key),
             _ => return self.subtree(),
         };
@@ -339,9 +356,12 @@ impl Grower<'_> {
 fn bindable(node: &Json) -> Option<(&'static str, char)> {
     let like = |field: &str| kind_of(node["config"][field].as_str().unwrap());
     Some(match node["type"].as_str()? {
+        // A huge bound count would only make the test slow.
+        _ if node["config"]["sameTick"] == true => return None,
         "Repeater" => ("repeatCount", 'n'),
         "Quorum" => ("needed", 'n'),
         "TakeToken" => ("limit", 'n'),
+        "RaiseEvent" => ("payload", 'e'),
         "Retry" => ("maxAttempts", 'n'),
         "Conditional" => ("expectedValue", like("blackboardKey")),
         "Cooldown" => ("cooldownTime", 'n'),

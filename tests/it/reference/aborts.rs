@@ -46,6 +46,17 @@ impl Reference<'_> {
         found
     }
 
+    /// Whether it is a test, and this tick sees the event of a ReceivedEvent inside it.
+    pub(super) fn sees_its_event(&self, node: Id) -> bool {
+        match self.kind(node) {
+            "ReceivedEvent" => self.payload(self.event_of(node)).is_some(),
+            _ => {
+                self.is_test(node)
+                    && self.nodes[node].children.iter().any(|child| self.sees_its_event(*child))
+            }
+        }
+    }
+
     pub(super) fn holds(&mut self, observer: Id) -> bool {
         self.ask(observer).unwrap_or(false)
     }

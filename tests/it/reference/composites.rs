@@ -8,11 +8,14 @@ use super::{Answer, Id, Reference, Run, Stop};
 pub fn is_composite(kind: &str) -> bool {
     kind.ends_with("Sequence")
         || kind.ends_with("Selector")
-        || matches!(kind, "Parallel" | "Race" | "Quorum")
+        || matches!(
+            kind,
+            "Parallel" | "Race" | "Quorum" | "If" | "Switch" | "Finally" | "StateMachine"
+        )
 }
 
 impl Reference<'_> {
-    pub(super) fn composite(&mut self, node: Id, kind: &str) -> Answer {
+    pub(super) fn composite(&mut self, node: Id, kind: &str, is_start: bool) -> Answer {
         let children = self.nodes[node].children.clone();
         let running = children.iter().position(|child| self.is_running(*child));
         let goes_on = if kind.ends_with("Sequence") { Success } else { Failure };
@@ -25,6 +28,10 @@ impl Reference<'_> {
             _ if children.is_empty() => (goes_on == Success || kind == "Parallel").into(),
             "Sequence" => self.sequence(node, &children, running.unwrap_or(0))?,
             "ResumableSequence" => self.resumable(node, &children),
+            "If" => self.if_else(node),
+            "Switch" => self.switch(node)?,
+            "Finally" => self.finally(node),
+            "StateMachine" => self.machine(node, is_start)?,
             "Selector" => self.selector(node, &children, running)?,
             "Parallel" | "ParallelSelector" => self.parallel(node, &children),
             "RandomSequence" | "RandomSelector" => self.shuffled(node, &children, goes_on),
@@ -74,8 +81,8 @@ impl Reference<'_> {
         let mut has_fired = false;
         for observer in self.observers(branch) {
             let holds = self.holds(observer);
-            has_fired |=
-                self.run_of(selector).notes.insert(observer, holds) == Some(false) && holds;
+            let held = self.run_of(selector).notes.insert(observer, holds) != Some(false);
+            has_fired |= holds && (!held || self.sees_its_event(observer));
         }
         has_fired
     }

@@ -10,9 +10,19 @@ impl Reference<'_> {
         if let Some(answer) = self.before_child(node, kind, child, is_start)? {
             return Ok(answer);
         }
-        match self.tick_child(node, child)? {
-            Running => Ok(Running),
-            status => self.after_child(node, kind, status),
+        loop {
+            let began_earlier = self.is_running(child);
+            let status = match self.tick_child(node, child)? {
+                Running => return Ok(Running),
+                status => self.after_child(node, kind, status)?,
+            };
+            let is_endless = self.run_of(node).passes.is_infinite();
+            if status != Running
+                || self.config(node, "sameTick") != true
+                || (is_endless && !began_earlier)
+            {
+                return Ok(status);
+            }
         }
     }
 
@@ -42,12 +52,16 @@ impl Reference<'_> {
             {
                 return Ok(Some(Running));
             }
-            "RunLimit"
-                if is_start && self.config(node, "limit") == self.nodes[node].life.starts =>
-            {
-                return Ok(Some(Failure));
+            "RunLimit" if is_start => {
+                let now = self.read(node, "resetOn").unwrap_or_default();
+                if std::mem::replace(&mut self.nodes[node].life.reset_on, now.clone()) != now {
+                    self.nodes[node].life.starts = 0;
+                }
+                if self.config(node, "limit") == self.nodes[node].life.starts {
+                    return Ok(Some(Failure));
+                }
+                self.nodes[node].life.starts += 1;
             }
-            "RunLimit" if is_start => self.nodes[node].life.starts += 1,
             "Repeater" if self.repeat_count(node)? == 0.0 => return Ok(Some(Success)),
             "ForEach" if !self.is_running(child) => {
                 if is_start {

@@ -26,9 +26,12 @@ pub fn evaluate(formula: &Formula, read: &dyn Fn(&str) -> Value) -> Result<Value
         "==" => (part(0)? == part(1)?).into(),
         "!=" => (part(0)? != part(1)?).into(),
         "<" | "<=" | ">" | ">=" => is_ordered(name, &part(0)?, &part(1)?).into(),
+        "list" => (0..parts.len()).map(part).collect::<Result<_, _>>()?,
         _ => {
             let values = (0..parts.len()).map(part).collect::<Result<Vec<_>, _>>()?;
-            if values.iter().any(Value::is_null) {
+            let is_of_an_item =
+                matches!(name, "append" | "without" | "contains") && values[0].as_list().is_some();
+            if !is_of_an_item && values.iter().any(Value::is_null) {
                 Value::NULL
             } else {
                 apply(name, &values).ok_or(Fault)?
@@ -75,6 +78,9 @@ fn lerp(from: f64, to: f64, share: f64) -> f64 {
 }
 
 fn apply(name: &str, values: &[Value]) -> Option<Value> {
+    if let ("str", [value]) = (name, values) {
+        return Some(value.as_str().map_or(value.to_string(), String::from).into());
+    }
     if let Some(numbers) = values.iter().map(Value::to).collect::<Option<Vec<f64>>>() {
         return of_numbers(name, &numbers);
     }
@@ -94,6 +100,27 @@ fn apply(name: &str, values: &[Value]) -> Option<Value> {
         ("/", [a, n]) if let Some(n) = n.to::<f64>() => each(a, &|axis| axis / n)?,
         ("lerp", [a, b, t]) if let Some(t) = t.to() => {
             vector(pairs(a, b)?.map(|(a, b)| lerp(a, b, t)))
+        }
+        ("normalize", [a]) => {
+            let largest = axes(a)?.into_iter().map(f64::abs).fold(0.0, f64::max);
+            let scale = if (1e-150..1e150).contains(&largest) { 1.0 } else { largest };
+            let length = length(axes(a)?.into_iter().map(|axis| axis / scale));
+            each(a, &|axis| axis / scale / length)?
+        }
+        ("append", [list, item]) => list.as_list()?.iter().chain([item]).cloned().collect(),
+        ("without", [list, item]) => {
+            list.as_list()?.iter().filter(|one| *one != item).cloned().collect()
+        }
+        ("contains", [text, part]) if let Some(text) = text.as_str() => {
+            text.contains(part.as_str()?).into()
+        }
+        ("contains", [list, item]) => list.as_list()?.contains(item).into(),
+        ("slice", [list, from, to @ ..]) => {
+            let to = to.first().map_or(Some(f64::MAX), Value::to)?;
+            let range = from.to::<f64>()?.floor()..to.floor();
+            let items =
+                (0..).zip(list.as_list()?).filter(|(at, _)| range.contains(&f64::from(*at)));
+            items.map(|(_, item)| item.clone()).collect()
         }
         ("dot", [a, b]) => number(pairs(a, b)?.map(|(a, b)| a * b).sum()),
         ("distance", [a, b]) => number(length(pairs(a, b)?.map(|(a, b)| a - b))),

@@ -24,7 +24,7 @@ impl Reference<'_> {
             "BlackboardExists" => self
                 .read(node, "key")
                 .is_some_and(|value| !value.is_null() || self.config(node, "checkNull") == false),
-            "ReceivedEvent" => self.payload(node).is_some(),
+            "ReceivedEvent" => self.payload(self.event_of(node)).is_some(),
             "RandomProbability" => self.number(node, "probability")? > self.rng.unit(),
             "IsTrue" => self.key_as(node)? == Some(true),
             _ => self.is_raining,
@@ -43,8 +43,11 @@ impl Reference<'_> {
                 }
             }
             "WaitForEvent" => {
-                let Some(payload) = self.payload(node) else { return Ok(Running) };
+                let Some(payload) = self.payload(self.event_of(node)) else { return Ok(Running) };
                 self.write(node, Some(payload))?;
+            }
+            "RaiseEvent" => {
+                self.raised.push((self.event_of(node).into(), self.any(node, "payload")?))
             }
             "Log" => self.log(node),
             "SetBlackboardValue" => self.write(node, Some(self.any(node, "value")?))?,
@@ -73,11 +76,12 @@ impl Reference<'_> {
         value.map(|value| value.to().ok_or(Stop::Fault)).transpose()
     }
 
-    fn payload(&self, node: Id) -> Option<Value> {
-        let mut events = self.events.iter();
-        events
-            .rfind(|(name, _)| self.config(node, "event") == name)
-            .map(|(_, payload)| payload.clone())
+    pub(super) fn event_of(&self, node: Id) -> &str {
+        self.config(node, "event").as_str().unwrap()
+    }
+
+    pub(super) fn payload(&self, event: &str) -> Option<Value> {
+        self.events.iter().rfind(|(name, _)| name == event).map(|(_, payload)| payload.clone())
     }
 
     fn log(&mut self, node: Id) {

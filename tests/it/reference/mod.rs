@@ -5,6 +5,7 @@
 
 mod aborts;
 mod composites;
+mod control;
 mod decorators;
 pub mod expressions;
 mod leaves;
@@ -36,6 +37,8 @@ type Answer<T = Status> = Result<T, Stop>;
 struct Node {
     spec: Rc<Json>,
     children: Vec<Id>,
+    /// The children as the file lists them, with `None` for a disabled one.
+    places: Vec<Option<Id>>,
     scope: usize,
     /// The trees that it stands in, outermost first.
     trees: Vec<String>,
@@ -54,6 +57,10 @@ struct Run {
     notes: BTreeMap<Id, bool>,
     items: Vec<Value>,
     last: Value,
+    /// How a Finally's body ended.
+    body: Option<Status>,
+    /// A machine's current state.
+    state: Id,
 }
 
 /// What a node remembers for as long as the agent lives.
@@ -62,6 +69,8 @@ struct Life {
     cooling_since: Option<f64>,
     starts: usize,
     place: usize,
+    /// What a RunLimit's `resetOn` held at its last start.
+    reset_on: Value,
     inner_scope: usize,
     picked: BTreeMap<String, Vec<Id>>,
     /// The variables that the trees around a bound SubTree gave an initial value.
@@ -78,7 +87,11 @@ pub struct Reference<'c> {
     is_paused: bool,
     is_raining: bool,
     status: Option<Status>,
-    events: Vec<(&'static str, Value)>,
+    /// What this tick sees.
+    events: Vec<(String, Value)>,
+    /// What the next tick will see: first the tree's own events, and then the host's.
+    raised: Vec<(String, Value)>,
+    sent: Vec<(String, Value)>,
     /// Running nodes that are halted as soon as another acts.
     interrupted: Vec<Id>,
     journal: Vec<String>,
@@ -99,6 +112,8 @@ impl<'c> Reference<'c> {
             is_raining: false,
             status: None,
             events: Vec::new(),
+            raised: Vec::new(),
+            sent: Vec::new(),
             interrupted: Vec::new(),
             journal: Vec::new(),
             trace: Vec::new(),
@@ -114,28 +129,36 @@ impl<'c> Reference<'c> {
                     self.variables.store(0, name, Some(value.clone()));
                 }
                 Input::Unset(name) => self.variables.store(0, name, None),
-                Input::Send(event, payload) => self.events.push((event, payload.clone())),
+                Input::Send(event, payload) => self.sent.push((event.to_string(), payload.clone())),
                 Input::Rain(is_raining) => self.is_raining = *is_raining,
                 Input::Despawn(entity) => self.variables.dead.push(*entity),
                 Input::Restart => {
+                    self.forget_dead();
+                    let waiting = std::mem::take(&mut self.raised);
                     self.root.into_iter().for_each(|root| self.halt(root));
+                    self.raised.extend(waiting);
                     (self.status, self.is_paused) = (None, false);
                 }
                 Input::Pause => self.is_paused = true,
                 Input::Resume => self.is_paused = false,
             }
         }
-        self.variables.forget_dead();
-        for (_, payload) in &mut self.events {
-            *payload = self.variables.without_dead(payload);
-        }
+        self.forget_dead();
         if !self.is_paused {
+            self.events = self.raised.drain(..).chain(self.sent.drain(..)).collect();
             self.time += step.dt;
             self.status = Some(self.root.map_or(Status::Failure, |root| self.tick(root)));
             self.events.clear();
         }
         let journal = std::mem::take(&mut self.journal);
         Seen::new(self.status, journal, self.variables.of_the_host())
+    }
+
+    fn forget_dead(&mut self) {
+        self.variables.forget_dead();
+        for (_, payload) in self.raised.iter_mut().chain(&mut self.sent) {
+            *payload = self.variables.without_dead(payload);
+        }
     }
 
     /// Adds a tree and its fixed subtrees.
@@ -184,8 +207,9 @@ impl<'c> Reference<'c> {
         if spec["disabled"] == true {
             return None;
         }
-        let mut children: Vec<_> =
-            listed.iter().filter_map(|child| self.add(child, scope, trees, initialised)).collect();
+        let places: Vec<_> =
+            listed.iter().map(|child| self.add(child, scope, trees, initialised)).collect();
+        let mut children: Vec<_> = places.iter().flatten().copied().collect();
         if children.is_empty() && !listed.is_empty() {
             return None;
         }
@@ -201,7 +225,7 @@ impl<'c> Reference<'c> {
             }
         }
         let (spec, trees) = (Rc::new(spec.clone()), trees.to_vec());
-        self.nodes.push(Node { spec, children, scope, trees, run: None, life });
+        self.nodes.push(Node { spec, children, places, scope, trees, run: None, life });
         Some(self.nodes.len() - 1)
     }
 
@@ -234,7 +258,7 @@ impl<'c> Reference<'c> {
         if leaves::CONDITIONS.contains(&kind) {
             self.condition(node, kind).map(Status::from)
         } else if composites::is_composite(kind) {
-            self.composite(node, kind)
+            self.composite(node, kind, is_start)
         } else if kind == "SubTree" {
             self.subtree(node, is_start)
         } else if let Some(child) = self.nodes[node].children.first() {
@@ -274,6 +298,7 @@ impl<'c> Reference<'c> {
                 self.say(node, &format!("end {ending:?}"));
             }
             "Pulse" | "Service" => self.say(node, "end"),
+            "Finally" if ending == Ending::Halted => self.clean_up_after_halt(node),
             "TakeToken" => self.return_token(node),
             "Cooldown" => self.end_cooldown(node, ending),
             _ => {}

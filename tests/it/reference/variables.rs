@@ -122,7 +122,7 @@ impl Reference<'_> {
         if value.is_null() { Ok(false) } else { value.to().ok_or(Stop::Fault) }
     }
 
-    fn bound(&self, node: Id, field: &str) -> Answer<Option<Value>> {
+    pub(super) fn bound(&self, node: Id, field: &str) -> Answer<Option<Value>> {
         match &self.nodes[node].spec["bindings"][field] {
             Json::Null => Ok(None),
             Json::String(name) => Ok(self.variables.read(self.nodes[node].scope, name)),

@@ -51,15 +51,16 @@ const STOCK: &[Stock] = &[
         Some(limit) => built_in("RunLimit").set("limit", limit),
         None => built_in("Root"),
     }),
-    decorator("Repeater", ("maxLoop", -1.0), |most| {
-        built_in("Repeater").set("repeatCount", repeats(most).unwrap_or(-1))
+    decorator("Repeater", ("maxLoop", -1.0), |most| match repeats(most) {
+        Some(count) => in_one_tick("Repeater").set("repeatCount", count),
+        None => built_in("Repeater").set("repeatCount", -1),
     }),
     decorator("RepeatUntilSuccess", ("maxLoop", -1.0), |most| match repeats(most) {
-        Some(attempts) => built_in("Retry").set("maxAttempts", attempts),
+        Some(attempts) => in_one_tick("Retry").set("maxAttempts", attempts),
         None => built_in("UntilSuccess"),
     }),
     decorator("RepeatUntilFailure", ("maxLoop", -1.0), |most| match repeats(most) {
-        Some(count) => built_in("Repeater").set("repeatCount", count).set("endOnFailure", true),
+        Some(count) => in_one_tick("Repeater").set("repeatCount", count).set("endOnFailure", true),
         None => built_in("UntilFail"),
     }),
 ];
@@ -117,6 +118,11 @@ pub(super) fn convert(
 
 fn built_in(name: &str) -> NodeSpec {
     NodeSpec::new(format!("bt:{name}"))
+}
+
+/// behavior3's repeaters make all their passes within a tick, unless the child runs.
+fn in_one_tick(name: &str) -> NodeSpec {
+    built_in(name).set("sameTick", true)
 }
 
 /// A number, which as text may be infinite.

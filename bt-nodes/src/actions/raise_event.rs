@@ -1,0 +1,26 @@
+use bt_core::Event;
+use bt_core::prelude::*;
+
+/// Sends an event to its own agent, which sees it in its next tick.
+#[node_executor(action, manual, category = "Action")]
+pub struct RaiseEvent {
+    /// The event's name.
+    event: Text,
+    /// What comes with it.
+    #[config(default)]
+    payload: Bind<Value>,
+}
+
+impl NodeExecutor for RaiseEvent {
+    type State = ();
+
+    fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
+        ctx.raise(Event::new(self.event.clone(), ctx.value(&self.payload)?))?;
+        Ok(Status::Success)
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        self.event = Text::from(&*bt_core::names::normalize(&self.event));
+        loader.never_answers(Status::Failure);
+    }
+}

@@ -25,6 +25,7 @@
 
 mod check;
 mod convert;
+mod coverage;
 mod drawing;
 mod edit;
 mod init;

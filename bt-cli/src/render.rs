@@ -35,8 +35,8 @@ impl Render {
         let Opened { file, index, library, errors } =
             Opened::new(&self.file, &self.loading, new_library)?;
         let tree = &file.documents[index];
-        let kind_of = |type_name: &str| Some(library.registry().get(type_name)?.kind);
-        let root = tree.root.as_ref().map(|root| Card::new(root, &kind_of));
+        let meta_of = |type_name: &str| library.registry().get(type_name);
+        let root = tree.root.as_ref().map(|root| Card::new(root, &meta_of));
         let picture = match self.format {
             Picture::Text => text::draw(tree.name.as_deref(), root.as_ref()),
             Picture::Svg => svg::draw(tree.name.as_deref(), root.as_ref()),

@@ -1,13 +1,13 @@
 //! `bt test`
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use bt_core::Diagnostics;
 use bt_core::names::printable;
 use bt_core::trace::Profiler;
-use bt_core::{Agent, Diagnostics};
 use bt_nodes::scenario::Player;
 
+use crate::coverage::Coverage;
 use crate::loading::{Loading, NewLibrary};
 use crate::output::{Color, Failure, Outcome, Output, count};
 use crate::progress::Progress;
@@ -18,7 +18,7 @@ pub struct Test {
     /// Scenario files, or folders of *.scenario.json [default: the project's folder]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// List the nodes that no scenario reached
+    /// List the nodes that no scenario reached, and the transitions that none took
     #[arg(long)]
     coverage: bool,
     #[command(flatten)]
@@ -113,50 +113,6 @@ impl Report {
         }
         for (name, value) in agent.variables() {
             output.line(printable(&format!("{name} = {value}"), 200));
-        }
-        output.line("");
-    }
-}
-
-/// By file and offset: each node's description, and whether any scenario started it.
-#[derive(Default)]
-struct Coverage(BTreeMap<(PathBuf, usize), (String, bool)>);
-
-impl Coverage {
-    fn add(&mut self, agent: &Agent) {
-        let mut real_paths = BTreeMap::new();
-        for (node, cost) in agent.tracer::<Profiler>().into_iter().flat_map(Profiler::costs) {
-            let Some(place) = node.place() else { continue };
-            // Scenarios in different folders reach one tree by different paths.
-            let name = PathBuf::from(place.source().name());
-            let file = real_paths
-                .entry(name.clone())
-                .or_insert_with(|| name.canonicalize().unwrap_or(name))
-                .clone();
-            let entry = self.0.entry((file, place.span().start()));
-            entry
-                .or_insert_with(|| {
-                    (
-                        format!("{}  {}", printable(&place.to_string(), usize::MAX), node.path()),
-                        false,
-                    )
-                })
-                .1 |= cost.starts > 0;
-        }
-    }
-
-    fn show(&self, output: &mut Output) {
-        let missed: Vec<_> = self.0.values().filter(|(_, is_reached)| !is_reached).collect();
-        output.line(format_args!(
-            "\nreached {} of {}",
-            self.0.len() - missed.len(),
-            count(self.0.len(), "node")
-        ));
-        for (description, _) in missed {
-            output.line(format_args!(
-                "{} {description}",
-                output.paint(Color::Yellow, "not reached:")
-            ));
         }
         output.line("");
     }

@@ -127,6 +127,11 @@ fn describe(trace: &Trace, entry: &Entry, output: &Output) -> Option<String> {
             depth(node),
             &format!("{}: {}", label(trace, *node), why(trace, cause, *by)),
         ),
+        Entry::Decision { node, reason, .. } => row(
+            word(Color::Yellow, "why"),
+            depth(node),
+            &format!("{}: {reason}", label(trace, *node)),
+        ),
         Entry::Set { name, value, node, .. } => {
             row(word(Color::Dim, "set"), below(node), &format!("{name} = {value}{}", writer(node)))
         }

@@ -1,6 +1,6 @@
 //! A Mermaid flowchart, for Markdown pages.
 
-use super::{COLORS, Card};
+use super::{COLORS, Card, Role};
 
 pub fn draw(root: Option<&Card>) -> String {
     let mut out = String::from("flowchart LR\n");
@@ -16,17 +16,29 @@ pub fn draw(root: Option<&Card>) -> String {
 
 fn node(card: &Card, next_id: &mut usize, out: &mut String) {
     let id = *next_id;
-    let lines: Vec<_> = card.texts().map(|(_, line)| escape(&line)).collect();
+    // A transition that has an arrow is written on that.
+    let has_arrow =
+        |role: Role| matches!(role, Role::Transition(at) if card.transitions[at].target.is_some());
+    let lines: Vec<_> =
+        card.texts().filter(|(role, _)| !has_arrow(*role)).map(|(_, line)| escape(&line)).collect();
     *out += &format!("  n{id}[\"{}\"]:::{}\n", lines.join("<br/>"), card.kind_name());
+    let mut child_ids = Vec::new();
     for (index, child) in card.children.iter().enumerate() {
         *next_id += 1;
         let child_id = *next_id;
+        child_ids.push(child_id);
         node(child, next_id, out);
         // Mermaid may reorder siblings, and their order is their meaning.
         let order =
             if card.children.len() > 1 { format!("|{}|", index + 1) } else { String::new() };
         let arrow = if child.disabled { "-.->" } else { "-->" };
         *out += &format!("  n{id} {arrow}{order} n{child_id}\n");
+    }
+    for arrow in card.arrows() {
+        let from = arrow.from.map_or(id, |state| child_ids[state]);
+        // Mermaid refuses an empty label.
+        let label = if arrow.label.is_empty() { "?".into() } else { escape(arrow.label) };
+        *out += &format!("  n{from} ==>|\"{label}\"| n{}\n", child_ids[arrow.to]);
     }
 }
 

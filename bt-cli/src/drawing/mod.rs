@@ -3,11 +3,13 @@
 pub mod mermaid;
 pub mod svg;
 pub mod text;
+mod transitions;
 
 use bt_core::json::{Json, JsonKind};
-use bt_core::meta::NodeKind;
+use bt_core::meta::{NodeKind, NodeMeta};
 use bt_core::names::printable;
 use bt_core::{AbortType, NodeSpec};
+use transitions::Transition;
 
 const LONGEST_NAME: usize = 120;
 const LONGEST_VALUE: usize = 80;
@@ -21,6 +23,8 @@ pub struct Card {
     kind: Option<NodeKind>,
     disabled: bool,
     lines: Vec<(Role, String)>,
+    is_machine: bool,
+    transitions: Vec<Transition>,
     children: Vec<Card>,
 }
 
@@ -31,16 +35,22 @@ enum Role {
     Abort,
     Literal,
     Binding,
+    /// The node's transition with this index.
+    Transition(usize),
 }
 
 impl Card {
-    pub fn new(node: &NodeSpec, kind_of: &impl Fn(&str) -> Option<NodeKind>) -> Card {
+    pub fn new<'m>(node: &NodeSpec, meta_of: &impl Fn(&str) -> Option<&'m NodeMeta>) -> Card {
+        let meta = meta_of(&node.type_name);
+        let (drawn, transitions) = meta.and_then(|meta| transitions::read(node, meta)).unzip();
+        let transitions = transitions.unwrap_or_default();
         let field = |name: &str, sign, value: String| {
             format!("{} {sign} {}", shown(name, LONGEST_VALUE), shown(&value, LONGEST_VALUE))
         };
         let abort = (node.abort_type != AbortType::None)
             .then(|| (Role::Abort, format!("aborts {}", node.abort_type.name())));
         let literals = node.config.iter().take(MAX_FIELDS);
+        let literals = literals.filter(|m| drawn.is_none_or(|drawn| drawn.key != m.key));
         let literals = literals.map(|m| (Role::Literal, field(&m.key, '=', m.value.to_string())));
         let bindings = node.bindings.iter().take(MAX_FIELDS);
         let bindings = bindings.map(|m| (Role::Binding, field(&m.key, '←', source(&m.value))));
@@ -50,14 +60,28 @@ impl Card {
 
         let mut prefixes = ["bt:", "game:"].into_iter();
         let plain_type = prefixes.find_map(|prefix| node.type_name.strip_prefix(prefix));
-        Card {
+        let arrows =
+            transitions.iter().enumerate().map(|(at, one)| (Role::Transition(at), one.line()));
+        let mut card = Card {
             type_name: shown(plain_type.unwrap_or(&node.type_name), LONGEST_NAME),
             name: node.name.as_deref().map(|name| shown(name, LONGEST_NAME)),
-            kind: kind_of(&node.type_name),
+            kind: meta.map(|meta| meta.kind),
             disabled: !node.is_enabled(),
-            lines: abort.into_iter().chain(literals).chain(bindings).chain(more).collect(),
-            children: node.children.iter().map(|child| Card::new(child, kind_of)).collect(),
+            lines: abort
+                .into_iter()
+                .chain(literals)
+                .chain(bindings)
+                .chain(more)
+                .chain(arrows)
+                .collect(),
+            is_machine: meta.is_some_and(|meta| meta.name == "StateMachine"),
+            transitions,
+            children: node.children.iter().map(|child| Card::new(child, meta_of)).collect(),
+        };
+        if card.is_machine {
+            transitions::connect(&mut card, &node.children);
         }
+        card
     }
 
     /// The lines of its box.

@@ -13,6 +13,10 @@ const PADDING: f64 = 8.0;
 const MARGIN: f64 = 16.0;
 const LEVEL_GAP: f64 = 36.0;
 const SIBLING_GAP: f64 = 10.0;
+/// The arrows that lead to one state share a lane, left of the machine's states.
+const LANE_WIDTH: f64 = 10.0;
+const MAX_LANES: usize = 16;
+const ARROW_COLOR: &str = "#0f766e";
 
 /// A card's box, and the height that it and its children need.
 struct Block<'a> {
@@ -31,7 +35,7 @@ impl<'a> Block<'a> {
         widths.resize(widths.len().max(level + 1), 0.0);
         let children = card.children.iter().map(|child| Block::measure(child, level + 1, widths));
         let mut block = Block { card, lines, children: children.collect(), span: 0.0 };
-        widths[level] = widths[level].max(block.width());
+        widths[level] = widths[level].max(block.width() + block.lanes_width());
         block.span = block.height().max(block.children_span());
         block
     }
@@ -44,6 +48,26 @@ impl<'a> Block<'a> {
         self.lines.len() as f64 * LINE_HEIGHT + PADDING
     }
 
+    fn lanes_width(&self) -> f64 {
+        let lanes = self.card.arrows().map(|arrow| arrow.to % MAX_LANES + 1).max();
+        lanes.unwrap_or(0) as f64 * LANE_WIDTH
+    }
+
+    /// Returns how far below the box's middle the first line of each transition is.
+    fn transition_offsets(&self) -> Vec<f64> {
+        let mut offsets = Vec::new();
+        for (line, (role, _)) in self.lines.iter().enumerate() {
+            if *role == Role::Transition(offsets.len()) {
+                offsets.push(self.line_offset(line));
+            }
+        }
+        offsets
+    }
+
+    fn line_offset(&self, line: usize) -> f64 {
+        (PADDING - self.height()) / 2.0 + (line as f64 + 0.5) * LINE_HEIGHT
+    }
+
     fn children_span(&self) -> f64 {
         self.children.iter().map(|child| child.span + SIBLING_GAP).sum::<f64>() - SIBLING_GAP
     }
@@ -54,14 +78,35 @@ impl<'a> Block<'a> {
         let disabled = in_disabled || self.card.disabled;
         self.draw_box(left, middle - self.height() / 2.0, disabled, out);
         let mut child_top = middle - self.children_span() / 2.0;
+        let (from, bend) = (left + self.width(), next_left - LEVEL_GAP / 2.0 - self.lanes_width());
+        let mut middles = Vec::new();
         for child in &self.children {
-            let (from, bend) = (left + self.width(), next_left - LEVEL_GAP / 2.0);
             let to = child_top + child.span / 2.0;
+            middles.push(to);
             *out += &format!(
                 "<path d=\"M{from} {middle}H{bend}V{to}H{next_left}\" fill=\"none\" stroke=\"#8b93a1\"/>\n"
             );
             child.draw(next_left, child_top, &widths[1..], disabled, out);
             child_top += child.span + SIBLING_GAP;
+        }
+        self.draw_arrows((from, middle), next_left, &middles, out);
+    }
+
+    /// Draws each transition from its line of text to its target's title. `own` is the middle of
+    /// this box's right edge, and the states' left edges have their `middles` at `left`.
+    fn draw_arrows(&self, own: (f64, f64), left: f64, middles: &[f64], out: &mut String) {
+        let own_offsets = self.transition_offsets();
+        let offsets: Vec<_> = self.children.iter().map(Block::transition_offsets).collect();
+        for arrow in self.card.arrows() {
+            let (x, y) = match arrow.from {
+                Some(state) => (left, middles[state] + offsets[state][arrow.index]),
+                None => (own.0, own.1 + own_offsets[arrow.index]),
+            };
+            let lane = left - PADDING - (arrow.to % MAX_LANES + 1) as f64 * LANE_WIDTH;
+            let end = middles[arrow.to] + self.children[arrow.to].line_offset(0);
+            *out += &format!(
+                "<path d=\"M{x} {y}H{lane}V{end}H{left}m-7 -4l7 4l-7 4\" fill=\"none\" stroke=\"{ARROW_COLOR}\" stroke-width=\"1.5\"/>\n"
+            );
         }
     }
 
@@ -115,6 +160,7 @@ fn text(line: &str, role: Role, x: f64, top: f64) -> String {
         Role::Name => r##"fill="#111827""##,
         Role::Abort => r##"fill="#b42318" font-weight="bold""##,
         Role::Literal => r##"fill="#4b5563""##,
+        Role::Transition(_) => &format!("fill=\"{ARROW_COLOR}\""),
         Role::Binding => r##"fill="#1d4ed8""##,
     };
     // Other scripts fall back to fonts of unknown width, so their lines are told what room they have.

@@ -4,6 +4,7 @@ mod edit;
 mod flags;
 mod formats;
 mod json_lines;
+mod machines;
 mod project;
 mod rules;
 mod running;

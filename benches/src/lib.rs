@@ -6,6 +6,7 @@ mod crowd;
 mod guard;
 mod instructions;
 mod measure;
+mod project;
 mod report;
 mod rollback;
 mod setup;
@@ -16,6 +17,7 @@ mod town;
 pub use cases::{Case, Size, cases};
 pub use instructions::count_instructions;
 pub use measure::{Measurement, measure_all};
+pub use project::project_table;
 pub use report::{table, write_page};
 pub use targets::target_table;
 

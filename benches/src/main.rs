@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use bt_bench::{
-    Case, Size, cases, count_instructions, measure_all, table, target_table, write_page,
+    Case, Size, cases, count_instructions, measure_all, project_table, table, target_table,
+    write_page,
 };
 use clap::Parser;
 
@@ -24,6 +25,9 @@ struct Arguments {
     /// Print the instructions a tick, as Valgrind's callgrind counts them, in place of times
     #[arg(long, conflicts_with_all = ["json", "tiny"])]
     instructions: bool,
+    /// Print how loading, testing and reloading a project grow from 200 trees to 2,000
+    #[arg(long, exclusive = true)]
+    project: bool,
     /// Keep callgrind's profiles in this folder
     #[arg(long, value_name = "FOLDER", requires = "instructions")]
     profiles: Option<PathBuf>,
@@ -39,6 +43,9 @@ struct Arguments {
 }
 
 fn run(arguments: &Arguments) -> Result<String, String> {
+    if arguments.project {
+        return project_table(200, 5);
+    }
     let (size, runs) = if arguments.tiny { (Size::Tiny, 1) } else { (Size::Full, 5) };
     let resized =
         |case: Case| arguments.agents.map_or(case, |agents| case.with_agents(agents as usize));

@@ -1,6 +1,6 @@
 //! The benchmark at a tiny size: its checksums, and its counts of allocations. Nothing is timed.
 
-use bt_bench::{Size, cases, measure_all};
+use bt_bench::{Size, cases, measure_all, project_table};
 
 #[test]
 fn every_checksum_is_right_and_a_steady_tick_allocates_nothing() {
@@ -28,4 +28,9 @@ fn every_checksum_is_right_and_a_steady_tick_allocates_nothing() {
         assert_eq!(allocations("bt", workload), 0.0, "{workload}");
     }
     assert!(allocations("bt", "create") >= 1.0, "the counter sees allocations");
+}
+
+#[test]
+fn every_job_on_a_project_counts_what_it_should() {
+    assert_eq!(project_table(3, 1).unwrap().lines().count(), 8);
 }

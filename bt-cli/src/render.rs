@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use bt_core::Document;
+use bt_core::document::Declaration;
+
 use crate::drawing::{Card, mermaid, svg, text};
 use crate::loading::{Loading, NewLibrary};
 use crate::opened::Opened;
@@ -37,13 +40,36 @@ impl Render {
         let tree = &file.documents[index];
         let meta_of = |type_name: &str| library.registry().get(type_name);
         let root = tree.root.as_ref().map(|root| Card::new(root, &meta_of));
+        let title = title(tree);
         let picture = match self.format {
-            Picture::Text => text::draw(tree.name.as_deref(), root.as_ref()),
-            Picture::Svg => svg::draw(tree.name.as_deref(), root.as_ref()),
+            Picture::Text => text::draw(title.as_deref(), root.as_ref()),
+            Picture::Svg => svg::draw(title.as_deref(), root.as_ref()),
             Picture::Mermaid => mermaid::draw(root.as_ref()),
         };
         output.line(picture.trim_end());
         output.problems(&errors);
         if errors.has_errors() { Err(Failure::Reported) } else { Ok(()) }
     }
+}
+
+/// Returns the tree's name with its parameters and options, as in `walk(in pace = 1, mood: calm | combat)`.
+fn title(tree: &Document) -> Option<String> {
+    let describe = |variable: &Declaration| {
+        let direction = variable.parameter.map(|direction| format!("{} ", direction.name()));
+        let options =
+            variable.options.iter().map(|option| &**option).collect::<Vec<_>>().join(" | ");
+        let options = (!options.is_empty()).then(|| format!(": {options}"));
+        let default = variable.default.as_ref().map(|default| format!(" = {default}"));
+        (direction.is_some() || options.is_some()).then(|| {
+            [direction, Some(variable.name.clone()), options, default]
+                .into_iter()
+                .flatten()
+                .collect()
+        })
+    };
+    let described: Vec<String> = tree.blackboard.iter().filter_map(describe).collect();
+    if described.is_empty() {
+        return tree.name.clone();
+    }
+    Some(format!("{}({})", tree.name.as_deref().unwrap_or_default(), described.join(", ")))
 }

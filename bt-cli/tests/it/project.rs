@@ -146,3 +146,20 @@ fn an_imported_node_with_a_built_in_s_name_is_told_apart_from_it() {
             .contains("stand-ins take the place of the game's `Log`")
     );
 }
+
+#[test]
+fn a_drawing_s_title_has_the_parameters_and_options() {
+    let blackboard = json!([
+        { "name": "pace", "parameter": "in", "default": 1 },
+        { "name": "plain", "default": 1 },
+        { "name": "mood", "options": ["calm", "combat"] },
+    ]);
+    let folder = empty().with(
+        "a.bt.json",
+        json!({ "name": "walk", "blackboard": blackboard, "root": { "type": "Idle" } }),
+    );
+    for format in ["text", "svg"] {
+        let picture = folder.bt(&format!("render a.bt.json --format {format}")).1;
+        assert!(picture.contains("walk(in pace = 1, mood: calm | combat)"), "{picture}");
+    }
+}

@@ -3,13 +3,16 @@
 use super::slips::Notes;
 use super::{Compiler, Use};
 use crate::base::diagnostic::{Severity, Span};
-use crate::base::json::{Json, Member, Members, Reader, Sharing};
+use crate::base::json::{Json, Member, Members, Reader};
 use crate::base::names::{self, normalize, quote};
 use crate::format::document::{Format, ImportedFields};
 use crate::format::meta::{FieldMeta, FieldType, NodeMeta};
 use crate::node::SettingKind;
 use crate::vm::variables::{Access, ScopeId, VarRef, VariableTable};
 use crate::{Diagnostic, Setting, Text, Value, ValueType};
+
+/// Past this many items, a problem with one of them points at the whole list.
+const LONG_LIST: usize = 10_000;
 
 pub(super) struct Checker<'k> {
     pub reader: Reader<'k>,
@@ -185,18 +188,18 @@ impl<'k> Checker<'k> {
                 });
                 SettingKind::Value(self.reader.option(json, what, spellings)?.into())
             }
+            // A setting for each item would take more memory than the items.
+            FieldType::List { item }
+                if **item == FieldType::Any
+                    && json.as_list().is_some_and(|items| items.len() > LONG_LIST) =>
+            {
+                SettingKind::Value(self.reader.value(json, what, ValueType::Array)?)
+            }
             FieldType::List { item } => {
                 self.check_depth(json, what)?;
-                let (items, mut sharing) = (self.reader.list(json, what)?, Sharing::within(json));
-                let mut settings = Vec::with_capacity(items.len());
-                settings.extend(items.iter().filter_map(|one| match **item {
-                    FieldType::Any => Some(Setting {
-                        kind: SettingKind::Value(sharing.value(one)),
-                        span: one.span,
-                    }),
-                    _ => self.value(one, item, field),
-                }));
-                SettingKind::List(Some(settings).filter(|settings| settings.len() == items.len())?)
+                let items = self.reader.list(json, what)?.iter();
+                let items: Vec<_> = items.map(|one| self.value(one, item, field)).collect();
+                SettingKind::List(items.into_iter().collect::<Option<_>>()?)
             }
             FieldType::Map { item } => {
                 let members = self.reader.object(json, what)?.iter();

@@ -12,10 +12,11 @@ impl Compiler<'_> {
     /// a large literal is not in memory once more.
     pub(super) fn hash_nodes(&mut self) {
         let hasher = &mut self.node_hash;
-        for (info, draft) in self.expanded.nodes.iter().zip(&self.expanded.drafts) {
+        for ((node, info), draft) in (0..).zip(&self.expanded.nodes).zip(&self.expanded.drafts) {
             hasher.add(&(&info.meta.name, info.end, info.abort_type.name()));
-            add_members(&draft.spec.config, hasher);
-            add_members(&draft.spec.bindings, hasher);
+            let config = self.subtrees.get(&node).map(|call| call.config_hash);
+            hasher.word(config.unwrap_or_else(|| hash_members(&draft.spec.config)));
+            hasher.word(hash_members(&draft.spec.bindings));
         }
     }
 
@@ -39,12 +40,12 @@ impl Compiler<'_> {
 }
 
 /// In any order.
-fn add_members(members: &[Member], hasher: &mut StateHasher) {
+pub(super) fn hash_members(members: &[Member]) -> u64 {
     let hash_of = |member: &Member| {
         let mut hasher = StateHasher::default();
         hasher.add(&member.key);
         hasher.add(&member.value.to_value());
         hasher.finish()
     };
-    hasher.word(members.iter().map(hash_of).fold(0, u64::wrapping_add));
+    members.iter().map(hash_of).fold(0, u64::wrapping_add)
 }

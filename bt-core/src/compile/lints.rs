@@ -4,15 +4,48 @@ use super::Compiler;
 use crate::base::diagnostic::Span;
 use crate::format::meta::Flow;
 use crate::node::Promises;
-use crate::{Diagnostic, Status};
+use crate::{AbortType, Diagnostic, Status};
 
 impl Compiler<'_> {
     pub(super) fn lint(&mut self) {
         self.find_slips();
+        self.find_event_guards();
         for node in (0..self.node_count()).rev() {
             let Promises { never_succeeds, never_fails, .. } = self.find_unreachable_children(node);
             let promises = &mut self.built[node as usize].promises;
             *promises = Promises { never_succeeds, never_fails, ..*promises };
+        }
+    }
+
+    /// An event lasts one tick, so a guard that needs one stops holding in the next.
+    fn find_event_guards(&mut self) {
+        let mut needs_event = vec![false; self.expanded.nodes.len()];
+        for node in (0..self.node_count()).rev() {
+            let info = &self.expanded.nodes[node as usize];
+            let children = || self.expanded.children(node).map(|child| needs_event[child as usize]);
+            let needs = match info.meta.flow {
+                Some(Flow::Invert) => false,
+                Some(Flow::Selector) => info.end > node + 1 && children().all(|needs| needs),
+                _ => !info.events().is_empty() || children().any(|needs| needs),
+            };
+            needs_event[node as usize] = needs;
+            if !needs || self.built[node as usize].guards.is_none() {
+                continue;
+            }
+            let aborts_self =
+                |part: &u32| self.expanded.nodes[*part as usize].abort_type.aborts_self();
+            let marked = (node..info.end).find(aborts_self).unwrap_or(node);
+            let help = match self.expanded.nodes[marked as usize].abort_type {
+                AbortType::Both => "did you mean `lower-priority`?",
+                _ => "take the abortType off; to interrupt later branches, use `lower-priority`",
+            };
+            let message = "an event lasts one tick, so this test halts its own branch in the next";
+            let span = self.expanded.drafts[marked as usize].spec.spans.abort_type;
+            self.report(
+                marked,
+                span,
+                Diagnostic::warning("event-aborts-self", message).with_help(help),
+            );
         }
     }
 

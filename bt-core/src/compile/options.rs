@@ -6,7 +6,7 @@ use crate::base::diagnostic::Span;
 use crate::base::json::Reader;
 use crate::format::document::check_option;
 use crate::node::{BindingSource, SettingKind};
-use crate::vm::expr::{Infix, Term};
+use crate::vm::expr::{Infix, Operation, Term};
 use crate::vm::variables::{VarRef, VariableInfo, VariableTable};
 
 impl Compiler<'_> {
@@ -103,6 +103,13 @@ pub(super) fn check_comparisons(
             if let Some(variable) = only_variable(one) {
                 check_results(&table[variable.slot], other, span, reader);
             }
+        }
+    }
+    if let Term::Call(Operation::Contains, arguments) = term
+        && let [Term::Literal(list), Term::Variable(variable)] = &arguments[..]
+    {
+        for item in list.as_list().unwrap_or_default() {
+            check_results(&table[variable.slot], &Term::Literal(item.clone()), span, reader);
         }
     }
     let mut check = |part| check_comparisons(part, table, span, reader);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::arguments::{Arg, written_members};
+use super::fingerprint::hash_members;
 use super::{Built, Compiler, DocumentRef};
 use crate::base::diagnostic::Span;
 use crate::base::names::{normalize, quote};
@@ -22,6 +23,8 @@ pub(super) struct SubTreeCall<'c> {
     pub tree: Option<&'c DocumentRef>,
     pub args: Vec<Arg>,
     pub remaps: Vec<Remap>,
+    /// For the fingerprint. It is taken before the args are loaded, which would double their memory.
+    pub config_hash: u64,
 }
 
 pub(super) struct Remap {
@@ -44,6 +47,7 @@ impl<'c> Compiler<'c> {
     #[inline(never)]
     pub(super) fn open_subtree(&mut self, node: u32) -> Option<(&'c DocumentRef, ScopeId)> {
         let meta = self.expanded.nodes[node as usize].meta.clone();
+        let config_hash = hash_members(&self.expanded.drafts[node as usize].spec.config);
         let config = self.check_config(node, &meta, true)?;
         let members = |field| config.find(field).map_or(&[][..], Setting::members);
         let name = |text: &str| Text::from(&*normalize(text));
@@ -81,7 +85,8 @@ impl<'c> Compiler<'c> {
 
         let (scope, id) = (self.table.add_scope(scope), config.find("treeAssetId")?);
         let is_bound = matches!(id.kind, SettingKind::Bound(_));
-        self.subtrees.insert(node, SubTreeCall { scope, is_bound, tree: None, args, remaps });
+        self.subtrees
+            .insert(node, SubTreeCall { scope, is_bound, tree: None, args, remaps, config_hash });
         if is_bound {
             self.expansion.dynamic_subtrees += 1;
             self.finder.load_candidates();

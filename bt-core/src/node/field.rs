@@ -199,6 +199,15 @@ impl<T: Field> Field for Vec<T> {
     }
 
     fn load(setting: &Setting, loader: &mut Loader) -> Option<Self> {
+        if let SettingKind::Value(value) = &setting.kind
+            && let Some(items) = value.as_list()
+        {
+            let item = |value: &Value| Setting {
+                kind: SettingKind::Value(value.clone()),
+                span: setting.span,
+            };
+            return items.iter().map(|value| T::load(&item(value), loader)).collect();
+        }
         let SettingKind::List(items) = &setting.kind else { return loader.mismatch(setting) };
         // Every item is loaded before any failure counts, so that all errors are reported.
         let items: Vec<_> = items.iter().map(|item| T::load(item, loader)).collect();

@@ -106,10 +106,7 @@ impl Project {
         let (limits, mut problems) = (Limits::default(), Diagnostics::new());
         let source = files.read(&folder.join(Project::FILE_NAME), &limits)?;
         let mut project = Project { folder, globals: None, nodes: Vec::new() };
-        // Every key is optional, so an empty file is enough to mark the folder.
-        if !source.text().trim().is_empty()
-            && let Some(json) = Json::parse(&source, &limits, &mut problems)
-        {
+        if let Some(json) = Json::parse(&source, &limits, &mut problems) {
             project.read_keys(&json, &mut Reader::new(&source, &limits, &mut problems));
         }
         if problems.has_errors() { Err(problems) } else { Ok(project) }

@@ -23,6 +23,7 @@ pub struct SubTree {
     #[config(default)]
     remap: BTreeMap<String, Text>,
     /// Names inside, each with a value. Those are private to this node, and written at each start.
+    /// For an `in` parameter the value can be `{ "expr": "…" }`.
     #[config(default)]
     args: BTreeMap<String, Value>,
 }

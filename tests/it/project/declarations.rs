@@ -41,6 +41,8 @@ fn a_literal_that_is_no_option_is_a_load_error_wherever_it_stands() {
             json!({ "type": "Conditional", "config": { "blackboardKey": "mood", "expectedValue": text }, "children": [log("")] }),
             check(&format!("true and not ('{text}' != var('mood'))")),
             call("sub", json!({ "args": { "m": text } })),
+            check(&format!("contains(['calm', '{text}'], mood)")),
+            json!({ "type": "Switch", "config": { "cases": ["calm", text] }, "bindings": { "value": "mood" }, "children": [log(""), log("")] }),
         ]
     };
     for (good, bad) in roots("combat").into_iter().zip(roots("combt")) {

@@ -128,3 +128,25 @@ fn a_reload_compiles_only_the_trees_that_include_what_changed() {
     assert!(library.reload().problems().is_empty());
     assert_eq!(*compiled.lock().unwrap(), ["Own13", "Own23", "Own3", "Own33", "Own43"]);
 }
+
+#[test]
+fn a_large_literal_is_read_whole_though_its_equal_parts_are_shared() {
+    let item = |n: i32| {
+        [
+            json!({ "a": n % 3 }),
+            json!([n % 2, "x"]),
+            json!(["x", n % 2]),
+            json!("x"),
+            json!({ "b": n % 3 }),
+        ]
+    };
+    let items = Json::from_iter((0..3000).flat_map(item));
+    let each = json!({ "type": "ForEach", "config": { "key": "first", "items": items }, "children": [{ "type": "Idle" }] });
+    let mut agent =
+        Agent::new(&load(json!({}), sequence([set("all", items.clone()), each]), &[]).unwrap());
+    tick(&mut agent);
+    assert_eq!(
+        ["all", "first"].map(|name| agent.get::<Value>(name).unwrap().to_serde()),
+        [items, json!({ "a": 0 })]
+    );
+}

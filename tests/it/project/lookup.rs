@@ -73,6 +73,20 @@ fn one_call_gives_a_game_the_project_s_folder_and_globals() {
 }
 
 #[test]
+fn a_project_can_be_opened_in_an_archive_and_leaves_out_the_projects_inside_it() {
+    let mut library = library_of(&[
+        ("ai/bt.project.json", json!({ "globals": "../globals.json" })),
+        ("globals.json", json!({ "alarms": 3 })),
+        ("ai/a.bt.json", json!({ "root": log("{alarms}") })),
+        ("ai/mod/bt.project.json", json!({})),
+        ("ai/mod/b.bt.json", json!({ "root": { "type": "OfTheMod" } })),
+    ]);
+    let project = library.open_project("ai").unwrap();
+    let trees = library.load_all(project.folder()).unwrap();
+    assert_eq!(Vec::from_iter(trees.iter().flat_map(|tree| tick(&mut Agent::new(tree)))), ["3"]);
+}
+
+#[test]
 fn a_faulty_or_absent_project_file_says_what_is_wrong() {
     for (file, code) in [
         (json!({ "global": "g.json" }), "unknown-field"),

@@ -68,3 +68,26 @@ fn what_is_meant_gets_none() {
         assert_eq!(found(root.clone()), [""; 0], "{root}");
     }
 }
+
+#[test]
+fn a_guard_that_needs_an_event_is_warned_of() {
+    let event = || json!({ "type": "ReceivedEvent", "config": { "event": "hit" } });
+    let parent = |kind, children: Vec<Json>| json!({ "type": kind, "children": children });
+    for (mut test, abort_type, expected) in [
+        (event(), "both", r#"event-aborts-self "both" did you mean `lower-priority`?"#),
+        (
+            sequence([check("alert"), event()]),
+            "self",
+            r#"event-aborts-self "self" take the abortType off"#,
+        ),
+        (event(), "lower-priority", ""),
+        (parent("Inverter", vec![event()]), "self", ""),
+        (parent("Selector", vec![event(), check("alert")]), "both", ""),
+    ] {
+        test["abortType"] = abort_type.into();
+        let found =
+            found(parent("Selector", vec![sequence([test, json!({ "type": "Wait" })]), log("")]))
+                .concat();
+        assert!(found.starts_with(expected) && found.is_empty() == expected.is_empty(), "{found}");
+    }
+}

@@ -183,3 +183,14 @@ fn a_parameter_is_no_part_of_a_variable_of_its_name_outside() {
         rename.files.len() == 1 && rename.files[0].text.contains(r#""pace":{"expr":"speed * 2"}"#)
     );
 }
+
+#[test]
+fn a_rename_reaches_a_machine_s_transitions_and_a_list_in_an_expression() {
+    let state = json!({ "type": "State", "name": "A", "config": { "transitions": [{ "to": "A", "when": "contains([hp], 1)" }] }, "children": [log("")] });
+    let files = [("a.bt.json", json!({ "root": { "type": "StateMachine", "children": [state] } }))];
+    assert!(
+        usage(&files).rename_variable("hp", "life", None).unwrap().files[0]
+            .text
+            .contains("contains([life], 1)")
+    );
+}

@@ -11,7 +11,7 @@ mod share;
 
 pub(crate) use build::{Object, object};
 pub use reader::{Members, Reader};
-pub(crate) use share::Sharing;
+use share::Sharing;
 
 use crate::base::diagnostic::Span;
 use crate::{Entity, Value, ValueType};

@@ -90,7 +90,11 @@ impl<'a> Parser<'a> {
             token = self.next()?;
             let Some(finished) = finished else { continue };
             match self.open.last_mut().map(|parent| &mut parent.kind) {
-                Some(JsonKind::List(items)) => items.push(finished),
+                Some(JsonKind::List(items)) => {
+                    // Room for four, shrunk at the end, would leave a hole behind each short list.
+                    items.reserve_exact(usize::from(items.len() < 4));
+                    items.push(finished);
+                }
                 Some(JsonKind::Object(members)) => {
                     if let Some(last) = members.last_mut() {
                         last.value = finished;

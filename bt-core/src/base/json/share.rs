@@ -15,7 +15,7 @@ const MAX_PART_BYTES: usize = 32;
 const MAX_ENTRIES: usize = 1 << 16;
 
 #[derive(Default)]
-pub(crate) struct Sharing<'j> {
+pub(super) struct Sharing<'j> {
     is_on: bool,
     /// By hash.
     parts: HashMap<u64, (&'j Json, Value)>,

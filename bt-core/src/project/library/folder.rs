@@ -25,8 +25,8 @@ impl Folder {
     }
 
     /// Returns the files that may hold its trees. Those of a project inside a project are not its own.
-    pub fn candidates(&self, files: &Files) -> Vec<PathBuf> {
-        let listed = files.list(&self.shown, &mut Diagnostics::new());
+    pub fn candidates(&self, files: &Files, problems: &mut Diagnostics) -> Vec<PathBuf> {
+        let listed = files.list(&self.shown, problems);
         let marks =
             listed.iter().filter(|path| self.is_project && path.ends_with(Project::FILE_NAME));
         let inner: HashSet<_> =
@@ -75,11 +75,4 @@ pub(super) fn is_candidate(files: &Files, path: &Path) -> bool {
     let is_json =
         name.ends_with(".json") && !name.ends_with(".scenario.json") && name != Project::FILE_NAME;
     (is_json || has_tree_ending(path)) && files.is_file(&files.canonicalize(path))
-}
-
-/// Returns the files in a folder that may hold trees, in order.
-pub(super) fn candidates(files: &Files, folder: &Path, problems: &mut Diagnostics) -> Vec<PathBuf> {
-    let mut listed = files.list(folder, problems);
-    listed.retain(|path| is_candidate(files, path));
-    listed
 }

@@ -174,7 +174,8 @@ impl Library {
         self.load_from(path.as_ref(), Some(name))
     }
 
-    /// Loads every tree in a file, or in a folder and the folders in it.
+    /// Loads every tree in a file, or in a folder and the folders in it. A project's folder
+    /// does not include the projects inside it.
     pub fn load_all(&mut self, path: impl AsRef<Path>) -> Result<Vec<Tree>, Diagnostics> {
         let (path, mut problems) = (path.as_ref(), Diagnostics::new());
         if !self.files.is_folder(path) {
@@ -182,7 +183,7 @@ impl Library {
             let file = search.read_top(path)?;
             return self.load_read(vec![search], vec![(0, file)], problems, &mut |_, _| {});
         }
-        let paths = folder::candidates(&self.files, path, &mut problems);
+        let paths = Folder::new(path, &self.files).candidates(&self.files, &mut problems);
         self.load_listed(&paths, Some(path), problems, &mut |_, _| {})
     }
 

@@ -113,7 +113,8 @@ impl Library {
 
     pub(super) fn finish_reload(&mut self, outcome: Outcome) -> Reload {
         let Outcome { mut renewed, outdated, files, problems, .. } = outcome;
-        let mut reload = Reload { problems, ..Reload::default() };
+        let mut reload = Reload::default();
+        reload.problems = problems;
         let successors: HashMap<_, _> =
             outdated.iter().map(|(recipe, index)| (Arc::as_ptr(recipe), *index)).collect();
         self.issued.retain_mut(|issued| {
@@ -127,7 +128,7 @@ impl Library {
             }
             issued.earlier.push(issued.tree.downgrade());
             let earlier = issued.earlier.iter().filter_map(WeakTree::upgrade);
-            reload.swaps.extend(earlier.map(|old| (old, new.tree.clone())));
+            earlier.for_each(|old| reload.add_swap(old, &new.tree));
             new.earlier.append(&mut issued.earlier);
             false
         });

@@ -11,7 +11,7 @@ use super::lookup::Resolver;
 use crate::compile::File;
 use crate::format::document::TreeFile;
 use crate::project::Files;
-use crate::{Diagnostic, Limits, Text};
+use crate::{Diagnostic, Diagnostics, Limits, Text};
 
 pub(super) struct Search {
     pub folder: Option<Folder>,
@@ -182,7 +182,7 @@ impl Search {
             return;
         };
         let mut index = Index::default();
-        for path in folder.candidates(&files) {
+        for path in folder.candidates(&files, &mut Diagnostics::new()) {
             if files.canonicalize(&path).starts_with(&folder.real)
                 && let Ok(Some(file)) = self.read_listed(&path)
             {

@@ -3,6 +3,7 @@
 import { reveal } from "./canvas/camera.js";
 import { isStacked, metaOf, stackBottom, stackTop, takesChild } from "./model/catalog.js";
 import { member } from "./model/json.js";
+import { asStates, isMachine, isState } from "./model/machine.js";
 import { areWrappers, carriedWith, moved, without, wrapped } from "./model/shape.js";
 import { ancestors, insert, locate, replace, withField, withPart } from "./model/tree.js";
 import { byId } from "./ui/dom.js";
@@ -30,6 +31,8 @@ function commit(tab, doc, selection) {
 export function naturalPlace(tab, nodes, isSibling) {
   const anchor = tab.nodes.at(-1) ?? tab.doc.root;
   if (!anchor) return { where: "root" };
+  if (nodes.every(isState) && isMachine(stackBottom(anchor)) && !isSibling)
+    return { uid: stackBottom(anchor).uid, where: "into" };
   if (areWrappers(nodes)) return { uid: anchor.uid, where: "around" };
   const bottom = stackBottom(anchor);
   if (takesChild(bottom) && !isSibling) return { uid: bottom.uid, where: "into" };
@@ -45,7 +48,10 @@ export function naturalPlace(tab, nodes, isSibling) {
 export function add(tab, nodes, at = naturalPlace(tab, nodes), doc = tab.doc) {
   commit(
     tab,
-    insert(doc, nodes, at),
+    asStates(
+      insert(doc, nodes, at),
+      nodes.map(({ uid }) => uid),
+    ),
     nodes.map((node) => stackBottom(node).uid),
   );
 }
@@ -56,9 +62,13 @@ export function add(tab, nodes, at = naturalPlace(tab, nodes), doc = tab.doc) {
  * @param {Placement} at
  */
 export function move(tab, nodes, at) {
+  const carried = carriedWith(tab.doc, nodes);
   commit(
     tab,
-    moved(tab.doc, carriedWith(tab.doc, nodes), at),
+    asStates(
+      moved(tab.doc, carried, at),
+      carried.map(({ uid }) => uid),
+    ),
     nodes.map(({ uid }) => uid),
   );
 }
@@ -82,7 +92,15 @@ export function remove(tab) {
  */
 export function wrap(tab, meta) {
   const { doc, wrappers } = wrapped(tab.doc, tab.nodes, meta);
-  commit(tab, doc, wrappers);
+  const inside = wrappers.flatMap((uid) => locate(doc, uid)?.node.children ?? []);
+  commit(
+    tab,
+    asStates(
+      doc,
+      inside.map(({ uid }) => uid),
+    ),
+    wrappers,
+  );
 }
 
 /**

@@ -238,6 +238,8 @@ interface Card extends Box {
   node: TreeNode;
   parent: Card | null;
   children: Card[];
+  /** What it is to its parent, as "else" is to an If. */
+  role?: string;
   /** How many nodes are folded away under it. */
   hidden: number;
   /** Whether a node above it is disabled. */

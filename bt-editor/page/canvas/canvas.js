@@ -3,6 +3,7 @@
 import { countsIn } from "../run/states.js";
 import { state } from "../state.js";
 import { byId, h, patch, render } from "../ui/dom.js";
+import { arrowsOf } from "./arrows.js";
 import { cameraOf, layoutOf, viewport } from "./camera.js";
 import { cardView } from "./card.js";
 import { edgePath } from "./layout.js";
@@ -65,7 +66,15 @@ function drawParking(box) {
  */
 function drawCard(card, marks, count, isEditable) {
   const rowMarks = card.rows.map((row) => marks.get(row.node.uid) ?? "");
-  const shape = [rowMarks, card.rows.map((row) => row.node.uid), count, card.hidden, card.underDisabled, isEditable];
+  const shape = [
+    rowMarks,
+    card.rows.map((row) => row.node.uid),
+    count,
+    card.role,
+    card.hidden,
+    card.underDisabled,
+    isEditable,
+  ];
   const look = [`${shape} ${card.node.children.length} ${card.children.length}`, ...card.rows.map((row) => row.lines)];
   let entry = drawn.get(card.node.uid);
   if (!entry || look.some((part, index) => part !== entry?.look[index])) {
@@ -94,6 +103,19 @@ function edgeViews(layout, marks, zoom) {
   return [
     h("path.edge", { d: allEdges.get(layout), "stroke-width": width }),
     h("path.edge.running", { d: pathTo(running), "stroke-width": width * 2 }),
+    ...[false, true].flatMap((isSelected) => {
+      const own = arrowsOf(layout).filter(
+        ({ owner }) => Boolean(marks.get(owner)?.includes("selected")) === isSelected,
+      );
+      const lines = (/** @type {boolean} */ isFromAny) =>
+        own.flatMap((one) => (one.isFromAny === isFromAny ? one.line : [])).join("");
+      const look = { class: isSelected && "chosen", "stroke-width": width };
+      return [
+        h("path.arrow", { ...look, d: lines(false) }),
+        h("path.arrow.any", { ...look, d: lines(true) }),
+        h("path.arrow.head", { ...look, d: own.map(({ head }) => head).join("") }),
+      ];
+    }),
   ];
 }
 

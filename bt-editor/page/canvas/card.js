@@ -26,6 +26,7 @@ export function cardView(card, marks, count, isEditable) {
       "data-card": card.node.uid,
     },
     rows,
+    card.role && h("span.role", {}, card.role),
     count && h("span.crowd", { title: "Agents that are in this node now" }, count.toLocaleString("en")),
     h(
       "div.handles",

@@ -1,8 +1,10 @@
 // Places the cards: each level on its own line, parents centred, and branches as close as they fit.
 
 import { isStacked } from "../model/catalog.js";
+import { isMachine, roleOf } from "../model/machine.js";
 import { summarize } from "../model/summary.js";
 import { preorder } from "../model/tree.js";
+import { ARROW_ROOM } from "./arrows.js";
 import { widthOf } from "./size.js";
 
 // Heights are fixed, so that nothing has to be drawn to be measured. canvas.css keeps to them.
@@ -60,6 +62,9 @@ function layOutBranch(root, { collapsed, sideways, inline }) {
     levels[depth].push(card);
     if (collapsed.has(card.node.uid)) card.hidden = preorder(card.node).length - 1;
     else card.children = [inline(card.node) ?? card.node.children].flat().map((child) => build(child, card, depth + 1));
+    card.children.forEach((child, index) => {
+      child.role = roleOf(card.node, index);
+    });
     return card;
   };
   const [across, breadth, along, length] = sideways
@@ -74,6 +79,7 @@ function layOutBranch(root, { collapsed, sideways, inline }) {
       card[along] = offset;
     }
     offset += level.reduce((longest, card) => Math.max(longest, card[length]), 0) + LEVEL_GAP;
+    if (level.some((card) => isMachine(card.node) && card.children.length > 0)) offset += ARROW_ROOM;
   }
   return cards;
 }
@@ -147,7 +153,7 @@ export function edgePath(parent, card, sideways) {
     : [parent.x + parent.width / 2, parent.y + parent.height, card.x + card.width / 2, card.y];
   /** @type {(across: number, along: number) => string} */
   const at = (across, along) => (sideways ? `${along} ${across}` : `${across} ${along}`);
-  const bend = end - LEVEL_GAP / 2 + 2;
+  const bend = end - LEVEL_GAP / 2 + 2 - (isMachine(parent.node) ? ARROW_ROOM : 0);
   const radius = Math.min(10, Math.abs(to - from) / 2);
   const turn = Math.sign(to - from) * radius;
   return (

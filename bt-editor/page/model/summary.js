@@ -3,8 +3,10 @@
 import { notesOf } from "../text/notes.js";
 import { inWords, metaOf, typeLabel } from "./catalog.js";
 import { brief, isObject, member } from "./json.js";
+import { isMachine, isState, transitionsOf } from "./machine.js";
 
 const MOST_LINES = 3;
+const MAX_TRANSITIONS = 6;
 const OPERATORS = {
   equals: "=",
   notEquals: "≠",
@@ -26,9 +28,11 @@ const cache = new WeakMap();
 export function summarize(node) {
   const [known, meta, { json, source }] = [cache.get(node.json), metaOf(node), node];
   if (known && known.source === source && known.meta === meta) return known.lines;
-  let lines = fieldLines(node);
-  if (lines.length > MOST_LINES) lines = [...lines.slice(0, MOST_LINES - 1), [label(`${lines.length - 2} more`)]];
-  if (json.name && json.name !== typeLabel(node)) lines.unshift([label(typeLabel(node))]);
+  const hasTransitions = isMachine(node) || isState(node);
+  let lines = hasTransitions ? transitionsOf(node).map(transitionLine) : fieldLines(node);
+  const most = hasTransitions ? MAX_TRANSITIONS : MOST_LINES;
+  if (lines.length > most) lines = [...lines.slice(0, most - 1), [label(`${lines.length - most + 1} more`)]];
+  if (json.name && json.name !== typeLabel(node) && !isState(node)) lines.unshift([label(typeLabel(node))]);
   const comments = notesOf(source).map(({ text }) => text);
   if (comments.length > 0) lines.push([{ text: comments.join(" · "), style: "note" }]);
   cache.set(json, { source, meta, lines });
@@ -37,6 +41,15 @@ export function summarize(node) {
 
 /** @type {(text: string) => Token} */
 const label = (text) => ({ text, style: "label" });
+
+/**
+ * @param {JsonObject} transition
+ * @returns {Token[]}
+ */
+function transitionLine({ to, on, event, when }) {
+  const line = [{ text: `→ ${to ?? "?"}`, style: "value" }, on && label(`on ${on}`), event && label(`on “${event}”`)];
+  return [...line, when && { text: String(when), style: "expression" }].filter(Boolean);
+}
 
 /**
  * @param {TreeNode} node

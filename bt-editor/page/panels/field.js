@@ -3,12 +3,14 @@
 import { inWords, metaOf } from "../model/catalog.js";
 import { spell } from "../model/expressions.js";
 import { isObject, member } from "../model/json.js";
+import { isMachine, isState, machineOf } from "../model/machine.js";
 import { withField } from "../model/tree.js";
 import { changed } from "../state.js";
 import { iconButton, problemNote, prose, segmented } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { parametersOf } from "./parameters.js";
 import { subtreePicker } from "./subtree.js";
+import { statePicker, transitionsInput } from "./transitions.js";
 import { typeOfVariable, valueInput } from "./values.js";
 import { knownVariables, variablePicker } from "./variables.js";
 
@@ -96,7 +98,10 @@ export function fieldView(tab, node, field, problems) {
  * @param {import("./values.js").Slot} slot
  */
 function literalInput(tab, node, field, slot) {
+  const machine = (isMachine(node) || isState(node)) && machineOf(tab.doc, node);
   if (field.name === "treeAssetId") return subtreePicker(slot);
+  if (machine && field.name === "initial") return statePicker(machine, slot);
+  if (machine && field.name === "transitions") return transitionsInput(machine, node, slot);
   if (metaOf(node)?.flow === "subTree" && field.type === "map") return otherEntries(node, field, slot);
   const choices = (field.item ?? field).type === "any" && choicesFor(tab, node);
   if (!choices) return valueInput(field, slot);

@@ -4,7 +4,8 @@ import { commands } from "../commands.js";
 import { rename, showUses, usesOf } from "../files/renaming.js";
 import { kindOf, metaOf, typeLabel } from "../model/catalog.js";
 import { brief, isObject, withMember } from "../model/json.js";
-import { NODE_KEYS, preorder, withField, withPart } from "../model/tree.js";
+import { isState, renameState } from "../model/machine.js";
+import { locate, NODE_KEYS, preorder, withField, withPart } from "../model/tree.js";
 import { commandButton, heading, iconButton, problemNote, prose, segmented, toggle } from "../ui/controls.js";
 import { toast } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -116,8 +117,9 @@ function nodeForm(tab, node) {
       meta?.description && h("p.about", {}, prose(meta.description)),
       problems.filter(({ field }) => !names.includes(field ?? "")).map(problemNote),
       !meta && commandButton(commands.retype, ""),
-      textRow("Name", json.name, (text) => set("name", text, "name"), {
+      textRow("Name", json.name, (text) => isState(node) || set("name", text, "name"), {
         id: "node-name",
+        onchange: isState(node) ? ({ target }) => nameState(tab, uid, target.value.trim()) : undefined,
         placeholder: typeLabel(node),
       }),
       noteRows(node.source, (change) => tab.editNode(uid, (latest) => ({ ...latest, source: change(latest.source) }))),
@@ -158,6 +160,15 @@ function nodeForm(tab, node) {
       ),
     ),
   ];
+}
+
+/** @type {(tab: Tab, uid: number, name: string) => void} */
+function nameState(tab, uid, name) {
+  const { node, parent } = locate(tab.doc, uid) ?? {};
+  if (!node || !name) return;
+  if (parent?.children.some((other) => other !== node && other.json.name === name))
+    toast(`Another state is called ${name}.`, "error");
+  else tab.edit(renameState(tab.doc, node, name));
 }
 
 /**

@@ -4,6 +4,7 @@ import { call } from "../api.js";
 import { reveal } from "../canvas/camera.js";
 import { show } from "../files/tabs.js";
 import { titleOf } from "../model/catalog.js";
+import { isMachine } from "../model/machine.js";
 import { locate } from "../model/tree.js";
 import { changed, state } from "../state.js";
 import { iconButton, toggle } from "../ui/controls.js";
@@ -12,7 +13,13 @@ import { h } from "../ui/dom.js";
 /** @import { Tab } from "../model/tab.js" */
 
 /** @type {Record<string, string>} */
-export const MOMENTS = { start: "starts", success: "succeeds", failure: "fails", abort: "is aborted" };
+export const MOMENTS = {
+  start: "starts",
+  success: "succeeds",
+  failure: "fails",
+  abort: "is aborted",
+  transition: "changes state",
+};
 
 /**
  * Removes the breakpoints of a node or a variable, or adds one if it has none.
@@ -57,7 +64,9 @@ function breakpointView(tab, breakpoint, isLive) {
     show(tab);
     reveal(tab, node?.uid ?? null);
   };
-  const moments = Object.entries(MOMENTS).map(([value, text]) => h("option", { value }, text));
+  const moments = Object.entries(MOMENTS)
+    .filter(([value]) => value !== "transition" || isMachine(node))
+    .map(([value, text]) => h("option", { value }, text));
   const when = node
     ? h(
         "select",

@@ -1,6 +1,7 @@
 // The left panel during a run: the game's agents, or the simulation's mocks; and events to send.
 
 import { fromText, member } from "../model/json.js";
+import { transitionsOf } from "../model/machine.js";
 import { preorder } from "../model/tree.js";
 import { changed, state } from "../state.js";
 import { segmented, toggle } from "../ui/controls.js";
@@ -162,6 +163,7 @@ function mockView(sandbox, name, mock) {
 function eventForm(session) {
   const nodes = [...new Set(session.places.map((place) => place?.tab))].flatMap((tab) => preorder(tab?.doc.root));
   const awaited = nodes.filter(({ json }) => json.type !== "EmitEvent").map(({ json }) => member(json.config, "event"));
+  awaited.push(...nodes.flatMap(transitionsOf).map(({ event }) => event));
   const names = [...new Set(awaited.filter((name) => typeof name === "string"))];
   /** @param {SubmitEvent & {target: HTMLFormElement}} event */
   const onsubmit = (event) => {

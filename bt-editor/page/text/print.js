@@ -1,7 +1,7 @@
 // Writes a document as text. What was not edited comes out as it was read.
 
 import { isFileKey, typeOfValue } from "../model/blackboard.js";
-import { isObject, isSame, member } from "../model/json.js";
+import { canonical, isObject, isSame, member } from "../model/json.js";
 import { join } from "./join.js";
 import { jsonOf, pieceAt } from "./read.js";
 import { commentsIn, commentsInside, commentsOf, KEY, QUOTED_BREAK, reindent } from "./trivia.js";
@@ -249,19 +249,19 @@ function pairMembers(object, pieces) {
 }
 
 /**
- * Items are edited in place, or added or removed between those that stay.
+ * An item keeps its piece if it is where it was, or has only moved. Edited ones take the others in order.
  * @param {Json[]} items
  * @param {readonly Piece[]} pieces
  * @returns {Pair[]}
  */
 function pairItems(items, pieces) {
-  const shorter = Math.min(items.length, pieces.length);
-  let back = 0;
-  while (back < shorter && isSame(items.at(-1 - back), jsonOf(pieces.at(-1 - back)?.syntax))) back++;
-  const [newFront, oldFront] = [items.length - back, pieces.length - back];
-  const front = Array.from({ length: Math.max(newFront, oldFront) }, (_, at) => ({
-    value: at < newFront ? items[at] : undefined,
-    piece: at < oldFront ? pieces[at] : undefined,
-  }));
-  return [...front, ...items.slice(newFront).map((value, at) => ({ value, piece: pieces[oldFront + at] }))];
+  const olds = pieces.map((piece) => canonical(jsonOf(piece.syntax)));
+  const news = items.map(canonical);
+  const free = new Set([...olds.keys()].filter((at) => olds[at] !== news[at]));
+  const byContent = Map.groupBy([...free].reverse(), (at) => olds[at]);
+  const kept = news.map((content, at) => (content === olds[at] ? at : byContent.get(content)?.pop()));
+  for (const at of kept) free.delete(at ?? -1);
+  const spare = [...free].reverse();
+  const pairs = items.map((value, at) => ({ value, piece: pieces[kept[at] ?? spare.pop() ?? -1] }));
+  return [...pairs, ...spare.reverse().map((at) => ({ value: undefined, piece: pieces[at] }))];
 }

@@ -44,6 +44,7 @@ const PATHS = {
   right: "M6 3.5L10.5 8 6 12.5",
   abort: "M3 13V7.5a3 3 0 0 1 3-3h7M10.5 2L13 4.5 10.5 7",
   lock: "M3.5 7.5h9v6h-9zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5",
+  state: `${CIRCLE}M8 6a2 2 0 1 0 0 4 2 2 0 0 0 0-4`,
   up: "M3.5 10L8 5.5l4.5 4.5",
   follow: `${CIRCLE}M8 7.9v.2M8 1v3M8 12v3M1 8h3M12 8h3`,
   down: "M3.5 6L8 10.5 12.5 6",
@@ -54,6 +55,7 @@ const PATHS = {
 /** @type {[RegExp, string][]} */
 const BY_NAME = [
   [/^Parallel/, "parallel"],
+  [/^State(Machine)?$/, "state"],
   [/Sequence$/, "sequence"],
   [/Selector$/, "selector"],
   [/^(Wait|Cooldown|Timeout|Delay)$/, "clock"],

@@ -40,6 +40,7 @@ impl Tracer for Tripwire {
             }
             TraceEvent::Finish { node, .. } => id(node).map(Trigger::Failure),
             TraceEvent::Halt { node, .. } => id(node).map(Trigger::Abort),
+            TraceEvent::Decision { node, choice: Some(_), .. } => id(node).map(Trigger::Transition),
             TraceEvent::Variable { name, private: false, .. } => Some(Trigger::Change(name.into())),
             _ => None,
         };

@@ -17,6 +17,7 @@ pub(crate) enum Trigger<Node = NodeId> {
     Success(Node),
     Failure(Node),
     Abort(Node),
+    Transition(Node),
     Change(String),
 }
 
@@ -46,6 +47,7 @@ impl Trigger {
             Entry::Finish { node, status: Status::Success, .. } => Trigger::Success(*node),
             Entry::Finish { node, .. } => Trigger::Failure(*node),
             Entry::Halt { node, .. } => Trigger::Abort(*node),
+            Entry::Decision { node, choice: Some(_), .. } => Trigger::Transition(*node),
             Entry::Set { name, private: false, .. } | Entry::Unset { name, private: false, .. } => {
                 Trigger::Change(name.clone())
             }
@@ -71,6 +73,7 @@ impl<Node> Trigger<Node> {
             Trigger::Success(node) => Trigger::Success(convert(node)?),
             Trigger::Failure(node) => Trigger::Failure(convert(node)?),
             Trigger::Abort(node) => Trigger::Abort(convert(node)?),
+            Trigger::Transition(node) => Trigger::Transition(convert(node)?),
             Trigger::Change(name) => Trigger::Change(normalize(name).into()),
         })
     }

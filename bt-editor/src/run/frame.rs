@@ -1,6 +1,6 @@
 //! One tick, with its events in a designer's words.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bt_core::Status;
 use bt_core::names::{printable, quote};
@@ -116,8 +116,7 @@ impl Event {
                     &entries[at..entries.len().min(at + NEARBY)],
                 ];
                 let why = halts::explain(number(Some(*node))?, cause, number(*by), around, program);
-                let values = why.decider.map(|node| values_read_by(node, known, program));
-                let text = Some(why.text + &values.unwrap_or_default());
+                let text = Some(why.text + &values_read_by(&why.deciders, known, program));
                 Event { by: number(*by), holds: why.holds, ..event("halt", Some(*node), text) }
             }
             Entry::Set { name, private, value, node, .. } => {
@@ -139,8 +138,10 @@ impl Event {
 }
 
 /// Returns text such as " (`health` is 10)". A trace does not hold every value, and those are left out.
-fn values_read_by(node: usize, known: &Variables, program: &Program) -> String {
+fn values_read_by(nodes: &[usize], known: &Variables, program: &Program) -> String {
     let told = |name: &String| Some(format!("{} is {}", quote(name), known.get(name)?));
-    let values: Vec<_> = program.nodes[node].variables.iter().filter_map(told).collect();
+    let names: BTreeSet<_> =
+        nodes.iter().flat_map(|node| &program.nodes[*node].variables).collect();
+    let values: Vec<_> = names.into_iter().filter_map(told).collect();
     if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) }
 }

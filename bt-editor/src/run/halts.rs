@@ -9,8 +9,8 @@ use super::Program;
 
 pub(super) struct Cause {
     pub text: String,
-    /// The node whose variables decided it.
-    pub decider: Option<usize>,
+    /// The nodes whose variables decided it.
+    pub deciders: Vec<usize>,
     /// For an observer: its new answer.
     pub holds: Option<bool>,
 }
@@ -30,12 +30,12 @@ pub(super) fn explain(
             "panic" => "a node panicked",
             other => other,
         };
-        return Cause { text: text.into(), decider: None, holds: None };
+        return Cause { text: text.into(), deciders: Vec::new(), holds: None };
     };
     let label = |node: usize| quote(&program.nodes[node].label);
     let own = |deed: &str, holds| Cause {
         text: format!("{} {deed}", label(by)),
-        decider: Some(by),
+        deciders: vec![by],
         holds,
     };
     if cause == "observer" {
@@ -59,6 +59,21 @@ pub(super) fn explain(
         "RestartOnChange" => return own("saw its variable change", None),
         _ => {}
     }
+    let choice = before.iter().rev().find_map(|entry| match entry {
+        Entry::Decision { node, choice: Some(_), reason, .. }
+            if program.number_of(*node) == Some(by) =>
+        {
+            Some(reason)
+        }
+        _ => None,
+    });
+    if let Some(reason) = choice {
+        let left = program.lineage(node).find(|above| program.nodes[*above].parent == Some(by));
+        return Cause {
+            deciders: left.into_iter().chain([by]).collect(),
+            ..own(&format!("went {reason}"), None)
+        };
+    }
     // Otherwise the parent acted on what another of its children did in this tick.
     let deed_of_sibling = |entry: &Entry| {
         let (id, deed) = match entry {
@@ -78,7 +93,7 @@ pub(super) fn explain(
     match sibling {
         Some((child, deed)) => Cause {
             text: format!("{} {deed} under {}", label(child), label(by)),
-            decider: Some(child),
+            deciders: vec![child, by],
             holds: None,
         },
         None => own("halted its child", None),

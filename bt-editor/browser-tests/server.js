@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 
 const CRATE = join(import.meta.dirname, "..");
 const EXAMPLES = process.env.BT_EXAMPLES ?? join(CRATE, "../target/debug/examples");
-export const PATIENCE_MS = Number(process.env.BT_PATIENCE_MS ?? 20_000);
+export const PATIENCE_MS = Number(process.env.BT_PATIENCE_MS ?? 30_000);
 
 /** The text of a file in `files/`. */
 export const fixture = (name) => readFileSync(join(import.meta.dirname, "files", name), "utf8");

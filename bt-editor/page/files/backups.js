@@ -29,6 +29,8 @@ let isScheduled = false;
 let hasWarned = false;
 
 const outbox = () => `unsaved ${connection.folder} `;
+/** @param {BackupOwner} owner */
+const keyOf = ({ page, index, path }) => `${outbox()}${page} ${index} ${path}`;
 
 /** A page holds a lock of its name until it closes or crashes. */
 async function openPages() {
@@ -79,7 +81,8 @@ function noteEdits() {
     if (!file || !isDirty) continue;
     const { path, index, version } = file;
     const edits = { version, base: printDoc(saved), text: printDoc(doc) };
-    now.set(`${outbox()}${PAGE} ${index} ${path}`, { owner: { page: PAGE, browser: BROWSER, path, index }, edits });
+    const owner = { page: PAGE, browser: BROWSER, path, index };
+    now.set(keyOf(owner), { owner, edits });
   }
   for (const [key, backup] of now) {
     const known = latest.get(key)?.edits;
@@ -93,7 +96,6 @@ function keepInBrowser() {
   for (const key of unsent) remember(key, latest.get(key));
 }
 
-/** @returns {Promise<boolean>} Whether the server has them all. */
 export async function backUp() {
   noteEdits();
   const send = async () => {
@@ -110,17 +112,18 @@ export async function backUp() {
     warn(error);
   });
   await sending;
-  return unsent.size === 0;
 }
 
 /** @param {{owner: BackupOwner, isOpen: boolean}[]} listed The other pages' backups. */
 export async function noteBackups(listed) {
   if (unsent.size > 0) backUpSoon();
   const open = listed.length > 0 ? await openPages() : new Set();
-  const others = listed.map(({ owner, isOpen }) => ({
-    ...owner,
-    isOpen: owner.browser === BROWSER ? open.has(owner.page) : isOpen,
-  }));
+  const others = listed
+    .filter(({ owner }) => !latest.has(keyOf(owner)))
+    .map(({ owner, isOpen }) => ({
+      ...owner,
+      isOpen: owner.browser === BROWSER ? open.has(owner.page) : isOpen,
+    }));
   if (JSON.stringify(others) !== JSON.stringify(state.backups)) changed();
   state.backups = others;
 }
@@ -149,15 +152,21 @@ export async function recover(owner) {
     tab.edit(identify(text, base));
     state.tabs.push(tab);
   }
-  if (await backUp()) await discard(owner);
+  await discard(owner);
   return tab;
 }
 
-/** @param {BackupOwner} owner */
+/**
+ * Removes a backup after this page's own are stored, and waits for the server like those.
+ * @param {BackupOwner} owner
+ */
 export async function discard(owner) {
-  await call("backup/put", { owner, edits: null });
-  state.backups = state.backups.filter((other) => other.page !== owner.page || !isSameTree(other, owner));
+  noteEdits();
+  latest.set(keyOf(owner), { owner, edits: null });
+  unsent.add(keyOf(owner));
+  state.backups = state.backups.filter((other) => keyOf(other) !== keyOf(owner));
   changed();
+  await backUp();
 }
 
 /** Opens one set of abandoned edits for each tree, and returns their tabs. A banner offers any others. */

@@ -24,7 +24,7 @@ fn the_page_passes_its_tests_in_browsers() {
         return writeln!(std::io::stderr(), "SKIPPED the editor's browser tests: {lack}").unwrap();
     }
     let mut node = Command::new("node");
-    node.args(["--test", "--test-concurrency=2", "--test-reporter=spec"]);
+    node.args(["--test", "--test-concurrency=1", "--test-reporter=spec"]);
     let files = folder.join("browser-tests").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let output = node
         .args(files.filter(|file| file.to_string_lossy().ends_with(".test.js")))

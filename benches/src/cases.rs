@@ -98,6 +98,16 @@ pub fn cases(size: Size) -> Vec<Case> {
         guard,
         #[cfg(feature = "bevy")]
         Case { subject: "bt-bevy", build: guard::bevy, ..guard },
+        #[cfg(feature = "bevy")]
+        Case { subject: "floor-bevy", ..shuffled("components", guard::bevy_floor) },
+        #[cfg(feature = "bevy")]
+        Case { subject: "bt-bevy", ..shuffled("components", guard::bevy_components) },
+        #[cfg(feature = "bevy")]
+        Case {
+            subject: "bt-bevy",
+            expected: Case::agent_count,
+            ..shape("asleep-entity", guard::bevy_asleep)
+        },
         Case { subject: "bonsai-bt", build: guard::bonsai, ..guard },
         Case { subject: "behavior-tree-lite", build: guard::lite, ..guard },
         Case { agents: 100_000, frames: 100, ..guard },

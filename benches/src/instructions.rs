@@ -20,7 +20,7 @@ pub fn count_instructions(
     let is_counted = |case: &Case| {
         case.threads == 1
             && case.frames > 100
-            && (case.subject == "floor" || case.subject.starts_with("bt"))
+            && (case.subject.starts_with("floor") || case.subject.starts_with("bt"))
     };
     for (place, case) in cases.iter().filter(|(_, case)| is_counted(case)) {
         let profile = folder.join(format!("{}-{}.callgrind", case.subject, case.workload));

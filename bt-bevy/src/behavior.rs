@@ -13,6 +13,7 @@ use crate::TreeAsset;
 use crate::home::Home;
 use crate::lifecycle::{Orphans, halt_on_discard};
 use crate::mirror::Mirror;
+use crate::tick::Scheduled;
 
 /// Gives an entity a tree. Its agent starts in the first tick at which the tree is there.
 ///
@@ -33,6 +34,11 @@ pub struct Behavior {
     /// Whether the agent has been taken out, so that its nodes can have the world.
     pub(crate) is_lent: bool,
     pub(crate) has_mirrors: bool,
+    /// In frames, or 0 if the game has set none.
+    pub(crate) period: u32,
+    /// Set by a frame that passes the agent over. Whatever may give it an entity sets this to 0.
+    pub(crate) quiet: u64,
+    pub(crate) scheduled: Option<Box<Scheduled>>,
     pub(crate) home: Home,
     pub(crate) rare: Box<Rare>,
 }
@@ -84,6 +90,9 @@ impl Behavior {
             synced: 0,
             is_lent: false,
             has_mirrors: false,
+            period: 0,
+            quiet: 0,
+            scheduled: None,
             home: Home::default(),
             rare,
         }
@@ -122,6 +131,33 @@ impl Behavior {
         self
     }
 
+    /// [`Behavior::set_period`], from the start.
+    pub fn with_period(mut self, frames: u32) -> Self {
+        self.set_period(frames);
+        self
+    }
+
+    /// Has the agent tick in one of every `frames` frames, with all the time since its last tick as its
+    /// `dt`. The agents of one period are spread evenly over its frames. 0 counts as 1.
+    ///
+    /// An agent that has been given a period can sleep, even without [`Scheduling`](crate::Scheduling).
+    /// A clone keeps the period, and a serialized `Behavior` does not.
+    pub fn set_period(&mut self, frames: u32) {
+        if self.period != frames.max(1) {
+            (self.period, self.quiet) = (frames.max(1), 0);
+        }
+    }
+
+    /// Returns its period, in frames.
+    pub fn period(&self) -> u32 {
+        self.period.max(1)
+    }
+
+    /// Returns whether the last frame left its agent asleep.
+    pub fn is_asleep(&self) -> bool {
+        self.scheduled.as_ref().is_some_and(|scheduled| scheduled.schedule.is_asleep())
+    }
+
     /// Its tree. In a component that was loaded from a save, it is there from the next tick.
     pub fn tree(&self) -> &Handle<TreeAsset> {
         &self.rare.setup.tree
@@ -135,6 +171,7 @@ impl Behavior {
     /// [`Behavior::agent`], to change. For calls that need a host, see [`with_agent`](crate::with_agent).
     pub fn agent_mut(&mut self) -> Option<&mut Agent> {
         self.tell_agent_its_home();
+        self.quiet = 0;
         self.agent.as_mut()
     }
 
@@ -152,6 +189,7 @@ impl Behavior {
     /// If the agent has started, and the variable's declared type cannot hold the value.
     pub fn set(&mut self, variable: &str, value: impl Into<Value>) -> Result<(), WriteError> {
         if let Some(agent) = &mut self.agent {
+            self.quiet = 0;
             return agent.set(variable, value);
         }
         self.setup().waiting.variables.insert((&*normalize(variable)).into(), value.into());
@@ -161,6 +199,7 @@ impl Behavior {
     /// Sends a named event, which the agent sees during its next tick, be that its first.
     pub fn send(&mut self, name: impl Into<Text>, payload: impl Into<Value>) {
         if let Some(agent) = &mut self.agent {
+            self.quiet = 0;
             return agent.send(name, payload);
         }
         let waiting = &mut self.setup().waiting;
@@ -178,7 +217,7 @@ impl Behavior {
 
     /// The setup, to change. The agent is brought in line with it before its next tick.
     pub(crate) fn setup(&mut self) -> &mut Setup {
-        self.synced = 0;
+        (self.synced, self.quiet) = (0, 0);
         &mut self.rare.setup
     }
 }

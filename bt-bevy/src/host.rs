@@ -1,10 +1,12 @@
 //! A Bevy world as nodes see it.
 
 use std::any::TypeId;
+use std::cell::Cell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use bevy_ecs::change_detection::MutUntyped;
 use bevy_ecs::component::ComponentId;
+use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::ptr::Ptr;
 use bevy_ecs::world::{CommandQueue, DeferredWorld};
@@ -13,7 +15,7 @@ use bt_core::{Agent, Fault, Host, LogLevel, LogLine, Request, RequestMut};
 use crate::error::show;
 use crate::events::Routes;
 use crate::wrapper::Wrapper;
-use crate::{BehaviorError, ToBevy, ToBt};
+use crate::{Behavior, BehaviorError, ToBevy, ToBt};
 
 /// Nothing is spawned, despawned, inserted or removed while one of these lives.
 pub(crate) struct WorldHost<'w> {
@@ -21,6 +23,8 @@ pub(crate) struct WorldHost<'w> {
     pub id: u64,
     /// What the current agent is told of `id`: see [`Behavior::enter`](crate::Behavior::enter).
     pub shown_id: Option<u64>,
+    /// The component that a node last asked for. The next mostly asks for the same.
+    last_wanted: Cell<Option<(TypeId, ComponentId)>>,
     routes: Routes,
     events: CommandQueue,
     commands: CommandQueue,
@@ -32,6 +36,7 @@ impl<'w> WorldHost<'w> {
         WorldHost {
             id,
             shown_id: Some(id),
+            last_wanted: Cell::new(None),
             routes: world.get_resource::<Routes>().cloned().unwrap_or_default(),
             events: CommandQueue::default(),
             commands: CommandQueue::default(),
@@ -42,6 +47,15 @@ impl<'w> WorldHost<'w> {
     #[inline]
     pub fn collect_events(&mut self, agent: &mut Agent, entity: Entity) {
         if agent.has_emitted() {
+            self.routes.forward(agent, entity, &mut self.events);
+        }
+    }
+
+    /// [`WorldHost::collect_events`] for an agent that is in its component.
+    pub fn collect_events_of(&mut self, entity: Entity) {
+        if let Some(mut behavior) = self.world.get_mut::<Behavior>(entity)
+            && let Some(agent) = &mut behavior.bypass_change_detection().agent
+        {
             self.routes.forward(agent, entity, &mut self.events);
         }
     }
@@ -70,41 +84,127 @@ impl<'w> WorldHost<'w> {
         self.world.commands().append(&mut self.events);
     }
 
-    fn id_of(&self, wanted: TypeId) -> Option<ComponentId> {
-        self.world.components().get_valid_id(wanted)
+    #[inline(always)]
+    fn component_id(&self, wanted: TypeId) -> Option<ComponentId> {
+        match self.last_wanted.get() {
+            Some((last, id)) if last == wanted => Some(id),
+            _ => self.look_up(wanted),
+        }
     }
 
-    /// The entity that holds the resource which wraps a type.
-    fn wrapped_resource(&self, wanted: TypeId) -> Option<bt_core::Entity> {
-        Wrapper::of(wanted, &self.world)?.resource_entity(&self.world).map(ToBt::to_bt)
+    #[inline(never)]
+    fn look_up(&self, wanted: TypeId) -> Option<ComponentId> {
+        let id = self.shared().id_of(wanted)?;
+        self.last_wanted.set(Some((wanted, id)));
+        Some(id)
     }
 
-    fn is_immutable(&self, id: ComponentId) -> bool {
-        self.world.components().get_info(id).is_some_and(|info| !info.mutable())
+    #[inline(always)]
+    fn shared(&self) -> SharedHost<'_> {
+        SharedHost { world: &self.world, shown_id: self.shown_id }
     }
+}
+
+/// The half of a [`WorldHost`] that reads, which threads can share.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedHost<'w> {
+    pub world: &'w World,
+    pub shown_id: Option<u64>,
 }
 
 // Bevy stores values without their types, and a request knows its type only as a `TypeId`.
 #[allow(unsafe_code)]
-impl Host for WorldHost<'_> {
-    fn component<'w>(&'w self, entity: bt_core::Entity, request: &mut Request<'w>) {
+impl<'w> SharedHost<'w> {
+    #[inline(always)]
+    fn id_of(self, wanted: TypeId) -> Option<ComponentId> {
+        self.world.components().get_valid_id(wanted)
+    }
+
+    /// The entity that holds the resource which wraps a type.
+    fn wrapped_resource(self, wanted: TypeId) -> Option<bt_core::Entity> {
+        Wrapper::of(wanted, self.world)?.resource_entity(self.world).map(ToBt::to_bt)
+    }
+
+    #[inline(always)]
+    fn is_immutable(self, id: ComponentId) -> bool {
+        self.world.components().get_info(id).is_some_and(|info| !info.mutable())
+    }
+
+    #[inline(never)]
+    fn offer_component(self, entity: bt_core::Entity, request: &mut Request<'w>) {
         if let Some(id) = self.id_of(request.wanted()) {
             // SAFETY: `id` is that of the wanted type.
-            unsafe { offer(self.world.get_by_id(entity.to_bevy(), id), request) }
-        } else if let Some(wrapper) = Wrapper::of(request.wanted(), &self.world)
-            && let Some(inside) = (wrapper.read)(&self.world, entity.to_bevy())
+            unsafe { offer(self.get_by_id(entity, id), request) }
+        } else if let Some(wrapper) = Wrapper::of(request.wanted(), self.world)
+            && let Some(inside) = (wrapper.read)(self.world, entity.to_bevy())
         {
             request.offer_any(inside);
         }
     }
 
-    fn component_mut<'w>(&'w mut self, entity: bt_core::Entity, request: &mut RequestMut<'w>) {
-        match self.id_of(request.wanted()) {
-            Some(id) if self.is_immutable(id) => request.refuse(IMMUTABLE),
+    /// `World::get_by_id`, which is not inlined and builds errors that nobody reads here.
+    #[inline(always)]
+    fn get_by_id(self, entity: bt_core::Entity, id: ComponentId) -> Option<Ptr<'w>> {
+        let holder =
+            self.world.as_unsafe_world_cell_readonly().get_entity(entity.to_bevy()).ok()?;
+        // SAFETY: the whole world is borrowed for reading, for `'w`.
+        unsafe { holder.get_by_id(id) }
+    }
+
+    fn offer_resource(self, request: &mut Request<'w>) {
+        request.offer(self.world);
+        if let Some(id) = self.id_of(request.wanted()) {
             // SAFETY: `id` is that of the wanted type.
-            Some(id) => unsafe {
-                offer_mut(self.world.get_mut_by_id(entity.to_bevy(), id), request);
-            },
+            unsafe { offer(self.world.get_resource_by_id(id), request) }
+        } else if let Some(holder) = self.wrapped_resource(request.wanted()) {
+            self.offer_component(holder, request);
+        }
+    }
+}
+
+impl Host for SharedHost<'_> {
+    fn component<'w>(&'w self, entity: bt_core::Entity, request: &mut Request<'w>) {
+        self.offer_component(entity, request);
+    }
+
+    fn resource<'w>(&'w self, request: &mut Request<'w>) {
+        self.offer_resource(request);
+    }
+
+    fn is_alive(&self, entity: bt_core::Entity) -> bool {
+        is_alive(self.world.entities(), entity)
+    }
+
+    fn world_id(&self) -> Option<u64> {
+        self.shown_id
+    }
+}
+
+/// An entity that a command has yet to spawn counts as alive.
+#[inline]
+pub(crate) fn is_alive(entities: &Entities, entity: bt_core::Entity) -> bool {
+    let entity = entity.to_bevy();
+    entity != Entity::PLACEHOLDER && entities.contains(entity)
+}
+
+#[allow(unsafe_code)]
+impl Host for WorldHost<'_> {
+    fn component<'w>(&'w self, entity: bt_core::Entity, request: &mut Request<'w>) {
+        match self.component_id(request.wanted()) {
+            // SAFETY: `id` is that of the wanted type.
+            Some(id) => unsafe { offer(self.shared().get_by_id(entity, id), request) },
+            None => self.shared().offer_component(entity, request),
+        }
+    }
+
+    fn component_mut<'w>(&'w mut self, entity: bt_core::Entity, request: &mut RequestMut<'w>) {
+        match self.component_id(request.wanted()) {
+            Some(id) if self.shared().is_immutable(id) => request.refuse(IMMUTABLE),
+            Some(id) => {
+                let holder = self.world.as_unsafe_world_cell().get_entity(entity.to_bevy()).ok();
+                // SAFETY: the host is borrowed for `'w`, and `id` is that of the wanted type.
+                unsafe { offer_mut(holder.and_then(|one| one.get_mut_by_id(id).ok()), request) }
+            }
             None => {
                 if let Some(wrapper) = Wrapper::of(request.wanted(), &self.world)
                     && let Some(inside) = (wrapper.write)(&mut self.world, entity.to_bevy())
@@ -116,24 +216,18 @@ impl Host for WorldHost<'_> {
     }
 
     fn resource<'w>(&'w self, request: &mut Request<'w>) {
-        request.offer::<World>(&self.world);
-        if let Some(id) = self.id_of(request.wanted()) {
-            // SAFETY: `id` is that of the wanted type.
-            unsafe { offer(self.world.get_resource_by_id(id), request) }
-        } else if let Some(holder) = self.wrapped_resource(request.wanted()) {
-            self.component(holder, request);
-        }
+        self.shared().offer_resource(request);
     }
 
     fn resource_mut<'w>(&'w mut self, request: &mut RequestMut<'w>) {
-        match self.id_of(request.wanted()) {
-            Some(id) if self.is_immutable(id) => request.refuse(IMMUTABLE),
+        match self.shared().id_of(request.wanted()) {
+            Some(id) if self.shared().is_immutable(id) => request.refuse(IMMUTABLE),
             // SAFETY: `id` is that of the wanted type.
             Some(id) => unsafe { offer_mut(self.world.get_resource_mut_by_id(id), request) },
             None if request.wanted() == TypeId::of::<World>() => {
                 request.refuse("the agents are being ticked; queue a command");
             }
-            None => match self.wrapped_resource(request.wanted()) {
+            None => match self.shared().wrapped_resource(request.wanted()) {
                 Some(holder) => self.component_mut(holder, request),
                 None => _ = request.offer(&mut self.commands),
             },
@@ -141,9 +235,7 @@ impl Host for WorldHost<'_> {
     }
 
     fn is_alive(&self, entity: bt_core::Entity) -> bool {
-        // An entity that a command has yet to spawn counts as alive.
-        let entity = entity.to_bevy();
-        entity != Entity::PLACEHOLDER && self.world.entities().contains(entity)
+        is_alive(self.world.entities(), entity)
     }
 
     fn world_id(&self) -> Option<u64> {

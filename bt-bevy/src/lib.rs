@@ -47,6 +47,7 @@ mod lifecycle;
 mod mirror;
 mod plugin;
 mod save;
+mod scheduling;
 mod sealed;
 mod tick;
 mod wrapper;
@@ -60,6 +61,7 @@ pub use error::BehaviorError;
 pub use events::Emitted;
 pub use lifecycle::with_agent;
 pub use plugin::{BehaviorPlugin, BehaviorSystems};
+pub use scheduling::Scheduling;
 
 /// What most games need, for `use bt_bevy::prelude::*` beside Bevy's prelude.
 ///

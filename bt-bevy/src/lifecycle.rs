@@ -53,7 +53,7 @@ impl Behavior {
     /// Moves the agent into `to`, which is empty.
     #[inline]
     pub(crate) fn lend_agent<'a>(&mut self, to: &'a mut Option<Agent>) -> Option<&'a mut Agent> {
-        self.is_lent = self.agent.is_some();
+        (self.is_lent, self.quiet) = (self.agent.is_some(), 0);
         std::mem::swap(&mut self.agent, to);
         to.as_mut()
     }

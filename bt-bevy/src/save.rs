@@ -17,7 +17,7 @@ impl Clone for Behavior {
     fn clone(&self) -> Self {
         let setup = Setup { path: self.path().cloned(), ..self.rare.setup.clone() };
         let mut copy = Behavior::from_setup(setup);
-        copy.agent = self.agent.clone();
+        (copy.agent, copy.period) = (self.agent.clone(), self.period);
         copy
     }
 }

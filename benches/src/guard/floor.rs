@@ -12,22 +12,27 @@ pub fn floor(case: &Case) -> Box<dyn Subject> {
 impl Subject for Floor {
     fn frame(&mut self) {
         for (guard, running) in &mut self.0 {
-            let action = running.unwrap_or_else(|| {
-                if guard.test(Test::IsHurt) {
-                    Action::Flee
-                } else if guard.test(Test::IsClose) {
-                    if guard.test(Test::HasAmmo) { Action::Shoot } else { Action::Reload }
-                } else if guard.test(Test::IsNear) {
-                    Action::Chase
-                } else {
-                    Action::Patrol
-                }
-            });
-            *running = if guard.act(action) { None } else { Some(action) };
+            tick(guard, running);
         }
     }
 
     fn checksum(&self) -> u64 {
         self.0.iter().map(|(guard, _)| u64::from(guard.acts)).sum()
     }
+}
+
+#[inline(always)]
+pub(super) fn tick(guard: &mut Guard, running: &mut Option<Action>) {
+    let action = running.unwrap_or_else(|| {
+        if guard.test(Test::IsHurt) {
+            Action::Flee
+        } else if guard.test(Test::IsClose) {
+            if guard.test(Test::HasAmmo) { Action::Shoot } else { Action::Reload }
+        } else if guard.test(Test::IsNear) {
+            Action::Chase
+        } else {
+            Action::Patrol
+        }
+    });
+    *running = if guard.act(action) { None } else { Some(action) };
 }

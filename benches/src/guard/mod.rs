@@ -9,7 +9,7 @@ mod floor;
 mod lite;
 
 #[cfg(feature = "bevy")]
-pub use bevy::bevy;
+pub use bevy::{bevy, bevy_asleep, bevy_components, bevy_floor};
 pub use bonsai::bonsai;
 pub use bt::{expressions, in_manager, tree};
 pub use components::{components, hecs};
@@ -20,6 +20,7 @@ use crate::Case;
 
 /// A guard's numbers, for the subjects that keep them in a struct.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::component::Component))]
 struct Guard {
     hp: i32,
     dist: i32,

@@ -28,6 +28,10 @@ mod saving {}
 mod hot_reload {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/projects.md")]
+mod projects {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/crowds.md")]
 mod crowds {}
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bt_core::diagnostic::Source;
 use bt_core::meta::NodeMeta;
+use bt_core::names::quote;
 use bt_core::project::{Files, Project};
 use bt_core::{Diagnostic, Diagnostics, Globals, Library, NodeDefinition, Tree, export};
 use bt_nodes::mock;
@@ -100,6 +101,9 @@ impl Loading {
         if let Some(folder) = self.lib.as_deref().or(project.map(Project::folder)) {
             library.set_folder(folder);
         }
+        if let Some(project) = project {
+            self.check_paths(project)?;
+        }
         if let Some(file) = self.globals_file(project) {
             let mut cache = self.cache.globals.borrow_mut();
             let globals = cache.entry(file.into()).or_insert_with(|| Globals::load_file(file));
@@ -114,6 +118,22 @@ impl Loading {
             library.registry_mut().set_stand_in(mock::stand_in);
         }
         Ok(library)
+    }
+
+    /// Says that it is the project file that names a missing file, since the command line does not show it.
+    fn check_paths(&self, project: &Project) -> Result<(), Diagnostic> {
+        let globals = project.globals().filter(|_| self.globals.is_none());
+        let nodes = project.nodes().iter().map(PathBuf::as_path).filter(|_| self.nodes.is_empty());
+        let Some(missing) = globals.into_iter().chain(nodes).find(|path| !path.exists()) else {
+            return Ok(());
+        };
+        let message = format!(
+            "the project names the file {}, which does not exist",
+            quote(&missing.to_string_lossy())
+        );
+        Err(Diagnostic::error("unreadable-file", message)
+            .with_help("paths are relative to the project file")
+            .in_file(project.folder().join(Project::FILE_NAME).display().to_string()))
     }
 
     pub fn globals_file<'a>(&'a self, project: Option<&'a Project>) -> Option<&'a Path> {

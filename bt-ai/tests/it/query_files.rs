@@ -1,4 +1,5 @@
 use bt_ai::query::{self, QueryLoader};
+use bt_core::project::{Files, MemoryFiles};
 
 use crate::support::assert_golden;
 
@@ -135,4 +136,19 @@ fn the_manuals_example_loads() {
     let manual = include_str!("../../../docs/ai-kit.md");
     let example = manual.split("```json").nth(1).unwrap().split("```").next().unwrap();
     assert_eq!(loader().load_str("manual", example).unwrap().name(), "flank");
+}
+
+#[test]
+fn a_folder_s_queries_load_and_each_faulty_one_is_reported() {
+    let ring = r#"{ "generator": { "type": "Ring", "radius": 3, "count": 4 } }"#;
+    let files = MemoryFiles::new().with("ai/deep/near.query.json", ring).with("ai/other.json", "{");
+    let mut kit = bt_ai::Kit::new();
+    kit.load_query_folder("ai", &Files::new(files.clone())).unwrap();
+
+    let files = Files::new(files.with("ai/bad.query.json", "{"));
+    let problems = kit.load_query_folder("ai", &files).unwrap_err();
+    assert_eq!(
+        Vec::from_iter(problems.iter().map(|one| one.code())),
+        ["syntax", "duplicate-query"]
+    );
 }

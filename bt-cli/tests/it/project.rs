@@ -163,3 +163,12 @@ fn a_drawing_s_title_has_the_parameters_and_options() {
         assert!(picture.contains("walk(in pace = 1, mood: calm | combat)"), "{picture}");
     }
 }
+
+#[test]
+fn a_missing_file_is_blamed_on_the_project_file_unless_a_flag_replaces_it() {
+    let folder = project();
+    std::fs::rename(folder.0.path().join("game.json"), folder.0.path().join("moved.json")).unwrap();
+    let problems = folder.bt("check ai").2;
+    assert!(problems.contains("game.json") && problems.contains("bt.project.json"), "{problems}");
+    assert_eq!(folder.bt("check ai --nodes moved.json").0, 0);
+}

@@ -10,7 +10,8 @@ import { printDoc } from "./text/print.js";
 
 /** @import { Tab } from "./model/tab.js" */
 
-const PAUSE_MS = 120;
+/** A check waits until the edits have paused for this long. */
+const PAUSE_MS = 150;
 let isBusy = false;
 
 /**
@@ -52,7 +53,10 @@ export async function checkIfEdited() {
   const { tab } = state;
   if (isBusy || state.offline || !tab?.isEditable || tab.checked === tab.doc) return;
   isBusy = true;
-  await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+  for (let before = null; before !== tab.doc; ) {
+    before = tab.doc;
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+  }
   tab.checked = tab.doc;
   Object.assign(tab, await check(tab));
   isBusy = false;

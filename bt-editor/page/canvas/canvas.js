@@ -15,8 +15,8 @@ const OVERSCAN = 120;
 
 /** @type {Map<number, {element: HTMLElement, look: unknown[], place: string}>} */
 const drawn = new Map();
-/** @type {WeakMap<Layout, string>} */
-const allEdges = new WeakMap();
+/** The edges around the view, which are good until it leaves their area. @type {WeakMap<Layout, {area: Box, d: string}>} */
+const nearEdges = new WeakMap();
 
 export function drawCanvas() {
   const { tab } = state;
@@ -41,7 +41,16 @@ export function drawCanvas() {
       drawCard(card, marks, counts.get(card.node.uid), tab.isEditable && !card.node.origin);
     }
     drawParking(layout.parking);
-    render(byId("edges"), edgeViews(layout, marks, zoom), isFar && blockViews(layout, marks));
+    render(
+      byId("edges"),
+      edgeViews(layout, marks, zoom, {
+        x: -x / zoom,
+        y: -y / zoom,
+        width: view.width / zoom,
+        height: view.height / zoom,
+      }),
+      isFar && blockViews(layout, marks),
+    );
   } else {
     drawParking(null);
     render(byId("edges"));
@@ -92,16 +101,22 @@ function drawCard(card, marks, count, isEditable) {
  * @param {Layout} layout
  * @param {Map<number, string>} marks
  * @param {number} zoom
+ * @param {Box} view
  */
-function edgeViews(layout, marks, zoom) {
+function edgeViews(layout, marks, zoom, view) {
   /** @param {Card[]} cards */
   const pathTo = (cards) =>
     cards.map((card) => (card.parent ? edgePath(card.parent, card, layout.sideways) : "")).join("");
-  if (!allEdges.has(layout)) allEdges.set(layout, pathTo(layout.cards));
+  let near = nearEdges.get(layout);
+  if (!near || !contains(near.area, view)) {
+    const area = { x: view.x - view.width, y: view.y - view.height, width: 3 * view.width, height: 3 * view.height };
+    near = { area, d: pathTo(layout.cards.filter((card) => card.parent && touches(area, [card, card.parent]))) };
+    nearEdges.set(layout, near);
+  }
   const running = layout.cards.filter((card) => marks.get(card.rows[0].node.uid)?.includes("running"));
   const width = Math.max(1.5, 1 / zoom);
   return [
-    h("path.edge", { d: allEdges.get(layout), "stroke-width": width }),
+    h("path.edge", { d: near.d, "stroke-width": width }),
     h("path.edge.running", { d: pathTo(running), "stroke-width": width * 2 }),
     ...[false, true].flatMap((isSelected) => {
       const own = arrowsOf(layout).filter(
@@ -118,6 +133,17 @@ function edgeViews(layout, marks, zoom) {
     }),
   ];
 }
+
+/** @type {(area: Box, box: Box) => boolean} */
+const contains = (area, { x, y, width, height }) =>
+  x >= area.x && y >= area.y && x + width <= area.x + area.width && y + height <= area.y + area.height;
+
+/** Whether the box around some cards overlaps an area. @type {(area: Box, cards: Card[]) => boolean} */
+const touches = (area, cards) =>
+  cards.some(({ x }) => x < area.x + area.width) &&
+  cards.some(({ y }) => y < area.y + area.height) &&
+  cards.some(({ x, width }) => x + width > area.x) &&
+  cards.some(({ y, height }) => y + height > area.y);
 
 /**
  * From afar, all cards of one colour are one shape.

@@ -15,7 +15,7 @@ import { drop, isSameTree, parse, tabOf } from "./tabs.js";
 
 /** @typedef {{owner: BackupOwner, edits: {version: string, base: string, text: string} | null}} Backup */
 
-const PAUSE_MS = 200;
+const PAUSE_MS = 700;
 export const PAGE = crypto.randomUUID();
 const BROWSER = recall("browser") ?? crypto.randomUUID();
 

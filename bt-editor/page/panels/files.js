@@ -12,7 +12,9 @@ import { showMenu } from "../ui/popup.js";
 /** As `.item` in controls.css. */
 const ROW = 28;
 const ROWS_DRAWN = 48;
+const ROWS_AT_ONCE = 8;
 let query = "";
+/** About the first row in view. */
 let scrolled = 0;
 
 /** @type {{trees?: TreeEntry[], query?: string, found: TreeEntry[]}} */
@@ -31,7 +33,7 @@ function found() {
 
 export function fileList() {
   const entries = found();
-  const first = Math.max(0, Math.min(Math.floor(scrolled / ROW) - 8, entries.length - ROWS_DRAWN));
+  const first = Math.max(0, Math.min(scrolled - ROWS_AT_ONCE, entries.length - ROWS_DRAWN));
   const rows = entries.slice(first, first + ROWS_DRAWN);
   const search = h("input", {
     id: "find-tree",
@@ -47,8 +49,9 @@ export function fileList() {
   });
   /** @param {{target: HTMLElement}} event */
   const onscroll = ({ target }) => {
-    scrolled = target.scrollTop;
-    changed();
+    const row = Math.floor(target.scrollTop / ROW / ROWS_AT_ONCE) * ROWS_AT_ONCE;
+    if (row !== scrolled) changed();
+    scrolled = row;
   };
   /** @param {MouseEvent & {currentTarget: HTMLElement}} event */
   const onMenu = ({ currentTarget }) => {
@@ -65,21 +68,34 @@ export function fileList() {
     h(
       "div.scroll",
       { onscroll },
-      h("div", { style: padding }, rows.map(fileRow)),
+      h("div", { style: padding }, rows.map(cachedRow)),
       query && entries.length === 0 && h("p.hint", {}, "No tree matches."),
     ),
   );
 }
 
+/** @type {WeakMap<TreeEntry, import("../ui/dom.js").View>} */
+const drawnRows = new WeakMap();
+
 /** @param {TreeEntry} entry */
-function fileRow(entry) {
+function cachedRow(entry) {
   const tab = tabOf(entry);
+  const look = `item${tab && tab === state.tab ? " current" : ""}${tab?.isDirty ? " dirty" : ""}`;
+  const known = drawnRows.get(entry);
+  const row = known?.props.class === look ? known : fileRow(entry, look);
+  drawnRows.set(entry, row);
+  return row;
+}
+
+/** @type {(entry: TreeEntry, look: string) => import("../ui/dom.js").View} */
+function fileRow(entry, look) {
   const [, folder, file] = entry.path.match(/^(.*\/)?(.*?)(\.bt\.json)?$/s) ?? [];
   const isOneOfSeveral = entry.imported && state.trees.some(({ path, index }) => index > 0 && path === entry.path);
   return h(
-    "button.item",
+    "button",
     {
-      class: [tab && tab === state.tab && "current", tab?.isDirty && "dirty"],
+      class: look,
+      isConstant: true,
       title: entry.path,
       onclick: () => open(entry),
       oncontextmenu: (/** @type {MouseEvent} */ event) => {

@@ -58,7 +58,10 @@ export function printNodes(nodes, step) {
 }
 
 /** @type {(text: string, newline: string) => string} */
-const finish = (text, newline) => text.replaceAll("\n", newline).replaceAll(new RegExp(QUOTED_BREAK, "gu"), "\n");
+function finish(text, newline) {
+  const ended = newline === "\n" ? text : text.replaceAll("\n", newline);
+  return ended.isWellFormed() ? ended : ended.replaceAll(new RegExp(QUOTED_BREAK, "gu"), "\n");
+}
 
 /**
  * Returns the file's own members, with its variables and nodes in their places.

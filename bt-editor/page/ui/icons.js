@@ -62,9 +62,20 @@ const BY_NAME = [
   [/^(Repeater|Retry|Until\w+|ForEach|RestartOnChange)$/, "restart"],
 ];
 
+/** @type {Map<string, import("./dom.js").View>} */
+const icons = new Map();
+
 /** @param {string} name */
 export function icon(name) {
-  return h("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": "true" }, h("path", { d: PATHS[name] ?? PATHS.unknown }));
+  const view =
+    icons.get(name) ??
+    h(
+      "svg.icon",
+      { viewBox: "0 0 16 16", "aria-hidden": "true", isConstant: true },
+      h("path", { d: PATHS[name] ?? PATHS.unknown }),
+    );
+  icons.set(name, view);
+  return view;
 }
 
 /** @param {NodeMeta | undefined} meta */

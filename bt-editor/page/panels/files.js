@@ -94,6 +94,7 @@ function fileRow(entry, look) {
   return h(
     "button",
     {
+      key: `${entry.index} ${entry.path}`,
       class: look,
       isConstant: true,
       title: entry.path,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Subject, guard, rollback, setup, shapes, town};
+use crate::{Subject, guard, rollback, setup, shapes, sleepers, town};
 
 /// How large the cases are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,6 +92,13 @@ pub fn cases(size: Size) -> Vec<Case> {
             warm_up: 120,
             expected: town::checksum,
             ..guard
+        },
+        shuffled("equipped", guard::equipped),
+        Case { expected: Case::agent_count, ..shape("asleep-entity", sleepers::in_manager) },
+        Case {
+            subject: "bt-hecs",
+            expected: Case::agent_count,
+            ..shape("asleep-entity", sleepers::in_hecs)
         },
         shape("timeouts-8", |case| shapes::timeouts(8, case)),
         Case { subject: "floor", build: guard::floor, ..guard },

@@ -11,6 +11,7 @@ mod report;
 mod rollback;
 mod setup;
 mod shapes;
+mod sleepers;
 mod targets;
 mod town;
 

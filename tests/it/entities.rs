@@ -137,7 +137,7 @@ fn asleep_while_set(variable: &str) -> Json {
 }
 
 #[test]
-fn a_death_rouses_a_sleeping_agent_that_watches_it() {
+fn a_death_wakes_a_sleeping_agent_that_watches_it() {
     for variable in ["target", "boss"] {
         let (mut crowd, mut level) = (Manager::new(), Level::default());
         let id = crowd.add(Agent::new(&load(asleep_while_set(variable)).0));

@@ -74,3 +74,28 @@ fn no_module_reaches_into_a_later_layer() {
     }
     assert!(upward.is_empty(), "{upward:#?}");
 }
+
+#[test]
+fn each_main_type_has_one_home() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../bt-core/src");
+    let homes = |name: &str| -> BTreeSet<_> {
+        let is_own_impl = |line: &str| {
+            line.starts_with("impl")
+                && !line.contains(" for ")
+                && words(line).any(|word| word == name)
+        };
+        let files = files_in(source.clone())
+            .into_iter()
+            .filter(|file| fs::read_to_string(file).unwrap().lines().any(is_own_impl));
+        files
+            .map(|file| file.strip_prefix(&source).unwrap().to_str().unwrap().replace('\\', "/"))
+            .collect()
+    };
+    assert_eq!(homes("Context"), ["vm/context.rs".into()].into());
+    assert_eq!(homes("Tree"), ["vm/tree/mod.rs".into()].into());
+    // Saving lies above the VM, and reaches an agent's state only through `transfer`.
+    assert_eq!(
+        homes("Agent"),
+        ["vm/agent.rs", "vm/transfer.rs", "persist/agent.rs"].map(String::from).into()
+    );
+}

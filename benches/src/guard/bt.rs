@@ -1,5 +1,7 @@
 //! The guard as a game would write it: a JSON tree, numbers on the blackboard, and five nodes.
 
+use bt_core::ValueType;
+use bt_core::document::Declaration;
 use bt_core::prelude::*;
 
 use super::Guard;
@@ -99,4 +101,23 @@ pub fn in_manager(case: &Case) -> Box<dyn Subject> {
 pub fn expressions(case: &Case) -> Box<dyn Subject> {
     let tree = load(&mut bt_nodes::library(), include_str!("../../trees/guard-checks.bt.json"));
     Box::new(Crowd::new(case, super::guards(case).map(|guard| agent(&tree, guard))))
+}
+
+/// The same guard as a game has it: with a target in a variable, and a global in use.
+pub fn equipped(case: &Case) -> Box<dyn Subject> {
+    let mut document: serde_json::Value =
+        serde_json::from_str(include_str!("../../trees/guard.bt.json")).expect("it is JSON");
+    document["blackboard"]["target"] = serde_json::Value::Null;
+    document["root"]["children"][0]["children"][0]["bindings"] =
+        serde_json::json!({ "compareValue": "fleeBelow" });
+    let (mut library, global) =
+        (bt_nodes::library(), Declaration::new("fleeBelow", ValueType::Number).with_default(25));
+    library.set_globals(Globals::new([global]).expect("it is a number"));
+    let tree = load(&mut library, &document.to_string());
+    let with_target = |(index, guard)| {
+        let mut agent = agent(&tree, guard);
+        agent.set("target", Entity::from_bits(index)).expect("it is of any type");
+        agent
+    };
+    Box::new(Crowd::new(case, (0..).zip(super::guards(case)).map(with_target)))
 }

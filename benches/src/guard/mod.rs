@@ -11,7 +11,7 @@ mod lite;
 #[cfg(feature = "bevy")]
 pub use bevy::{bevy, bevy_asleep, bevy_components, bevy_floor};
 pub use bonsai::bonsai;
-pub use bt::{expressions, in_manager, tree};
+pub use bt::{equipped, expressions, in_manager, tree};
 pub use components::{components, hecs};
 pub use floor::floor;
 pub use lite::lite;

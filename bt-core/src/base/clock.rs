@@ -25,6 +25,9 @@ const ONE_SECOND: f64 = (1_u128 << 64) as f64;
 /// A timer is due this long before its time, so that ten steps of 0.1 s are one second.
 pub(crate) const TIMER_SLACK: f64 = 1e-6;
 
+/// The seconds in a unit of [`Clock::to_coarse`].
+pub(crate) const COARSE_UNIT: f64 = 1.0 / (1 << 24) as f64;
+
 impl Clock {
     /// `None` unless `seconds` is finite and not negative.
     #[inline]
@@ -48,7 +51,26 @@ impl Clock {
 
     #[inline]
     pub fn plus(self, other: Clock) -> Clock {
-        Clock::from_bits(self.to_bits().saturating_add(other.to_bits()))
+        let (fraction, carry) = self.fraction.overflowing_add(other.fraction);
+        let (seconds, overflows) = self.seconds.carrying_add(other.seconds, carry);
+        if overflows { Clock::last() } else { Clock { seconds, fraction } }
+    }
+
+    /// A call, so that the overflow is a branch and takes no selects.
+    #[cold]
+    #[inline(never)]
+    fn last() -> Clock {
+        std::hint::black_box(Clock::from_bits(u128::MAX))
+    }
+
+    /// Its time in units of [`COARSE_UNIT`], rounded down. It is quicker than [`Clock::to_seconds`].
+    #[inline]
+    pub fn to_coarse(self) -> i64 {
+        if self.seconds >> 39 == 0 {
+            (self.seconds << 24 | self.fraction >> 40) as i64
+        } else {
+            i64::MAX
+        }
     }
 
     /// The seconds and the fraction.

@@ -42,7 +42,7 @@ impl Compiler<'_> {
             let missing = Missing(warning.message().into());
             self.report(node, name_setting.span, warning);
             return Some(Built::of(match kind {
-                NodeKind::Condition => Code::condition(Box::new(missing), None),
+                NodeKind::Condition => Code::condition(missing, None),
                 _ => Code::executor(missing, false),
             }));
         };

@@ -75,7 +75,7 @@ impl NodeDefinition {
         Self::with_code(meta, move |loader| {
             let mut node = build(loader)?;
             node.prepare(loader);
-            Some(Code::condition(Box::new(node), loader.test.take()))
+            Some(Code::condition(node, loader.test.take()))
         })
     }
 

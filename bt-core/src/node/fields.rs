@@ -35,6 +35,7 @@ pub(crate) struct Binding {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum BindingSource {
     Variable(VarRef),
     Expression(Arc<Formula>),

@@ -36,8 +36,8 @@ use crate::{Agent, Host};
 pub struct Frame<'s> {
     scheduler: &'s mut Scheduler,
     time: FrameTime,
-    /// The address of the last set of globals that was swept. Neighbours mostly share theirs.
-    swept: usize,
+    /// The address of the last set of globals that was seen. Neighbours mostly share theirs.
+    last_set: usize,
 }
 
 /// An agent's claim to a tick in one [`Frame`].
@@ -49,7 +49,7 @@ pub struct Turn {
 
 impl<'s> Frame<'s> {
     pub(super) fn new(scheduler: &'s mut Scheduler, time: FrameTime) -> Self {
-        Frame { scheduler, time, swept: 0 }
+        Frame { scheduler, time, last_set: 0 }
     }
 
     /// Returns a turn if the agent may have to tick. For any other, this is all that the frame does:
@@ -98,7 +98,8 @@ impl<'s> Frame<'s> {
             return Some(turn);
         }
         if agent.uses_globals()
-            && std::mem::replace(&mut self.swept, agent.globals().address()) != self.swept
+            && std::mem::replace(&mut self.last_set, agent.globals().address()) != self.last_set
+            && self.scheduler.globals.add(agent.globals())
         {
             agent.globals().forget_dead(host);
         }

@@ -6,6 +6,7 @@
 
 mod agent_schedule;
 mod frame;
+mod global_sets;
 #[cfg(feature = "hecs-0-11")]
 pub mod hecs_0_11;
 pub(crate) mod manager;

@@ -1,3 +1,4 @@
+use super::global_sets::GlobalSets;
 use super::timing::{Spread, Timing, checked_step};
 use super::{Frame, Schedule};
 use crate::{Agent, Host};
@@ -38,6 +39,9 @@ pub struct Scheduler {
     /// The last ticket that was given out, and the one at which a capped frame begins.
     pub(super) tickets: u64,
     pub(super) turn: u64,
+    pub(super) globals: GlobalSets,
+    /// The [`Host::world_id`] of the last frame, whose entities those sets hold.
+    world: Option<u64>,
 }
 
 impl Scheduler {
@@ -119,6 +123,10 @@ impl Scheduler {
     /// Returns `None`, and reports a fault, if `dt` is negative or not finite.
     pub fn begin_frame(&mut self, dt: f64, host: &mut dyn Host) -> Option<Frame<'_>> {
         let time = self.timing.advance(checked_step(dt, host)?, host);
+        if std::mem::replace(&mut self.world, host.world_id()) != self.world {
+            self.globals = GlobalSets::default();
+        }
+        self.globals.forget_dead(host);
         Some(Frame::new(self, time))
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::agent_state::{AgentState, Flags, Phase};
 use super::block::Block;
+use super::context::Ids;
 use super::tick::{self, OTHER_WORLD, Rest, Step, tick_each};
 use super::tracer::{TraceEvent, Tracer};
 use super::tree::sealed::Lookup;
@@ -56,7 +57,7 @@ impl Agent {
     /// Makes it stop when its root finishes, where it would start again.
     #[must_use]
     pub fn with_run_once(mut self) -> Agent {
-        self.state.runs_once = true;
+        self.state.flags.set(Flags::RUNS_ONCE, true);
         self
     }
 
@@ -202,9 +203,10 @@ impl Agent {
         let Some(resolved) = resolved else {
             return blackboard.write_named(TOP_SCOPE, name, Some(value), None);
         };
-        if !blackboard.agent.is_traced()
+        if resolved.write_mask == resolved.mask
+            && !blackboard.agent.is_traced()
             && let Some(changed) =
-                overwrite((blackboard.words, blackboard.boxes), resolved.writable_word, &value)
+                overwrite((blackboard.words, blackboard.boxes), resolved.word, &value)
         {
             blackboard.agent.dirty |= if changed { resolved.mask } else { 0 };
             return Ok(());
@@ -365,8 +367,8 @@ impl Agent {
         host: &mut dyn Host,
         outbox: Option<&mut Outbox>,
     ) -> Option<Rest> {
-        let mut agent = Some((self, outbox.as_ref().map_or(0, |outbox| outbox.sender)));
-        tick_each::<true>(step, host, outbox, |_| agent.take())
+        let (mut agent, manager) = (Some((self, 0)), outbox.map(|outbox| (outbox, Ids::default())));
+        tick_each::<true>(step, host, manager, |_| agent.take())
     }
 
     pub(crate) fn halt(&mut self, then: Phase, host: &mut dyn Host, outbox: Option<&mut Outbox>) {
@@ -430,6 +432,12 @@ impl Agent {
         self.state.flags.has(Flags::ENTITIES)
     }
 
+    /// Whether it has been given an entity since the host was last asked about them.
+    #[inline]
+    pub(crate) fn has_new_entity(&self) -> bool {
+        self.state.flags.has(Flags::NEW_ENTITY)
+    }
+
     /// Copies the globals, and sets references to despawned entities to null.
     pub(crate) fn refresh_variables(&mut self, host: &dyn Host) {
         tick::refresh_variables(self, host);
@@ -449,7 +457,8 @@ impl Agent {
     /// Whether it has the mark, and no waker or entity can end its sleep unseen.
     #[inline(always)]
     pub(crate) fn sleeps_undisturbed(&self, all_entities_live: bool) -> bool {
-        let doubts = Flags::WAKER | if all_entities_live { 0 } else { Flags::ENTITIES };
+        let doubts =
+            Flags::WAKER | Flags::NEW_ENTITY | if all_entities_live { 0 } else { Flags::ENTITIES };
         self.state.flags.0 & (Flags::ASLEEP | doubts) == Flags::ASLEEP
     }
 

@@ -21,7 +21,6 @@ pub(super) struct AgentState {
     pub ticks: u32,
     pub status: Option<Status>,
     pub phase: Phase,
-    pub runs_once: bool,
     pub flags: Flags,
     pub extras: Option<Box<Extras>>,
 }
@@ -37,31 +36,35 @@ pub(crate) enum Phase {
 
 /// What a tick has to see to, so that it reads [`Extras`] only for what the agent uses.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Flags(pub u8);
+pub(super) struct Flags(pub u16);
 
 impl Flags {
-    pub const TRACED: u8 = 1;
+    pub const TRACED: u16 = 1;
     /// It has been sent events.
-    pub const EVENTS: u8 = 1 << 1;
-    pub const WAKER: u8 = 1 << 2;
+    pub const EVENTS: u16 = 1 << 1;
+    pub const WAKER: u16 = 1 << 2;
     /// It copies globals, or has some that can hold an entity.
-    pub const GLOBALS: u8 = 1 << 3;
+    pub const GLOBALS: u16 = 1 << 3;
     /// A variable may hold an entity, which could die.
-    pub const ENTITIES: u8 = 1 << 4;
+    pub const ENTITIES: u16 = 1 << 4;
     /// A constant has been written.
-    pub const OVERRIDES: u8 = 1 << 5;
+    pub const OVERRIDES: u16 = 1 << 5;
     /// A scheduler has put it to sleep, and nothing has disturbed it since.
-    pub const ASLEEP: u8 = 1 << 6;
+    pub const ASLEEP: u16 = 1 << 6;
     /// Its nodes have raised events or taken extra passes in this tick.
-    pub const UNSETTLED: u8 = 1 << 7;
+    pub const UNSETTLED: u16 = 1 << 7;
+    /// A variable has been given an entity, which may have been dead already.
+    pub const NEW_ENTITY: u16 = 1 << 8;
+    /// It stops when its root finishes.
+    pub const RUNS_ONCE: u16 = 1 << 9;
 
     #[inline(always)]
-    pub fn has(self, any_of: u8) -> bool {
+    pub fn has(self, any_of: u16) -> bool {
         self.0 & any_of != 0
     }
 
     #[inline(always)]
-    pub fn set(&mut self, flag: u8, is_set: bool) {
+    pub fn set(&mut self, flag: u16, is_set: bool) {
         self.0 = if is_set { self.0 | flag } else { self.0 & !flag };
     }
 }

@@ -11,7 +11,7 @@ use super::block::{BlockView, Storage};
 use super::program::Region;
 use super::tracer::{HaltCause, TraceEvent};
 use super::variables::{
-    Blackboard, BlackboardMut, Links, Mask, NO_WORD, POLLED, VarRef, Word, access, overwrite,
+    Blackboard, BlackboardMut, Links, Mask, POLLED, READONLY, VarRef, Word, access, overwrite,
 };
 use super::{Agent, Sleep, Step, halt, run};
 use crate::base::clock::TIMER_SLACK;
@@ -33,16 +33,17 @@ pub struct Context<'a> {
     pub(super) host: &'a mut (dyn Host + 'a),
     /// A manager's, or else the agent uses its own.
     pub(super) outbox: Option<&'a mut Outbox>,
-    /// The bits of the agent's id in that manager.
-    pub(super) sender: u64,
+    /// The agent's id in that manager is the one at `index`.
+    pub(super) ids: Ids<'a>,
+    pub(super) index: usize,
     /// Set inside a dynamic subtree.
     pub(super) links: Option<&'a Arc<Links>>,
     pub(super) step: Step,
     /// What changed between the start of the last tick and the start of this one.
     pub(super) changed: Mask,
     pub(super) current: Current,
-    /// [`NO_WORD`] while tracing, and else 0. Added to an index, it sends every write the slow way.
-    traced: u32,
+    /// The variables that can be written inline. While tracing there are none.
+    writable: Mask,
     /// Whether a running node wants the next tick, whatever happens.
     pub(super) is_busy: bool,
     /// What all the nodes of this tick wait for.
@@ -55,6 +56,13 @@ pub struct Context<'a> {
 }
 
 opaque_debug!(Context<'_>);
+
+/// The ids of agents in successive slots. Without any, the outbox names the agent.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Ids<'a> {
+    pub first_slot: u32,
+    pub generations: &'a [u32],
+}
 
 /// The node that is being called.
 #[derive(Clone, Copy)]
@@ -101,10 +109,11 @@ impl<'a> Context<'a> {
         Context {
             view,
             storage,
-            traced: if agent.state.is_traced() { NO_WORD } else { 0 },
+            writable: if agent.state.is_traced() { 0 } else { !READONLY },
             agent: &mut agent.state,
             host,
-            sender: outbox.as_ref().map_or(0, |outbox| outbox.sender),
+            ids: Ids::default(),
+            index: 0,
             outbox,
             links: None,
             step,
@@ -127,12 +136,12 @@ impl<'a> Context<'a> {
 
     #[inline(always)]
     pub(super) fn set_traced(&mut self, is_traced: bool) {
-        self.traced = if is_traced { NO_WORD } else { 0 };
+        self.writable = if is_traced { 0 } else { !READONLY };
     }
 
     #[inline(always)]
     pub(super) fn is_traced(&self) -> bool {
-        self.traced != 0
+        self.writable == 0
     }
 
     /// Does `work` in a context that borrows for less long: another block, or a branch to interrupt.
@@ -152,11 +161,12 @@ impl<'a> Context<'a> {
             agent: self.agent,
             host: self.host,
             outbox: self.outbox.as_deref_mut(),
-            sender: self.sender,
+            ids: self.ids,
+            index: self.index,
             step: self.step,
             changed: self.changed,
             current: self.current,
-            traced: self.traced,
+            writable: self.writable,
             is_busy: self.is_busy,
             sleep: self.sleep,
             own_sleep: self.own_sleep,
@@ -234,9 +244,14 @@ impl<'a> Context<'a> {
     /// A variable's word, wherever it is kept.
     #[inline(always)]
     pub(super) fn word(&self, variable: &VarRef) -> Word {
-        match self.storage.parts().0.get(variable.word as usize) {
+        self.word_at(variable.word)
+    }
+
+    #[inline(always)]
+    pub(super) fn word_at(&self, word: u32) -> Word {
+        match self.storage.parts().0.get(word as usize) {
             Some(word) => *word,
-            None => access::word_elsewhere(self, variable.slot),
+            None => access::word_elsewhere(self, word),
         }
     }
 }
@@ -319,7 +334,7 @@ impl Context<'_> {
             Some(read) => Ok(Some(read)),
             None => {
                 cold_path();
-                access::get(self, variable.slot)
+                access::get(self, variable.word)
             }
         }
     }
@@ -329,26 +344,22 @@ impl Context<'_> {
     #[inline(always)]
     pub fn set<T: Into<Value>>(&mut self, field: Out<T>, value: T) -> NodeResult<()> {
         // What can be overwritten has nothing to drop, and a drop would be a call.
-        let (variable, value) = (field.0, ManuallyDrop::new(value.into()));
-        match overwrite(self.storage.parts_mut(), variable.writable_word | self.traced, &value) {
-            Some(true) => self.agent.dirty |= variable.mask,
-            Some(false) => {}
-            None => {
-                cold_path();
-                return access::write(
-                    self,
-                    variable.slot,
-                    variable.access,
-                    Some(ManuallyDrop::into_inner(value)),
-                );
+        let (VarRef { word, write_mask, .. }, value) = (field.0, ManuallyDrop::new(value.into()));
+        if write_mask & self.writable != 0
+            && let Some(changed) = overwrite(self.storage.parts_mut(), word, &value)
+        {
+            if changed {
+                self.agent.dirty |= write_mask;
             }
+            return Ok(());
         }
-        Ok(())
+        cold_path();
+        access::write(self, word, write_mask, Some(ManuallyDrop::into_inner(value)))
     }
 
     /// Unsets the variable that a field names.
     pub fn unset<T>(&mut self, field: Out<T>) -> NodeResult<()> {
-        access::write(self, field.0.slot, field.0.access, None)
+        access::write(self, field.0.word, field.0.write_mask, None)
     }
 
     /// Returns whether a variable compares in this way to a field's value. An unset variable counts as null.
@@ -507,7 +518,14 @@ impl<'a> Context<'a> {
 
     /// Returns the agent's id, if a [`Manager`](crate::Manager) has it.
     pub fn agent_id(&self) -> Option<AgentId> {
-        self.outbox.as_ref().map(|_| AgentId::from_bits(self.sender))
+        let in_page = |generation: &u32| AgentId {
+            slot: self.ids.first_slot + self.index as u32,
+            generation: *generation,
+        };
+        let outbox = self.outbox.as_ref()?;
+        Some(
+            self.ids.generations.get(self.index).map_or(AgentId::from_bits(outbox.sender), in_page),
+        )
     }
 
     /// Returns the events that this tick sees, in order: those that the tree raised, and then the host's.
@@ -551,11 +569,12 @@ impl<'a> Context<'a> {
 
     /// Hands the game an event, which it drains after the tick.
     pub fn emit<T: Any + Send + Sync>(&mut self, event: T) {
+        let sender = self.agent_id().map_or(0, AgentId::to_bits);
         let outbox = match &mut self.outbox {
             Some(outbox) => outbox,
             None => &mut self.agent.extras().outbox,
         };
-        outbox.sender = self.sender;
+        outbox.sender = sender;
         if let Some(loss) = outbox.push(event) {
             run::report(self, loss);
         }

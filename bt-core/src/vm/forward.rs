@@ -4,11 +4,11 @@
 //! through the records until one is due, and starts there. When a region finishes, the tick climbs back
 //! up and tells each parent in turn. At the root, a shortcut sums up the whole way down.
 
-use super::program::{Instruction, Op, ROOT, Region};
+use super::program::{Instruction, Jump, Op, ROOT, Region};
 use super::runner::{Outcome, Runner};
-use super::variables::{EVENTS, POLLED};
+use super::variables::{EVENTS, Mask, POLLED};
 use super::{Sleep, run};
-use crate::base::clock::TIMER_SLACK;
+use crate::base::clock::{COARSE_UNIT, TIMER_SLACK};
 use crate::{Context, Status};
 
 /// What a parent that only forwards ticks waits for.
@@ -28,93 +28,97 @@ const SLEPT_FIRST: u32 = 1 << 31;
 #[derive(Clone, Copy)]
 pub(super) struct Shortcut {
     sleep: Sleep,
-    /// One more than the node's index.
-    target: u32,
+    /// The [`alarm`] of that sleep.
+    alarm: i64,
+    target: Jump,
 }
 
-impl Shortcut {
-    const NONE: Shortcut = Shortcut { sleep: Sleep::FOR_EVER, target: 0 };
-}
-
-/// What ends a parent's sleep in this tick.
-struct Alarms(Sleep);
-
-impl Alarms {
-    #[inline(always)]
-    fn now(ctx: &Context) -> Alarms {
-        // A little early, since a node rounds in its own way. If it is called early, it sleeps again.
-        let until = ctx.time() * (1.0 + 4.0 * f64::EPSILON) + 2.0 * TIMER_SLACK;
-        Alarms(Sleep { until, variables: ctx.changes() })
-    }
-
-    #[inline(always)]
-    fn spare(&self, sleep: Sleep) -> bool {
-        self.0.until < sleep.until && self.0.variables & (sleep.variables | EVENTS) == 0
-    }
-}
-
-/// Ticks a region whose running node may be one that forwards.
+/// The [coarse time](crate::base::clock::Clock::to_coarse) from which a parent that sleeps until then is
+/// called. It is a little early, since a node rounds in its own way. If it is called early, it sleeps again.
 #[inline(always)]
-pub(super) fn resume(ctx: &mut Context, top: &Region) -> Status {
-    // A shortcut leads from the root, and only the root has no parent.
-    if top.parent == u32::MAX
-        && let Some(shortcut) = ctx.view.shortcut()
-        && let Shortcut { sleep, target } = shortcut.get()
-        && let Some(op) = ctx.view.ops.get((target as usize).wrapping_sub(1))
+fn alarm(until: f64) -> f64 {
+    until * ((1.0 - 8.0 * f64::EPSILON) / COARSE_UNIT) - (2.0 * TIMER_SLACK / COARSE_UNIT)
+}
+
+/// Whether none of these variables has changed, and no event has come or gone.
+#[inline(always)]
+fn is_quiet(ctx: &Context, variables: Mask) -> bool {
+    ctx.changes() & (variables | EVENTS) == 0
+}
+
+#[inline(always)]
+fn end_shortcut(ctx: &Context) {
+    ctx.view.shortcut().inspect(|shortcut| shortcut.update(|old| Shortcut { alarm: 0, ..old }));
+}
+
+/// Ticks the top tree, whose cursor has a flag.
+#[inline(always)]
+pub(super) fn resume_root(ctx: &mut Context, root: &Region) -> Status {
+    if let Some(shortcut) = ctx.view.shortcut()
+        && ctx.agent.clock.to_coarse() < shortcut.get().alarm
+        && is_quiet(ctx, shortcut.get().sleep.variables)
+        && let op = ctx.view.follow(shortcut.get().target)
         && ctx.view.runs_plainly(op)
-        && Alarms::now(ctx).spare(sleep)
     {
         let outcome = run::execute(ctx, op);
-        if stays(ctx, op, outcome, sleep) {
+        if stays(ctx, op, outcome, || shortcut.get().sleep) {
             return Status::Running;
         }
-        shortcut.set(Shortcut::NONE);
-        return climb(ctx, top, op, outcome);
+        return climb(ctx, root, op, outcome);
     }
-    descend(ctx, top)
+    descend(ctx, root)
 }
 
+/// Ticks a region whose cursor has a flag.
 #[inline(never)]
-fn descend(ctx: &mut Context, top: &Region) -> Status {
+pub(super) fn descend(ctx: &mut Context, top: &Region) -> Status {
     let (view, mut region, mut skipped) = (ctx.view, top, Sleep::FOR_EVER);
-    let shortcut = view.shortcut().filter(|_| top.parent == u32::MAX);
-    shortcut.inspect(|shortcut| shortcut.set(Shortcut::NONE));
-    // A parent that acts must be called, to halt the branch that it interrupts.
-    if ctx.interrupted.is_none() {
-        let alarms = Alarms::now(ctx);
-        while let Some((op, record)) = view.forwarding_in(region)
-            && alarms.spare(record.sleep)
-        {
-            if !op.sees_every_tick {
-                if record.next_tick != ctx.agent.ticks {
-                    break;
-                }
-                view.set_forwarding(
-                    op,
-                    Some(Forwarding { next_tick: record.next_tick.wrapping_add(1), ..record }),
-                );
-            }
-            skipped.add(record.sleep);
-            region = &view.program().regions[(record.child & !SLEPT_FIRST) as usize];
+    let now = ctx.agent.clock.to_coarse();
+    // Past the range of the coarse time, every timer is taken to be due.
+    let now = if now == i64::MAX { f64::MAX } else { now as f64 };
+    let op = loop {
+        let Some((op, record)) = view.forwarding_in(region) else {
+            break view.resume_point(region).unwrap_or_else(|| run::first_op(ctx, region));
+        };
+        if now >= alarm(record.sleep.until) || !is_quiet(ctx, record.sleep.variables) {
+            break op;
         }
-    }
-    let op = &view.ops[run::first_node(ctx, region) as usize];
+        if !op.sees_every_tick {
+            if record.next_tick != ctx.agent.ticks {
+                break op;
+            }
+            view.set_forwarding(
+                op,
+                Some(Forwarding { next_tick: record.next_tick.wrapping_add(1), ..record }),
+            );
+        }
+        skipped.add(record.sleep);
+        region = &view.program().regions[(record.child & !SLEPT_FIRST) as usize];
+    };
     let was_running = view.is_running(op);
     let outcome = run::execute(ctx, op);
-    if was_running && stays(ctx, op, outcome, skipped) {
-        shortcut
-            .inspect(|shortcut| shortcut.set(Shortcut { sleep: skipped, target: op.node() + 1 }));
-        return Status::Running;
+    if !(was_running && stays(ctx, op, outcome, || skipped)) {
+        return climb(ctx, top, op, outcome);
     }
-    climb(ctx, top, op, outcome)
+    // Only the root has no parent.
+    if top.parent == u32::MAX
+        && let Some(shortcut) = view.shortcut()
+    {
+        shortcut.set(Shortcut {
+            sleep: skipped,
+            alarm: alarm(skipped.until) as i64,
+            target: Jump::to(op.node(), view.ops),
+        });
+    }
+    Status::Running
 }
 
 /// Whether a node still runs and needs the next tick itself, so that nothing has changed above it.
 #[inline(always)]
-fn stays(ctx: &mut Context, op: &Op, outcome: Outcome, skipped: Sleep) -> bool {
+fn stays(ctx: &mut Context, op: &Op, outcome: Outcome, skipped: impl FnOnce() -> Sleep) -> bool {
     let stays = outcome == Outcome::Running && ctx.view.runs_plainly(op);
     if stays && ctx.current.sleeps {
-        ctx.sleep.add(skipped);
+        ctx.sleep.add(skipped());
     } else if stays {
         ctx.is_busy = true;
     }
@@ -125,9 +129,12 @@ fn stays(ctx: &mut Context, op: &Op, outcome: Outcome, skipped: Sleep) -> bool {
 #[inline(never)]
 fn climb<'a>(ctx: &mut Context<'a>, top: &Region, mut op: &'a Op, mut outcome: Outcome) -> Status {
     let program = ctx.view.program();
+    if top.parent == u32::MAX {
+        end_shortcut(ctx);
+    }
     loop {
         let status = match op.next.get(outcome as usize) {
-            Some(next) => run::from(ctx, *next),
+            Some(next) => run::run_loop(ctx, ctx.view.follow(*next)),
             None => {
                 ctx.is_busy |= !ctx.current.sleeps;
                 Status::Running
@@ -177,7 +184,7 @@ fn child_finished(ctx: &mut Context, op: &Op, region: u32, status: Status) -> Ou
     match &op.instruction {
         Instruction::Forward(runner) => {
             if let Some(record) =
-                take_record(ctx, op).filter(|record| record.child & SLEPT_FIRST != 0)
+                ctx.view.take_forwarding(op).filter(|record| record.child & SLEPT_FIRST != 0)
             {
                 ctx.sleep.add(record.sleep);
             }
@@ -193,10 +200,10 @@ fn child_finished(ctx: &mut Context, op: &Op, region: u32, status: Status) -> Ou
 }
 
 /// Calls a node that has declared that it forwards ticks.
-#[inline]
+#[inline(never)]
 pub(super) fn call(ctx: &mut Context, op: &Op, runner: &dyn Runner) -> Outcome {
-    take_record(ctx, op);
-    recording(ctx, op, |ctx| run::call(ctx, op, runner))
+    ctx.view.take_forwarding(op);
+    recording(ctx, op, |ctx| runner.call(ctx, op))
 }
 
 #[inline(always)]
@@ -213,16 +220,12 @@ fn recording(ctx: &mut Context, op: &Op, call: impl FnOnce(&mut Context) -> Outc
     outcome
 }
 
-#[inline]
-fn take_record(ctx: &Context, op: &Op) -> Option<Forwarding> {
-    ctx.view.forwarding(op).inspect(|_| ctx.view.set_forwarding(op, None))
-}
-
 /// Takes away the record of a node that is being called. Returns whether it had one, and has seen
 /// every change since.
 #[inline]
 pub(super) fn wake(ctx: &Context, op: &Op) -> bool {
-    take_record(ctx, op)
+    ctx.view
+        .take_forwarding(op)
         .is_some_and(|record| op.sees_every_tick || record.next_tick == ctx.agent.ticks)
 }
 
@@ -232,6 +235,6 @@ pub(super) fn record(ctx: &Context, op: &Op, child: u32, sleep: Sleep) {
     let record = Forwarding { sleep, child, next_tick: ctx.agent.ticks.wrapping_add(1) };
     ctx.view.set_forwarding(op, (sleep.variables & POLLED == 0).then_some(record));
     if op.region == ROOT {
-        ctx.view.shortcut().inspect(|shortcut| shortcut.set(Shortcut::NONE));
+        end_shortcut(ctx);
     }
 }

@@ -50,6 +50,14 @@ fn children<'a>(ctx: &mut Context<'a>, op: &Op, cause: HaltCause<'a>) {
 /// Halts the children that a node has left running.
 #[inline(never)]
 pub(super) fn children_of_finished(ctx: &mut Context, op: &Op) {
+    let view = ctx.view;
+    if view.program().children_of(op).iter().any(|child| view.running_in(child).is_some()) {
+        children_left_running(ctx, op);
+    }
+}
+
+#[inline(never)]
+fn children_left_running(ctx: &mut Context, op: &Op) {
     children(ctx, op, HaltCause::Parent(ctx.view.tree.node_at(op.node())));
 }
 

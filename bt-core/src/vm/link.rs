@@ -10,8 +10,8 @@ use super::block::{BlockLayout, CELL, Counts, MAX_NODES, Shared};
 use super::context::Current;
 use super::forward::Forwarding;
 use super::observers::{GuardedSequence, WatchingSelector};
-use super::program::{About, Code, Instruction, Op, Program, ROOT, Region};
-use super::route::{EXIT_FAILURE, Move, route};
+use super::program::{About, Code, Instruction, Jump, Op, Program, ROOT, Region};
+use super::route::{Move, exit, route};
 use super::tree::{NodeInfo, Tree};
 use super::variables::{Mask, VariableTable};
 use crate::Value;
@@ -43,7 +43,7 @@ pub(crate) fn link(
     about: About,
 ) -> Result<Tree, StateTooLarge> {
     assert!(nodes.len() == checked.len() && is_a_tree(&nodes));
-    if nodes.len() > MAX_NODES {
+    if nodes.len() + 2 > MAX_NODES.min(Jump::MAX_OPS) {
         return Err(StateTooLarge);
     }
     let (mut ops, notes) = make_ops(&nodes, checked, &variables);
@@ -114,19 +114,23 @@ fn make_ops(
     let (guarding, watching) = (observers(|node| node.guards), observers(|node| node.watches));
     let mut notes = 0;
     let op = |(node, checked): (u32, CheckedNode)| {
-        let info = &nodes[node as usize];
+        let is_leaf = nodes.get(node as usize).is_none_or(|info| info.end == node + 1);
+        let is_test = nodes.get(node as usize).is_some_and(|info| info.test.is_some());
         let instruction = match checked.code.0 {
-            Instruction::Route(flow) if info.end == node + 1 => {
+            Instruction::Compare { test, jumps, condition } => {
+                Instruction::Compare { test: test.in_table(table), jumps, condition }
+            }
+            Instruction::Route(flow) if is_leaf => {
                 Instruction::Constant(flow.answer(flow == Flow::Sequence))
             }
             Instruction::Route(Flow::Sequence)
-                if info.test.is_none()
+                if !is_test
                     && let Some(sequence) = GuardedSequence::new(nodes, node, &guarding) =>
             {
                 Instruction::GuardedSequence(sequence)
             }
             Instruction::Route(Flow::Selector)
-                if info.test.is_none()
+                if !is_test
                     && let Some(selector) =
                         WatchingSelector::new(nodes, node, &watching, &mut notes) =>
             {
@@ -135,7 +139,7 @@ fn make_ops(
             Instruction::SubTreeArgs(args) => {
                 Instruction::SubTreeArgs(args.noting_constants(table))
             }
-            Instruction::Forward(runner) if info.end == node + 1 => Instruction::Call(runner),
+            Instruction::Forward(runner) if is_leaf => Instruction::Call(runner),
             other => other,
         };
         let forwards = matches!(
@@ -147,7 +151,7 @@ fn make_ops(
         );
         let mut op = Op {
             instruction,
-            next: [EXIT_FAILURE; 3],
+            next: [Jump::default(); 3],
             start: Current::starting(node),
             cursor: 0,
             state: 0,
@@ -155,6 +159,7 @@ fn make_ops(
             region: ROOT,
             children: 0..0,
             reads: checked.reads,
+            has_children: !is_leaf,
             acts: checked.acts,
             keeps_state: false,
             forwards,
@@ -163,16 +168,24 @@ fn make_ops(
         op.keeps_state = checked.keeps_state && op.runner().is_some();
         op
     };
-    ((0..).zip(checked).map(op).collect(), notes)
+    let exits = [true, false].map(|success| CheckedNode {
+        code: Code(Instruction::Exit(success)),
+        acts: false,
+        keeps_state: false,
+        reads: 0,
+        guards: None,
+        watches: None,
+    });
+    ((0..).zip(checked.into_iter().chain(exits)).map(op).collect(), notes)
 }
 
 fn add_jumps(nodes: &[NodeInfo], ops: &mut [Op]) {
-    for node in 0..ops.len() as u32 {
+    for node in 0..nodes.len() as u32 {
         if !ops[node as usize].is_called() {
             continue;
         }
         let next = [Move::Leave(node, true), Move::Leave(node, false), Move::Fault(node)]
-            .map(|from| route(nodes, ops, from, |_| {}));
+            .map(|from| Jump::to(route(nodes, ops, from, |_| {}), ops));
         let op = &mut ops[node as usize];
         op.next = next;
         if let Instruction::Compare { test, jumps, .. } = &mut op.instruction {
@@ -233,12 +246,13 @@ impl Placer<'_> {
     fn region(&mut self, index: u32, nodes: Range<u32>, parent: Parent, from: Extent) -> Extent {
         let Range { start: top, end } = nodes;
         let entry = if top == end {
-            EXIT_FAILURE
+            exit(self.nodes, false)
         } else {
             route(self.nodes, &self.ops, Move::Enter(top), |_| {})
         };
         let cursor = from.cursors;
-        self.regions[index as usize] = Region { entry, cursor, top, end, parent: parent.node };
+        self.regions[index as usize] =
+            Region { entry: Jump::to(entry, &self.ops), cursor, top, end, parent: parent.node };
         let from = Extent { cursors: cursor + 1, ..from };
         let (mut node, mut taken) = (top, from);
         while node < end {

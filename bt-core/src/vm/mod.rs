@@ -31,6 +31,7 @@ pub use agent::{Agent, ForeignGlobals};
 pub(crate) use agent_state::Phase;
 pub(crate) use any_state::AnyState;
 pub use context::Context;
+pub(crate) use context::Ids;
 pub(crate) use link::{CheckedNode, StateTooLarge, link};
 pub(crate) use program::{About, Code};
 pub use referrer::Referrer;

@@ -78,7 +78,8 @@ pub(super) fn sleep_above(ctx: &mut Context, op: &Op, child: usize, watched: Mas
 
 /// A Selector with observers that abort `lower-priority`.
 pub(super) struct WatchingSelector {
-    observers: Box<[u32]>,
+    /// Each with what it reads.
+    observers: Box<[(u32, Mask)]>,
     branches: Box<[Branch]>,
     /// The first of its words among a block's notes, which have a bit for each observer.
     notes: u32,
@@ -109,12 +110,13 @@ impl WatchingSelector {
                 .filter(|end| *end < nodes[node as usize].end)
                 .unwrap_or(child);
             let first = observers.len();
-            observers.extend(watching.range(child..end).map(|(observer, _)| *observer));
+            observers
+                .extend(watching.range(child..end).map(|(observer, reads)| (*observer, *reads)));
             branches.push(Branch { observers: first..observers.len(), earlier_reads });
             earlier_reads |= watching.range(child..end).fold(0, |all, (_, reads)| all | reads);
         }
         let first = std::mem::replace(notes, *notes + observers.len().div_ceil(32) as u32);
-        let events_of = |(observer, top): (usize, &u32)| {
+        let events_of = |(observer, (top, _)): (usize, &(u32, Mask))| {
             let parts = nodes[*top as usize].test.map_or(0..0, |_| *top..nodes[*top as usize].end);
             parts
                 .flat_map(|part| nodes[part as usize].events())
@@ -133,13 +135,16 @@ impl WatchingSelector {
     pub fn observers_before(&self, branch: usize) -> impl Iterator<Item = (u32, usize, u32)> {
         (0..self.branches[branch].observers.start).map(|observer| {
             let (word, bit) = self.note_bit(observer);
-            (self.observers[observer], word, bit)
+            (self.observers[observer].0, word, bit)
         })
     }
 
     /// The word and bit among the notes of the observer that is this node.
     pub fn note_of(&self, node: u32) -> Option<(usize, u32)> {
-        self.observers.binary_search(&node).ok().map(|observer| self.note_bit(observer))
+        self.observers
+            .binary_search_by_key(&node, |(observer, _)| *observer)
+            .ok()
+            .map(|observer| self.note_bit(observer))
     }
 
     #[inline]
@@ -148,12 +153,17 @@ impl WatchingSelector {
     }
 
     /// Looks at these observers and notes their answers. Returns the first that has begun to hold.
-    #[inline]
-    fn note(&self, ctx: &mut Context, observers: Range<usize>) -> Option<usize> {
+    ///
+    /// If their notes `are_current`, it looks only at those whose variables have changed.
+    #[inline(always)]
+    fn note(&self, ctx: &mut Context, observers: Range<usize>, are_current: bool) -> Option<usize> {
         let (notes, mut fired) = (ctx.view.notes(), None);
-        for observer in observers {
+        for (observer, (_, reads)) in observers.clone().zip(&self.observers[observers]) {
+            if are_current && !ctx.has_changed(*reads) {
+                continue;
+            }
             let (holds, (word, bit)) =
-                (look_at(ctx, self.observers[observer]), self.note_bit(observer));
+                (look_at(ctx, self.observers[observer].0), self.note_bit(observer));
             let word = &notes[word];
             if holds != (word.get() & bit != 0) {
                 word.update(|notes| notes ^ bit);
@@ -165,8 +175,8 @@ impl WatchingSelector {
 
     /// [`Self::note`] for the observers before `end`. One that holds as its event arrives has begun to.
     #[inline]
-    fn note_earlier(&self, ctx: &mut Context, end: usize) -> Option<usize> {
-        let fired = self.note(ctx, 0..end);
+    fn note_earlier(&self, ctx: &mut Context, end: usize, are_current: bool) -> Option<usize> {
+        let fired = self.note(ctx, 0..end, are_current);
         if self.events.is_empty() {
             fired
         } else {
@@ -189,6 +199,11 @@ impl WatchingSelector {
     }
 
     #[inline(never)]
+    fn note_branch(&self, ctx: &mut Context, branch: usize) {
+        self.note(ctx, self.branches[branch].observers.clone(), false);
+    }
+
+    #[inline(never)]
     pub fn execute(&self, ctx: &mut Context, op: &Op) -> Outcome {
         let (_, is_start) = ctx.view.enter::<()>(op);
         let branches = ctx.view.program().children_of(op);
@@ -200,8 +215,9 @@ impl WatchingSelector {
         };
         let running = branches.partition_point(|branch| branch.end <= node);
         let Branch { observers, earlier_reads } = &self.branches[running];
-        if (!forward::wake(ctx, op) || ctx.has_changed(*earlier_reads))
-            && let Some(fired) = self.note_earlier(ctx, observers.start)
+        let is_current = forward::wake(ctx, op);
+        if (!is_current || ctx.has_changed(*earlier_reads))
+            && let Some(fired) = self.note_earlier(ctx, observers.start, is_current)
             && let Some((branch, status)) = self.go_back(ctx, branches, fired, running)
         {
             return self.conclude(ctx, op, branch, status);
@@ -222,14 +238,14 @@ impl WatchingSelector {
         if status != Status::Failure {
             return self.conclude(ctx, op, branch, status);
         }
-        self.note(ctx, self.branches[branch].observers.clone());
+        self.note_branch(ctx, branch);
         self.go_on(ctx, op, branch + 1)
     }
 
     fn go_on(&self, ctx: &mut Context, op: &Op, from: usize) -> Outcome {
         for (branch, region) in ctx.view.program().children_of(op).iter().enumerate().skip(from) {
             match run::child(ctx, region) {
-                Status::Failure => _ = self.note(ctx, self.branches[branch].observers.clone()),
+                Status::Failure => self.note_branch(ctx, branch),
                 status => return self.conclude(ctx, op, branch, status),
             }
         }
@@ -257,7 +273,7 @@ impl WatchingSelector {
         // Only a composite that ticks a child twice in its first tick finds an outer try still open.
         halt::interrupted(ctx);
         let (view, links) = (ctx.view, ctx.links);
-        let cause = HaltCause::Observer(view.tree.node_at(self.observers[fired]));
+        let cause = HaltCause::Observer(view.tree.node_at(self.observers[fired].0));
         let tried = self.branches.partition_point(|branch| branch.observers.end <= fired)..running;
         let try_parked = |parked: BlockView| {
             let interrupted = Interrupted { view: parked, links, region: branches[running], cause };
@@ -265,10 +281,13 @@ impl WatchingSelector {
                 for branch in tried.clone() {
                     let status = run::child(ctx, &branches[branch]);
                     if status != Status::Failure {
-                        halt::interrupted(ctx);
+                        // Even if a node has acted: it may have caught a panic of that halt.
+                        ctx.nested(parked, links, None, |ctx| {
+                            halt::region(ctx, &branches[running], cause)
+                        });
                         return Some((branch, status));
                     }
-                    self.note(ctx, self.branches[branch].observers.clone());
+                    self.note_branch(ctx, branch);
                 }
                 None
             };

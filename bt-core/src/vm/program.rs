@@ -13,7 +13,7 @@ use super::block::{BlockLayout, Boxed, StateType};
 use super::context::Current;
 use super::expr::{RangeTest, Test};
 use super::observers::{GuardedSequence, WatchingSelector};
-use super::runner::{Executes, Runner};
+use super::runner::{Executes, Runner, Tester};
 use super::subtree::{Args, DynamicSubTree, Pick};
 use super::tree::NodeInfo;
 use super::variables::{Argument, Mask, VariableTable, Word};
@@ -21,7 +21,7 @@ use crate::format::meta::Flow;
 use crate::{Bind, Condition, Diagnostics, NodeExecutor, Text};
 
 pub(super) struct Program {
-    /// What a tick needs of each node.
+    /// What a tick needs of each node, and then the two exits.
     pub ops: Box<[Op]>,
     /// The first is [`ROOT`].
     pub regions: Box<[Region]>,
@@ -59,15 +59,17 @@ pub(super) enum Instruction {
     Compare {
         test: RangeTest,
         /// The node to call if the variable is in the range, and if it is not.
-        jumps: [u32; 2],
-        condition: Box<dyn Condition>,
+        jumps: [Jump; 2],
+        condition: Box<dyn Tester>,
     },
     /// An action, decorator or composite with code of its own.
     Call(Box<dyn Runner>),
+    /// Leaves the region, with success or not. It is no node: these two come after the last.
+    Exit(bool),
     /// A condition with code of its own.
-    Check(Box<dyn Condition>),
+    Check(Box<dyn Tester>),
     /// A condition that is a compiled expression. Its own code answers where that cannot.
-    Evaluate(Box<Test>, Box<dyn Condition>),
+    Evaluate(Box<Test>, Box<dyn Tester>),
     /// A decorator or composite that is skipped while it only forwards ticks to a child.
     Forward(Box<dyn Runner>),
     /// A fixed SubTree that writes its `args` at each start.
@@ -95,9 +97,12 @@ impl Code {
     }
 
     /// `test` answers as the condition does, or not at all.
-    pub fn condition(condition: Box<dyn Condition>, test: Option<Test>) -> Code {
+    pub fn condition(condition: impl Condition, test: Option<Test>) -> Code {
+        let condition = Box::new(condition);
         Code(match test {
-            Some(Test::Range(test)) => Instruction::Compare { test, jumps: [0; 2], condition },
+            Some(Test::Range(test)) => {
+                Instruction::Compare { test, jumps: [Jump::default(); 2], condition }
+            }
             Some(test) => Instruction::Evaluate(Box::new(test), condition),
             None => Instruction::Check(condition),
         })
@@ -126,10 +131,33 @@ impl Code {
     }
 }
 
+/// Where an op is among its program's, in a form that takes no multiplication.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Jump(u32);
+
+impl Jump {
+    const UNIT: usize = align_of::<Op>();
+
+    /// The most ops that a jump can tell apart.
+    pub const MAX_OPS: usize = u32::MAX as usize / (size_of::<Op>() / Jump::UNIT);
+
+    /// # Panics
+    /// Unless `ops` has this index. The run loop follows a jump without a check.
+    pub fn to(index: u32, ops: &[Op]) -> Jump {
+        assert!((index as usize) < ops.len() && ops.len() <= Jump::MAX_OPS);
+        Jump(index * (size_of::<Op>() / Jump::UNIT) as u32)
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> usize {
+        self.0 as usize * Jump::UNIT
+    }
+}
+
 pub(super) struct Op {
     pub instruction: Instruction,
     /// The node to call after success, failure and a fault, or an exit from the region.
-    pub next: [u32; 3],
+    pub next: [Jump; 3],
     /// What the context says of it when it starts.
     pub start: Current,
     /// The offsets in a block of its region's cursor, its state and its `Forwarding` record.
@@ -141,6 +169,7 @@ pub(super) struct Op {
     pub children: Range<u32>,
     /// The variables that its fields read.
     pub reads: Mask,
+    pub has_children: bool,
     pub acts: bool,
     pub keeps_state: bool,
     /// Whether it has room for a record.
@@ -155,7 +184,7 @@ pub(super) const ROOT: u32 = 0;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Region {
     /// The first node to call, or an exit.
-    pub entry: u32,
+    pub entry: Jump,
     /// The offset of its cursor in a block.
     pub cursor: u32,
     /// The node at which it is entered, and one past its last node.

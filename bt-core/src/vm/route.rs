@@ -5,8 +5,10 @@ use super::program::{Instruction, Op};
 use super::tree::NodeInfo;
 use crate::format::meta::Flow;
 
-pub(super) const EXIT_SUCCESS: u32 = u32::MAX - 1;
-pub(super) const EXIT_FAILURE: u32 = u32::MAX;
+/// The index of the op that leaves a region with success or failure.
+pub(super) fn exit(nodes: &[NodeInfo], success: bool) -> u32 {
+    nodes.len() as u32 + u32::from(!success)
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Move {
@@ -48,7 +50,7 @@ pub(super) fn route(
             },
             Move::Leave(index, success) => {
                 let node = &nodes[index as usize];
-                let exit = if success { EXIT_SUCCESS } else { EXIT_FAILURE };
+                let exit = exit(nodes, success);
                 let Some(parent) = node.parent else { return exit };
                 let has_sibling = node.end < nodes[parent as usize].end;
                 match (&ops[parent as usize].instruction, success) {

@@ -4,135 +4,167 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::context::{Current, Interrupted};
+use super::expr::{RangeTest, Test};
 use super::program::{Instruction, Op, Region};
-use super::route::{EXIT_SUCCESS, Move, Passed, route};
-use super::runner::{Outcome, Runner};
+use super::route::{Move, Passed, route};
+use super::runner::{Outcome, Runner, Tester};
 use super::tracer::{HaltCause, TraceEvent};
 use super::tree::NodeInfo;
 use super::variables::{EVENTS, Mask, POLLED};
 use super::{forward, halt};
 use crate::format::meta::Flow;
-use crate::{Condition, Context, Fault, NodeError, Status};
+use crate::{Context, Fault, NodeError, Status};
+
+/// Ticks the top tree of an agent that has no tracer.
+#[inline(always)]
+pub(super) fn root(ctx: &mut Context) -> Status {
+    let root = &ctx.view.program().root;
+    match ctx.view.resume_point(root) {
+        Some(op) => run_loop(ctx, op),
+        None => forward::resume_root(ctx, root),
+    }
+}
 
 /// Ticks a region: resumes its running node or enters it, and calls nodes until one runs or it is left.
 #[inline(always)]
 pub(super) fn region(ctx: &mut Context, region: &Region) -> Status {
+    if ctx.is_traced() || ctx.interrupted.is_some() {
+        return run_carefully(ctx, region);
+    }
     match ctx.view.resume_point(region) {
-        Some(node) if !ctx.is_traced() => run_loop::<false>(ctx, node),
-        _ => unusual_region(ctx, region),
+        Some(op) => run_loop(ctx, op),
+        None => forward::descend(ctx, region),
     }
 }
 
-/// [`region`] for one that is traced, waits to start again, or has a node that forwards.
-#[inline(never)]
-fn unusual_region(ctx: &mut Context, region: &Region) -> Status {
-    if ctx.is_traced() {
-        let node = first_node(ctx, region);
-        return run_loop::<true>(ctx, node);
-    }
-    forward::resume(ctx, region)
-}
-
-/// Calls nodes from `node` on, without a tracer.
-#[inline(never)]
-pub(super) fn from(ctx: &mut Context, node: u32) -> Status {
-    run_loop::<false>(ctx, node)
-}
-
+/// Calls nodes from `op` on, with no tracer and no branch to interrupt.
 #[inline(always)]
-fn run_loop<const TRACED: bool>(ctx: &mut Context, mut node: u32) -> Status {
-    let ops = ctx.view.ops;
-    while let Some(op) = ops.get(node as usize) {
-        if !TRACED
-            && let Instruction::Compare { test, jumps, .. } = &op.instruction
-            && let Some(next) = test.choose(ctx, jumps)
+pub(super) fn run_loop<'a>(ctx: &mut Context<'a>, mut op: &'a Op) -> Status {
+    loop {
+        let (view, words) = (ctx.view, ctx.storage.parts().0);
+        while let Instruction::Compare { test, jumps, .. } = &op.instruction
+            && let Some(jump) = test.choose_in(words, jumps)
         {
-            node = next;
-            continue;
+            op = view.follow(jump);
         }
-        if TRACED {
-            trace_call(ctx, op);
+        let outcome = match &op.instruction {
+            Instruction::Call(runner) => {
+                ctx.current = op.start;
+                runner.call(ctx, op)
+            }
+            _ => {
+                if let Instruction::Exit(success) = op.instruction {
+                    return success.into();
+                }
+                execute_condition_first(ctx, op)
+            }
+        };
+        let Some(next) = op.next.get(outcome as usize) else {
+            ctx.is_busy |= !ctx.current.sleeps;
+            return Status::Running;
+        };
+        op = view.follow(*next);
+        if let Instruction::Exit(success) = op.instruction {
+            return success.into();
         }
-        let outcome = execute(ctx, op);
-        if TRACED {
-            trace_outcome(ctx, node, outcome);
+    }
+}
+
+/// The same loop for a tick that tells a tracer of each node, or halts a branch before one acts.
+/// It skips no parent.
+#[inline(never)]
+fn run_carefully(ctx: &mut Context, region: &Region) -> Status {
+    let mut op = first_op(ctx, region);
+    loop {
+        if let Instruction::Exit(success) = op.instruction {
+            return success.into();
+        }
+        ctx.current = op.start;
+        if op.acts {
+            halt::interrupted(ctx);
+        }
+        if ctx.is_traced() {
+            let node = ctx.node();
+            ctx.agent.trace(&if ctx.view.is_running(op) {
+                TraceEvent::Resume { node }
+            } else {
+                TraceEvent::Start { node }
+            });
+        }
+        let outcome = execute_other(ctx, op);
+        if ctx.is_traced() {
+            trace_outcome(ctx, op.node(), outcome);
         }
         let Some(next) = op.next.get(outcome as usize) else {
             ctx.is_busy |= !ctx.current.sleeps;
             return Status::Running;
         };
-        node = *next;
+        op = ctx.view.follow(*next);
     }
-    (node == EXIT_SUCCESS).into()
 }
 
-/// Carries out one instruction. The two commonest are tested first, which beats a table of jumps.
+/// Carries out the instruction of a node that is running.
 #[inline(always)]
 pub(super) fn execute(ctx: &mut Context, op: &Op) -> Outcome {
     ctx.current = op.start;
-    if let Instruction::Call(runner) = &op.instruction {
-        before_acting(ctx, op);
-        runner.call(ctx, op)
-    } else if let Instruction::Check(condition) = &op.instruction {
-        check(ctx, &**condition)
-    } else {
-        execute_other(ctx, op)
+    match &op.instruction {
+        Instruction::Call(runner) => runner.call(ctx, op),
+        _ => execute_other(ctx, op),
     }
 }
 
+#[inline(always)]
+fn execute_condition_first(ctx: &mut Context, op: &Op) -> Outcome {
+    ctx.current = op.start;
+    match &op.instruction {
+        Instruction::Check(condition) => condition.test(ctx),
+        _ => execute_other(ctx, op),
+    }
+}
+
+/// Carries out any instruction. Each arm is a jump, so that this saves no registers.
 #[inline(never)]
 fn execute_other(ctx: &mut Context, op: &Op) -> Outcome {
     match &op.instruction {
-        Instruction::Evaluate(test, condition) => match test.holds(ctx) {
+        Instruction::Call(runner) => runner.call(ctx, op),
+        Instruction::Check(condition) => condition.test(ctx),
+        Instruction::Compare { test, condition, .. } => compare(ctx, test, &**condition),
+        Instruction::Evaluate(test, condition) => match test.holds_in(ctx.storage.parts().0) {
             Some(holds) => holds.into(),
-            None => check(ctx, &**condition),
+            None => evaluate(ctx, test, &**condition),
         },
-        Instruction::Compare { condition, .. } | Instruction::Check(condition) => {
-            check(ctx, &**condition)
-        }
-        Instruction::Call(runner) => call(ctx, op, &**runner),
-        Instruction::DynamicSubTree(runner) => call(ctx, op, &**runner),
         Instruction::Forward(runner) => forward::call(ctx, op, &**runner),
         Instruction::SubTreeArgs(args) => args.execute(ctx, op),
         Instruction::GuardedSequence(sequence) => sequence.execute(ctx, op),
         Instruction::WatchingSelector(selector) => selector.execute(ctx, op),
+        Instruction::DynamicSubTree(runner) => runner.call(ctx, op),
         Instruction::Constant(success) => (*success).into(),
-        Instruction::Route(_) => unreachable!("no jump leads to a routing node"),
+        // No loop gets as far as this with either.
+        Instruction::Exit(_) | Instruction::Route(_) => Outcome::Failure,
     }
 }
 
-#[inline(always)]
-pub(super) fn call(ctx: &mut Context, op: &Op, runner: &dyn Runner) -> Outcome {
-    before_acting(ctx, op);
-    runner.call(ctx, op)
+#[inline(never)]
+fn compare(ctx: &mut Context, test: &RangeTest, condition: &dyn Tester) -> Outcome {
+    test.holds(ctx).map_or_else(|| condition.test(ctx), Outcome::from)
 }
 
-#[inline(always)]
-fn before_acting(ctx: &mut Context, op: &Op) {
-    if ctx.interrupted.is_some() && op.acts {
-        halt::interrupted(ctx);
-    }
+#[inline(never)]
+fn evaluate(ctx: &mut Context, test: &Test, condition: &dyn Tester) -> Outcome {
+    test.compute(ctx).map_or_else(|| condition.test(ctx), Outcome::from)
 }
 
-#[inline(always)]
-fn check(ctx: &mut Context, condition: &dyn Condition) -> Outcome {
-    match condition.check(ctx) {
-        Ok(holds) => holds.into(),
-        Err(error) => fail(ctx, error),
+/// The first op of a tick of a region, whatever its cursor says.
+pub(super) fn first_op<'a>(ctx: &mut Context<'a>, region: &Region) -> &'a Op {
+    let view = ctx.view;
+    let waiting = view.stop_waiting(region).map(|node| start_again(ctx, node));
+    if let Some(node) = waiting.or_else(|| view.running_in(region)) {
+        return &view.ops[node as usize];
     }
-}
-
-/// The first node to call in a region, whatever its cursor says.
-pub(super) fn first_node(ctx: &mut Context, region: &Region) -> u32 {
-    if let Some(node) = ctx.view.stop_waiting(region) {
-        return start_again(ctx, node);
+    if ctx.is_traced() && region.top < region.end {
+        trace_route(ctx, Move::Enter(region.top));
     }
-    ctx.view.running_in(region).unwrap_or_else(|| {
-        if ctx.is_traced() && region.top < region.end {
-            trace_route(ctx, Move::Enter(region.top));
-        }
-        region.entry
-    })
+    view.follow(region.entry)
 }
 
 /// Enters the node at which a region waited to start again. Returns the first node to call.
@@ -217,18 +249,6 @@ pub(super) fn reads_of(ctx: &Context, child: &Region) -> Mask {
         let is_steady = (meta.pure && !meta.chance) || !ops[part].has_code();
         reads | if is_steady { ops[part].reads } else { POLLED }
     })
-}
-
-fn trace_call(ctx: &mut Context, op: &Op) {
-    ctx.current = op.start;
-    // A halt that this start brings about is told before it.
-    before_acting(ctx, op);
-    let node = ctx.node();
-    ctx.agent.trace(&if ctx.view.is_running(op) {
-        TraceEvent::Resume { node }
-    } else {
-        TraceEvent::Start { node }
-    });
 }
 
 fn trace_outcome(ctx: &mut Context, index: u32, outcome: Outcome) {

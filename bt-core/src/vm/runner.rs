@@ -5,7 +5,7 @@ use std::any::Any;
 use super::block::{Entered, StateType};
 use super::program::Op;
 use super::{AnyState, halt, run};
-use crate::{ChildMoves, Context, Ending, NodeExecutor, NodeResult, Status};
+use crate::{ChildMoves, Condition, Context, Ending, NodeExecutor, NodeResult, Status};
 
 /// What came of a call. The first three index [`Op::next`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,20 @@ pub(super) trait Runner: Any + Send + Sync {
     fn follow_children(&self, state: &mut dyn AnyState, moves: &ChildMoves) -> bool;
 }
 
+/// A condition. The run loop calls `test`, whose answer fits in a register.
+pub(super) trait Tester: Condition {
+    fn test(&self, ctx: &mut Context) -> Outcome;
+}
+
+impl<T: Condition> Tester for T {
+    fn test(&self, ctx: &mut Context) -> Outcome {
+        match self.check(ctx) {
+            Ok(holds) => holds.into(),
+            Err(error) => run::fail(ctx, error),
+        }
+    }
+}
+
 pub(super) struct Executes<T>(pub T);
 
 impl<T: NodeExecutor> Executes<T> {
@@ -54,7 +68,7 @@ impl<T: NodeExecutor> Executes<T> {
             Ok(Status::Failure) => (Outcome::Failure, Ending::Failure),
             Err(error) => (run::fail(ctx, error), Ending::Failure),
         };
-        if !op.children.is_empty() {
+        if op.has_children {
             halt::children_of_finished(ctx, op);
         }
         self.close(ctx, run, ending);

@@ -1,9 +1,9 @@
 //! What comes before and after the run of an agent's tree, in a tick or a halt.
 
-use super::agent_state::{Flags, Phase};
+use super::agent_state::{AgentState, Flags, Phase};
 use super::tracer::{HaltCause, TraceEvent};
-use super::variables::{EVENTS, Mask, POLLED};
-use super::{Agent, Sleep, halt, run};
+use super::variables::{EVENTS, POLLED};
+use super::{Agent, Ids, Sleep, halt, run};
 use crate::base::clock::Clock;
 use crate::node::host::{Outbox, without_dead};
 use crate::{Context, Host, Status};
@@ -42,53 +42,68 @@ pub(crate) enum Rest {
     Stopped,
 }
 
-/// Ticks each agent that `next` returns, all in one context. They are active, and come with the bits
-/// of their id if there is an `outbox`.
+/// Ticks each agent that `next` returns, all in one context. They are active, and come with their
+/// index among the manager's ids, if there is a manager.
 ///
 /// With `RESTS` it ends at the first agent that does not want the next tick, and says why.
 #[inline(always)]
 pub(crate) fn tick_each<'a, const RESTS: bool>(
     step: Step,
     host: &mut dyn Host,
-    outbox: Option<&mut Outbox>,
-    mut next: impl FnMut(&mut dyn Host) -> Option<(&'a mut Agent, u64)>,
+    manager: Option<(&mut Outbox, Ids)>,
+    mut next: impl FnMut(&mut dyn Host) -> Option<(&'a mut Agent, usize)>,
 ) -> Option<Rest> {
     // Whoever runs a frame of these has swept the globals once for all.
-    let is_managed = outbox.is_some() || step.is_side_by_side;
-    let (agent, sender) = next(host)?;
-    let (changed, _) = begin(agent, step, host, is_managed);
-    let mut ctx = Context::new(agent, host, outbox.map(|outbox| &mut *outbox), step);
-    (ctx.sender, ctx.changed) = (sender, changed);
+    let is_managed = manager.is_some() || step.is_side_by_side;
+    let (outbox, ids) = manager.map(|(outbox, ids)| (&mut *outbox, ids)).unzip();
+    let (agent, index) = next(host)?;
+    let mut is_usual = begin(agent, step, &mut &mut *host, is_managed);
+    let mut ctx = Context::new(agent, host, outbox, step);
+    (ctx.ids, ctx.index, ctx.changed) =
+        (ids.unwrap_or_default(), index, std::mem::take(&mut ctx.agent.dirty));
     loop {
-        let rest = run_root::<RESTS>(&mut ctx, &next);
-        if RESTS && rest.is_some() {
-            return rest;
+        let rests = if is_usual {
+            // The closure gives each caller a `catch_unwind` of its own. One with several is not inlined.
+            let status = run::catching(
+                &mut ctx,
+                #[inline(always)]
+                |ctx| run::root(ctx),
+            );
+            let rests = conclude::<RESTS>(&mut ctx, status);
+            if ctx.agent.flags.has(Flags::UNSETTLED) { settle(ctx.agent, rests) } else { rests }
+        } else {
+            run_unusual(&mut ctx)
+        };
+        if RESTS && rests {
+            return Some(if ctx.agent.phase == Phase::Active {
+                Rest::Asleep(ctx.sleep)
+            } else {
+                Rest::Stopped
+            });
         }
-        let (agent, sender) = next(ctx.host)?;
-        let (changed, is_traced) = begin(agent, step, ctx.host, is_managed);
-        if is_traced {
-            ctx.set_traced(true);
-        }
+        let (agent, index) = next(ctx.host)?;
+        is_usual = begin(agent, step, &mut ctx.host, is_managed);
+        ctx.changed = std::mem::take(&mut agent.state.dirty);
         ctx.switch_to(agent);
-        (ctx.sender, ctx.changed) = (sender, changed);
         if RESTS {
-            (ctx.is_busy, ctx.sleep) = (false, Sleep::FOR_EVER);
+            (ctx.index, ctx.is_busy, ctx.sleep) = (index, false, Sleep::FOR_EVER);
         }
     }
 }
 
-/// Returns what has changed since the last tick began, and whether the agent is traced.
+/// Returns whether the tick is a usual one, with no tracer and no events, of an agent that runs on.
 #[inline(always)]
-fn begin(agent: &mut Agent, step: Step, host: &mut dyn Host, is_managed: bool) -> (Mask, bool) {
+fn begin(agent: &mut Agent, step: Step, host: &mut &mut (dyn Host + '_), is_managed: bool) -> bool {
     agent.state.clock = agent.state.clock.plus(step.clock);
     agent.state.ticks = agent.state.ticks.wrapping_add(1);
-    let is_traced = agent.state.flags != Flags(0) && see_to_flags(agent, host, is_managed);
-    (std::mem::take(&mut agent.state.dirty), is_traced)
+    agent.state.flags == Flags(0) || see_to_flags(agent, host, is_managed)
 }
 
-/// Returns whether the agent is traced.
+/// Returns what [`begin`] does.
 #[inline(never)]
-fn see_to_flags(agent: &mut Agent, host: &mut dyn Host, is_managed: bool) -> bool {
+fn see_to_flags(agent: &mut Agent, host: &mut &mut (dyn Host + '_), is_managed: bool) -> bool {
+    // Borrowed twice, so that an agent without flags does not load it.
+    let host = &mut **host;
     agent.state.flags.set(Flags::ASLEEP, false);
     let flags = agent.state.flags;
     if flags.has(Flags::TRACED) {
@@ -102,7 +117,7 @@ fn see_to_flags(agent: &mut Agent, host: &mut dyn Host, is_managed: bool) -> boo
     if flags.has(Flags::EVENTS | Flags::WAKER) {
         receive(agent, host);
     }
-    flags.has(Flags::TRACED)
+    !flags.has(Flags::TRACED | Flags::EVENTS | Flags::RUNS_ONCE)
 }
 
 #[inline(never)]
@@ -137,6 +152,7 @@ pub(super) fn refresh_variables(agent: &mut Agent, host: &dyn Host) {
     if agent.state.flags.has(Flags::ENTITIES) && !agent.blackboard().holds_only_living(host) {
         agent.blackboard_mut().forget_dead(host);
     }
+    agent.state.flags.set(Flags::NEW_ENTITY, false);
     if agent.state.flags.has(Flags::EVENTS) {
         sweep_events(agent, host);
     }
@@ -160,60 +176,57 @@ fn sweep_events(agent: &mut Agent, host: &dyn Host) {
     }
 }
 
-/// Each `Caller` gets a copy of its own, since `catch_unwind` is inlined only where it has one caller.
+/// Takes note of the root's status, which is `None` after a panic. Returns whether the agent rests.
 #[inline(always)]
-fn run_root<const RESTS: bool>(ctx: &mut Context, _caller: &impl Sized) -> Option<Rest> {
-    let root = &ctx.view.program().root;
-    let mut rest = match run::catching(
-        ctx,
-        #[inline(always)]
-        |ctx| run::region(ctx, root),
-    ) {
+fn conclude<const RESTS: bool>(ctx: &mut Context, status: Option<Status>) -> bool {
+    match status {
         Some(Status::Running) => {
-            ctx.agent.status = Some(Status::Running);
-            let sleeps =
-                RESTS && !ctx.is_busy && ctx.sleep.variables & (ctx.agent.dirty | POLLED) == 0;
-            sleeps.then_some(Rest::Asleep(ctx.sleep))
+            ctx.agent.status = status;
+            RESTS && !ctx.is_busy && ctx.sleep.variables & (ctx.agent.dirty | POLLED) == 0
         }
-        Some(status) if !ctx.agent.runs_once => {
-            ctx.agent.status = Some(status);
-            None
+        Some(_) => {
+            ctx.agent.status = status;
+            false
         }
-        finished => stop(ctx, finished),
-    };
-    if ctx.agent.flags.has(Flags::TRACED | Flags::EVENTS | Flags::UNSETTLED) && end(ctx) {
-        rest = rest.filter(|rest| matches!(rest, Rest::Stopped));
+        None => stop(ctx, status),
     }
-    rest
 }
 
-/// Stops an agent that has run once, or with `None` has had a node panic.
 #[cold]
-fn stop(ctx: &mut Context, finished: Option<Status>) -> Option<Rest> {
-    if finished.is_none() {
+#[inline(never)]
+fn stop(ctx: &mut Context, status: Option<Status>) -> bool {
+    if status.is_none() {
         halt::all(ctx, HaltCause::Panic);
     }
-    (ctx.agent.status, ctx.agent.phase) =
-        (Some(finished.unwrap_or(Status::Failure)), Phase::Stopped);
-    Some(Rest::Stopped)
+    (ctx.agent.status, ctx.agent.phase) = (Some(status.unwrap_or(Status::Failure)), Phase::Stopped);
+    true
 }
 
-/// Returns whether the tick saw or raised events. Clearing the inbox counts as a change, so the agent must not sleep.
+/// Any other tick. Returns whether the agent rests.
 #[inline(never)]
-fn end(ctx: &mut Context) -> bool {
+fn run_unusual(ctx: &mut Context) -> bool {
+    ctx.set_traced(ctx.agent.is_traced());
+    let status = run::catching(ctx, |ctx| run::region(ctx, &ctx.view.program().root));
+    let has_run_once = status != Some(Status::Running) && ctx.agent.flags.has(Flags::RUNS_ONCE);
+    let rests = if has_run_once { stop(ctx, status) } else { conclude::<true>(ctx, status) };
     ctx.set_traced(false);
     let agent = &mut *ctx.agent;
     if let Some(status) = agent.status {
         agent.trace(&TraceEvent::TickEnd { status });
     }
     agent.flags.set(Flags::EVENTS, false);
-    let inbox = &mut agent.extras().inbox;
-    let saw_events = !inbox.is_empty();
-    if saw_events {
-        inbox.clear();
-        agent.dirty = !0;
-    }
-    agent.settle() || saw_events
+    let inbox = agent.extras.as_mut().map(|extras| &mut extras.inbox);
+    let saw_events = inbox.filter(|inbox| !inbox.is_empty()).map(Vec::clear).is_some();
+    // Clearing the inbox counts as a change, so the agent must not sleep.
+    agent.dirty |= if saw_events { !0 } else { 0 };
+    settle(agent, rests && (!saw_events || agent.phase == Phase::Stopped))
+}
+
+/// Returns whether an agent that `rests` still does, given the events that it has raised.
+#[inline(never)]
+fn settle(agent: &mut AgentState, rests: bool) -> bool {
+    let has_raised = agent.settle();
+    rests && (!has_raised || agent.phase == Phase::Stopped)
 }
 
 /// Halts all that an agent runs, and leaves it in the phase `then`.

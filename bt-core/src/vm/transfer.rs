@@ -54,7 +54,8 @@ pub(crate) struct Halt {
 impl Agent {
     #[inline]
     pub(crate) fn vitals(&self) -> Vitals {
-        let AgentState { entity, clock, ticks, status, phase, runs_once, .. } = self.state;
+        let AgentState { entity, clock, ticks, status, phase, flags, .. } = self.state;
+        let runs_once = flags.has(Flags::RUNS_ONCE);
         let refused = self.state.extras.as_ref().map_or(0, |extras| extras.refused);
         Vitals {
             entity,
@@ -142,7 +143,8 @@ impl Agent {
             (vitals, &mut self.state);
         (state.entity, state.clock, state.ticks, state.rng) =
             (entity, clock, ticks, Rng::new(generator));
-        (state.status, state.phase, state.runs_once) = (status, phase, runs_once);
+        (state.status, state.phase) = (status, phase);
+        state.flags.set(Flags::RUNS_ONCE, runs_once);
         state.flags.set(Flags::EVENTS, !inbox.is_empty() || refused > 0);
         if state.extras.is_some() || state.flags.has(Flags::EVENTS) {
             let extras = state.extras();

@@ -9,6 +9,7 @@ pub struct ChildSet {
 }
 
 impl ChildSet {
+    #[inline]
     pub fn contains(&self, child: usize) -> bool {
         let word = if child < 64 { Some(&self.first) } else { self.rest.get(child / 64 - 1) };
         word.is_some_and(|word| word & (1 << (child % 64)) != 0)
@@ -20,7 +21,13 @@ impl ChildSet {
         *word |= 1 << (child % 64);
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
+        // Counting bits takes a dozen instructions on most targets, and the set is mostly empty.
+        if self.first == 0 && self.rest.is_empty() { 0 } else { self.count() }
+    }
+
+    fn count(&self) -> usize {
         self.rest.iter().chain([&self.first]).map(|word| word.count_ones() as usize).sum()
     }
 

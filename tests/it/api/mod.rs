@@ -8,6 +8,7 @@ mod host;
 mod observers;
 mod registry;
 mod scopes;
+mod skipping;
 mod subtrees;
 mod timers;
 

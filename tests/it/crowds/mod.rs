@@ -1,8 +1,10 @@
-//! The manager.
+//! The manager and the scheduler.
 
 mod ids;
+mod in_hecs;
 mod pace;
 mod parallel;
+mod scheduler;
 mod sleep;
 mod trouble;
 

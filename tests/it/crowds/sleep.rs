@@ -1,4 +1,4 @@
-//! What rouses a sleeping agent, and what does not.
+//! What wakes a sleeping agent, and what does not.
 
 use std::task::Waker;
 
@@ -19,7 +19,7 @@ fn asleep(tree: &Tree) -> (Manager, AgentId) {
 }
 
 #[test]
-fn its_time_rouses_it_with_one_frames_dt() {
+fn its_time_wakes_it_with_one_frames_dt() {
     let (mut manager, id) = asleep(&tree(NodeSpec::new("Pulse").set("nap", 1)));
     assert!((0..2).all(|_| frame(&mut manager).is_empty()));
     assert_eq!(manager.get(id).unwrap().time(), 1.0);
@@ -27,7 +27,7 @@ fn its_time_rouses_it_with_one_frames_dt() {
 }
 
 #[test]
-fn only_a_change_to_a_variable_that_it_watches_rouses_it() {
+fn only_a_change_to_a_variable_that_it_watches_wakes_it() {
     let document = Document::new(sleeper()).variable("alarm", false).variable("mood", 0);
     let (mut manager, id) = asleep(&library().load(document).unwrap());
     manager.get_mut(id).unwrap().set("mood", 1).unwrap();
@@ -40,7 +40,7 @@ fn only_a_change_to_a_variable_that_it_watches_rouses_it() {
 }
 
 #[test]
-fn a_global_that_it_watches_rouses_it() {
+fn a_global_that_it_watches_wakes_it() {
     let globals =
         Globals::new(["alarm", "mood"].map(|name| Declaration::new(name, ValueType::Any))).unwrap();
     let (mut manager, id) =
@@ -53,14 +53,14 @@ fn a_global_that_it_watches_rouses_it() {
 }
 
 #[test]
-fn an_event_rouses_it() {
+fn an_event_wakes_it() {
     let (mut manager, id) = asleep(&tree(sleeper()));
     manager.get_mut(id).unwrap().send("knock", 1);
     assert_eq!(frame(&mut manager), [(id, Beat { dt: 0.25, time: 0.75, heard: 1 })]);
 }
 
 #[test]
-fn a_waker_rouses_it_also_if_woken_before_it_sleeps() {
+fn a_waker_wakes_it_also_if_woken_before_it_sleeps() {
     let mut library = library();
     library.registry_mut().set_action("Ask", |ctx| {
         let waker = ctx.waker();

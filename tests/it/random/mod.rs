@@ -69,6 +69,20 @@ pub enum Input {
 }
 
 impl Input {
+    pub fn apply(&self, agent: &mut Agent, world: &mut World) {
+        match self {
+            Input::Set(name, value) => agent.set(*name, value.clone()).unwrap(),
+            Input::Unset(name) => agent.unset(*name),
+            Input::SetGlobal(name, value) => agent.globals().set(name, value.clone()).unwrap(),
+            Input::Send(event, payload) => agent.send(*event, payload.clone()),
+            Input::Rain(is_raining) => world.is_raining = *is_raining,
+            Input::Despawn(entity) => world.dead.push(*entity),
+            Input::Restart => agent.restart(world),
+            Input::Pause => agent.pause(),
+            Input::Resume => agent.resume(),
+        }
+    }
+
     /// Gives it to an agent in a manager.
     pub fn apply_managed(&self, mut agent: bt_core::AgentMut, world: &mut World) {
         match self {
@@ -143,19 +157,7 @@ impl Case {
 impl Step {
     /// Gives an agent the inputs, and ticks it.
     pub fn run(&self, agent: &mut Agent, world: &mut World) -> Seen {
-        for input in &self.inputs {
-            match input {
-                Input::Set(name, value) => agent.set(*name, value.clone()).unwrap(),
-                Input::Unset(name) => agent.unset(*name),
-                Input::SetGlobal(name, value) => agent.globals().set(name, value.clone()).unwrap(),
-                Input::Send(event, payload) => agent.send(*event, payload.clone()),
-                Input::Rain(is_raining) => world.is_raining = *is_raining,
-                Input::Despawn(entity) => world.dead.push(*entity),
-                Input::Restart => agent.restart(world),
-                Input::Pause => agent.pause(),
-                Input::Resume => agent.resume(),
-            }
-        }
+        self.inputs.iter().for_each(|input| input.apply(agent, world));
         agent.tick(self.dt, world);
         Seen::of(agent, world)
     }

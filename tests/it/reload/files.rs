@@ -167,7 +167,7 @@ fn a_picked_tree_keeps_its_limits_when_another_file_changes() {
 }
 
 #[test]
-fn a_manager_rouses_the_agents_of_a_changed_tree_and_lets_the_others_sleep() {
+fn a_manager_wakes_the_agents_of_a_changed_tree_and_lets_the_others_sleep() {
     let wait = |seconds| json!({ "type": "Wait", "config": { "duration": seconds } });
     let mut library = library();
     let [old, new, other] =

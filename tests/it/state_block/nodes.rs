@@ -79,11 +79,31 @@ impl<S: Shape> NodeExecutor for Wild<S> {
 
     fn execute(&self, ctx: &mut Context, state: &mut Tracked<S>) -> NodeResult {
         state.in_hand(|| meddle(ctx, Site::Execute));
+        if ctx.rng().index(2) == 0 {
+            ctx.sleep_until(ctx.time() + 2.5);
+        }
         match ctx.rng().index(12) {
             0 => Err(NodeError::new("planned")),
             1 | 2 => Ok(Status::Success),
             3 | 4 => Ok(Status::Failure),
             _ => Ok(Status::Running),
+        }
+    }
+
+    fn child_finished(
+        &self,
+        ctx: &mut Context,
+        state: &mut Tracked<S>,
+        _: usize,
+        _: Status,
+    ) -> NodeResult {
+        self.execute(ctx, state)
+    }
+
+    /// A promise that it breaks, which may cost it results and must not cost safety.
+    fn prepare(&mut self, loader: &mut Loader) {
+        if loader.children().len() != 2 {
+            loader.forwards_ticks();
         }
     }
 

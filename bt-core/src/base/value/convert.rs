@@ -92,7 +92,9 @@ macro_rules! numbers {
     )+};
 }
 
-numbers!(f64::floor => i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+numbers!(f64::floor => i8, i16, i32, i64, isize);
+// `as` alone rounds these down, and `floor` is a call on most targets.
+numbers!(std::convert::identity => u8, u16, u32, u64, usize);
 numbers!(|number: f64| number.clamp(f32::MIN.into(), f32::MAX.into()) => f32);
 
 impl From<&str> for Value {

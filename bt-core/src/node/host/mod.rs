@@ -1,6 +1,8 @@
 //! How nodes reach the game, and how the game hears from them.
 
 mod events;
+#[cfg(feature = "hecs-0-11")]
+pub(crate) mod in_hecs;
 mod report;
 mod request;
 
@@ -95,7 +97,7 @@ pub(crate) fn without_dead(value: &Value, host: &dyn Host) -> Option<Value> {
 
 #[cold]
 fn warn_of_unanswered<H: ?Sized>(method: &str, request: &Request) {
-    let (wanted, host) = ((request.type_name)(), std::any::type_name::<H>());
+    let (wanted, host) = ((request.wanted.name)(), std::any::type_name::<H>());
     let warning = format_args!(
         "a node asks to read `{wanted}`, and `{host}` does not implement `Host::{method}`"
     );

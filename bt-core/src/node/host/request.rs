@@ -1,32 +1,53 @@
 //! A node's typed request for a component or a resource, and the guard that it gets.
+//!
+//! A request keeps a bare address, since a `dyn Any` would cost a second check of the type at each use.
+//! It holds only the address of a value of the wanted type that is borrowed for its lifetime.
+#![allow(unsafe_code)]
 
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
 
 /// A node asks to read a value of one type. The host offers what it has, and the match is kept.
 pub struct Request<'w> {
-    wanted: TypeId,
-    pub(super) type_name: fn() -> &'static str,
-    typed: Typed,
-    found: Option<&'w dyn Any>,
-    /// hecs gives only typed guards, so its entity is kept until the type is known again.
+    pub(super) wanted: &'static Wanted,
+    found: Option<NonNull<u8>>,
+    borrow: PhantomData<&'w dyn Any>,
+}
+
+/// A node asks to write a value of one type.
+pub struct RequestMut<'w> {
+    pub(super) wanted: &'static Wanted,
+    found: Option<NonNull<u8>>,
+    refusal: Option<&'static str>,
+    borrow: PhantomData<&'w mut dyn Any>,
+}
+
+/// What a host that stores values without their types needs to know of one.
+pub(super) struct Wanted {
+    pub id: TypeId,
+    pub name: fn() -> &'static str,
+    /// Marks an address with the type.
+    typed: fn(*mut u8) -> *mut dyn Any,
     #[cfg(feature = "hecs-0-11")]
-    pub(crate) in_hecs: Option<hecs::EntityRef<'w>>,
+    pub in_hecs: super::in_hecs::Lookup,
 }
 
-/// Marks an address with the wanted type.
-type Typed = fn(*mut u8) -> *mut dyn Any;
-
-fn typed<T: Any>(address: *mut u8) -> *mut dyn Any {
-    address.cast::<T>()
-}
-
-/// A tick in hecs has borrowed the agents, and asking for one would panic.
-#[cfg(feature = "hecs-0-11")]
-#[inline(always)]
-fn is_agent<T: Any>() -> bool {
-    TypeId::of::<T>() == TypeId::of::<crate::Agent>()
+impl Wanted {
+    #[inline(always)]
+    fn of<T: Any + Send + Sync>() -> &'static Wanted {
+        const {
+            &Wanted {
+                id: TypeId::of::<T>(),
+                name: type_name::<T>,
+                typed: |address| address.cast::<T>(),
+                #[cfg(feature = "hecs-0-11")]
+                in_hecs: super::in_hecs::Lookup::of::<T>(),
+            }
+        }
+    }
 }
 
 impl<'w> Request<'w> {
@@ -34,35 +55,24 @@ impl<'w> Request<'w> {
     pub(crate) fn ask<T: Any + Send + Sync>(
         host: impl FnOnce(&mut Request<'w>),
     ) -> Option<Ref<'w, T>> {
-        let mut request = Request {
-            wanted: TypeId::of::<T>(),
-            type_name: type_name::<T>,
-            typed: typed::<T>,
-            found: None,
-            #[cfg(feature = "hecs-0-11")]
-            in_hecs: None,
-        };
+        let mut request = Request { wanted: Wanted::of::<T>(), found: None, borrow: PhantomData };
         host(&mut request);
-        #[cfg(feature = "hecs-0-11")]
-        if let (None, Some(entity)) = (request.found, request.in_hecs) {
-            return Some(entity)
-                .filter(|_| !is_agent::<T>())?
-                .get::<&T>()
-                .map(|guard| Ref(Shared::Hecs(guard)));
-        }
-        request.found?.downcast_ref().map(|found| Ref(Shared::Plain(found)))
+        // SAFETY: it is a `T`. A host cannot swap in another request, since it has none of this lifetime.
+        request.found.map(|found| Ref(unsafe { found.cast().as_ref() }))
     }
 
-    /// An address as a pointer to the wanted type, for a host that stores values without their types.
+    /// Returns an address as a pointer to the wanted type, for a host that stores values without their types.
     ///
     /// Nothing is read. A host that knows such a value to be there borrows it for [`Request::offer_any`].
+    #[inline]
     pub fn as_wanted(&self, address: *const u8) -> *const dyn Any {
-        (self.typed)(address.cast_mut())
+        (self.wanted.typed)(address.cast_mut())
     }
 
-    /// The type that is wanted.
+    /// Returns the type that is wanted.
+    #[inline]
     pub fn wanted(&self) -> TypeId {
-        self.wanted
+        self.wanted.id
     }
 
     /// Offers a value. It is taken if it is of the wanted type.
@@ -74,21 +84,19 @@ impl<'w> Request<'w> {
     /// [`Request::offer`] for a host that keeps values of many types in one map.
     #[inline]
     pub fn offer_any(&mut self, value: &'w dyn Any) -> &mut Self {
-        if value.type_id() == self.wanted {
-            self.found = Some(value);
+        if value.type_id() == self.wanted.id {
+            self.found = Some(NonNull::from(value).cast());
         }
         self
     }
-}
 
-/// A node asks to write a value of one type.
-pub struct RequestMut<'w> {
-    wanted: TypeId,
-    typed: Typed,
-    found: Option<&'w mut dyn Any>,
-    refusal: Option<&'static str>,
+    /// # Safety
+    /// It is the address of a value of the wanted type that may be read for `'w`.
     #[cfg(feature = "hecs-0-11")]
-    pub(crate) in_hecs: Option<hecs::EntityRef<'w>>,
+    #[inline]
+    pub(super) unsafe fn offer_address(&mut self, address: Option<NonNull<u8>>) {
+        self.found = address;
+    }
 }
 
 impl<'w> RequestMut<'w> {
@@ -97,36 +105,33 @@ impl<'w> RequestMut<'w> {
         host: impl FnOnce(&mut RequestMut<'w>),
     ) -> Result<Mut<'w, T>, AccessError> {
         let mut request = RequestMut {
-            wanted: TypeId::of::<T>(),
-            typed: typed::<T>,
+            wanted: Wanted::of::<T>(),
             found: None,
             refusal: None,
-            #[cfg(feature = "hecs-0-11")]
-            in_hecs: None,
+            borrow: PhantomData,
         };
         host(&mut request);
-        #[cfg(feature = "hecs-0-11")]
-        if is_agent::<T>() && request.in_hecs.take().is_some() {
-            request.refuse("the agents are being ticked");
+        match request.found {
+            // SAFETY: as in `Request::ask`, and the host has lent it to this request alone.
+            Some(found) => Ok(Mut(unsafe { found.cast().as_mut() })),
+            None => Err(AccessError {
+                type_name: type_name::<T>(),
+                refusal: request.refusal,
+                lacks_entity: false,
+            }),
         }
-        let found = request.found.and_then(|found| found.downcast_mut()).map(Unique::Plain);
-        #[cfg(feature = "hecs-0-11")]
-        let found = found.or_else(|| request.in_hecs?.get::<&mut T>().map(Unique::Hecs));
-        found.map(Mut).ok_or(AccessError {
-            type_name: type_name::<T>(),
-            refusal: request.refusal,
-            lacks_entity: false,
-        })
     }
 
     /// [`Request::as_wanted`], for [`RequestMut::offer_any`].
+    #[inline]
     pub fn as_wanted(&self, address: *mut u8) -> *mut dyn Any {
-        (self.typed)(address)
+        (self.wanted.typed)(address)
     }
 
-    /// The type that is wanted.
+    /// Returns the type that is wanted.
+    #[inline]
     pub fn wanted(&self) -> TypeId {
-        self.wanted
+        self.wanted.id
     }
 
     /// Offers a value. It is taken if it is of the wanted type.
@@ -138,10 +143,18 @@ impl<'w> RequestMut<'w> {
     /// [`RequestMut::offer`] for a host that keeps values of many types in one map.
     #[inline]
     pub fn offer_any(&mut self, value: &'w mut dyn Any) -> &mut Self {
-        if (*value).type_id() == self.wanted {
-            self.found = Some(value);
+        if (*value).type_id() == self.wanted.id {
+            self.found = Some(NonNull::from(value).cast());
         }
         self
+    }
+
+    /// # Safety
+    /// It is the address of a value of the wanted type that nothing else uses for `'w`.
+    #[cfg(feature = "hecs-0-11")]
+    #[inline]
+    pub(super) unsafe fn offer_address(&mut self, address: Option<NonNull<u8>>) {
+        self.found = address;
     }
 
     /// Says why the value may not be written now.
@@ -151,52 +164,28 @@ impl<'w> RequestMut<'w> {
 }
 
 /// A component or resource, borrowed from the host to be read.
-pub struct Ref<'w, T: Send + Sync + 'static>(Shared<'w, T>);
+pub struct Ref<'w, T: Send + Sync + 'static>(&'w T);
 
 /// A component or resource, borrowed from the host to be written.
-pub struct Mut<'w, T: Send + Sync + 'static>(Unique<'w, T>);
-
-enum Shared<'w, T> {
-    Plain(&'w T),
-    #[cfg(feature = "hecs-0-11")]
-    Hecs(hecs::Ref<'w, T>),
-}
-
-enum Unique<'w, T> {
-    Plain(&'w mut T),
-    #[cfg(feature = "hecs-0-11")]
-    Hecs(hecs::RefMut<'w, T>),
-}
+pub struct Mut<'w, T: Send + Sync + 'static>(&'w mut T);
 
 impl<T: Send + Sync> Deref for Ref<'_, T> {
     type Target = T;
     fn deref(&self) -> &T {
-        match &self.0 {
-            Shared::Plain(value) => value,
-            #[cfg(feature = "hecs-0-11")]
-            Shared::Hecs(guard) => guard,
-        }
+        self.0
     }
 }
 
 impl<T: Send + Sync> Deref for Mut<'_, T> {
     type Target = T;
     fn deref(&self) -> &T {
-        match &self.0 {
-            Unique::Plain(value) => value,
-            #[cfg(feature = "hecs-0-11")]
-            Unique::Hecs(guard) => guard,
-        }
+        self.0
     }
 }
 
 impl<T: Send + Sync> DerefMut for Mut<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        match &mut self.0 {
-            Unique::Plain(value) => value,
-            #[cfg(feature = "hecs-0-11")]
-            Unique::Hecs(guard) => guard,
-        }
+        self.0
     }
 }
 
@@ -214,8 +203,7 @@ impl<T: Send + Sync + fmt::Debug> fmt::Debug for Mut<'_, T> {
 
 opaque_debug!(Request<'_>, RequestMut<'_>);
 
-// Some hosts' guards release a lock. These make every guard borrow alike, so that a node that
-// compiles for one host compiles for all.
+// A later host's guard may have a lock to release. With these, a node that compiles today will then too.
 impl<T: Send + Sync> Drop for Ref<'_, T> {
     fn drop(&mut self) {}
 }
@@ -233,6 +221,7 @@ pub struct AccessError {
 }
 
 impl AccessError {
+    #[inline]
     pub(crate) fn of(self, entity: crate::Entity) -> Self {
         AccessError { lacks_entity: entity == crate::Entity::PLACEHOLDER, ..self }
     }

@@ -1,23 +1,20 @@
-use std::any::TypeId;
-
 use hecs::World;
 
 use super::stamp;
-use crate::{Entity, Fault, Host, LogLine, Request, RequestMut, Schedule};
+use crate::node::host::in_hecs::{Components, Rows};
+use crate::{Agent, Entity, Fault, Host, LogLine, Request, RequestMut, Schedule};
 
 /// A world as a [`Host`], for agents that are kept outside it.
 pub struct WorldHost<'a, G: ?Sized = dyn Host + 'a> {
-    pub(super) world: &'a World,
+    pub(super) components: Components<'a>,
     pub(super) id: u64,
-    /// Whether the [`Schedule`]s are borrowed, so that hecs would panic if a node asked for one.
-    lends_schedules: bool,
     game: &'a mut G,
 }
 
 impl<'a> WorldHost<'a> {
     /// Components come from `world`. Resources come from `game`, which also receives faults and log lines.
     pub fn new(world: &'a mut World, game: &'a mut dyn Host) -> Self {
-        WorldHost { id: stamp::id_of(world), world, lends_schedules: false, game }
+        WorldHost::of(world, game)
     }
 }
 
@@ -25,18 +22,17 @@ impl<'a> WorldHost<'a, dyn Host + Sync + 'a> {
     /// [`WorldHost::new`] for a game that threads can share, as a parallel tick needs:
     /// `manager.tick_parallel(dt, &mut WorldHost::new_sync(&mut world, &mut game))`.
     pub fn new_sync(world: &'a mut World, game: &'a mut (dyn Host + Sync)) -> Self {
-        WorldHost { id: stamp::id_of(world), world, lends_schedules: false, game }
+        WorldHost::of(world, game)
     }
 }
 
 impl<'a, G: ?Sized> WorldHost<'a, G> {
-    pub(super) fn with_schedules_lent(self) -> Self {
-        WorldHost { lends_schedules: true, ..self }
-    }
-
-    #[inline]
-    fn entity(&self, entity: Entity) -> Option<hecs::EntityRef<'a>> {
-        self.world.entity(entity.try_into().ok()?).ok()
+    fn of(world: &'a mut World, game: &'a mut G) -> Self {
+        WorldHost {
+            id: stamp::id_of(world),
+            components: Components::new::<Agent, Schedule>(world),
+            game,
+        }
     }
 }
 
@@ -48,17 +44,11 @@ impl<G: ?Sized> std::fmt::Debug for WorldHost<'_, G> {
 
 impl<G: Host + ?Sized> Host for WorldHost<'_, G> {
     fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {
-        if !self.lends_schedules || request.wanted() != TypeId::of::<Schedule>() {
-            request.in_hecs = self.entity(entity);
-        }
+        self.components.read(entity, request);
     }
 
     fn component_mut<'w>(&'w mut self, entity: Entity, request: &mut RequestMut<'w>) {
-        if self.lends_schedules && request.wanted() == TypeId::of::<Schedule>() {
-            request.refuse("the agents are being ticked");
-        } else {
-            request.in_hecs = self.entity(entity);
-        }
+        self.components.write(entity, request);
     }
 
     fn resource<'w>(&'w self, request: &mut Request<'w>) {
@@ -70,7 +60,7 @@ impl<G: Host + ?Sized> Host for WorldHost<'_, G> {
     }
 
     fn is_alive(&self, entity: Entity) -> bool {
-        entity.try_into().is_ok_and(|entity| self.world.contains(entity))
+        self.components.contains(entity)
     }
 
     fn world_id(&self) -> Option<u64> {
@@ -87,5 +77,49 @@ impl<G: Host + ?Sized> Host for WorldHost<'_, G> {
 
     fn log(&mut self, line: LogLine) {
         self.game.log(line);
+    }
+}
+
+/// A [`WorldHost`] that knows the row of the agent that is being ticked.
+pub(super) struct RowHost<'r, 'a> {
+    pub host: WorldHost<'a>,
+    pub rows: &'r Rows<'a>,
+}
+
+impl Host for RowHost<'_, '_> {
+    fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {
+        self.rows.read(&self.host.components, entity, request);
+    }
+
+    fn component_mut<'w>(&'w mut self, entity: Entity, request: &mut RequestMut<'w>) {
+        self.rows.write(&mut self.host.components, entity, request);
+    }
+
+    fn resource<'w>(&'w self, request: &mut Request<'w>) {
+        self.host.resource(request);
+    }
+
+    fn resource_mut<'w>(&'w mut self, request: &mut RequestMut<'w>) {
+        self.host.resource_mut(request);
+    }
+
+    fn is_alive(&self, entity: Entity) -> bool {
+        self.host.is_alive(entity)
+    }
+
+    fn world_id(&self) -> Option<u64> {
+        self.host.world_id()
+    }
+
+    fn despawn_count(&self) -> Option<u64> {
+        self.host.despawn_count()
+    }
+
+    fn fault(&mut self, fault: Fault) {
+        self.host.fault(fault);
+    }
+
+    fn log(&mut self, line: LogLine) {
+        self.host.log(line);
     }
 }

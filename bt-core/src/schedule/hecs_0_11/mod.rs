@@ -30,8 +30,10 @@ mod host;
 mod stamp;
 
 use hecs::{NoSuchEntity, World};
+use host::RowHost;
 pub use host::WorldHost;
 
+use crate::node::host::in_hecs::Rows;
 use crate::vm::{Step, tick_each};
 use crate::{Agent, Entity, FromValue, Host, Referrer, Schedule, Scheduler, Value, ValueType};
 
@@ -39,16 +41,18 @@ use crate::{Agent, Entity, FromValue, Host, Referrer, Schedule, Scheduler, Value
 ///
 /// `game` offers the resources, and receives faults and log lines. `&mut ()` offers none.
 pub fn tick_all(world: &mut World, dt: f64, game: &mut dyn Host) {
-    let mut host = WorldHost::new(world, game);
-    let (mut query, id) = (host.world.query::<(hecs::Entity, &mut Agent)>(), host.id);
+    let host = WorldHost::new(world, game);
+    let (rows, id) = (&Rows::new(&host.components), host.id);
+    let mut query = host.components.query::<(hecs::Entity, &mut Agent)>();
     let (mut agents, step) = (query.iter(), Step::new(dt).ok());
     tick_each::<false>(
         step.unwrap_or_default(),
-        &mut host,
+        &mut RowHost { host, rows },
         None,
         #[inline(always)]
         |host| loop {
             let (entity, agent) = agents.next()?;
+            rows.step_to(entity);
             agent.set_entity(entity.into());
             if step.is_some() && agent.is_active() && agent.world() == Some(id) {
                 return Some((agent, 0));
@@ -82,9 +86,11 @@ fn tick_alone(agent: &mut Agent, dt: f64, host: &mut dyn Host) {
 /// ```
 pub fn tick_scheduled(world: &mut World, scheduler: &mut Scheduler, dt: f64, game: &mut dyn Host) {
     add_schedules(world);
-    let mut host = WorldHost::new(world, game).with_schedules_lent();
-    let mut query = host.world.query::<(hecs::Entity, &mut Agent, &mut Schedule)>();
-    scheduler.tick(dt, &mut host, query.iter().map(as_its_entity));
+    let host = WorldHost::new(world, game);
+    let rows = &Rows::new(&host.components);
+    let mut query = host.components.query::<(hecs::Entity, &mut Agent, &mut Schedule)>();
+    let agents = query.iter().inspect(|(entity, ..)| rows.step_to(*entity)).map(as_its_entity);
+    scheduler.tick(dt, &mut RowHost { host, rows }, agents);
 }
 
 /// [`tick_scheduled`] on the threads of rayon's current pool, in which nodes can read components and
@@ -97,8 +103,8 @@ pub fn tick_parallel(
     game: &mut (dyn Host + Sync),
 ) {
     add_schedules(world);
-    let mut host = WorldHost::new_sync(world, game).with_schedules_lent();
-    let mut query = host.world.query::<(hecs::Entity, &mut Agent, &mut Schedule)>();
+    let mut host = WorldHost::new_sync(world, game);
+    let mut query = host.components.query::<(hecs::Entity, &mut Agent, &mut Schedule)>();
     scheduler.tick_parallel(dt, &mut host, query.iter().map(as_its_entity));
 }
 

@@ -1,22 +1,19 @@
 //! The rules for entities that an agent's own tick cannot keep: a manager's agents need not tick at
 //! all, and they carry no world of their own while it has them.
 
-use std::collections::BTreeMap;
-
 use super::page::{PAGE, Page};
 use super::wakes::NEVER;
 use super::{AgentId, Manager};
+use crate::schedule::global_sets::GlobalSets;
 use crate::schedule::timing::Timing;
 use crate::vm::OTHER_WORLD;
-use crate::vm::variables::WeakGlobals;
 use crate::{Agent, Entity, Fault, Host, Referrer};
 
 #[derive(Default)]
 pub(super) struct Entities {
     /// The [`Host::world_id`] of the world that the manager belongs to.
     pub world: Option<u64>,
-    /// The sets of its agents that have room for an entity, by address.
-    globals: BTreeMap<usize, WeakGlobals>,
+    globals: GlobalSets,
 }
 
 #[derive(Default)]
@@ -39,8 +36,6 @@ impl Manager {
     }
 
     /// Begins a frame. False, with a fault, if the host is another world than the manager's.
-    ///
-    /// The globals are swept here, so that no agent of a parallel frame has to write them.
     pub(super) fn enter_world(&mut self, host: &mut dyn Host) -> bool {
         let Entities { world, globals } = &mut self.entities;
         if host.world_id().is_some_and(|given| *world.get_or_insert(given) != given) {
@@ -51,7 +46,7 @@ impl Manager {
         for page in &mut self.pages {
             page.admit(*world, globals, self.timing, host);
         }
-        globals.retain(|_, set| set.upgrade().inspect(|set| set.forget_dead(host)).is_some());
+        globals.forget_dead(host);
         for page in self.pages.iter_mut().filter(|page| page.entities.has_inactive) {
             page.sweep_inactive(host);
         }
@@ -77,7 +72,7 @@ impl Page {
     fn admit(
         &mut self,
         world: Option<u64>,
-        globals: &mut BTreeMap<usize, WeakGlobals>,
+        globals: &mut GlobalSets,
         timing: Timing,
         host: &mut dyn Host,
     ) {
@@ -97,9 +92,8 @@ impl Page {
                     self.wake(index, timing.clock);
                     self.reschedule(index, timing);
                 }
-            } else if agent.globals().can_hold_entities() {
-                let set = agent.globals().downgrade();
-                globals.insert(set.address(), set);
+            } else {
+                globals.add(agent.globals());
             }
         }
     }

@@ -1,15 +1,16 @@
 //! One frame of a manager.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::Manager;
 use super::page::{PAGE, Page};
 use super::wakes::EVERY_FRAME;
-use super::{AgentId, Manager};
 use crate::Host;
 use crate::node::host::Outbox;
 use crate::schedule::timing::{FrameTime, checked_step};
-use crate::vm::tick_each;
 use crate::vm::wake::Woken;
+use crate::vm::{Ids, tick_each};
 
 /// Blocks lie wherever the allocator had room, so the processor is told of each this many agents early.
 const LOOK_AHEAD: usize = 8;
@@ -17,6 +18,8 @@ const LOOK_AHEAD: usize = 8;
 #[derive(Clone, Copy)]
 pub(super) struct ManagerFrame<'f> {
     pub time: FrameTime,
+    /// Its time, rounded down as the wake times are.
+    pub wake_limit: f32,
     pub woken: &'f Arc<Woken>,
 }
 
@@ -52,7 +55,9 @@ impl Manager {
             self.pages.iter_mut().for_each(Page::distrust);
         }
         self.outbox.limit = self.event_limit.unwrap_or(Outbox::DEFAULT_LIMIT + 8 * self.len);
-        let frame = ManagerFrame { time, woken: &self.woken };
+        let nearest = time.now.min(f32::MAX.into()) as f32;
+        let wake_limit = if f64::from(nearest) > time.now { nearest.next_down() } else { nearest };
+        let frame = ManagerFrame { time, wake_limit, woken: &self.woken };
         if let Some(cap) = self.timing.cap {
             self.turn = choose(
                 &mut self.pages,
@@ -125,49 +130,61 @@ impl Page {
         outbox: &mut Outbox,
     ) {
         let mut index = 0;
-        while let Some(skipped) =
-            self.wakes[index..].iter().position(|wake| f64::from(*wake) <= frame.time.now)
+        while let Some(skipped) = first_where(&self.wakes[index..], |wake| wake <= frame.wake_limit)
         {
             index += skipped;
-            if self.wakes[index] != EVERY_FRAME {
-                self.tick_if_its_turn(index, frame, is_second_pass, host, outbox);
-                index += 1;
-            } else if is_second_pass {
-                index += 1;
-            } else {
-                index = self.tick_stretch(index, frame, host, outbox);
-            }
+            index = match self.wakes[index] {
+                EVERY_FRAME if is_second_pass => index + 1,
+                // Where none has ever slept, the agents are ticked without a look at each one's time.
+                EVERY_FRAME if self.paces.is_empty() => {
+                    let rest = &self.wakes[index..];
+                    let end =
+                        index + first_where(rest, |wake| wake != EVERY_FRAME).unwrap_or(rest.len());
+                    self.tick_stretch::<false>(index..end, frame, host, outbox)
+                }
+                EVERY_FRAME => {
+                    self.tick_stretch::<true>(index..self.agents.len(), frame, host, outbox)
+                }
+                _ => {
+                    self.tick_if_its_turn(index, frame, is_second_pass, host, outbox);
+                    index + 1
+                }
+            };
         }
     }
 
-    /// Ticks the agents from `from` on for as long as they tick in every frame. Gives where it ended.
+    /// Ticks the agents that tick in every frame, up to one that rests or needs a look. Returns where it
+    /// ended. Without `HAS_OTHERS`, the stretch has only such agents.
     #[inline(never)]
-    fn tick_stretch(
+    fn tick_stretch<const HAS_OTHERS: bool>(
         &mut self,
-        from: usize,
+        stretch: Range<usize>,
         frame: &ManagerFrame,
         host: &mut dyn Host,
         outbox: &mut Outbox,
     ) -> usize {
-        let count = self.agents.len();
-        let (wakes, generations) = (&self.wakes[..count], &self.generations[..count]);
-        let (mut agents, mut end, first) = (self.agents[from..].iter_mut(), from, self.first);
+        let ids = Ids { first_slot: self.first as u32, generations: &self.generations };
+        let (wakes, limit) = (&self.wakes[..stretch.end], frame.wake_limit);
+        let (mut end, mut agents) = (stretch.start, self.agents[stretch].iter_mut());
         let rest = tick_each::<true>(
             frame.time.step,
             host,
-            Some(outbox),
+            Some((outbox, ids)),
             #[inline(always)]
             |_| {
-                let index = end;
-                if *wakes.get(index)? != EVERY_FRAME {
-                    return None;
+                while HAS_OTHERS && *wakes.get(end)? != EVERY_FRAME {
+                    if wakes[end] <= limit {
+                        return None;
+                    }
+                    agents.next();
+                    end += 1;
                 }
+                let agent = agents.next()?;
                 if let Some(Some(later)) = agents.as_slice().get(LOOK_AHEAD) {
                     later.prefetch();
                 }
                 end += 1;
-                let id = AgentId { slot: (first + index) as u32, generation: generations[index] };
-                Some((agents.next()?.as_mut()?, id.to_bits()))
+                Some((agent.as_mut()?, end - 1))
             },
         );
         if let Some(rest) = rest {
@@ -192,4 +209,15 @@ impl Page {
             self.rest(index, rest, frame);
         }
     }
+}
+
+/// `position`, in groups that the compiler tests with a few vector instructions.
+#[inline(always)]
+fn first_where(wakes: &[f32], test: impl Fn(f32) -> bool) -> Option<usize> {
+    if test(*wakes.first()?) {
+        return Some(0);
+    }
+    let has_none = |group: &&[f32; 8]| !group.iter().fold(false, |any, wake| any | test(*wake));
+    let passed = 8 * wakes.as_chunks().0.iter().take_while(has_none).count();
+    Some(passed + wakes[passed..].iter().position(|wake| test(*wake))?)
 }

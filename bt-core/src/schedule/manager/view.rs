@@ -175,6 +175,8 @@ impl<'m> AgentMut<'m> {
             && (agent.has_changed(sleep.variables) || (agent.holds_entities() && !held_entities))
         {
             self.page.wake(self.index, self.timing.clock);
+        } else if self.agent().has_new_entity() {
+            self.page.look_if_asleep(self.index);
         }
         result
     }

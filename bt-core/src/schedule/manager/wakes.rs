@@ -106,14 +106,18 @@ impl Page {
         is_due
     }
 
+    /// Has the next frame look at a sleeper, without waking it.
+    pub fn look_if_asleep(&mut self, index: usize) {
+        if self.sleep_of(index).is_some() {
+            self.wakes[index] = LOOK;
+        }
+    }
+
     /// Has the frame look at the sleepers whose entities may have died.
     pub fn distrust(&mut self) {
         for (word, mut bits) in std::mem::take(&mut self.trusting).into_iter().enumerate() {
             while bits != 0 {
-                let index = word * 64 + bits.trailing_zeros() as usize;
-                if self.sleep_of(index).is_some() {
-                    self.wakes[index] = LOOK;
-                }
+                self.look_if_asleep(word * 64 + bits.trailing_zeros() as usize);
                 bits &= bits - 1;
             }
         }

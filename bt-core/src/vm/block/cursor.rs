@@ -61,14 +61,10 @@ impl Cursor {
             .then(|| self.0.get() - FORWARDING - 1)
     }
 
-    /// The node at which a tick begins. `None` if the cursor has a flag.
+    /// The node that runs, if the cursor has no flag.
     #[inline]
-    pub fn resume_point(&self, entry: u32) -> Option<u32> {
-        match self.0.get() {
-            IDLE => Some(entry),
-            running if running < FORWARDING => Some(running - 1),
-            _ => None,
-        }
+    pub fn plain(&self) -> Option<u32> {
+        Some(self.0.get().wrapping_sub(1)).filter(|node| *node < FORWARDING - 1)
     }
 
     #[inline]

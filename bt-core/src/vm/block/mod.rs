@@ -1,6 +1,6 @@
 //! An agent's one allocation: variables, cursors, notes, then node states at offsets fixed at load.
 //!
-//! This module has the crate's only `unsafe` code. It rests on four invariants, which the rest of
+//! Its `unsafe` code rests on four invariants, which the rest of
 //! [`vm`](super) keeps, and which no code outside it can break:
 //!
 //! 1. A node's state is initialised exactly while its region's cursor names it; a kept state always is.
@@ -172,12 +172,10 @@ impl Block {
     #[inline(always)]
     pub(super) fn prefetch(&self) {
         #[cfg(target_arch = "x86_64")]
-        for offset in [0, 64] {
+        {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             // SAFETY: every x86-64 has SSE, and a prefetch of any address reads nothing.
-            unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(self.memory.as_ptr().wrapping_add(offset).cast())
-            };
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(self.memory.as_ptr().cast()) };
         }
     }
 
@@ -230,7 +228,7 @@ impl Block {
     /// Has a called node run with a fresh state, and does not call it.
     pub fn begin(&mut self, node: u32) {
         let (view, op) = (self.view(), &self.tree.0.ops[node as usize]);
-        assert!(op.is_called());
+        assert!(op.is_called() && (node as usize) < self.tree.0.nodes.len());
         let cursor = self.vacant_cursor(op);
         if let Some(state) = op.state_type().filter(|_| !op.keeps_state) {
             // SAFETY: the region is idle and the node above it runs, so by 2 nothing lives in these bytes.
@@ -241,6 +239,7 @@ impl Block {
 
     /// Has a node's region start at it when it is next ticked.
     pub fn wait_to_start(&mut self, node: u32) {
+        assert!((node as usize) < self.tree.0.nodes.len());
         self.vacant_cursor(&self.tree.0.ops[node as usize]).wait_at(node);
     }
 

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use super::cursor::Cursor;
 use crate::vm::AnyState;
 use crate::vm::forward::{Forwarding, Shortcut};
-use crate::vm::program::{Op, Program, Region};
+use crate::vm::program::{Jump, Op, Program, Region};
 use crate::{NodeState, Tree};
 
 /// A block as a tick sees it, without its variables.
@@ -55,10 +55,29 @@ impl<'a> BlockView<'a> {
         unsafe { &*self.cursors.wrapping_add(offset as usize).cast() }
     }
 
-    /// The node at which a tick of a region begins, in the usual case. See [`Cursor::resume_point`].
-    #[inline]
-    pub fn resume_point(&self, region: &Region) -> Option<u32> {
-        self.cursor(region.cursor).resume_point(region.entry)
+    #[inline(always)]
+    pub fn follow(&self, jump: Jump) -> &'a Op {
+        debug_assert!(jump.bytes() < size_of_val(self.ops));
+        // SAFETY: a jump is made only to an op of its own program.
+        unsafe { &*self.ops.as_ptr().byte_add(jump.bytes()) }
+    }
+
+    /// `node` is one that a cursor has held.
+    #[inline(always)]
+    fn op(&self, node: u32) -> &'a Op {
+        // SAFETY: a cursor is given only the node of an op.
+        unsafe { self.ops.get_unchecked(node as usize) }
+    }
+
+    /// The op at which a tick of a region begins. `None` if its cursor has a flag.
+    #[inline(always)]
+    pub fn resume_point(&self, region: &Region) -> Option<&'a Op> {
+        let cursor = self.cursor(region.cursor);
+        if cursor.is_idle() {
+            Some(self.follow(region.entry))
+        } else {
+            cursor.plain().map(|node| self.op(node))
+        }
     }
 
     /// The called node that runs in a region, or the node at which it waits to start again.
@@ -125,7 +144,7 @@ impl<'a> BlockView<'a> {
     /// The node that runs in a region and its record, if it only forwards ticks.
     #[inline]
     pub fn forwarding_in(&self, region: &Region) -> Option<(&'a Op, Forwarding)> {
-        let op = &self.ops[self.cursor(region.cursor).forwarding()? as usize];
+        let op = self.op(self.cursor(region.cursor).forwarding()?);
         // SAFETY: by 4 it has been written.
         Some((op, unsafe { self.record(op).read() }))
     }
@@ -136,6 +155,12 @@ impl<'a> BlockView<'a> {
         // SAFETY: by 4 it has been written.
         (self.cursor(op.cursor).forwarding() == Some(op.node()))
             .then(|| unsafe { self.record(op).read() })
+    }
+
+    /// Takes a node's record away, if it runs and has one.
+    #[inline]
+    pub fn take_forwarding(&self, op: &Op) -> Option<Forwarding> {
+        self.forwarding(op).inspect(|_| self.cursor(op.cursor).name(op.node()))
     }
 
     /// Gives a running node a record, or takes it away.

@@ -1,7 +1,7 @@
 //! A test of one variable against a literal, as a range of numbers.
 
 use super::Operation;
-use crate::vm::variables::{Kind, VarRef};
+use crate::vm::variables::{Kind, VarRef, VariableTable, Word};
 use crate::{Comparison, Context, Entity, Value};
 
 /// The VM answers it in its own loop, without a call.
@@ -10,7 +10,7 @@ pub(crate) struct RangeTest {
     /// The numbers that *match*. With NaN for both, a number is looked up in `others`.
     least: f64,
     most: f64,
-    variable: VarRef,
+    word: u32,
     /// Whether each other [`Kind`] of word matches. `None` if the word is not enough to tell.
     others: [Option<bool>; 7],
     /// Whether the test holds for the values that do not match.
@@ -56,7 +56,14 @@ impl RangeTest {
     /// Whether a variable is true. Null counts as false, and any other type is left to the caller.
     pub(super) fn flag(variable: VarRef) -> RangeTest {
         let others = [None, Some(false), Some(false), Some(false), Some(true), None, None];
-        RangeTest { least: f64::NAN, most: f64::NAN, variable, others, is_negated: false }
+        RangeTest {
+            least: f64::NAN,
+            most: f64::NAN,
+            word: variable.word,
+
+            others,
+            is_negated: false,
+        }
     }
 
     /// Compares a variable, after these steps, with a number, a boolean or null.
@@ -88,31 +95,50 @@ impl RangeTest {
         let other = matches(Entity::PLACEHOLDER.into()).filter(|_| number.is_none());
         let null = matches(Value::NULL);
         let others = [None, null, null, flag(false), flag(true), other, other];
-        Some(RangeTest { least, most, variable, others, is_negated })
+        Some(RangeTest { least, most, word: variable.word, others, is_negated })
     }
 
-    /// Returns the first of `answers` if the variable matches and the second if not, or `None` if the
-    /// condition's own code must answer.
+    /// For a table that is complete, in which the variable may have been given a word since.
+    pub(in crate::vm) fn in_table(self, table: &VariableTable) -> RangeTest {
+        let slot = table.slot_of(self.word);
+        let word = table.info(slot).map_or(self.word, |_| table.reference(slot, false).word);
+        RangeTest { word, ..self }
+    }
+
+    /// Returns the first of `answers` if the variable matches and the second if not. `None` if it is not
+    /// among these words, or the condition's own code must answer.
     #[inline(always)]
-    pub(in crate::vm) fn choose<T: Copy>(&self, ctx: &Context, answers: &[T; 2]) -> Option<T> {
-        let word = ctx.word(&self.variable);
+    pub(in crate::vm) fn choose_in<T: Copy>(&self, words: &[Word], answers: &[T; 2]) -> Option<T> {
+        self.choose(*words.get(self.word as usize)?, answers)
+    }
+
+    #[inline(always)]
+    fn choose<T: Copy>(&self, word: Word, answers: &[T; 2]) -> Option<T> {
         let number = word.number();
-        if number > self.most || number < self.least {
+        if number > self.most {
             Some(answers[1])
         } else if number >= self.least {
             // Forces a branch, which the processor runs ahead of. A select would have each
             // comparison wait for the one before.
             std::hint::cold_path();
             Some(answers[0])
+        } else if number < self.least {
+            Some(answers[1])
         } else {
             const { assert!(Kind::Boxed as usize == 6) };
             self.others[word.kind() as usize].map(|matches| answers[usize::from(!matches)])
         }
     }
 
+    /// `None` as for [`RangeTest::choose_in`].
+    #[inline(always)]
+    pub(in crate::vm) fn holds_in(&self, words: &[Word]) -> Option<bool> {
+        self.choose_in(words, &[true, false]).map(|matches| matches != self.is_negated)
+    }
+
     #[inline(always)]
     pub(in crate::vm) fn holds(&self, ctx: &Context) -> Option<bool> {
-        self.choose(ctx, &[true, false]).map(|matches| matches != self.is_negated)
+        self.choose(ctx.word_at(self.word), &[!self.is_negated, self.is_negated])
     }
 }
 

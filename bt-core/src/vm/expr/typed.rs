@@ -5,11 +5,12 @@
 
 use super::{Operation, RangeTest};
 use crate::base::value::Repr;
-use crate::vm::variables::VarRef;
+use crate::vm::variables::{VarRef, Word};
 use crate::{Comparison, Context, Value, Vec3};
 
 /// Whether an expression is true, with null as false. It gives up with `None`.
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum Test {
     Range(RangeTest),
     Numbers(Comparison, Box<[Number; 2]>),
@@ -22,6 +23,7 @@ pub(crate) enum Test {
 
 /// It gives up with NaN.
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum Number {
     Literal(f64),
     Variable(VarRef),
@@ -57,8 +59,21 @@ impl Test {
         if let Test::Range(range) = self { range.holds(ctx) } else { self.compute(ctx) }
     }
 
+    /// The commonest compound test, `and` or `or` of ranges, without a call. `None` for any other.
+    #[inline(always)]
+    pub(in crate::vm) fn holds_in(&self, words: &[Word]) -> Option<bool> {
+        let Test::Until(decisive, tests) = self else { return None };
+        for test in tests {
+            let Test::Range(range) = test else { return None };
+            if range.holds_in(words)? == *decisive {
+                return Some(*decisive);
+            }
+        }
+        Some(!decisive)
+    }
+
     #[inline(never)]
-    fn compute(&self, ctx: &Context) -> Option<bool> {
+    pub(in crate::vm) fn compute(&self, ctx: &Context) -> Option<bool> {
         match self {
             Test::Until(decisive, tests) => {
                 for test in tests {

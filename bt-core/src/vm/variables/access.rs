@@ -5,17 +5,18 @@
 use std::borrow::Cow;
 
 use super::table::Place;
-use super::{Access, Word, WriteError};
+use super::{ELSEWHERE, Mask, READONLY, Word, WriteError};
 use crate::base::names::{normalize, quote};
 use crate::node::host::without_dead;
 use crate::node::{Binding, BindingSource};
 use crate::vm::agent_state::Flags;
 use crate::vm::expr::Formula;
-use crate::{Bind, Comparison, Context, FromValue, NodeError, NodeResult, Value};
+use crate::{Bind, Comparison, Context, FromValue, NodeError, NodeResult, Value, ValueType};
 
 /// The word of a constant or an unlisted variable, or of an arg whose first field only reads it.
 #[inline(never)]
-pub(in crate::vm) fn word_elsewhere(ctx: &Context, slot: u32) -> Word {
+pub(in crate::vm) fn word_elsewhere(ctx: &Context, word: u32) -> Word {
+    let slot = word ^ ELSEWHERE;
     match ctx.view.program().variables.places.get(slot as usize) {
         Some(Place::Constant(word)) if !ctx.agent.flags.has(Flags::OVERRIDES) => *word,
         _ => word_of_value(ctx, slot),
@@ -33,8 +34,9 @@ fn of_another_tree() -> NodeError {
 }
 
 #[inline(never)]
-pub(in crate::vm) fn get<T: FromValue>(ctx: &Context, slot: u32) -> NodeResult<Option<T>> {
+pub(in crate::vm) fn get<T: FromValue>(ctx: &Context, word: u32) -> NodeResult<Option<T>> {
     let blackboard = ctx.blackboard();
+    let slot = blackboard.table.slot_of(word);
     let Some(value) = blackboard.read(slot) else {
         return if slot < blackboard.table.len() { Ok(None) } else { Err(of_another_tree()) };
     };
@@ -63,12 +65,13 @@ pub(in crate::vm) fn compare(
 #[inline(never)]
 pub(in crate::vm) fn write(
     ctx: &mut Context,
-    slot: u32,
-    access: Access,
+    word: u32,
+    write_mask: Mask,
     value: Option<Value>,
 ) -> NodeResult<()> {
+    let slot = ctx.view.program().variables.slot_of(word);
     let info = ctx.view.program().variables.info(slot).ok_or_else(of_another_tree)?;
-    if access == Access::Readonly {
+    if write_mask == READONLY {
         return Err(WriteError::new(&info.name, "is readonly").into());
     }
     // A number becomes an entity only here, and must be checked like any other.
@@ -94,24 +97,30 @@ fn living(ctx: &Context, value: Value) -> Value {
 }
 
 /// `bound` has the value to fall back on.
-#[inline(never)]
+#[inline]
 pub(in crate::vm) fn bound_value<T: FromValue + Clone>(
     ctx: &Context,
     bound: &(Binding, Option<T>),
     clamps: bool,
 ) -> NodeResult<T> {
-    let binding = &bound.0;
-    let number = match &binding.source {
-        BindingSource::Variable(variable) => ctx.word(variable).number(),
-        BindingSource::Expression(formula) => formula.computed_number(ctx),
-        BindingSource::Several(_) => f64::NAN,
-    };
-    if (binding.min..=binding.max).contains(&number)
+    if T::TYPE == ValueType::Number
+        && let number = bound_number(ctx, &bound.0)
+        && (bound.0.min..=bound.0.max).contains(&number)
         && let Some(read) = std::mem::ManuallyDrop::new(Value::from(number)).to()
     {
         return Ok(read);
     }
     any_bound_value(ctx, bound, clamps)
+}
+
+/// NaN unless it is bound to a number.
+#[inline(always)]
+fn bound_number(ctx: &Context, binding: &Binding) -> f64 {
+    match &binding.source {
+        BindingSource::Variable(variable) => ctx.word(variable).number(),
+        BindingSource::Expression(formula) => formula.computed_number(ctx),
+        BindingSource::Several(_) => f64::NAN,
+    }
 }
 
 #[inline(never)]

@@ -212,7 +212,7 @@ impl BlackboardMut<'_> {
 
     fn note_entities(&mut self, value: Option<&Value>) {
         if Value::holds_entities(value) {
-            self.agent.flags.set(Flags::ENTITIES, true);
+            self.agent.flags.set(Flags::ENTITIES | Flags::NEW_ENTITY, true);
         }
     }
 

@@ -32,17 +32,12 @@ struct Declared {
     by_name: HashMap<String, usize>,
 }
 
-/// A handle that does not keep its set.
+/// A handle that does not keep its set. No other set has its address while it lasts.
 pub(crate) struct WeakGlobals(Weak<Set>);
 
 impl WeakGlobals {
     pub fn upgrade(&self) -> Option<Globals> {
         self.0.upgrade().map(Globals)
-    }
-
-    /// No other set has it while this handle lasts.
-    pub fn address(&self) -> usize {
-        self.0.as_ptr().addr()
     }
 }
 

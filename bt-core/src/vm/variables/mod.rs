@@ -30,10 +30,11 @@ use crate::{Text, Value, ValueType};
 pub(crate) struct VarRef {
     /// Its place in the table.
     pub slot: u32,
-    /// Its place among a block's words, if it had one when the name was resolved.
+    /// Its place among a block's words, if it had one when the name was resolved, and else its slot
+    /// with [`ELSEWHERE`]. This and `write_mask` are all that a node's code has to load.
     pub(in crate::vm) word: u32,
-    /// The same, if a write needs nothing more than a store.
-    pub(in crate::vm) writable_word: u32,
+    /// Its bit if a write needs nothing more than a store, [`READONLY`], or else 0.
+    pub(in crate::vm) write_mask: Mask,
     pub mask: Mask,
     pub value_type: ValueType,
     pub access: Access,
@@ -56,7 +57,13 @@ pub(crate) enum Argument {
 }
 
 /// An index past every block's words and boxes.
-pub(super) const NO_WORD: u32 = u32::MAX;
+const NO_WORD: u32 = u32::MAX;
+
+/// In [`VarRef::word`], it puts an index past every block's words.
+const ELSEWHERE: u32 = 1 << 31;
+
+/// In [`VarRef::write_mask`]. No variable has this bit.
+pub(super) const READONLY: Mask = POLLED;
 
 /// A set of variables. Several may share a bit, which costs a needless look and nothing more.
 pub(crate) type Mask = u64;

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Access, Argument, Globals, Mask, NO_WORD, VarRef, Word};
+use super::{Access, Argument, ELSEWHERE, Globals, Mask, NO_WORD, READONLY, VarRef, Word};
 use crate::vm::block::Boxed;
 use crate::{Text, Value, ValueType};
 
@@ -26,7 +26,8 @@ pub(crate) struct VariableTable {
     redeclared: BTreeMap<u32, VariableInfo>,
     /// The slot that copies each global in use, by its index among the globals.
     global_slots: Arc<BTreeMap<usize, u32>>,
-    words: u32,
+    /// The slot of each word in an agent's block.
+    word_slots: Arc<Vec<u32>>,
     /// Where the variables of the top table are, by slot. [`VariableTable::finish`] fills these in.
     pub(super) places: Arc<[Place]>,
     /// The words whose variable's type has room for an entity.
@@ -118,6 +119,7 @@ impl VariableTable {
             first_scope: outer.first_scope + outer.scopes.len() as u32,
             first_slot: outer.len(),
             global_slots: outer.global_slots.clone(),
+            word_slots: outer.word_slots.clone(),
             places: outer.places.clone(),
             entity_words: outer.entity_words.clone(),
             global_mask: outer.global_mask,
@@ -194,8 +196,8 @@ impl VariableTable {
     /// Gives a variable a word in each agent's block, which an arg has only if it can change.
     pub fn store_in_agents(&mut self, slot: u32) {
         if self.is_top() && self.list[slot as usize].word == NO_WORD {
-            self.list[slot as usize].word = self.words;
-            self.words += 1;
+            self.list[slot as usize].word = self.word_slots.len() as u32;
+            Arc::make_mut(&mut self.word_slots).push(slot);
         }
     }
 
@@ -358,16 +360,26 @@ impl VariableTable {
             (false, Some(_)) => Access::Global,
             (false, None) => Access::Local,
         };
-        let is_plain = access == Access::Local && self[slot].options.is_empty();
-        let writable_word = if is_plain { word } else { NO_WORD };
+        let write_mask = match access {
+            Access::Local if self[slot].options.is_empty() => mask_of(slot),
+            Access::Local | Access::Global => 0,
+            Access::Readonly => READONLY,
+        };
+        let word = if word == NO_WORD { ELSEWHERE | slot } else { word };
         VarRef {
             slot,
             word,
-            writable_word,
+            write_mask,
             mask: mask_of(slot),
             value_type: declared_type.unwrap_or_default(),
             access,
         }
+    }
+
+    /// The slot of a [`VarRef::word`]. For one of another tree, it may be no slot.
+    #[inline]
+    pub(in crate::vm) fn slot_of(&self, word: u32) -> u32 {
+        self.word_slots.get(word as usize).copied().unwrap_or(word ^ ELSEWHERE)
     }
 
     pub fn name(&self, slot: u32) -> &str {
@@ -402,7 +414,8 @@ impl VariableTable {
 
     /// The words and boxes of a new agent.
     pub(in crate::vm) fn initial_storage(&self) -> (Box<[Word]>, Box<[Boxed]>) {
-        let (mut words, mut boxes) = (vec![Word::UNSET; self.words as usize], Vec::new());
+        let (mut words, mut boxes) =
+            (vec![Word::UNSET; if self.is_top() { self.word_slots.len() } else { 0 }], Vec::new());
         for (info, place) in self.list.iter().zip(&*self.places).filter(|_| self.is_top()) {
             let Place::Stored { word, boxed } = *place else { continue };
             boxes.extend((boxed != NO_WORD).then_some(None));

@@ -154,13 +154,14 @@ pub(crate) fn overwrite(
     match value.0 {
         Repr::Number(new) => {
             let old = word.number();
-            // Zero times a number is zero only if that is finite, so this tests both at once.
-            if ((new - old) * 0.0).is_nan() {
+            // A number less itself is zero only if it is finite, so this tests both at once.
+            #[expect(clippy::eq_op)]
+            let old = (new - new) + old;
+            if old.is_nan() {
                 return None;
             }
             *word = Word(new.to_bits());
-            // Neither is NaN, so this is `!=`, in one instruction less.
-            #[expect(clippy::double_comparisons)]
+            #[expect(clippy::double_comparisons, reason = "`!=` takes one more instruction")]
             Some(old < new || old > new)
         }
         Repr::Bool(new) if matches!(*word, Word::TRUE | Word::FALSE) => {

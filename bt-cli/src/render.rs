@@ -40,11 +40,12 @@ impl Render {
         let tree = &file.documents[index];
         let meta_of = |type_name: &str| library.registry().get(type_name);
         let root = tree.root.as_ref().map(|root| Card::new(root, &meta_of));
-        let title = title(tree);
+        let variables = parameters_and_options(tree);
+        let title = title(tree, &variables);
         let picture = match self.format {
             Picture::Text => text::draw(title.as_deref(), root.as_ref()),
             Picture::Svg => svg::draw(title.as_deref(), root.as_ref()),
-            Picture::Mermaid => mermaid::draw(root.as_ref()),
+            Picture::Mermaid => mermaid::draw(&variables, root.as_ref()),
         };
         output.line(picture.trim_end());
         output.problems(&errors);
@@ -52,8 +53,8 @@ impl Render {
     }
 }
 
-/// Returns the tree's name with its parameters and options, as in `walk(in pace = 1, mood: calm | combat)`.
-fn title(tree: &Document) -> Option<String> {
+/// Describes each variable that is a parameter or has options, as in `in pace = 1` and `mood: calm | combat`.
+fn parameters_and_options(tree: &Document) -> Vec<String> {
     let describe = |variable: &Declaration| {
         let direction = variable.parameter.map(|direction| format!("{} ", direction.name()));
         let options =
@@ -67,9 +68,12 @@ fn title(tree: &Document) -> Option<String> {
                 .collect()
         })
     };
-    let described: Vec<String> = tree.blackboard.iter().filter_map(describe).collect();
-    if described.is_empty() {
+    tree.blackboard.iter().filter_map(describe).collect()
+}
+
+fn title(tree: &Document, variables: &[String]) -> Option<String> {
+    if variables.is_empty() {
         return tree.name.clone();
     }
-    Some(format!("{}({})", tree.name.as_deref().unwrap_or_default(), described.join(", ")))
+    Some(format!("{}({})", tree.name.as_deref().unwrap_or_default(), variables.join(", ")))
 }

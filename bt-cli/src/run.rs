@@ -1,16 +1,14 @@
 //! `bt run`
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use bt_core::diagnostic::Source;
 use bt_core::json::Json;
-use bt_core::names::{normalize, printable, quote, suggest};
+use bt_core::names::{normalize, quote, suggest};
 use bt_core::trace::{Profiler, Recorder};
 use bt_core::{Agent, Diagnostic, Diagnostics, Limits, Snapshot, SnapshotError, Status};
-use bt_nodes::mock;
 use bt_nodes::scenario::{DEFAULT_DT, Player, Scenario, TickReport};
 
 use crate::json_flag::JsonFlag;
@@ -65,9 +63,6 @@ impl Run {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
         let (mut player, scenario) = self.start(new_library)?;
         output.problems(player.agent().tree().warnings());
-        if !self.json.is_on() {
-            note_stand_ins(player.agent(), output);
-        }
         if let Some(scenario) = &scenario {
             output.problems(&scenario.warnings(player.agent()));
         }
@@ -165,19 +160,6 @@ impl Run {
             output.note(format_args!("note: the tree is still running after {MAX_TICKS} ticks; --ticks N runs more or fewer"));
         }
         Ok(())
-    }
-}
-
-/// A stand-in may have a built-in's name, and then the timeline alone would not show that it did nothing.
-fn note_stand_ins(agent: &Agent, output: &mut Output) {
-    let types = agent.tree().nodes().map(|node| node.meta()).filter(|meta| mock::is_stand_in(meta));
-    let names: BTreeSet<_> = types.map(|meta| quote(&meta.name)).collect();
-    if !names.is_empty() {
-        let names = Vec::from_iter(names).join(", ");
-        output.note(format_args!(
-            "note: stand-ins take the place of the game's {}",
-            printable(&names, 400)
-        ));
     }
 }
 

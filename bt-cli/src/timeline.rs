@@ -88,7 +88,9 @@ fn running_leaves(trace: &Trace, moment: &Moment) -> String {
 }
 
 fn label(trace: &Trace, id: NodeId) -> String {
-    trace.node(id).map_or("?".into(), |node| node.label())
+    // A stand-in may have a built-in's name, and does nothing.
+    let mark = |is_stand_in| if is_stand_in { " (stand-in)" } else { "" };
+    trace.node(id).map_or("?".into(), |node| node.label() + mark(node.is_stand_in))
 }
 
 fn paint_status(status: Status, output: &Output) -> String {
@@ -151,10 +153,11 @@ fn describe(trace: &Trace, entry: &Entry, output: &Output) -> Option<String> {
 }
 
 fn why(trace: &Trace, cause: &str, by: Option<NodeId>) -> String {
-    let by = by.and_then(|id| trace.node(id)).map_or("?".into(), |node| match &node.place {
-        Some((_, line, _)) => format!("{} (line {line})", node.label()),
-        None => node.label(),
-    });
+    let by =
+        by.map_or("?".into(), |id| match trace.node(id).and_then(|node| node.place.as_ref()) {
+            Some((_, line, _)) => format!("{} (line {line})", label(trace, id)),
+            None => label(trace, id),
+        });
     match cause {
         "observer" => format!("aborted by the observer {by}"),
         "parent" => format!("ended by {by}"),

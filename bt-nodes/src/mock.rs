@@ -129,16 +129,8 @@ pub fn from_meta(meta: NodeMeta) -> NodeDefinition {
 /// Stands in for any unknown node, as [`from_meta`] does. Give it to [`Registry::set_stand_in`].
 pub fn stand_in(name: &str, kind: NodeKind) -> NodeDefinition {
     let mut meta = taking_any_config(name, kind);
-    meta.display_name = format!("{name}{STAND_IN_LABEL}");
     meta.flow = (kind == NodeKind::Composite).then_some(Flow::Sequence);
     from_meta(meta)
-}
-
-const STAND_IN_LABEL: &str = " (stand-in)";
-
-/// Returns whether [`stand_in`] made this node type.
-pub fn is_stand_in(meta: &NodeMeta) -> bool {
-    meta.display_name.strip_prefix(&meta.name) == Some(STAND_IN_LABEL)
 }
 
 #[derive(Clone)]

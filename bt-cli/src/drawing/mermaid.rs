@@ -1,9 +1,14 @@
 //! A Mermaid flowchart, for Markdown pages.
 
-use super::{COLORS, Card, Role};
+use super::{COLORS, Card, LONGEST_NAME, Role, shown};
 
-pub fn draw(root: Option<&Card>) -> String {
+/// `variables` are the lines of a box beside the root.
+pub fn draw(variables: &[String], root: Option<&Card>) -> String {
     let mut out = String::from("flowchart LR\n");
+    if !variables.is_empty() {
+        let lines = Vec::from_iter(variables.iter().map(|one| escape(&shown(one, LONGEST_NAME))));
+        out += &format!("  variables[/\"{}\"/]:::unknown\n", lines.join("<br/>"));
+    }
     match root {
         Some(root) => node(root, &mut 0, &mut out),
         None => out += "  n0[\"no nodes\"]\n",

@@ -139,16 +139,25 @@ fn an_imported_node_with_a_built_in_s_name_is_told_apart_from_it() {
     let folder = empty()
         .with("a.b3", json!({ "root": "n", "nodes": { "n": { "id": "n", "name": "Log" } } }));
     assert!(folder.bt("check a.b3").2.contains("`bt:Log`"));
-    assert!(
-        folder
-            .bt("run a.b3 --mock-unknown")
-            .2
-            .contains("stand-ins take the place of the game's `Log`")
-    );
 }
 
 #[test]
-fn a_drawing_s_title_has_the_parameters_and_options() {
+fn each_row_of_a_stand_in_says_that_it_is_one() {
+    let root = json!({ "type": "Sequence", "children": [
+        { "type": "game:Succeed", "id": "theirs" }, { "type": "Succeed", "id": "ours" }] });
+    let folder = empty().with("a.bt.json", json!({ "root": root }));
+    for command in ["run a.bt.json --mock-unknown --trace a.jsonl", "trace a.jsonl"] {
+        let timeline = folder.bt(command).1;
+        let is_labelled = |id: &str| {
+            let row = timeline.lines().find(|row| row.contains(id)).expect(&timeline);
+            row.ends_with("(stand-in)")
+        };
+        assert_eq!(["theirs", "ours"].map(is_labelled), [true, false], "{timeline}");
+    }
+}
+
+#[test]
+fn a_drawing_has_the_parameters_and_options() {
     let blackboard = json!([
         { "name": "pace", "parameter": "in", "default": 1 },
         { "name": "plain", "default": 1 },
@@ -162,6 +171,8 @@ fn a_drawing_s_title_has_the_parameters_and_options() {
         let picture = folder.bt(&format!("render a.bt.json --format {format}")).1;
         assert!(picture.contains("walk(in pace = 1, mood: calm | combat)"), "{picture}");
     }
+    let chart = folder.bt("render a.bt.json --format mermaid").1;
+    assert!(chart.contains(r#"[/"in pace = 1<br/>mood#58; calm #124; combat"/]"#), "{chart}");
 }
 
 #[test]

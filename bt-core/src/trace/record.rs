@@ -49,6 +49,9 @@ pub struct TraceNode {
     pub type_name: String,
     /// Its type's kind.
     pub kind: NodeKind,
+    /// Whether it [stands in](crate::Registry::set_stand_in) for a node that is not registered.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_stand_in: bool,
     /// Its `id`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,

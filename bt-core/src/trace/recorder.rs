@@ -237,6 +237,7 @@ fn outline(tree: &Tree) -> TraceTree {
     let nodes = tree.nodes().map(|node| TraceNode {
         type_name: node.meta().name.clone(),
         kind: node.meta().kind,
+        is_stand_in: node.meta().is_stand_in,
         id: node.id().map(String::from),
         name: node.name().map(String::from),
         abort_type: node.abort_type(),

@@ -106,6 +106,9 @@ pub struct NodeMeta {
     /// The crate that it comes from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub plugin: Option<PluginMeta>,
+    /// It [stands in](crate::Registry::set_stand_in) for a node that is not registered.
+    #[serde(skip)]
+    pub(crate) is_stand_in: bool,
 }
 
 /// The name and version of a set of nodes.
@@ -148,6 +151,7 @@ impl NodeMeta {
             decides: false,
             pure: false,
             keeps_state: false,
+            is_stand_in: false,
             observes: AbortType::None,
             plugin: None,
         }

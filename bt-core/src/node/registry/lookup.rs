@@ -38,7 +38,9 @@ impl Registry {
     }
 
     pub(crate) fn stand_in_for(&self, name: &str, kind: NodeKind) -> Option<NodeDefinition> {
-        self.stand_in.as_ref().map(|make| make(self.shelves_for(name).1, kind))
+        let mut definition = self.stand_in.as_ref()?(self.shelves_for(name).1, kind);
+        std::sync::Arc::make_mut(&mut definition.meta).is_stand_in = true;
+        Some(definition)
     }
 
     pub(crate) fn unknown_node(&self, name: &str) -> Diagnostic {

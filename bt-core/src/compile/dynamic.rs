@@ -29,6 +29,7 @@ struct DynamicCompiler {
 #[derive(Default)]
 struct Cache {
     revision: u64,
+    additions: u64,
     by_name: HashMap<Text, Result<Tree, String>>,
     by_document: HashMap<Text, Result<Tree, String>>,
 }
@@ -45,6 +46,14 @@ impl DynamicCompiler {
         let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         if cache.revision != loaded.revision() {
             *cache = Cache { revision: loaded.revision(), ..Cache::default() };
+        }
+        // A new file may be what a name means, or what a tree lacked. The trees that did compile
+        // stay, since agents would lose their cooldowns with them.
+        let additions = loaded.additions();
+        if cache.additions != additions {
+            cache.additions = additions;
+            cache.by_name.clear();
+            cache.by_document.retain(|_, tree| tree.is_ok());
         }
         if let Some(picked) = cache.by_name.get(name) {
             return picked.clone();

@@ -33,6 +33,9 @@ pub(crate) trait Loaded: Send + Sync {
 
     /// Changes whenever a file is replaced.
     fn revision(&self) -> u64;
+
+    /// Changes whenever a file is added.
+    fn additions(&self) -> u64;
 }
 
 /// A file as the library holds it.

@@ -150,3 +150,57 @@ fn a_large_literal_is_read_whole_though_its_equal_parts_are_shared() {
         [items, json!({ "a": 0 })]
     );
 }
+
+/// Returns what each of these ids gives the bound SubTree of a tree: a log line, or whether it is a fault.
+fn picks(tree: &Tree) -> Vec<String> {
+    let pick = |id: &str| {
+        let (mut agent, mut host) = (Agent::new(tree), Capture::new(()));
+        agent.set("plan", id).unwrap();
+        agent.tick(1.0, &mut host);
+        format!("{id}: {}", host.log.first().map_or("a fault", |line| line.message()))
+    };
+    ["x0", "x1", "x2", "x3", "x0.bt.json", "x1.bt.json"].map(pick).into()
+}
+
+#[test]
+fn after_any_edits_and_a_reload_a_bound_subtree_picks_as_in_a_new_library() {
+    for seed in crate::random::seeds(60) {
+        let (dice, mut history) = (bt_core::Rng::new(seed), Vec::new());
+        let root = |index| if index < 40 { picker() } else { subtree("shared 0") };
+        let files = Counted::of(80, root);
+        let (mut library, mut pickers) = (files.library(), Vec::new());
+        for round in 0..8 {
+            for _ in 0..dice.index(3) {
+                let (file, name) = (format!("x{}", dice.index(3)), format!("x{}", dice.index(4)));
+                history.push(format!("{file} is named {name}"));
+                files
+                    .write(&file, json!({ "name": name, "root": log(&format!("{file} {round}")) }));
+                if dice.index(4) == 0 {
+                    history.push(format!("{file} is deleted"));
+                    files.0.0.lock().unwrap().remove(Path::new(&format!("{file}.bt.json")));
+                }
+            }
+            assert!(library.reload().problems().is_empty());
+            let index = round + 40 * dice.index(2);
+            history.push(format!("reload, and load t{index}"));
+            let tree = library.load_file(format!("t{index}.bt.json")).unwrap();
+            pickers.extend((index < 40).then_some(tree));
+            let expected = picks(&files.library().load_file("t0.bt.json").unwrap());
+            for tree in &pickers {
+                assert_eq!(picks(tree), expected, "seed {seed}: {history:#?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_pick_that_lacked_a_subtree_works_once_that_is_loaded() {
+    let files = Counted::of(1, |_| picker());
+    files.write("x0", json!({ "root": subtree("late") }));
+    let mut library = files.library();
+    let tree = library.load_file("t0.bt.json").unwrap();
+    assert_eq!(picks(&tree)[0], "x0: a fault");
+    files.write("late", json!({ "root": log("found") }));
+    library.load_file("late.bt.json").unwrap();
+    assert_eq!(picks(&tree)[0], "x0: found");
+}

@@ -38,7 +38,9 @@ pub(super) struct Changes {
 #[derive(Default)]
 pub(super) struct Catalog {
     state: RwLock<State>,
+    /// Counts the files that were replaced or removed.
     revision: AtomicU64,
+    additions: AtomicU64,
 }
 
 #[derive(Clone, Default)]
@@ -57,9 +59,22 @@ impl Catalog {
         self.revision.load(Ordering::Acquire)
     }
 
+    pub fn additions(&self) -> u64 {
+        self.additions.load(Ordering::Acquire)
+    }
+
+    /// Has every picked tree compiled again.
+    pub fn revise(&self) {
+        self.revision.fetch_add(1, Ordering::Release);
+    }
+
     pub fn copy(&self) -> Catalog {
         let state = self.state.read().unwrap_or_else(PoisonError::into_inner).clone();
-        Catalog { state: RwLock::new(state), revision: self.revision().into() }
+        Catalog {
+            state: RwLock::new(state),
+            revision: self.revision().into(),
+            additions: self.additions().into(),
+        }
     }
 
     pub fn commit(&self, changes: Changes) {
@@ -85,8 +100,9 @@ impl Catalog {
                 Some(file) => Arc::make_mut(part).insert(file),
                 None => Arc::make_mut(part).remove(&key),
             }
-            if is_replaced && key != UNNAMED {
-                self.revision.fetch_add(1, Ordering::Release);
+            if key != UNNAMED {
+                let count = if is_replaced { &self.revision } else { &self.additions };
+                count.fetch_add(1, Ordering::Release);
             }
         }
     }
@@ -97,6 +113,7 @@ impl Catalog {
         if state.merged.insert(folder, scan.clone()).is_some_and(|old| Arc::ptr_eq(&old, &scan)) {
             return;
         }
+        self.additions.fetch_add(1, Ordering::Release);
         let read = &mut state.known.read;
         if read.files().len() == 0 {
             *read = scan;
@@ -129,5 +146,9 @@ impl Loaded for InMemory {
 
     fn revision(&self) -> u64 {
         self.catalog.revision()
+    }
+
+    fn additions(&self) -> u64 {
+        self.catalog.additions()
     }
 }

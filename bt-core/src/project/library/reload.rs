@@ -133,7 +133,12 @@ impl Library {
             false
         });
         self.issued.append(&mut renewed);
+        let additions = self.catalog.additions();
         self.catalog.update(files);
+        // A new file can change what a name means.
+        if self.catalog.additions() != additions {
+            self.catalog.revise();
+        }
         let revision = self.catalog.revision();
         reload.has_new_picks = std::mem::replace(&mut self.reloaded_revision, revision) != revision
             && self.issued.iter().any(|issued| issued.recipe.uses.picks_trees);
@@ -151,6 +156,7 @@ impl Job {
             files: Vec::new(),
             problems: Diagnostics::new(),
         };
+        self.library.files.scans.outdate();
         let (mut searches, mut by_document) = (BTreeMap::new(), HashMap::new());
         for recipe in &self.recipes {
             let search = searches.entry(recipe.folder.as_deref());

@@ -22,6 +22,8 @@ struct Scan {
     users: HashSet<Text>,
     /// Whether a tree was missing although the scan was fresh.
     has_missed: bool,
+    /// Whether a reload has come since.
+    is_outdated: bool,
 }
 
 impl Scans {
@@ -40,6 +42,7 @@ impl Scans {
             let is_as_scanned = !top.path.as_ref().is_some_and(|path| path.starts_with(folder))
                 || scan.index.get(&top.key).is_some_and(|scanned| scanned.is_equal(top));
             is_as_scanned
+                && !scan.is_outdated
                 && scan.users.len() * FILES_PER_LOAD < scan.index.files().len()
                 && scan.users.insert(top.key.clone())
         })
@@ -53,7 +56,15 @@ impl Scans {
         top: Option<&File>,
     ) {
         let users = top.map(|top| top.key.clone()).into_iter().collect();
-        self.lock().insert(folder.into(), Scan { index, limits, users, has_missed: false });
+        self.lock().insert(
+            folder.into(),
+            Scan { index, limits, users, has_missed: false, is_outdated: false },
+        );
+    }
+
+    /// Has the next load in each folder read it again.
+    pub(super) fn outdate(&self) {
+        self.lock().values_mut().for_each(|scan| scan.is_outdated = true);
     }
 
     /// Notes that a tree was not found, and returns whether it is the first since the last scan.

@@ -189,6 +189,16 @@ impl Search {
                 index.insert(file);
             }
         }
+        // Or else a tree whose file was renamed would have its name twice.
+        for file in self.known.read.clone().files().filter(|file| index.get(&file.key).is_none()) {
+            if file
+                .path
+                .as_ref()
+                .is_some_and(|path| path.starts_with(&folder.real) && !files.is_file(path))
+            {
+                self.forget(&file.key);
+            }
+        }
         let index = Arc::new(index);
         files.scans.insert(&folder.real, index.clone(), limits, self.top.as_deref());
         (self.scan, self.is_scan_fresh) = (Some(index), true);

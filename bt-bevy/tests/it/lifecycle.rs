@@ -89,6 +89,25 @@ fn removing_or_despawning_halts_within_reach_of_the_components() {
 }
 
 #[test]
+fn a_cleanup_runs_within_reach_of_the_components_however_the_agent_goes() {
+    let endings: [fn(&mut Game, Entity); 4] = [
+        |game, entity| _ = game.world().despawn(entity),
+        |game, entity| _ = game.world().entity_mut(entity).remove::<Behavior>(),
+        |game, entity| *game.of(entity) = game.behavior(node("Idle", json!({}))),
+        |game, entity| _ = with_agent(game.world(), entity, |agent, host| agent.stop(host)),
+    ];
+    for end in endings {
+        let mut game = Game::new();
+        let behavior = game.behavior(parent("Finally", [work("dig"), work("tidy")]));
+        let digger = game.spawn((behavior, Health { current: 7.0 }));
+        game.frames(1);
+        end(&mut game, digger);
+        game.frames(1);
+        assert_eq!(game.journal(), ["dig 1", "dig halted at 7", "tidy 1", "tidy halted at 7"]);
+    }
+}
+
+#[test]
 fn replacing_halts_the_old_tree_before_the_new_one_starts() {
     let insert = |game: &mut Game, entity: Entity, new: Behavior| {
         game.world().entity_mut(entity).insert(new);

@@ -82,15 +82,17 @@ impl Compiler<'_> {
         is_named: bool,
     ) -> Option<Built> {
         let build = definition.build.as_ref();
-        let (code, promises, option_fields, declared) =
+        let (code, promises, option_fields, mut declared, matched_slot) =
             self.loading(node, config, is_named, |loader| {
                 (
                     build.and_then(|build| build(loader)),
                     loader.promises,
                     std::mem::take(&mut loader.option_fields),
                     std::mem::take(&mut loader.declared),
+                    loader.matched_slot,
                 )
             });
+        declared.variable = matched_slot.map(|slot| self.table[slot].name.clone());
         self.expanded.nodes[node as usize].declared =
             (!declared.is_empty()).then(|| declared.into());
         self.check_option_fields(node, config, &option_fields);
@@ -144,6 +146,7 @@ impl Compiler<'_> {
                 forwards_ticks: false,
                 declared: Default::default(),
                 option_fields: Vec::new(),
+                matched_slot: None,
             })
         })
     }

@@ -46,6 +46,8 @@ pub struct Loader<'a> {
     pub(crate) forwards_ticks: bool,
     pub(crate) declared: Declared,
     pub(crate) option_fields: Vec<(String, String)>,
+    /// The slot that [`Loader::match_by_variable`] was given.
+    pub(crate) matched_slot: Option<u32>,
 }
 
 opaque_debug!(Loader<'_>);
@@ -90,6 +92,12 @@ impl<'a> Loader<'a> {
     /// Has a reload or a restore find the node's children by `name`, and else by `id`, but never by place.
     pub fn match_children_by_name(&mut self) {
         self.declared.matches_children_by_name = true;
+    }
+
+    /// Has a reload or a restore take the node for another if this field names another variable. A
+    /// reload then halts it through the old tree, where it can undo what it did to the old variable.
+    pub fn match_by_variable(&mut self, field: impl VariableField) {
+        self.matched_slot = Some(field.resolved().0.slot);
     }
 
     /// Declares that the condition asks whether the tick sees this event. A `lower-priority` test with

@@ -49,5 +49,6 @@ impl NodeExecutor for TakeToken {
 
     fn prepare(&mut self, loader: &mut Loader) {
         loader.forwards_ticks();
+        loader.match_by_variable(self.key);
     }
 }

@@ -138,3 +138,25 @@ fn a_token_in_a_global_passes_to_another_agent_when_its_holder_is_removed() {
     crowd.remove(ids[0], &mut ());
     assert_eq!(attackers(&mut crowd), ids[1..3]);
 }
+
+#[test]
+fn despawning_in_hecs_runs_the_cleanup() {
+    use bt_core::hecs_0_11::{despawn, tick_scheduled};
+
+    let (mut world, mut scheduler) = (hecs::World::new(), bt_core::Scheduler::new());
+    let entity = world.spawn((Agent::new(&load(guarded())),));
+    tick_scheduled(&mut world, &mut scheduler, 1.0, &mut ());
+    let mut agent = despawn(&mut world, entity, &mut ()).unwrap().unwrap();
+    assert_eq!(calls(&mut agent), format!("A:start {CLEANED}"));
+}
+
+#[test]
+fn a_token_is_returned_to_the_variable_that_it_came_from_after_a_reload() {
+    let taking = |key: &str| load(with("TakeToken", json!({ "key": key }), json!(["A"])));
+    let mut agent = started(&taking("count"));
+    agent.reload(&taking("any"), &mut ());
+    tick(&mut agent);
+    agent.stop(&mut ());
+    let taken = ["count", "any"].map(|name| agent.get(name).unwrap_or(0));
+    assert_eq!(taken, [0, 0]);
+}

@@ -4,6 +4,7 @@ mod branches;
 mod cleanup;
 mod loops;
 mod machines;
+mod saving;
 
 use bt_core::Capture;
 use bt_core::prelude::*;

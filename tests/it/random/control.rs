@@ -27,7 +27,7 @@ impl Grower<'_> {
                 self.make("If", json!({ "recheck": recheck }), children)
             }
             1 => {
-                let key = dice.pick(&["flag0", "flag1", "number0", "any0"]);
+                let key = dice.pick(&["flag0", "flag1", "number0", "any0", "mood"]);
                 let cases = (dice.below(2)..children.len()).map(|_| dice.value_for(key));
                 let config = json!({ "cases": Json::from_iter(cases), "recheck": recheck });
                 let mut node = self.make("Switch", config, children);

@@ -4,15 +4,21 @@ use bt_core::{Entity, Rng, Value, ValueType};
 use serde_json::{Value as Json, json};
 
 pub const FLAGS: [&str; 4] = ["flag0", "flag1", "flag2", "globalFlag"];
-pub const NUMBERS: [&str; 4] = ["number0", "number1", "globalNumber", "numberReadonly"];
+pub const NUMBERS: [&str; 6] =
+    ["number0", "number1", "globalNumber", "numberReadonly", "numberIn", "numberOut"];
+/// The variables that every tree declares as parameters, and their directions.
+pub const PARAMETERS: [(&str, &str); 2] = [("numberIn", "in"), ("numberOut", "out")];
+/// The options of `mood`. A variable of any type can hold the first, and texts that are none.
+pub const MOODS: [&str; 2] = ["a", "calm"];
 /// Entities are numbered from 0, so that some of the random numbers stand for one.
 const ENTITY_COUNT: usize = 6;
 
 /// For each kind of value: its letter in formulas, its type, and the variables that have it.
-pub const VARIABLES: [(char, ValueType, &[&str]); 8] = [
+pub const VARIABLES: [(char, ValueType, &[&str]); 9] = [
     ('b', ValueType::Boolean, &FLAGS),
     ('n', ValueType::Number, &NUMBERS),
     ('s', ValueType::String, &["pick"]),
+    ('m', ValueType::String, &["mood"]),
     ('v', ValueType::Vector2, &["vector0", "vector1", "globalVector"]),
     ('w', ValueType::Vector3, &["position"]),
     ('e', ValueType::Entity, &["entity0", "entity1", "globalEntity"]),
@@ -48,7 +54,7 @@ impl Dice {
     }
 
     pub fn variable(&self) -> &'static str {
-        let kinds = ['b', 'b', 'b', 'b', 'n', 'n', 'n', 'a', 'a', 'e', 'e', 'l', 'v', 'w'];
+        let kinds = ['b', 'b', 'b', 'b', 'n', 'n', 'n', 'a', 'a', 'e', 'e', 'l', 'v', 'w', 'm'];
         self.pick(variables_of(self.pick(&kinds)))
     }
 
@@ -77,6 +83,7 @@ impl Dice {
             'b' => json!(self.one_in(2)),
             'n' => json!(number()),
             's' => json!(self.pick(&["sub0", "sub1", "sub1", "sub2", "sub2", "missing"])),
+            'm' => json!(self.pick(&MOODS)),
             'v' => json!({ "x": number(), "y": number() }),
             'w' => json!({ "x": number(), "y": number(), "z": number() }),
             'e' => json!(self.entity().to_bits()),
@@ -89,11 +96,9 @@ impl Dice {
 
     /// Returns a value that fits the variable. Unlike a literal, it can have entities inside it.
     pub fn host_value_for(&self, name: &str) -> Value {
-        // A write that only swaps a list's number for the equal entity does not count as a change,
-        // so the entities inside lists and objects have numbers that no literal has.
-        let entity = || Value::from(Entity::from_bits(3 + self.below(ENTITY_COUNT - 3) as u64));
+        let entity = || Value::from(self.entity());
         match (kind_of(name), self.below(8)) {
-            ('e', ..7) | ('a', ..2) => self.entity().into(),
+            ('e', ..7) | ('a', ..2) => entity(),
             ('l', ..4) | ('a', 2) => (0..self.below(4)).map(|_| entity()).collect(),
             ('a', 3) => Value::map([("x", 1.into()), ("a", entity())]),
             _ => self.value_for(name).into(),

@@ -23,7 +23,7 @@ use bt_core::{Limits, Rng};
 use serde_json::Value as Json;
 
 use dice::Dice;
-pub use dice::type_of;
+pub use dice::{MOODS, PARAMETERS, type_of};
 pub use formulas::Formula;
 pub use probes::{World, registry};
 

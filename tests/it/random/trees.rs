@@ -1,13 +1,13 @@
 //! Makes random documents that load without an error.
 //!
-//! Faults come from the variables of any type, from the readonly one, and from picking a tree that
+//! Faults come from the variables of any type, from the readonly one, from the one with options, and from picking a tree that
 //! is missing or running.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
-use super::dice::{Dice, FLAGS, NUMBERS, VARIABLES, kind_of, variables_of};
+use super::dice::{Dice, FLAGS, MOODS, NUMBERS, PARAMETERS, VARIABLES, kind_of, variables_of};
 use super::{Formula, TOP};
 
 const SUBTREES: [&str; 3] = ["sub0", "sub1", "sub2"];
@@ -46,7 +46,13 @@ fn blackboard(dice: &Dice, tree: &str) -> Json {
     let declare = |(name, value_type): (&str, &str)| {
         let mut declared = json!({ "name": name, "type": value_type });
         declared["readonly"] = json!(name == "numberReadonly");
-        if dice.one_in(2) || (tree == TOP && dice.one_in(2)) {
+        if name == "mood" {
+            declared["options"] = json!(MOODS);
+        }
+        if let Some((_, direction)) = PARAMETERS.iter().find(|(one, _)| *one == name) {
+            declared["parameter"] = json!(direction);
+        }
+        if name == "numberIn" || dice.one_in(2) || (tree == TOP && dice.one_in(2)) {
             declared["default"] = dice.value_for(name);
         }
         declared
@@ -262,6 +268,15 @@ impl Grower<'_> {
                 "entity0": dice.pick(variables_of('e')),
                 "any0": "any1",
             });
+        }
+        for (name, _) in PARAMETERS.iter().filter(|_| dice.one_in(4)) {
+            config["remap"][name] = json!(dice.pick(&NUMBERS));
+        }
+        if config["remap"].get("numberIn").is_none() && !dice.one_in(3) {
+            config["args"]["numberIn"] = match dice.one_in(3) {
+                true => dice.value_for("numberIn"),
+                false => json!({ "expr": self.expression('n') }),
+            };
         }
         if !dice.one_in(3) {
             // `flag0` is also written by name, which no load can see.

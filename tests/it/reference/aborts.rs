@@ -69,7 +69,10 @@ impl Reference<'_> {
             "TakeToken" => self.has_free_token(node),
             "Inverter" => self.ask(children[0]).map(|holds| !holds),
             "Sequence" => children.iter().try_fold(true, |all, one| Ok(all && self.ask(*one)?)),
-            "Selector" | "Root" | "SubTree" => {
+            "SubTree" => self
+                .pass_arguments(node)
+                .and_then(|()| children.first().map_or(Ok(false), |root| self.ask(*root))),
+            "Selector" | "Root" => {
                 children.iter().try_fold(false, |any, one| Ok(any || self.ask(*one)?))
             }
             kind => self.condition(node, kind),

@@ -207,13 +207,8 @@ impl Reference<'_> {
         if is_start && self.is_bound_subtree(node) {
             self.pick(node)?;
         }
-        // A test changes nothing, so an entity among its `args` stays null once it has died.
-        if is_start && !self.is_test(node) {
-            let (args, scope) =
-                (self.config(node, "args").clone(), self.nodes[node].life.inner_scope);
-            for (name, value) in args.as_object().into_iter().flatten() {
-                self.variables.store(scope, name, Some(value.clone().into()));
-            }
+        if is_start {
+            self.pass_arguments(node)?;
         }
         self.nodes[node]
             .children
@@ -236,6 +231,7 @@ impl Reference<'_> {
             self.nodes[node].life.picked.insert(name.clone(), Vec::from_iter(root));
         }
         self.nodes[node].children = self.nodes[node].life.picked[&name].clone();
+        self.nodes[node].life.tree = name;
         Ok(())
     }
 

@@ -72,6 +72,8 @@ struct Life {
     /// What a RunLimit's `resetOn` held at its last start.
     reset_on: Value,
     inner_scope: usize,
+    /// The tree that a SubTree names, or last picked.
+    tree: String,
     picked: BTreeMap<String, Vec<Id>>,
     /// The variables that the trees around a bound SubTree gave an initial value.
     initialised: BTreeSet<Home>,
@@ -221,6 +223,7 @@ impl<'c> Reference<'c> {
             }
             if spec.get("bindings").is_none() {
                 let tree = spec["config"]["treeAssetId"].as_str().unwrap();
+                life.tree = tree.into();
                 children.extend(self.add_tree(tree, life.inner_scope, trees, initialised));
             }
         }

@@ -6,7 +6,7 @@ use bt_core::{Entity, Value, ValueType, Vec2, Vec3};
 use serde_json::Value as Json;
 
 use super::{Answer, Id, Reference, Stop, expressions};
-use crate::random::type_of;
+use crate::random::{MOODS, PARAMETERS, type_of};
 
 /// A scope and a name in it.
 pub type Home = (usize, String);
@@ -22,6 +22,7 @@ pub struct Variables {
 fn admit(name: &str, value: Value) -> Option<Value> {
     match type_of(name) {
         _ if value.is_null() => Some(value),
+        _ if name == "mood" => MOODS.contains(&value.as_str()?).then_some(value),
         ValueType::Any => Some(value),
         ValueType::Entity => value.to::<Entity>().map(Value::from),
         ValueType::Vector2 => value.to::<Vec2>().map(Value::from),
@@ -48,15 +49,16 @@ impl Variables {
             _ if scope == 0 || name.starts_with("global") => (0, name.into()),
             _ if config["args"].get(name).is_some() => (scope, name.into()),
             Some(outside) => self.home(*outer, outside),
+            None if PARAMETERS.iter().any(|(one, _)| *one == name) => (scope, name.into()),
             None if config["shareBlackboard"] == true => self.home(*outer, name),
             None => (scope, name.into()),
         }
     }
 
-    /// Gives a variable its initial value, unless it has one.
+    /// Gives a variable its initial value, unless it has one. An expression gives it none.
     pub fn initialise(&mut self, scope: usize, name: &str, to: &Json, done: &mut BTreeSet<Home>) {
         let home = self.home(scope, name);
-        if !home.1.starts_with("global") && done.insert(home.clone()) {
+        if !home.1.starts_with("global") && done.insert(home.clone()) && to["expr"].is_null() {
             self.values.entry(home).or_insert(admit(name, to.clone().into()).unwrap());
         }
     }
@@ -108,6 +110,34 @@ impl Reference<'_> {
     pub(super) fn write(&mut self, node: Id, value: Option<Value>) -> Answer<()> {
         let Some(name) = self.config(node, "key").as_str().map(String::from) else { return Ok(()) };
         self.variables.write(self.nodes[node].scope, &name, value)
+    }
+
+    /// Gives a SubTree's variables their `args`, and its other parameters their defaults.
+    pub(super) fn pass_arguments(&mut self, node: Id) -> Answer<()> {
+        let (args, scope) = (self.config(node, "args").clone(), self.nodes[node].life.inner_scope);
+        // A test changes nothing, so an entity among its `args` stays null once it has died.
+        if self.is_test(node) && args["numberIn"]["expr"].is_null() {
+            return Ok(());
+        }
+        for (name, value) in args.as_object().into_iter().flatten() {
+            match value["expr"].as_str() {
+                Some(text) => {
+                    self.variables.write(scope, name, Some(self.evaluate(node, text)?))?
+                }
+                None => self.variables.store(scope, name, Some(value.clone().into())),
+            }
+        }
+        let tree = &self.case.trees[&self.nodes[node].life.tree];
+        for declared in tree["blackboard"].as_array().unwrap() {
+            let name = declared["name"].as_str().unwrap();
+            let is_given = args.get(name).or(self.config(node, "remap").get(name)).is_some();
+            if let Some(default) = declared.get("parameter").and(declared.get("default"))
+                && !is_given
+            {
+                self.variables.store(scope, name, Some(default.clone().into()));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn evaluate(&self, node: Id, text: &str) -> Answer<Value> {

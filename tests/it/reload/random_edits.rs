@@ -14,9 +14,10 @@ fn edit(node: &mut Json, dice: &Rng, fresh: &mut usize) {
         node["id"] = json!(format!("new{fresh}"));
         node
     };
-    let is_composite = ["Sequence", "Selector", "Parallel", "Race"]
-        .iter()
-        .any(|kind| node["type"].as_str().unwrap().contains(kind));
+    let is_composite =
+        ["Sequence", "Selector", "Parallel", "Race", "Quorum", "If", "Switch", "Machine"]
+            .iter()
+            .any(|kind| node["type"].as_str().unwrap().contains(kind));
     let work = json!({ "type": "Work", "config": { "ticks": 2, "succeeds": dice.index(2) == 0 } });
     let children = node.get_mut("children").and_then(Json::as_array_mut);
     let Some(children) = children.filter(|children| !children.is_empty()) else { return };

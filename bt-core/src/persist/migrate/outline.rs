@@ -46,7 +46,7 @@ impl Kind {
     /// A node that its parent knows by name may have been renamed too.
     pub fn is_that_of(&self, node: &NodeInfo, is_known_by_name: bool) -> bool {
         let mut names = std::iter::once(&node.meta.name).chain(&node.meta.aliases);
-        (is_known_by_name || self.target == node.target)
+        (is_known_by_name || self.target.as_ref() == node.identity())
             && names.any(|name| **name == *self.type_name)
     }
 }
@@ -56,7 +56,7 @@ impl Outline {
         let (mut kinds, mut known) = (Vec::new(), HashMap::new());
         let top_depth = tree.node_infos().first().map_or(0, |top| top.depth);
         let nodes = tree.node_infos().iter().map(|info| {
-            let target = info.key(tree.node_infos()).or_else(|| info.target.clone());
+            let target = info.key(tree.node_infos()).or_else(|| info.identity().cloned());
             let kind = *known.entry((&info.meta.name, target.clone())).or_insert_with(|| {
                 kinds.push(Kind {
                     type_name: info.meta.name.as_str().into(),

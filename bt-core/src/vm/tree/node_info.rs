@@ -36,11 +36,16 @@ pub(crate) struct Declared {
     /// The events that a condition reads.
     pub events: Vec<Text>,
     pub matches_children_by_name: bool,
+    /// The variable without which it is another node to a reload.
+    pub variable: Option<Text>,
 }
 
 impl Declared {
     pub fn is_empty(&self) -> bool {
-        self.choices.is_empty() && self.events.is_empty() && !self.matches_children_by_name
+        self.choices.is_empty()
+            && self.events.is_empty()
+            && !self.matches_children_by_name
+            && self.variable.is_none()
     }
 }
 
@@ -55,6 +60,11 @@ impl NodeInfo {
         let end = nodes[index as usize].end;
         let within = move |child: u32| (child < end).then_some(child);
         std::iter::successors(within(index + 1), move |child| within(nodes[*child as usize].end))
+    }
+
+    /// Returns the name that tells it from other nodes of its type, in a reload.
+    pub fn identity(&self) -> Option<&Text> {
+        self.target.as_ref().or_else(|| self.declared.as_ref()?.variable.as_ref())
     }
 
     pub fn choices(&self) -> &[(Text, Span)] {

@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bt_core::Library;
 
-use crate::assets::compile_trees;
+use crate::assets::{Linked, compile_trees, retry_missing};
 use crate::lifecycle::Orphans;
 use crate::mirror::MirrorsDeclared;
 use crate::tick::tick_agents;
@@ -66,6 +66,7 @@ impl Plugin for BehaviorPlugin {
         let library = self.library.lock().unwrap_or_else(PoisonError::into_inner).take();
         let (trees, loader) = Trees::new(library.unwrap_or_else(bt_nodes::library), server);
         app.init_asset::<TreeAsset>()
+            .init_asset::<Linked>()
             .register_asset_loader(loader)
             .register_type::<Behavior>()
             .insert_resource(trees)
@@ -74,7 +75,10 @@ impl Plugin for BehaviorPlugin {
             .forward_emitted::<bt_core::Event>()
             .add_systems(
                 PreUpdate,
-                compile_trees.after(AssetTrackingSystems).before(BehaviorSystems),
+                (compile_trees, retry_missing)
+                    .chain()
+                    .after(AssetTrackingSystems)
+                    .before(BehaviorSystems),
             )
             .add_systems(self.schedule, tick_agents.in_set(BehaviorSystems));
         if self.mirrors_declared {

@@ -1,6 +1,7 @@
-//! Looks for tree files in an asset source.
+//! Lists and reads the files of an asset source.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,102 +19,57 @@ pub(super) fn endings() -> impl Iterator<Item = &'static str> {
     TreeFile::ENDINGS.iter().copied().chain([".json"])
 }
 
-pub(super) struct Folders<'r> {
-    reader: &'r dyn ErasedAssetReader,
-    pub limits: Limits,
-    listings: BTreeMap<PathBuf, Vec<PathBuf>>,
-}
-
-impl<'r> Folders<'r> {
-    pub fn new(reader: &'r dyn ErasedAssetReader, limits: Limits) -> Self {
-        Folders { reader, limits, listings: BTreeMap::new() }
-    }
-
-    /// The files in a folder and below it that hold trees.
-    pub async fn trees_in(&mut self, folder: &Path) -> Vec<PathBuf> {
-        let mut trees = Vec::new();
-        for path in self.list(folder).await {
-            let name = path.to_string_lossy().to_lowercase();
-            let has_root = |file: TreeFile| file.documents.iter().any(|one| one.root.is_some());
-            if TreeFile::ENDINGS.iter().any(|ending| name.ends_with(ending))
-                || self.read(&path).await.is_some_and(|text| has_root(self.parse(&text)))
-            {
-                trees.push(path);
+/// Returns the files in a folder and below it that may hold trees, in order.
+pub(super) async fn list(reader: &dyn ErasedAssetReader, folder: &Path) -> Vec<PathBuf> {
+    // Both end the walk where links to folders form rings, which a reader does not show.
+    const DEEPEST: usize = 16;
+    const MAX_ENTRIES: usize = 100_000;
+    let (mut files, mut seen) = (Vec::new(), 0);
+    let mut to_visit = VecDeque::from([(folder.to_path_buf(), 0)]);
+    while seen <= MAX_ENTRIES
+        && let Some((current, depth)) = to_visit.pop_front()
+    {
+        let Ok(mut entries) = reader.read_directory(&current).await else { continue };
+        while let Some(path) = entries.next().await {
+            seen += 1;
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            if name.starts_with('.') || name.ends_with(".scenario.json") {
+                continue;
+            } else if reader.is_directory(&path).await.unwrap_or(false) {
+                to_visit.extend((depth < DEEPEST).then_some((path, depth + 1)));
+            } else if endings().any(|ending| name.ends_with(ending)) {
+                files.push(path);
             }
         }
-        trees
     }
-
-    pub async fn is_file(&self, path: &Path) -> bool {
-        let is_folder = self.reader.is_directory(path).await.unwrap_or(false);
-        !is_folder && self.reader.read(path).await.is_ok()
+    if seen > MAX_ENTRIES {
+        let folder = folder.display();
+        show(
+            log::Level::Warn,
+            format_args!("the search for trees in `{folder}/` stopped after {MAX_ENTRIES} entries"),
+        );
     }
-
-    /// The files that may hold trees, in order. A source that cannot be listed (the web) has none.
-    pub async fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
-        // Both end the walk where links to folders form rings, which a reader does not show.
-        const DEEPEST: usize = 16;
-        const MAX_ENTRIES: usize = 100_000;
-        if let Some(listing) = self.listings.get(folder) {
-            return listing.clone();
-        }
-        let (mut files, mut seen) = (Vec::new(), 0);
-        let mut to_visit = VecDeque::from([(folder.to_path_buf(), 0)]);
-        while seen <= MAX_ENTRIES
-            && let Some((current, depth)) = to_visit.pop_front()
-        {
-            let Ok(mut entries) = self.reader.read_directory(&current).await else { continue };
-            while let Some(path) = entries.next().await {
-                seen += 1;
-                let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-                if name.starts_with('.') || name.ends_with(".scenario.json") {
-                    continue;
-                } else if self.reader.is_directory(&path).await.unwrap_or(false) {
-                    to_visit.extend((depth < DEEPEST).then_some((path, depth + 1)));
-                } else if endings().any(|ending| name.ends_with(ending)) {
-                    files.push(path);
-                }
-            }
-        }
-        if seen > MAX_ENTRIES {
-            let folder = folder.display();
-            show(
-                log::Level::Warn,
-                format_args!(
-                    "the search for trees in `{folder}/` stopped after {MAX_ENTRIES} entries"
-                ),
-            );
-        }
-        files.sort();
-        self.listings.insert(folder.into(), files.clone());
-        files
-    }
-
-    pub async fn read(&self, path: &Path) -> Option<Arc<Source>> {
-        let mut reader = self.reader.read(path).await.ok()?;
-        read_source(&mut *reader, path.display().to_string(), &self.limits).await.ok()
-    }
-
-    fn parse(&self, source: &Arc<Source>) -> TreeFile {
-        TreeFile::read(source, &self.limits)
-    }
+    files.sort();
+    files
 }
 
-pub(super) async fn read_source(
-    reader: &mut dyn Reader,
+/// Reads a file, up to one byte more than the limit.
+pub(super) async fn read_bytes(reader: &mut dyn Reader, limits: &Limits) -> io::Result<Vec<u8>> {
+    let (mut bytes, most) = (Vec::new(), (limits.file_bytes as u64).saturating_add(1));
+    reader.take(most).read_to_end(&mut bytes).await?;
+    Ok(bytes)
+}
+
+pub(super) fn decode(
+    bytes: &[u8],
     name: String,
     limits: &Limits,
 ) -> Result<Arc<Source>, Diagnostic> {
-    let (mut bytes, most) = (Vec::new(), limits.file_bytes);
-    let problem = match reader.take((most as u64).saturating_add(1)).read_to_end(&mut bytes).await {
-        Ok(count) if count <= most => return Source::decode(name, bytes),
-        Ok(_) => {
-            let message = format!("the file is larger than the limit of {most} bytes");
-            Diagnostic::error("file-too-large", message)
-        }
-        Err(error) => unreadable(error),
-    };
-    Err(problem.in_file(name))
+    if bytes.len() > limits.file_bytes {
+        let message = format!("the file is larger than the limit of {} bytes", limits.file_bytes);
+        return Err(Diagnostic::error("file-too-large", message).in_file(name));
+    }
+    Source::decode(name, bytes.into())
 }
 
 pub(super) fn unreadable(cause: impl std::fmt::Display) -> Diagnostic {
@@ -156,7 +112,7 @@ mod tests {
 
     #[test]
     fn a_search_through_rings_of_links_ends_with_the_nearest_files() {
-        let files = future::block_on(Folders::new(&Rings, Limits::default()).list(Path::new("")));
+        let files = future::block_on(list(&Rings, Path::new("")));
         assert_eq!(files.len(), 20_001);
         assert!(["x.b3", "a/x.b3", "d/x.b3"].iter().all(|near| files.contains(&near.into())));
     }

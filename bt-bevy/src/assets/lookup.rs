@@ -1,86 +1,99 @@
-//! Runs the library's SubTree lookup on an asset source.
-//!
-//! The lookup cannot wait, and a source can only be awaited. So the lookup runs on what has been
-//! fetched, and runs again after each file or listing that it lacked.
+//! Finds a file's project and subtrees in an asset source, by the library's rules.
 
-use std::collections::HashMap;
-use std::io::{self, Cursor, Read};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use bt_core::project::{FileSource, Files, Project, TreeLocation};
-use bt_core::{Diagnostic, Diagnostics, Library, Registry};
+use bt_core::project::{Project, TreeLocation};
+use bt_core::{Diagnostic, Diagnostics, Globals, Library};
 
-use super::folder::Folders;
+use super::scan::Scanner;
 
-/// Finds the subtrees of one file.
-pub(super) struct Lookup<'r> {
-    pub folders: Folders<'r>,
-    from: PathBuf,
-    project: Option<PathBuf>,
-    /// All the ids that the file has.
-    ids: Vec<String>,
-    fetched: Fetched,
+/// What a file needs of its source.
+#[derive(Debug)]
+pub(super) struct Needs {
+    pub path: PathBuf,
+    /// The ids of its fixed SubTrees.
+    pub ids: BTreeSet<String>,
+    pub has_bound: bool,
+}
+
+/// What the source has for it.
+pub(super) struct Found {
+    /// Its project's folder, and that project's globals.
+    pub project: Option<(PathBuf, Result<Globals, Diagnostics>)>,
+    pub subtrees: BTreeMap<String, Result<TreeLocation, Miss>>,
+    /// The trees that it may use beyond those.
+    pub candidates: Vec<PathBuf>,
 }
 
 /// Why an id means no single tree.
 pub(super) struct Miss {
     pub error: Option<Diagnostic>,
     /// The folder whose trees the library needs in order to say why.
-    pub folder: PathBuf,
+    folder: PathBuf,
 }
 
-#[derive(Clone, Default)]
-struct Fetched(Arc<Mutex<State>>);
-
-#[derive(Default)]
-struct State {
-    /// `None` where there is no file.
-    files: HashMap<PathBuf, Option<Arc<[u8]>>>,
-    listings: HashMap<PathBuf, Vec<PathBuf>>,
-    /// The first thing that the last run lacked.
-    wanted: Option<Wanted>,
+impl Found {
+    /// Returns a line for each thing that is missing, or is wrong with the project.
+    pub fn lacks(&self) -> Vec<String> {
+        let missing = self.subtrees.iter().filter(|(_, found)| found.is_err());
+        let problems = self.project.iter().filter_map(|(_, globals)| globals.as_ref().err());
+        missing.map(|(id, _)| id.clone()).chain(problems.map(ToString::to_string)).collect()
+    }
 }
 
-enum Wanted {
-    File(PathBuf),
-    Listing(PathBuf),
-}
+impl Scanner<'_> {
+    pub async fn find_all(&mut self, needs: &Needs) -> Found {
+        let project = self.project_of(&needs.path).await;
+        let project_folder = project.as_ref().map(|(folder, _)| &**folder);
+        let home = project_folder.or(needs.path.parent()).unwrap_or(Path::new(""));
+        let mut subtrees = BTreeMap::new();
+        for id in &needs.ids {
+            let found = match project_folder {
+                Some(folder) => self
+                    .find_in(folder, id, &needs.path)
+                    .await
+                    .map_err(|error| Miss { error: Some(error), folder: folder.into() }),
+                None => self.find_upwards(home, id, &needs.path).await,
+            };
+            subtrees.insert(id.clone(), found);
+        }
+        let misses = subtrees.values().filter_map(|found| found.as_ref().err());
+        // Each of these folders is above the file, so the first in order holds the others.
+        let widest = misses.map(|miss| &*miss.folder).chain(needs.has_bound.then_some(home)).min();
+        let candidates = match widest {
+            Some(folder) => self.trees_in(folder).await,
+            None => Vec::new(),
+        };
+        Found { project, subtrees, candidates }
+    }
 
-impl<'r> Lookup<'r> {
-    pub async fn new(folders: Folders<'r>, from: &Path, ids: Vec<String>) -> Self {
-        let mut project = None;
-        for folder in from.ancestors().skip(1) {
-            if folders.is_file(&folder.join(Project::FILE_NAME)).await {
-                project = Some(folder.into());
-                break;
+    async fn project_of(&mut self, path: &Path) -> Option<(PathBuf, Result<Globals, Diagnostics>)> {
+        for folder in path.ancestors().skip(1) {
+            let file = folder.join(Project::FILE_NAME);
+            if self.is_file(&file).await {
+                let open = |library: &mut Library| {
+                    library.open_project(&file).map(|_| library.globals().clone())
+                };
+                return Some((folder.into(), self.run(folder, open).await));
             }
         }
-        Lookup { folders, from: from.into(), project, ids, fetched: Fetched::default() }
+        None
     }
 
-    pub fn is_in_project(&self) -> bool {
-        self.project.is_some()
-    }
-
-    /// Returns the project's folder, or else the file's.
-    pub fn home(&self) -> &Path {
-        self.project.as_deref().or(self.from.parent()).unwrap_or(Path::new(""))
-    }
-
-    pub async fn find(&mut self, id: &str) -> Result<TreeLocation, Miss> {
-        let home = self.home().to_path_buf();
-        if self.is_in_project() {
-            let found = self.find_in(&home, id).await;
-            return found.map_err(|error| Miss { error: Some(error), folder: home });
-        }
-        // Without a project, each folder from the file's upwards is the library's in turn.
+    /// Without a project, each folder from the file's upwards is the library's in turn.
+    async fn find_upwards(
+        &mut self,
+        home: &Path,
+        id: &str,
+        from: &Path,
+    ) -> Result<TreeLocation, Miss> {
         for folder in home.ancestors() {
             let found = if id.starts_with('/') || id.split(['/', '\\']).any(|part| part == "..") {
                 let Some(path) = join(folder, id) else { continue };
-                self.find_in(Path::new(""), &path.to_string_lossy()).await
+                self.find_in(Path::new(""), &path.to_string_lossy(), from).await
             } else {
-                self.find_in(folder, id).await
+                self.find_in(folder, id, from).await
             };
             match found {
                 Ok(found) => return Ok(found),
@@ -90,88 +103,16 @@ impl<'r> Lookup<'r> {
                 Err(_) => {}
             }
         }
-        Err(Miss { error: None, folder: home })
+        Err(Miss { error: None, folder: home.into() })
     }
 
-    async fn find_in(&mut self, folder: &Path, id: &str) -> Result<TreeLocation, Diagnostic> {
-        loop {
-            let found = {
-                let mut library = Library::new(Registry::new());
-                *library.limits_mut() = self.folders.limits;
-                library.set_files(Files::new(self.fetched.clone())).set_folder(folder);
-                library.find_tree(id, &self.from)
-            };
-            let wanted = self.fetched.lock().wanted.take();
-            match wanted {
-                None => return found,
-                Some(Wanted::File(path)) => self.fetch_file(path).await,
-                Some(Wanted::Listing(folder)) => self.fetch_listing(folder).await,
-            }
-        }
-    }
-
-    async fn fetch_file(&self, path: PathBuf) {
-        // A file that cannot be decoded is found all the same, and its own load says why.
-        let content = match self.folders.is_file(&path).await {
-            true => Some(
-                self.folders
-                    .read(&path)
-                    .await
-                    .map(|text| text.text().as_bytes().into())
-                    .unwrap_or_default(),
-            ),
-            false => None,
-        };
-        self.fetched.lock().files.insert(path, content);
-    }
-
-    /// Lists only the files that may have a tree with one of the ids as its name, so most need no parsing.
-    async fn fetch_listing(&mut self, folder: PathBuf) {
-        // A file spells such a name in one way only, but for its slashes.
-        let is_plain =
-            |id: &str| id.chars().all(|c| c.is_ascii_alphanumeric() || " _-./".contains(c));
-        let mut listing = Vec::new();
-        for path in self.folders.list(&folder).await {
-            if let Some(source) = self.folders.read(&path).await
-                && (path.ends_with(Project::FILE_NAME)
-                    || self.ids.iter().any(|id| {
-                        id.split('/').all(|part| source.text().contains(part)) || !is_plain(id)
-                    }))
-            {
-                self.fetched
-                    .lock()
-                    .files
-                    .insert(path.clone(), Some(source.text().as_bytes().into()));
-                listing.push(path);
-            }
-        }
-        self.fetched.lock().listings.insert(folder, listing);
-    }
-}
-
-impl Fetched {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl FileSource for Fetched {
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        let mut state = self.lock();
-        let known = state.files.get(path).cloned();
-        if known.is_none() {
-            state.wanted.get_or_insert_with(|| Wanted::File(path.into()));
-        }
-        Ok(Box::new(Cursor::new(known.flatten().ok_or(io::ErrorKind::NotFound)?)))
-    }
-
-    fn list(&self, folder: &Path, _: &mut Diagnostics) -> Vec<PathBuf> {
-        let mut state = self.lock();
-        let known = state.listings.get(folder).cloned();
-        if known.is_none() {
-            state.wanted.get_or_insert_with(|| Wanted::Listing(folder.into()));
-        }
-        known.unwrap_or_default()
+    async fn find_in(
+        &mut self,
+        folder: &Path,
+        id: &str,
+        from: &Path,
+    ) -> Result<TreeLocation, Diagnostic> {
+        self.run(folder, |library| library.find_tree(id, from)).await
     }
 }
 

@@ -3,18 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bevy_asset::{AssetId, AssetLoadError, AssetLoadFailedEvent, AssetServer, Assets, Handle};
 use bevy_ecs::prelude::*;
+use bevy_tasks::{IoTaskPool, Task};
+use bevy_time::{Real, Time};
 use bt_core::document::TreeFile;
 use bt_core::{Diagnostics, Library, Tree};
 
 use super::folder::unreadable;
-use super::{Content, TreeAsset, TreeLoader, subtrees};
+use super::globals::ProjectGlobals;
+use super::link::Linker;
+use super::{Content, Linked, TreeAsset, TreeLoader, subtrees};
 use crate::BehaviorError;
 use crate::error::show;
 
 type Id = AssetId<TreeAsset>;
+
+/// The pause between two looks for what is missing.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 /// The library, and the tree that it compiled from each [`TreeAsset`].
 #[derive(Resource)]
@@ -22,6 +30,8 @@ pub struct Trees {
     library: Library,
     /// Kept for the loader.
     server: Arc<AssetServer>,
+    linker: Arc<Linker>,
+    globals: ProjectGlobals,
     entries: BTreeMap<Id, Entry>,
     /// The assets whose last load failed.
     unreadable: BTreeMap<Id, Diagnostics>,
@@ -32,7 +42,8 @@ pub struct Trees {
 }
 
 struct Entry {
-    asset: TreeAsset,
+    content: Arc<Content>,
+    label: Option<String>,
     key: String,
     changed: u64,
     compiled: u64,
@@ -44,10 +55,24 @@ struct Entry {
 impl Trees {
     pub(crate) fn new(library: Library, server: AssetServer) -> (Trees, TreeLoader) {
         let server = Arc::new(server);
-        let loader = TreeLoader { server: Arc::downgrade(&server), limits: *library.limits() };
-        let (entries, unreadable) = Default::default();
+        let linker = Arc::new(Linker::new(Arc::downgrade(&server), *library.limits()));
+        let loader = TreeLoader::new(linker.clone());
+        let (globals, entries, unreadable) = Default::default();
         let (clock, library_changed, settled) = (1, 0, 1);
-        (Trees { library, server, entries, unreadable, clock, library_changed, settled }, loader)
+        (
+            Trees {
+                library,
+                server,
+                linker,
+                globals,
+                entries,
+                unreadable,
+                clock,
+                library_changed,
+                settled,
+            },
+            loader,
+        )
     }
 
     /// An asset's tree: the last version of it that compiled.
@@ -80,26 +105,30 @@ impl Trees {
 
     /// The variables that an asset's file and its subtrees' files declare.
     pub(crate) fn declared(&self, asset: Id) -> BTreeSet<&str> {
-        let files = self.reach(asset, |content| content.subtrees.iter()).into_iter().flatten();
-        let documents = files.flat_map(|entry| &entry.asset.content.file.documents);
+        let files = self.with_subtrees(asset).into_iter();
+        let documents = files.flat_map(|entry| &entry.content.file.documents);
         documents.flat_map(|one| &one.blackboard).map(|declared| declared.name.as_str()).collect()
     }
 
     /// Gives the library each asset that is new or changed, and takes back those that are gone.
-    fn follow(&mut self, assets: &Assets<TreeAsset>) {
+    fn follow(&mut self, assets: &Assets<TreeAsset>, linked: &Assets<Linked>) {
         for (id, asset) in assets.iter() {
+            let Some(content) = asset.content(linked) else { continue };
             let known = self.entries.get(&id);
-            if known.is_some_and(|known| Arc::ptr_eq(&known.asset.content, &asset.content)) {
+            if known.is_some_and(|known| Arc::ptr_eq(&known.content, content)) {
                 continue;
             }
             self.clock += 1;
-            let key = asset.content.key.clone().unwrap_or_else(|| id.to_string());
-            self.library.add(&key, asset.content.file.clone());
+            let key = content.key.clone().unwrap_or_else(|| id.to_string());
+            self.library.add(&key, content.file.clone());
+            content.project.iter().for_each(|project| self.globals.add(project, &mut self.library));
             self.unreadable.remove(&id);
             let tree = self.entries.remove(&id).and_then(|old| old.tree);
-            let (asset, changed) = (asset.clone(), self.clock);
-            self.entries
-                .insert(id, Entry { asset, key, changed, compiled: 0, tree, problems: None });
+            let (content, label, changed) = (content.clone(), asset.label.clone(), self.clock);
+            self.entries.insert(
+                id,
+                Entry { content, label, key, changed, compiled: 0, tree, problems: None },
+            );
         }
         let gone: Vec<_> = self.entries.extract_if(.., |id, _| !assets.contains(*id)).collect();
         for (_, Entry { key, .. }) in gone {
@@ -131,37 +160,39 @@ impl Trees {
         before.is_none_or(|before| before.to_string() != problems.to_string()).then_some(problems)
     }
 
-    /// An asset and all that `next` leads to from it, or `None` while one of them is still loading.
-    fn reach<'t, Next: Iterator<Item = &'t Handle<TreeAsset>>>(
-        &'t self,
-        id: Id,
-        next: impl Fn(&'t Content) -> Next,
-    ) -> Option<Vec<&'t Entry>> {
+    /// Returns an asset and its subtrees, at any depth, as far as they are there.
+    fn with_subtrees(&self, id: Id) -> Vec<&Entry> {
         let (mut reached, mut seen, mut to_visit) = (Vec::new(), BTreeSet::from([id]), vec![id]);
         while let Some(id) = to_visit.pop() {
-            match self.entries.get(&id) {
-                Some(entry) => {
-                    let next = next(&entry.asset.content).map(Handle::id);
-                    to_visit.extend(next.filter(|id| seen.insert(*id)));
-                    reached.push(entry);
-                }
-                None if self.unreadable.contains_key(&id) => {}
-                None => return None,
+            if let Some(entry) = self.entries.get(&id) {
+                let next = entry.content.subtrees.iter().map(Handle::id);
+                to_visit.extend(next.filter(|id| seen.insert(*id)));
+                reached.push(entry);
             }
         }
-        Some(reached)
+        reached
     }
 
-    /// Whether all that an asset needs is there, and some of it is newer than its tree.
-    fn is_due(&self, id: Id, entry: &Entry) -> bool {
-        let is_newer = |used: &Entry| {
-            used.changed.max(self.library_changed) > entry.compiled
-                || used.asset.content.has_loose_ends
+    /// Returns the assets that have all that they need, and some of it newer than their tree.
+    fn due(&self) -> Vec<Id> {
+        let mut ready = BTreeSet::from_iter(self.entries.keys().chain(self.unreadable.keys()));
+        let mut count = 0;
+        while std::mem::replace(&mut count, ready.len()) != count {
+            for (id, Entry { content, .. }) in &self.entries {
+                let mut needed = content.subtrees.iter().chain(&content.candidates);
+                if ready.contains(id) && !needed.all(|other| ready.contains(&other.id())) {
+                    ready.remove(id);
+                }
+            }
+        }
+        let is_due = |(id, entry): &(&Id, &Entry)| {
+            let is_newer = |used: &Entry| {
+                used.changed.max(self.library_changed) > entry.compiled
+                    || used.content.has_loose_ends
+            };
+            ready.contains(id) && self.with_subtrees(**id).into_iter().any(is_newer)
         };
-        self.reach(id, |content| content.subtrees.iter().chain(&content.candidates)).is_some()
-            && self
-                .reach(id, |content| content.subtrees.iter())
-                .is_some_and(|used| used.into_iter().any(is_newer))
+        self.entries.iter().filter(is_due).map(|(id, _)| *id).collect()
     }
 
     /// Gives the problems, if they are news.
@@ -169,17 +200,20 @@ impl Trees {
         let entry = self.entries.get_mut(&id)?;
         entry.compiled = self.clock;
         let before = entry.problems.take().map(|problems| problems.to_string());
-        match self.library.load_added(&entry.key, entry.asset.label.as_deref()) {
+        let own = self.library.globals().clone();
+        let globals = self.globals.of(entry.content.project.as_ref(), &self.library).clone();
+        match self.library.set_globals(globals).load_added(&entry.key, entry.label.as_deref()) {
             Ok(tree) => entry.tree = Some(tree),
             Err(problems) => entry.problems = Some(problems),
         }
+        self.library.set_globals(own);
         entry.problems.clone().filter(|problems| Some(problems.to_string()) != before)
     }
 
     /// Logs the warnings of the trees just compiled. A subtree's count only where it is used, since
     /// its variables may come from outside.
     fn warn(&self, compiled: &[Id]) {
-        let contents = self.entries.values().map(|entry| &entry.asset.content);
+        let contents = self.entries.values().map(|entry| &entry.content);
         let included: BTreeSet<_> = contents
             .flat_map(|content| content.subtrees.iter().chain(&content.candidates).map(Handle::id))
             .collect();
@@ -204,6 +238,7 @@ impl fmt::Debug for Trees {
 pub(crate) fn compile_trees(
     mut trees: ResMut<Trees>,
     assets: Res<Assets<TreeAsset>>,
+    linked: Res<Assets<Linked>>,
     mut failures: MessageReader<AssetLoadFailedEvent<TreeAsset>>,
     mut errors: MessageWriter<BehaviorError>,
 ) {
@@ -213,7 +248,7 @@ pub(crate) fn compile_trees(
         errors.write(error);
     };
     let quiet = trees.bypass_change_detection();
-    quiet.follow(&assets);
+    quiet.follow(&assets, &linked);
     for failure in failures.read() {
         if let Some(problems) = quiet.note_failure(failure) {
             report(failure.id, problems);
@@ -222,8 +257,7 @@ pub(crate) fn compile_trees(
     if trees.settled == trees.clock {
         return;
     }
-    let due = trees.entries.iter().filter(|(id, entry)| trees.is_due(**id, entry));
-    let due: Vec<_> = due.map(|(id, _)| *id).collect();
+    let due = trees.due();
     for id in &due {
         if let Some(problems) = trees.compile(*id) {
             report(*id, problems);
@@ -231,4 +265,27 @@ pub(crate) fn compile_trees(
     }
     trees.warn(&due);
     trees.settled = trees.clock;
+}
+
+/// Looks again for what the trees with errors lack. Bevy's watcher tells only of files that are loaded.
+pub(crate) fn retry_missing(
+    trees: Res<Trees>,
+    time: Option<Res<Time<Real>>>,
+    mut search: Local<Option<Task<()>>>,
+    mut paused: Local<Duration>,
+) {
+    if search.as_ref().is_some_and(|task| !task.is_finished()) {
+        return;
+    }
+    *paused += time.map_or(Duration::ZERO, |time| time.delta());
+    if *paused < RETRY_PAUSE {
+        return;
+    }
+    let failed = trees.entries.values().filter(|entry| entry.problems.is_some());
+    let lacking: Vec<_> = failed.filter_map(|entry| entry.content.lack.clone()).collect();
+    *paused = Duration::ZERO;
+    if !lacking.is_empty() && trees.server.watching_for_changes() {
+        let linker = trees.linker.clone();
+        *search = Some(IoTaskPool::get().spawn(async move { linker.retry(lacking).await }));
+    }
 }

@@ -57,6 +57,10 @@ fn every_format_loads() {
         assert_eq!(first_tick(&mut game, path), ["dig 1"], "{path}");
     }
     assert_eq!(first_tick(&mut game, "project.b3#rest"), ["rest 1"]);
+    let mut alone = behavior3_project();
+    alone["trees"].as_array_mut().unwrap().remove(0);
+    game.write("alone.b3", alone);
+    assert_eq!(first_tick(&mut game, "alone.b3#dig"), ["dig 1"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bevy_app::prelude::*;
 use bevy_asset::io::memory::{Dir, MemoryAssetReader};
-use bevy_asset::io::{AssetSourceBuilder, AssetSourceId};
+use bevy_asset::io::{AssetReader, AssetSourceBuilder, AssetSourceId};
 use bevy_asset::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_time::{Time, TimePlugin, TimeUpdateStrategy, Virtual};
@@ -30,14 +30,24 @@ impl Game {
     }
 
     pub fn with(plugin: BehaviorPlugin) -> Game {
+        Game::reading(plugin, AssetPlugin::default(), |files| files)
+    }
+
+    /// An app that reads its files through the reader that `wrap` returns.
+    pub fn reading<R: AssetReader>(
+        plugin: BehaviorPlugin,
+        assets: AssetPlugin,
+        wrap: impl Fn(MemoryAssetReader) -> R + Send + Sync + 'static,
+    ) -> Game {
         // Keeps the errors that tests cause on purpose off standard error.
         log::set_max_level(log::LevelFilter::Error);
         let (mut app, files) = (App::new(), Dir::default());
         let root = files.clone();
-        let source =
-            AssetSourceBuilder::new(move || Box::new(MemoryAssetReader { root: root.clone() }));
+        let source = AssetSourceBuilder::new(move || {
+            Box::new(wrap(MemoryAssetReader { root: root.clone() }))
+        });
         app.register_asset_source(AssetSourceId::Default, source)
-            .add_plugins((TaskPoolPlugin::default(), AssetPlugin::default(), TimePlugin, plugin))
+            .add_plugins((TaskPoolPlugin::default(), assets, TimePlugin, plugin))
             .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(250)))
             .init_resource::<Journal>();
         let mut game = Game { app, files };

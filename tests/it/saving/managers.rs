@@ -30,7 +30,10 @@ impl Crowd {
         }
         // Under a cap a sleeper can miss a global that changes and changes back, while a snapshot
         // taken in between wakes it.
-        let flips_globals = case.trees[TOP].to_string().contains(r#""key":"global"#);
+        let has = |tree: &serde_json::Value, text| tree.to_string().contains(text);
+        let flips_globals = has(&case.trees[TOP], r#""key":"global"#)
+            || (has(&case.trees[TOP], "SubTree")
+                && case.trees.values().any(|tree| has(tree, r#":"global"#)));
         manager.set_frame_cap((case.seed % 3 < 2 && !flips_globals).then_some(2));
         Crowd { manager, tree, dice: Rng::new(case.seed), world: World::default() }
     }

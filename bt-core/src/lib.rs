@@ -54,6 +54,7 @@ mod node;
 mod persist;
 pub mod project;
 mod schedule;
+pub mod testing;
 pub mod trace;
 mod vm;
 
@@ -75,13 +76,14 @@ pub use format::abort_type::AbortType;
 pub use format::document::{Document, NodeSpec};
 pub use format::{document, export, meta};
 pub use node::host::{
-    AccessError, Capture, Event, Fault, Host, LogLevel, LogLine, Mut, Ref, Request, RequestMut,
+    AccessError, Capture, Event, Fault, Host, LogLevel, LogLine, Mut, Ref, Reports, Request,
+    RequestMut,
 };
 pub use node::registry::{Plugin, Registry, RegistryError};
 pub use node::{
     Bind, ChildMoves, Condition, Ending, Expression, Field, Key, ListedChild, Loader, Node,
     NodeDefinition, NodeError, NodeExecutor, NodeResult, NodeState, Out, Serde, Service, Setting,
-    Status, Transient, VariableField,
+    Status, Task, Transient, VariableField,
 };
 pub use persist::migrate::Change;
 pub use persist::reload::Reload;
@@ -92,7 +94,7 @@ pub use project::library::Watcher;
 #[cfg(feature = "hecs-0-11")]
 pub use schedule::hecs_0_11;
 pub use schedule::manager::{AgentMut, AgentRef, Manager, ManagerSnapshot};
-pub use schedule::{Frame, Reports, Schedule, Scheduler, Turn};
+pub use schedule::{Frame, Schedule, Scheduler, Turn};
 pub use vm::Context;
 pub use vm::tree::{NodeRef, Tree, Variable, VariableName};
 pub use vm::variables::{Globals, WriteError};

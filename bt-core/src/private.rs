@@ -8,10 +8,15 @@ use serde::Serialize;
 
 use crate::base::value::Repr;
 use crate::format::meta::{FieldMeta, NodeMeta, PluginMeta};
+pub use crate::node::parameters::{
+    Lender, Need, NotClone, Parameter, Plan, Probe, Reach, Source, share_host,
+};
 pub use crate::node::registry::Registration;
+pub use crate::node::{GenericNode, TaskState};
 use crate::{Field, FromValue, NodeDefinition, NodeError, NodeResult, Status, Value};
 
 /// Marks a definition as that of the Rust type `T`, in a crate.
+#[track_caller]
 pub fn defined_by<T: 'static>(
     definition: NodeDefinition,
     name: &str,
@@ -19,8 +24,18 @@ pub fn defined_by<T: 'static>(
 ) -> NodeDefinition {
     NodeDefinition {
         rust_type: Some(TypeId::of::<T>()),
+        location: std::panic::Location::caller(),
         ..definition.in_plugin(&PluginMeta::new(name, version))
     }
+}
+
+/// [`GenericNode::definition`]
+pub type Define = fn(fn(&mut NodeMeta)) -> NodeDefinition;
+
+/// Fails to compile if a generic node cannot have its types.
+pub const fn checked<N: GenericNode>() -> Define {
+    let () = N::CHECKS;
+    N::definition
 }
 
 /// The metadata that a field's type gives.

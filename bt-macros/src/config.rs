@@ -1,13 +1,14 @@
-//! One config field: its `#[config(…)]`, the checks on it, and its metadata.
+//! One config field: its `#[config(…)]`, the checks that the compiler makes on it, and its metadata.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, Result, Token, Type};
+use syn::{Attribute, Expr, Result, Token, Type};
 
 use crate::attrs;
-use crate::literals::{is_constant, is_optional, is_whole, items, number};
+use crate::check::Check;
+use crate::literals::{is_constant, is_optional, is_whole, number};
 
 const KNOWN: &str = "default, min, max, name, alias, deprecated, multiple, bind, skip";
 
@@ -23,8 +24,8 @@ pub struct ConfigField {
     pub bind: Option<Span>,
     description: String,
     default: Option<FieldDefault>,
-    min: Option<Expr>,
-    max: Option<Expr>,
+    pub min: Option<Expr>,
+    pub max: Option<Expr>,
     multiple: Option<Span>,
     deprecated: Option<String>,
 }
@@ -84,7 +85,6 @@ impl ConfigField {
                 Ok(())
             })?;
         }
-        field.check_literals()?;
         Ok(field)
     }
 
@@ -93,8 +93,8 @@ impl ConfigField {
         heck::AsLowerCamelCase(ident.unraw().to_string()).to_string()
     }
 
-    pub fn has_given_default(&self) -> bool {
-        matches!(self.default, Some(FieldDefault::Given(_)))
+    pub fn given_default(&self) -> Option<&Expr> {
+        if let Some(FieldDefault::Given(default)) = &self.default { Some(default) } else { None }
     }
 
     /// Whether its attributes say anything that depends on its type.
@@ -105,46 +105,13 @@ impl ConfigField {
             || self.multiple.is_some()
     }
 
-    /// What can be told from the tokens alone.
-    fn check_literals(&self) -> Result<()> {
-        let type_tokens = self.ty.to_token_stream().to_string();
-        let inner = type_tokens.split_once('<').map_or("", |(_, inner)| inner);
-        if inner.parse().is_ok_and(|tokens| attrs::find_ident(tokens, "Bind").is_some())
-            && !self.is_skipped
-        {
-            return Err(Error::new_spanned(
-                &self.ty,
-                "`Bind` goes around the whole field, as in `Bind<Option<T>>` or `Bind<Vec<T>>`",
-            ));
-        }
-        let [min, max] = [&self.min, &self.max].map(|bound| bound.as_ref().and_then(number));
-        if min.zip(max).is_some_and(|(min, max)| min > max) {
-            return Err(Error::new_spanned(&self.min, "`min` is above `max`"));
-        }
-        let is_outside =
-            |value| min.is_some_and(|min| value < min) || max.is_some_and(|max| value > max);
-        if let Some(FieldDefault::Given(default)) = &self.default
-            && let Some(outside) =
-                items(default).iter().find(|item| number(item).is_some_and(is_outside))
-        {
-            return Err(Error::new_spanned(
-                outside,
-                "the default is outside the field's `min` and `max`",
-            ));
-        }
-        Ok(())
-    }
-
-    /// What only the compiler can tell, as constants that fail at the user's own token.
-    pub fn checks(&self, is_read_only: bool) -> TokenStream {
+    /// What only the compiler can tell.
+    pub fn checks(&self, is_read_only: bool) -> Vec<Check> {
         let ty = &self.ty;
         let of_type = |span: Span| quote_spanned!(span=> <#ty as ::bt_core::Field>);
-        let mut checks = TokenStream::new();
+        let mut checks = Vec::new();
         let mut require = |span: Span, holds: TokenStream, message: &str| {
-            checks.extend(quote_spanned! {span=>
-                #[allow(clippy::all)]
-                const _: () = ::core::assert!(#holds, #message);
-            });
+            checks.push(Check { span, holds, message: message.into() });
         };
         let field = of_type(ty.span());
         if is_read_only {
@@ -247,11 +214,12 @@ impl ConfigField {
         }}
     }
 
-    /// An expression that gives an `Option<Self>`, with each field loaded by `load`.
+    /// An expression that gives an `Option<Self>`, with each field loaded by `load`, and one `other`.
     ///
     /// Every field is loaded before any failure counts, so that all errors are reported.
     pub fn construct(
         fields: &[ConfigField],
+        other: Option<TokenStream>,
         load: impl Fn(&ConfigField) -> TokenStream,
     ) -> TokenStream {
         let idents = fields.iter().map(|field| &field.ident);
@@ -262,24 +230,7 @@ impl ConfigField {
         });
         quote! {{
             let _loaded = (#(#loads,)*);
-            ::core::option::Option::Some(Self { #(#idents: _loaded.#indexes?,)* })
+            ::core::option::Option::Some(Self { #(#idents: _loaded.#indexes?,)* #other })
         }}
-    }
-
-    /// Refuses two fields that files could not tell apart, or one with a name in `taken`.
-    pub fn check_names(fields: &[ConfigField], taken: &[&str]) -> Result<()> {
-        let mut seen: Vec<_> = taken.iter().map(|name| name.to_string()).collect();
-        for field in fields.iter().filter(|field| !field.is_skipped) {
-            for name in std::iter::once(&field.name).chain(&field.aliases) {
-                if seen.contains(name) {
-                    return Err(Error::new(
-                        field.ident.span(),
-                        format!("the node already has a field named `{name}`"),
-                    ));
-                }
-                seen.push(name.clone());
-            }
-        }
-        Ok(())
     }
 }

@@ -8,9 +8,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, Fields, Result};
 
-use crate::attrs;
 use crate::config::ConfigField;
 use crate::data::{Case, name_for_serde};
+use crate::{attrs, validate};
 
 pub fn impls(
     ident: &Ident,
@@ -43,8 +43,10 @@ pub fn impls(
     if let Some(span) = config.iter().find_map(|field| field.bind) {
         return Err(Error::new(span, "only a node's own field can be bound"));
     }
-    ConfigField::check_names(&config, &[])?;
-    if let Some(field) = config.iter().find(|field| derives_default && field.has_given_default()) {
+    validate::fields(&config, &[])?;
+    if let Some(field) =
+        config.iter().find(|field| derives_default && field.given_default().is_some())
+    {
         let message =
             "`derive(Default)` would ignore this field's default: leave it to `#[node_data]`";
         return Err(Error::new(field.ident.span(), message));
@@ -64,7 +66,7 @@ fn default(ident: &Ident, fields: &Fields, config: &[ConfigField]) -> TokenStrea
     for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
         let ty = &field.ty;
         limits.push(quote!(for<'any> #ty: ::core::default::Default));
-        values.push(match config.get(index).filter(|config| config.has_given_default()) {
+        values.push(match config.get(index).filter(|config| config.given_default().is_some()) {
             Some(config) => {
                 let json = config.default_json();
                 limits.push(quote!(for<'any> #ty: ::bt_core::FromValue));
@@ -89,7 +91,7 @@ fn as_config(ident: &Ident, fields: &[ConfigField]) -> TokenStream {
     let types = || config.iter().map(|field| &field.ty);
     // A field with attributes is surely config, so its type can be checked without a bound.
     let with_attributes = config.iter().filter(|field| field.has_rules());
-    let checks = with_attributes.map(|field| field.checks(false));
+    let checks = with_attributes.flat_map(|field| field.checks(false)).map(|check| check.item());
     let plain_types = config.iter().filter(|field| !field.has_rules()).map(|field| &field.ty);
     let is_field = bounds(plain_types, quote!(::bt_core::Field));
     let is_read = bounds(types(), quote!(::bt_core::FromValue));
@@ -97,9 +99,10 @@ fn as_config(ident: &Ident, fields: &[ConfigField]) -> TokenStream {
     let (metas, writing_types) = (config.iter().map(|field| field.meta()), types());
     let load = ConfigField::construct(
         fields,
+        None,
         |ConfigField { name, .. }| quote!(_setting.member(#name, _loader)),
     );
-    let read = ConfigField::construct(fields, |field| {
+    let read = ConfigField::construct(fields, None, |field| {
         let (name, default) = (&field.name, field.default_json());
         quote!(::bt_core::__private::member(value, #name, || #default))
     });

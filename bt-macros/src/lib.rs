@@ -22,20 +22,28 @@
 //! # Ok::<(), bt_core::Diagnostics>(())
 //! ```
 
+// A node goes through three passes. `options`, `config` and `signature` parse it, `validate` refuses what
+// cannot work, and `node`, `function`, `lending` and `generic` expand it.
 mod attrs;
+mod check;
 mod config;
 mod data;
 mod data_enum;
 mod data_struct;
 mod function;
+mod generic;
+mod lending;
 mod literals;
 mod node;
 mod options;
+mod reach;
 mod recover;
+mod signature;
+mod validate;
 
 use proc_macro::TokenStream;
 
-/// Makes a struct or a function into a node type.
+/// Makes a struct or a function into a node type, or names a generic one.
 #[proc_macro_attribute]
 pub fn node_executor(options: TokenStream, item: TokenStream) -> TokenStream {
     node::expand(options.into(), item.into()).into()

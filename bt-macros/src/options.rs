@@ -1,6 +1,6 @@
 //! What stands in the brackets of `#[node_executor(…)]`.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::parse::Parser;
 use syn::{Error, Result};
@@ -25,53 +25,32 @@ const KINDS: [(&str, Kind); 5] = [
 ];
 
 const KNOWN: &str = "action, condition, decorator, composite, service, name, display_name, category, alias, \
-                     deprecated, chance, decides, pure, keeps_state, observes, flow, manual";
-
-/// Each declaration, with the kinds that can make it.
-const DECLARATIONS: [(&str, &[Kind], &str); 5] = [
-    (
-        "chance",
-        &[Kind::Action, Kind::Condition, Kind::Decorator, Kind::Composite, Kind::Service],
-        "",
-    ),
-    ("decides", &[Kind::Decorator, Kind::Composite], "a decorator or a composite"),
-    ("pure", &[Kind::Condition, Kind::Decorator], "a condition, or a decorator that observes"),
-    (
-        "keeps_state",
-        &[Kind::Action, Kind::Decorator, Kind::Composite, Kind::Service],
-        "a node with state, and a condition has none",
-    ),
-    ("observes", &[Kind::Decorator], "a decorator; every condition can observe"),
-];
-
-const FLOWS: [(&str, &[Kind]); 8] = [
-    ("Sequence", &[Kind::Composite]),
-    ("Selector", &[Kind::Composite]),
-    ("Pass", &[Kind::Decorator]),
-    ("Invert", &[Kind::Decorator]),
-    ("Succeed", &[Kind::Decorator]),
-    ("Fail", &[Kind::Decorator]),
-    ("SubTree", &[Kind::Action]),
-    ("Named", &[Kind::Action, Kind::Condition, Kind::Decorator]),
-];
+                     deprecated, chance, decides, pure, keeps_state, observes, flow, manual, struct_name";
 
 pub struct Options {
-    pub kind: Kind,
+    pub kind: Option<Kind>,
     pub name: Option<String>,
+    pub struct_name: Option<Ident>,
     pub flow: Option<Ident>,
-    /// Where `observes` stands.
-    pub observes: Option<Span>,
     pub is_manual: bool,
     /// Statements that fill in a `meta`.
     pub settings: TokenStream,
+    /// Every key, where it stands.
+    pub keys: Vec<Ident>,
 }
 
 impl Options {
+    pub fn key(&self, name: &str) -> Option<&Ident> {
+        self.keys.iter().find(|key| *key == name)
+    }
+
     pub fn parse(tokens: TokenStream) -> Result<Options> {
         let (mut kind, mut name, mut flow, mut is_manual) = (None, None, None::<Ident>, false);
-        let (mut settings, mut seen, mut declared) = (TokenStream::new(), Vec::new(), Vec::new());
+        let mut struct_name = None;
+        let (mut settings, mut seen, mut keys) = (TokenStream::new(), Vec::new(), Vec::new());
         let parser = syn::meta::parser(|meta| {
             let (key, ident) = (attrs::key(&meta, &mut seen)?, meta.path.require_ident()?.clone());
+            keys.push(ident.clone());
             if let Some((_, found)) = KINDS.iter().find(|(word, _)| *word == key) {
                 return kind
                     .replace(*found)
@@ -79,6 +58,7 @@ impl Options {
             }
             match key.as_str() {
                 "name" => name = Some(type_name(&meta)?.value()),
+                "struct_name" => struct_name = Some(rust_name(&meta)?),
                 "flow" => flow = Some(meta.value()?.parse()?),
                 "manual" => is_manual = true,
                 "display_name" | "category" => {
@@ -104,23 +84,22 @@ impl Options {
                 }
                 _ => return Err(attrs::unknown_key(&meta, &key, KNOWN)),
             }
-            declared.push(ident);
             Ok(())
         });
         parser.parse2(tokens)?;
-        let missing =
-            "say which kind of node this is: action, condition, decorator, composite or service";
-        let kind = kind.ok_or_else(|| Error::new(Span::call_site(), missing))?;
-        check_declarations(kind, &declared)?;
         if let Some(flow) = &flow {
-            check_flow(kind, flow)?;
             settings.extend(
                 quote!(meta.flow = ::core::option::Option::Some(::bt_core::meta::Flow::#flow);),
             );
         }
-        let observes = declared.iter().find(|ident| *ident == "observes").map(Ident::span);
-        Ok(Options { kind, name, flow, observes, is_manual, settings })
+        Ok(Options { kind, name, struct_name, flow, is_manual, settings, keys })
     }
+}
+
+/// An identifier, with or without quotes.
+fn rust_name(meta: &syn::meta::ParseNestedMeta) -> Result<Ident> {
+    let value = meta.value()?;
+    if value.peek(syn::LitStr) { value.parse::<syn::LitStr>()?.parse() } else { value.parse() }
 }
 
 fn type_name(meta: &syn::meta::ParseNestedMeta) -> Result<syn::LitStr> {
@@ -139,32 +118,5 @@ fn abort_type(text: &syn::LitStr) -> Result<TokenStream> {
         "lower-priority" => Ok(quote!(LowerPriority)),
         "both" => Ok(quote!(Both)),
         _ => Err(Error::new(text.span(), r#"expected "self", "lower-priority" or "both""#)),
-    }
-}
-
-fn check_declarations(kind: Kind, declared: &[Ident]) -> Result<()> {
-    for ident in declared {
-        if let Some((_, _, who)) =
-            DECLARATIONS.iter().find(|(word, kinds, _)| ident == word && !kinds.contains(&kind))
-        {
-            return Err(Error::new(ident.span(), format!("`{ident}` is for {who}")));
-        }
-        if ident == "pure" && declared.iter().any(|other| other == "chance") {
-            return Err(Error::new(ident.span(), "a node that draws on chance is not `pure`"));
-        }
-    }
-    Ok(())
-}
-
-fn check_flow(kind: Kind, flow: &Ident) -> Result<()> {
-    let fitting: Vec<_> =
-        FLOWS.iter().filter(|(_, kinds)| kinds.contains(&kind)).map(|(name, _)| *name).collect();
-    match fitting.iter().any(|name| flow == name) {
-        true => Ok(()),
-        false if fitting.is_empty() => Err(Error::new(flow.span(), "a service has no flow")),
-        false => Err(Error::new(
-            flow.span(),
-            format!("the flows of this kind of node are: {}", fitting.join(", ")),
-        )),
     }
 }

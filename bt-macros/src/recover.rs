@@ -2,35 +2,55 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Attribute, FnArg, Item};
+use syn::{Attribute, FnArg, Item, parse_quote};
 
-use crate::function;
+use crate::options::Options;
+use crate::{generic, signature};
 
 /// The item, as a node that is never asked for its definition.
-pub fn node(item: TokenStream) -> TokenStream {
-    let (ident, declaration) = match syn::parse2(item.clone()) {
-        Ok(Item::Struct(item)) if item.generics.params.is_empty() => (item.ident, None),
-        Ok(Item::Fn(item)) => {
-            let (visibility, ident) = (&item.vis, function::struct_name(&item));
-            (ident.clone(), Some(quote!(#[allow(unused, missing_docs)] #visibility struct #ident;)))
+pub fn node(options: TokenStream, item: TokenStream) -> TokenStream {
+    let (ident, generics, items) = match syn::parse2(item.clone()) {
+        Ok(Item::Struct(parsed)) => (parsed.ident, parsed.generics, bare(item)),
+        Ok(Item::Fn(parsed)) => {
+            let chosen = Options::parse(options).ok().and_then(|options| options.struct_name);
+            let ident = signature::struct_name(&parsed, chosen);
+            if signature::collision(&parsed, &ident).is_some() {
+                return bare(item);
+            }
+            let (visibility, item, mut generics) = (parsed.vis, bare(item), parsed.sig.generics);
+            if generics.lifetimes().next().is_some() {
+                generics = parse_quote!();
+            }
+            let (marker, bounds) = (generic::marker(&generics), &generics.where_clause);
+            let items = quote! {
+                #item
+                #[allow(unused, missing_docs)]
+                #visibility struct #ident #generics #bounds { #marker }
+            };
+            (ident, generics, items)
+        }
+        Ok(Item::Type(syn::ItemType { vis, ident, .. })) => {
+            let items = quote!(#[allow(unused, missing_docs)] #vis struct #ident;);
+            (ident, parse_quote!(), items)
         }
         _ => return bare(item),
     };
-    let item = bare(item);
-    quote! {
-        #item
-        #declaration
-        impl ::bt_core::Node for #ident {
-            fn definition() -> ::bt_core::NodeDefinition {
-                ::core::unreachable!()
+    let never = quote!(::core::unreachable!());
+    let definition = match generics.params.is_empty() {
+        true => quote! {
+            impl ::bt_core::Node for #ident {
+                fn definition() -> ::bt_core::NodeDefinition { #never }
             }
-        }
-    }
+        },
+        false => generic::implement(&ident, &generics, &[], never),
+    };
+    quote!(#items #definition)
 }
 
 /// The item without any attribute that only the macros understand.
 pub fn bare(item: TokenStream) -> TokenStream {
-    let item = without(item, &["config", "state", "serde", "default", "doc"]);
+    let item =
+        without(item, &["config", "state", "component", "resource", "serde", "default", "doc"]);
     quote!(#[allow(unused, missing_docs)] #item)
 }
 

@@ -13,7 +13,7 @@ const LAYERS: &[&str] = &[
     "compile trace",
     "persist",
     "project",
-    "schedule private",
+    "schedule private testing",
 ];
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -10,11 +10,25 @@ use crate::vm::Code;
 /// A type that `#[node_executor]` made into a node.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a node",
-    note = "put `#[node_executor(…)]` on it"
+    note = "put `#[node_executor(…)]` on it",
+    note = "a generic node needs a name for each type: `#[node_executor] type IsStunned = Has<Stunned>;`"
 )]
 pub trait Node {
     /// Its metadata, and how to make one from a file's config.
     fn definition() -> NodeDefinition;
+}
+
+/// A generic type that `#[node_executor]` made into a pattern for nodes.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a generic node",
+    note = "`#[node_executor]` on a type alias names a generic node with its types"
+)]
+pub trait GenericNode {
+    /// Fails to compile if the node cannot have these types.
+    const CHECKS: ();
+
+    /// Its definition, once `rename` has had its metadata.
+    fn definition(rename: fn(&mut NodeMeta)) -> NodeDefinition;
 }
 
 type Build = dyn Fn(&mut Loader) -> Option<Code> + Send + Sync;

@@ -9,16 +9,18 @@ mod fields;
 pub(crate) mod host;
 mod listed_child;
 mod loader;
+pub(crate) mod parameters;
 pub(crate) mod registry;
 mod service;
 mod setting;
+mod task;
 mod transient;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use child_moves::ChildMoves;
-pub use definition::{Node, NodeDefinition};
+pub use definition::{GenericNode, Node, NodeDefinition};
 pub use error::NodeError;
 pub use expression::Expression;
 pub use field::{Field, Serde};
@@ -30,6 +32,7 @@ pub(crate) use loader::{Promises, Resources};
 pub use service::Service;
 pub use setting::Setting;
 pub(crate) use setting::SettingKind;
+pub use task::{Task, TaskState};
 pub use transient::Transient;
 
 use crate::Context;

@@ -3,9 +3,9 @@
 use super::pace::on_frame_clock;
 use super::read_only::ReadOnly;
 use super::timing::FrameTime;
-use super::{Reports, Schedule, Scheduler};
+use super::{Schedule, Scheduler};
 use crate::vm::Rest;
-use crate::{Agent, Host};
+use crate::{Agent, Host, Reports};
 
 /// A frame that has begun, for an engine that cannot lend all its agents at once, or that has threads
 /// of its own. Any other calls [`Scheduler::tick`].

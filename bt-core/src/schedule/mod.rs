@@ -17,5 +17,4 @@ mod timing;
 
 pub use agent_schedule::Schedule;
 pub use frame::{Frame, Turn};
-pub use read_only::Reports;
 pub use scheduler::Scheduler;

@@ -1,28 +1,6 @@
 //! The host as agents see it while they tick on several threads.
 
-use crate::{Entity, Fault, Host, LogLine, Request, RequestMut};
-
-/// The faults and log lines of agents that ticked on another thread, in order.
-#[derive(Debug, Default)]
-pub struct Reports(Vec<Report>);
-
-#[derive(Debug)]
-enum Report {
-    Fault(Fault),
-    Log(LogLine),
-}
-
-impl Reports {
-    /// Hands them all to a host, and leaves none.
-    pub fn deliver(&mut self, host: &mut dyn Host) {
-        for report in self.0.drain(..) {
-            match report {
-                Report::Fault(fault) => host.fault(fault),
-                Report::Log(line) => host.log(line),
-            }
-        }
-    }
-}
+use crate::{Entity, Fault, Host, LogLine, Reports, Request, RequestMut};
 
 pub(super) struct ReadOnly<'h, H: ?Sized> {
     pub host: &'h H,
@@ -57,10 +35,10 @@ impl<H: Host + ?Sized> Host for ReadOnly<'_, H> {
     }
 
     fn fault(&mut self, fault: Fault) {
-        self.reports.0.push(Report::Fault(fault));
+        self.reports.push_fault(fault);
     }
 
     fn log(&mut self, line: LogLine) {
-        self.reports.0.push(Report::Log(line));
+        self.reports.push_log(line);
     }
 }

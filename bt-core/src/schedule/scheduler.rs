@@ -106,7 +106,7 @@ impl Scheduler {
         let mut due: Vec<_> = agents.into_iter().filter_map(poll).collect();
         let first_pass = frame.arrange(&mut due);
         let tick_all = |agents: &mut [(super::Turn, (&mut Agent, &mut Schedule))]| {
-            let mut reports = super::Reports::default();
+            let mut reports = crate::Reports::default();
             for (_, (agent, schedule)) in agents {
                 frame.tick_read_only(agent, schedule, host, &mut reports);
             }

@@ -256,6 +256,51 @@ impl<'a> Context<'a> {
     }
 }
 
+// What parameters and async actions do with it.
+impl<'a> Context<'a> {
+    #[inline(always)]
+    pub(crate) fn host(&self) -> &dyn Host {
+        self.host
+    }
+
+    #[inline(always)]
+    pub(crate) fn host_mut(&mut self) -> &mut dyn Host {
+        self.host
+    }
+
+    /// Takes its host out, and leaves an empty one until [`Context::put_host`].
+    #[inline(always)]
+    pub(crate) fn take_host(&mut self) -> &'a mut (dyn Host + 'a) {
+        // A `()` takes no memory, so nothing is leaked.
+        std::mem::replace(&mut self.host, Box::leak(Box::new(())))
+    }
+
+    #[inline(always)]
+    pub(crate) fn put_host(&mut self, host: &'a mut (dyn Host + 'a)) {
+        self.host = host;
+    }
+
+    /// Sets references to despawned entities to null, after writes that could not ask the host.
+    #[inline(never)]
+    pub(crate) fn forget_dead(&mut self) {
+        if !self.blackboard().holds_only_living(self.host) {
+            let host = self.take_host();
+            self.blackboard_mut().forget_dead(host);
+            self.put_host(host);
+        }
+    }
+
+    /// Asks for the next tick, even if the node has called [`Context::sleep`].
+    pub(crate) fn stay_awake(&mut self) {
+        self.is_busy = true;
+    }
+
+    /// Reports an error of the current node that it cannot return.
+    pub(crate) fn report_error(&mut self, error: crate::NodeError) {
+        run::fail(self, error);
+    }
+}
+
 /// Time, chance and the node itself.
 impl<'a> Context<'a> {
     /// Returns the seconds that this tick covers.

@@ -9,18 +9,7 @@ enum NotAStruct {}
 struct Unnamed(f64);
 
 #[node_executor(action)]
-struct Generic<T> {
-    value: T,
-}
-
-#[node_executor(action)]
-fn generic_function<T>(_value: T) {}
-
-#[node_executor(action)]
 fn hidden_generic(_value: impl Into<f64>) {}
-
-#[node_executor(action)]
-async fn asynchronous() {}
 
 #[node_executor(action)]
 fn owns_the_context(_ctx: Context) {}
@@ -42,5 +31,16 @@ fn changes_its_config(_count: &mut u32) {}
 
 #[node_executor(action)]
 fn unnamed_parameter(_: f64) {}
+
+#[node_data]
+struct Aim {
+    since: f64,
+}
+
+#[node_executor(action)]
+fn aim(#[state] _aim: &mut Aim) {}
+
+#[node_executor(action, struct_name = Other)]
+struct NamedTwice;
 
 fn main() {}

@@ -2,14 +2,17 @@
 
 mod agent;
 mod fields;
+mod generics;
 mod globals;
 mod hooks;
 mod host;
 mod observers;
+mod parameters;
 mod registry;
 mod scopes;
 mod skipping;
 mod subtrees;
+mod tasks;
 mod timers;
 
 use bt_core::prelude::*;

@@ -8,7 +8,7 @@ mod request;
 
 pub use events::Event;
 pub(crate) use events::Outbox;
-pub use report::{Capture, Fault, LogLevel, LogLine};
+pub use report::{Capture, Fault, LogLevel, LogLine, Reports};
 pub use request::{AccessError, Mut, Ref, Request, RequestMut};
 
 use crate::{Entity, Value};

@@ -135,6 +135,41 @@ impl fmt::Display for LogLine {
     }
 }
 
+/// The faults and log lines of agents that ticked on another thread, in order.
+#[derive(Debug, Default)]
+pub struct Reports(Vec<Report>);
+
+#[derive(Debug)]
+enum Report {
+    Fault(Fault),
+    Log(LogLine),
+}
+
+impl Reports {
+    pub(crate) fn push_fault(&mut self, fault: Fault) {
+        self.0.push(Report::Fault(fault));
+    }
+
+    pub(crate) fn push_log(&mut self, line: LogLine) {
+        self.0.push(Report::Log(line));
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Hands them all to a host, and leaves none.
+    pub fn deliver(&mut self, host: &mut dyn Host) {
+        for report in self.0.drain(..) {
+            match report {
+                Report::Fault(fault) => host.fault(fault),
+                Report::Log(line) => host.log(line),
+            }
+        }
+    }
+}
+
 /// Where a host's reports go unless it takes them: to the `log` crate's logger if there is one, else
 /// to standard error. `level` is `None` for a fault.
 pub(super) fn print(level: Option<LogLevel>, line: &dyn fmt::Display) {

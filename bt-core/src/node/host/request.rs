@@ -169,6 +169,21 @@ pub struct Ref<'w, T: Send + Sync + 'static>(&'w T);
 /// A component or resource, borrowed from the host to be written.
 pub struct Mut<'w, T: Send + Sync + 'static>(&'w mut T);
 
+impl<'w, T: Send + Sync> Ref<'w, T> {
+    #[inline(always)]
+    pub(crate) fn into_inner(self) -> &'w T {
+        self.0
+    }
+}
+
+impl<'w, T: Send + Sync> Mut<'w, T> {
+    #[inline(always)]
+    pub(crate) fn into_inner(self) -> &'w mut T {
+        // SAFETY: the guard is never used or dropped again, so this is the only such reference.
+        unsafe { std::ptr::read(&std::mem::ManuallyDrop::new(self).0) }
+    }
+}
+
 impl<T: Send + Sync> Deref for Ref<'_, T> {
     type Target = T;
     fn deref(&self) -> &T {

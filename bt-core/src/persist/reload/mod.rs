@@ -4,9 +4,10 @@ mod trees;
 
 pub use trees::Reload;
 
+use crate::node::TaskState;
 use crate::node::host::Outbox;
 use crate::persist::migrate::{
-    Change, Matcher, Outlines, Past, Plan, Run, States, blocks_of, copy_states, migrate,
+    Change, Matcher, Matching, Outlines, Past, Plan, Run, States, blocks_of, copy_states, migrate,
 };
 use crate::vm::transfer::Block;
 use crate::{Agent, Host, Tree};
@@ -40,7 +41,9 @@ impl Reloader {
             blocks_of(agent).iter().map(|(block, _)| block.tree().clone()).collect();
         let matching = self.matcher.matching(past, tree, &before);
         // The plan is made with copies, since the nodes that are halted still need their states.
-        let mut plan = Plan::new(past, &matching, &mut copy_states(agent));
+        let mut copies = copy_states(agent);
+        spoil_futures(agent, &matching, &mut copies);
+        let mut plan = Plan::new(past, &matching, &mut copies);
         if !plan.halts.is_empty() && !agent.halt_branches(&plan.halts, host, outbox) {
             plan.steps.clear();
         }
@@ -51,6 +54,19 @@ impl Reloader {
         let mut states = take_states(agent.block_mut());
         states.follow_children(past, &matching);
         migrate(agent, past, &matching, plan, states)
+    }
+}
+
+/// A future has its config with it, and a `Key` or an `Out` would mean another variable in a new tree.
+fn spoil_futures(agent: &Agent, matching: &Matching, states: &mut States) {
+    for (run, (block, _)) in blocks_of(agent).into_iter().enumerate() {
+        for (node, state) in block.own_states() {
+            if (state as &dyn std::any::Any).is::<TaskState>()
+                && matching.node((run, node)).is_some_and(|(tree, _)| !tree.is_same(block.tree()))
+            {
+                states.spoiled.insert((run, node), "its future belongs to the old tree".into());
+            }
+        }
     }
 }
 

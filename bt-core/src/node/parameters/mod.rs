@@ -1,0 +1,234 @@
+//! What the macro's output calls for `#[component]` and `#[resource]` parameters.
+//!
+//! A host lends one `&mut` or any number of `&`, and the context needs the host too. A [`Plan`] keeps
+//! what it can borrowed, and the other parameters are clones, which are written back. The plan is a
+//! constant, so all but its own path folds away. A wrong [`Reach`] costs a fault, and is never unsound.
+
+mod plan;
+mod stand_ins;
+
+use std::any::{Any, TypeId, type_name};
+use std::panic::resume_unwind;
+
+pub use plan::{Need, NotClone, Plan, Probe, Reach};
+use stand_ins::{Borrowed, Guarded};
+
+use crate::vm::with_host;
+use crate::{AccessError, Context, Entity, Host, NodeError, NodeResult, Request, RequestMut};
+
+/// Where a parameter comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The agent's entity.
+    Component,
+    /// No entity.
+    Resource,
+}
+
+/// Names a `&mut` parameter.
+pub type Written = (Source, TypeId);
+
+/// One parameter, for one call.
+#[derive(Debug)]
+pub struct Parameter<T> {
+    source: Source,
+    entity: Entity,
+    is_clone: bool,
+    /// `None` also if the host has none.
+    clone: Option<T>,
+}
+
+impl<T: Any + Send + Sync> Parameter<T> {
+    /// Creates one that is borrowed from the host.
+    #[inline(always)]
+    pub fn new(ctx: &Context, source: Source) -> Self {
+        Parameter { source, entity: ctx.entity(), is_clone: false, clone: None }
+    }
+
+    /// Makes it a clone, if there is a function for that.
+    #[inline(always)]
+    pub fn clone_with(
+        &mut self,
+        ctx: &mut Context,
+        writes: bool,
+        clone: Option<fn(&T) -> T>,
+    ) -> NodeResult<()> {
+        let Some(clone) = clone else { return Ok(()) };
+        // One that is written is asked for so, to meet a refusal before the function runs.
+        let found = if writes {
+            self.write(ctx.host_mut())?.map(|found| &*found)
+        } else {
+            self.read(ctx.host())
+        };
+        (self.clone, self.is_clone) = (found.map(clone), true);
+        Ok(())
+    }
+
+    /// Writes a clone back.
+    #[inline(always)]
+    pub fn write_back(mut self, ctx: &mut Context) -> NodeResult<()> {
+        if let Some(clone) = self.clone.take() {
+            let place = self.write(ctx.host_mut())?;
+            *place.ok_or_else(|| missing::<T>(self.source, self.entity, true))? = clone;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read<'w>(&self, host: &'w dyn Host) -> Option<&'w T> {
+        let found = Request::ask(|request| match self.source {
+            Source::Component => host.component(self.entity, request),
+            Source::Resource => host.resource(request),
+        });
+        found.map(crate::Ref::into_inner)
+    }
+
+    #[inline(always)]
+    fn write<'w>(&self, host: &'w mut dyn Host) -> Result<Option<&'w mut T>, AccessError> {
+        let found = RequestMut::ask::<T>(|request| match self.source {
+            Source::Component => host.component_mut(self.entity, request),
+            Source::Resource => host.resource_mut(request),
+        });
+        match found {
+            Ok(found) => Ok(Some(found.into_inner())),
+            Err(error) if error.refusal().is_some() => Err(error),
+            Err(_) => Ok(None),
+        }
+    }
+}
+
+#[cold]
+fn missing<T>(source: Source, entity: Entity, writes: bool) -> NodeError {
+    let (name, purpose) = (type_name::<T>(), if writes { "write" } else { "read" });
+    let (kind, hint) = match (source, entity) {
+        (Source::Resource, _) => ("resource", ""),
+        (Source::Component, Entity::PLACEHOLDER) => {
+            ("component", ", and the agent has no entity: see `Agent::with_entity`")
+        }
+        (Source::Component, _) => ("component", ""),
+    };
+    NodeError::new(format_args!("the host offers no {kind} `{name}` to {purpose}{hint}"))
+}
+
+/// What a [`Plan`] leaves of the host for the parameters that are no clones.
+pub struct Lender<'w> {
+    shared: Option<&'w dyn Host>,
+    exclusive: Option<&'w mut dyn Host>,
+}
+
+opaque_debug!(Lender<'_>);
+
+impl<'w> Lender<'w> {
+    /// Creates one for a function that has no context to share the host with.
+    #[inline(always)]
+    pub fn new(ctx: &'w mut Context, plan: Plan) -> Self {
+        match plan {
+            Plan::Writer(_) => Lender { shared: None, exclusive: Some(ctx.host_mut()) },
+            _ => Lender::reading(ctx),
+        }
+    }
+
+    /// Creates one for a condition.
+    #[inline(always)]
+    pub fn reading(ctx: &'w Context) -> Self {
+        Lender { shared: Some(ctx.host()), exclusive: None }
+    }
+
+    /// Returns an `Option<&T>`.
+    #[inline(always)]
+    pub fn read_optional<'p, T: Any + Send + Sync>(
+        &mut self,
+        parameter: &'p mut Parameter<T>,
+    ) -> NodeResult<Option<&'p T>>
+    where
+        'w: 'p,
+    {
+        Ok(match self.shared.filter(|_| !parameter.is_clone) {
+            Some(host) => parameter.read(host),
+            None => parameter.clone.as_ref(),
+        })
+    }
+
+    /// Returns an `Option<&mut T>`.
+    #[inline(always)]
+    pub fn write_optional<'p, T: Any + Send + Sync>(
+        &mut self,
+        parameter: &'p mut Parameter<T>,
+    ) -> NodeResult<Option<&'p mut T>>
+    where
+        'w: 'p,
+    {
+        Ok(match self.exclusive.take_if(|_| !parameter.is_clone) {
+            Some(host) => parameter.write(host)?,
+            None => parameter.clone.as_mut(),
+        })
+    }
+
+    /// Returns a `&T`.
+    #[inline(always)]
+    pub fn read<'p, T: Any + Send + Sync>(
+        &mut self,
+        parameter: &'p mut Parameter<T>,
+    ) -> NodeResult<&'p T>
+    where
+        'w: 'p,
+    {
+        let (source, entity) = (parameter.source, parameter.entity);
+        self.read_optional(parameter)?.ok_or_else(|| missing::<T>(source, entity, false))
+    }
+
+    /// Returns a `&mut T`.
+    #[inline(always)]
+    pub fn write<'p, T: Any + Send + Sync>(
+        &mut self,
+        parameter: &'p mut Parameter<T>,
+    ) -> NodeResult<&'p mut T>
+    where
+        'w: 'p,
+    {
+        let (source, entity) = (parameter.source, parameter.entity);
+        self.write_optional(parameter)?.ok_or_else(|| missing::<T>(source, entity, true))
+    }
+}
+
+/// Calls a function that takes both parameters and a context.
+#[inline(always)]
+pub fn share_host<R>(
+    ctx: &mut Context,
+    plan: Plan,
+    written: &[Written],
+    call: impl FnOnce(Lender, &mut Context) -> R,
+) -> R {
+    let mut lender = Lender { shared: None, exclusive: None };
+    if plan == Plan::Nothing && written.is_empty() {
+        return call(lender, ctx);
+    }
+    let host = ctx.take_host();
+    let result = if plan == Plan::Nothing {
+        let mut guarded = Guarded { host: &mut *host, entity: ctx.entity(), written };
+        let result = with_host(ctx, &mut guarded, |ctx| call(lender, ctx));
+        ctx.put_host(host);
+        result
+    } else {
+        match plan {
+            Plan::Writer(_) => lender.exclusive = Some(&mut *host),
+            _ => lender.shared = Some(&*host),
+        }
+        let mut borrowed = Borrowed {
+            host: lender.shared,
+            reports: Default::default(),
+            has_guessed: false.into(),
+        };
+        let result = with_host(ctx, &mut borrowed, |ctx| call(lender, ctx));
+        let Borrowed { mut reports, has_guessed, .. } = borrowed;
+        ctx.put_host(host);
+        if !reports.is_empty() {
+            reports.deliver(ctx.host_mut());
+        }
+        if has_guessed.get() {
+            ctx.forget_dead();
+        }
+        result
+    };
+    result.unwrap_or_else(|panic| resume_unwind(panic))
+}

@@ -1,6 +1,7 @@
 //! What a rollback does to each guard in each frame: copy it, hash it, or save and restore it.
 
 use bt_core::prelude::*;
+use bt_core::{ManagerSnapshot, Reload};
 
 use crate::{Case, DT, Subject, guard};
 
@@ -12,11 +13,16 @@ struct Rollback {
     right: u64,
 }
 
+fn at_work(tree: &Tree, index: usize) -> Agent {
+    let mut guard = Agent::new(tree);
+    (0..=index % 50).for_each(|_| _ = guard.tick(DT, &mut ()));
+    guard
+}
+
 fn rollback(case: &Case, work: fn(&Agent, &mut Agent, u64) -> bool) -> Rollback {
     let tree = guard::tree();
     let guard = |index: usize| {
-        let mut guard = Agent::new(&tree);
-        (0..=index % 50).for_each(|_| _ = guard.tick(DT, &mut ()));
+        let guard = at_work(&tree, index);
         let hash = guard.state_hash();
         (guard, Agent::new(&tree), hash)
     };
@@ -40,6 +46,54 @@ pub fn hash(case: &Case) -> Box<dyn Subject> {
 /// In memory, without a format.
 pub fn snapshot(case: &Case) -> Box<dyn Subject> {
     Box::new(rollback(case, |guard, spare, _| spare.restore(&guard.snapshot()).is_empty()))
+}
+
+/// A manager of guards, and what is done to it as a whole in each frame.
+struct Crowd {
+    manager: Manager,
+    trees: [Tree; 2],
+    work: fn(&mut Manager, &mut [Tree; 2]) -> bool,
+    hash: u64,
+    right: u64,
+}
+
+fn crowd(case: &Case, work: fn(&mut Manager, &mut [Tree; 2]) -> bool) -> Box<dyn Subject> {
+    let (trees, mut manager) = ([guard::tree(), guard::tree()], Manager::new());
+    (0..case.agents).for_each(|index| _ = manager.add(at_work(&trees[0], index)));
+    Box::new(Crowd { hash: manager.state_hash(), manager, trees, work, right: 0 })
+}
+
+/// Takes a checkpoint, and rolls back to it.
+pub fn checkpoint(case: &Case) -> Box<dyn Subject> {
+    crowd(case, |manager, _| manager.roll_back(&manager.checkpoint()).is_empty())
+}
+
+/// Writes JSON, reads it, and restores it.
+pub fn save(case: &Case) -> Box<dyn Subject> {
+    crowd(case, |manager, [tree, _]| {
+        let read = ManagerSnapshot::from_json(&manager.snapshot().to_json());
+        read.and_then(|read| manager.restore(&read, [&*tree]))
+            .is_ok_and(|changes| changes.is_empty())
+    })
+}
+
+/// Swaps the tree for another load of the same file.
+pub fn reload(case: &Case) -> Box<dyn Subject> {
+    crowd(case, |manager, trees| {
+        trees.reverse();
+        manager.reload(&Reload::swap(&trees[1], &trees[0]), &mut ()).is_empty()
+    })
+}
+
+impl Subject for Crowd {
+    fn frame(&mut self) {
+        let is_right = (self.work)(&mut self.manager, &mut self.trees);
+        self.right += if is_right { self.manager.len() as u64 } else { 0 };
+    }
+
+    fn checksum(&self) -> u64 {
+        if self.manager.state_hash() == self.hash { self.right } else { 0 }
+    }
 }
 
 impl Subject for Rollback {

@@ -33,6 +33,7 @@ mod json_flag;
 mod loading;
 mod opened;
 mod output;
+mod overwriting;
 mod progress;
 mod queries;
 mod rename;

@@ -140,6 +140,16 @@ impl Loading {
         self.globals.as_deref().or(project.and_then(Project::globals))
     }
 
+    /// Returns the files besides trees that loading the tree at `path` reads, each with what it is.
+    pub fn inputs(&self, path: &Path) -> Vec<(&'static str, PathBuf)> {
+        let project = self.project(path).ok().flatten();
+        let globals = self.globals_file(project.as_ref()).map(|file| ("the globals", file.into()));
+        let manifests = self.nodes.iter().chain(project.iter().flat_map(Project::nodes));
+        let own =
+            project.iter().map(|one| ("the project file", one.folder().join(Project::FILE_NAME)));
+        own.chain(globals).chain(manifests.map(|file| ("a manifest", file.clone()))).collect()
+    }
+
     /// Reads a scenario, and returns it with a library for the project that its tree belongs to.
     pub fn scenario(
         &self,

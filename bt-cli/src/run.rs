@@ -14,6 +14,7 @@ use bt_nodes::scenario::{DEFAULT_DT, Player, Scenario, TickReport};
 use crate::json_flag::JsonFlag;
 use crate::loading::{Loading, NewLibrary};
 use crate::output::{Failure, Outcome, Output};
+use crate::overwriting::check_output;
 use crate::timeline::Timeline;
 
 /// Where a run without `--ticks` gives up.
@@ -62,6 +63,7 @@ pub struct Run {
 impl Run {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
         let (mut player, scenario) = self.start(new_library)?;
+        self.check_outputs(scenario.as_ref())?;
         output.problems(player.agent().tree().warnings());
         if let Some(scenario) = &scenario {
             output.problems(&scenario.warnings(player.agent()));
@@ -107,6 +109,21 @@ impl Run {
         scenario.seed = self.seed.unwrap_or(scenario.seed);
         scenario.dt = self.dt.unwrap_or(scenario.dt);
         Ok((scenario.start(library)?, Some(scenario)))
+    }
+
+    fn check_outputs(&self, scenario: Option<&Scenario>) -> Result<(), Diagnostic> {
+        let tree = self.file.as_deref().or(scenario.and_then(Scenario::tree_file));
+        let shared =
+            self.loading.inputs(tree.or(self.scenario.as_deref()).unwrap_or(Path::new("")));
+        let mut inputs: Vec<_> = shared.iter().map(|(what, path)| (*what, &**path)).collect();
+        inputs.extend(tree.map(|path| ("the tree", path)));
+        inputs.extend(self.scenario.as_deref().map(|path| ("the scenario", path)));
+        if let Some(save) = &self.save {
+            check_output("--save", save, &inputs)?;
+            inputs.push(("the file of --save", save));
+        }
+        inputs.extend(self.resume.as_deref().map(|path| ("the snapshot of --resume", path)));
+        self.trace.iter().try_for_each(|trace| check_output("--trace", trace, &inputs))
     }
 
     fn tracers(&self) -> Result<Tracers, Diagnostic> {
@@ -195,8 +212,8 @@ fn parse_dt(text: &str) -> Result<f64, String> {
     let dt = text
         .split_once('/')
         .map_or_else(|| number(text), |(top, bottom)| Some(number(top)? / number(bottom)?));
-    dt.filter(|dt| dt.is_finite() && *dt >= 0.0)
-        .ok_or_else(|| "it must be a number from 0 up, such as 0.25 or 1/30".into())
+    dt.filter(|dt| (0.0..=1e9).contains(dt))
+        .ok_or_else(|| "it must be a number from 0 up to 1e9, such as 0.25 or 1/30".into())
 }
 
 fn parse_assignment(text: &str) -> Result<(String, Json), String> {

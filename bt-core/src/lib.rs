@@ -93,7 +93,9 @@ pub use project::library::Library;
 pub use project::library::Watcher;
 #[cfg(feature = "hecs-0-11")]
 pub use schedule::hecs_0_11;
-pub use schedule::manager::{AgentMut, AgentRef, Manager, ManagerSnapshot};
+pub use schedule::manager::{
+    AgentMut, AgentRef, Checkpoint, Manager, ManagerSnapshot, ReloadQueue,
+};
 pub use schedule::{Frame, Schedule, Scheduler, Turn};
 pub use vm::Context;
 pub use vm::tree::{NodeRef, Tree, Variable, VariableName};

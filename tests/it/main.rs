@@ -6,6 +6,7 @@ mod crowds;
 mod entities;
 mod expressions;
 mod formats;
+mod growth;
 mod layers;
 mod logging;
 mod manual;

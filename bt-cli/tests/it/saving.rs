@@ -80,3 +80,32 @@ fn a_snapshot_that_cannot_be_read_or_written_fails_the_run_and_is_left_alone() {
     }
     assert_eq!(game.read("s.json"), half);
 }
+
+#[test]
+fn no_run_writes_over_a_file_that_it_reads() {
+    let game = Game::new();
+    game.run("--ticks 2 --save s.json");
+    std::fs::hard_link(game.0.path().join("globals.json"), game.0.path().join("link")).unwrap();
+    let files = || {
+        ["keeper.bt.json", "rounds.bt.json", "globals.json", "s.json"].map(|name| game.read(name))
+    };
+    let before = files();
+    for (flags, said) in [
+        ("--save keeper.bt.json", "--save would write over the tree"),
+        ("--trace ./keeper.bt.json", "--trace would write over the tree"),
+        ("--trace rounds.bt.json", "over a tree"),
+        ("--save link", "over the globals"),
+        ("--resume s.json --trace s.json", "over the snapshot of --resume"),
+        ("--save new --trace ./new", "over the file of --save"),
+    ] {
+        let (status, results, problems) = game.run(&format!("--ticks 2 {flags}"));
+        assert!(
+            status == 1 && results.is_empty() && problems.contains(said),
+            "{flags}: {problems}"
+        );
+        assert_eq!(files(), before, "{flags}");
+    }
+    for _ in 0..2 {
+        assert_eq!(game.run("--ticks 2 --save s.json --trace t.jsonl").0, 0);
+    }
+}

@@ -25,11 +25,14 @@ const ONE_SECOND: f64 = (1_u128 << 64) as f64;
 /// A timer is due this long before its time, so that ten steps of 0.1 s are one second.
 pub(crate) const TIMER_SLACK: f64 = 1e-6;
 
+/// The longest step, in seconds: about 31 years. Up to there a float tells microseconds apart, as timers need.
+pub(crate) const MAX_STEP: f64 = 1e9;
+
 /// The seconds in a unit of [`Clock::to_coarse`].
 pub(crate) const COARSE_UNIT: f64 = 1.0 / (1 << 24) as f64;
 
 impl Clock {
-    /// `None` unless `seconds` is finite and not negative.
+    /// `None` unless `seconds` is from 0 to [`MAX_STEP`].
     #[inline]
     pub fn from_seconds(seconds: f64) -> Option<Clock> {
         // A usual frame, in a form that converts in one instruction. From 2^-11 up it loses no bit.
@@ -41,7 +44,7 @@ impl Clock {
         }
         let whole = seconds as u64;
         let fraction = ((seconds - whole as f64) * ONE_SECOND) as u64;
-        (0.0..f64::INFINITY).contains(&seconds).then_some(Clock { seconds: whole, fraction })
+        (0.0..=MAX_STEP).contains(&seconds).then_some(Clock { seconds: whole, fraction })
     }
 
     #[inline]
@@ -118,7 +121,7 @@ mod tests {
 
     #[test]
     fn only_finite_forward_steps_are_time() {
-        for bad in [-0.001, f64::NAN, f64::INFINITY] {
+        for bad in [-0.001, f64::NAN, f64::INFINITY, MAX_STEP.next_up()] {
             assert_eq!(Clock::from_seconds(bad), None);
         }
     }

@@ -48,6 +48,6 @@ impl Agent {
 /// a [`Transient`](crate::Transient) starts again in the copy.
 impl Clone for Agent {
     fn clone(&self) -> Agent {
-        copy::copy(self)
+        copy::copy(self).0
     }
 }

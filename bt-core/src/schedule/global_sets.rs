@@ -6,7 +6,7 @@ use crate::{Globals, Host};
 
 /// The sets of globals that have room for an entity, by address. A frame sweeps each once, since its
 /// agents may all sleep, and so that none of a parallel frame has to write it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct GlobalSets(BTreeMap<usize, WeakGlobals>);
 
 impl GlobalSets {

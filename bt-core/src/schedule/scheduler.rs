@@ -120,7 +120,7 @@ impl Scheduler {
 
     /// Advances time by `dt` seconds, for a caller that runs the frame's steps itself.
     ///
-    /// Returns `None`, and reports a fault, if `dt` is negative or not finite.
+    /// Returns `None`, and reports a fault, if `dt` is not from 0 to 1e9.
     pub fn begin_frame(&mut self, dt: f64, host: &mut dyn Host) -> Option<Frame<'_>> {
         let time = self.timing.advance(checked_step(dt, host)?, host);
         if std::mem::replace(&mut self.world, host.world_id()) != self.world {

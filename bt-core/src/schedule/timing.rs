@@ -28,7 +28,7 @@ pub(super) struct FrameTime {
     pub all_live: bool,
 }
 
-/// Returns `None`, with a fault, for a `dt` that is negative or not finite.
+/// Returns `None`, with a fault, for a `dt` that is not from 0 to 1e9.
 pub(super) fn checked_step(dt: f64, host: &mut dyn Host) -> Option<Step> {
     Step::new(dt).map_err(|message| host.fault(Fault::new(message, None, Entity::default()))).ok()
 }

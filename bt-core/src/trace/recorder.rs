@@ -8,7 +8,8 @@ use super::{
 };
 use crate::{Agent, NodeRef, Tree};
 
-/// A paused agent's host can go on writing. After this many entries they count as a tick.
+/// A paused agent's host can go on writing. At this many entries the overwritten ones are dropped, and
+/// if most are left they count as a tick.
 const MAX_BETWEEN_TICKS: usize = 1024;
 
 /// A tracer that keeps an agent's last ticks.
@@ -210,11 +211,26 @@ impl Tracer for Recorder {
                 self.close_tick();
             }
             _ if !self.is_in_tick && self.open.entries.len() >= MAX_BETWEEN_TICKS => {
-                self.close_tick()
+                drop_overwritten(&mut self.open.entries);
+                if self.open.entries.len() > MAX_BETWEEN_TICKS / 2 {
+                    self.close_tick();
+                }
             }
             _ => {}
         }
     }
+}
+
+/// Keeps only the host's last write of each variable. A variable that it set and unset leaves one entry.
+fn drop_overwritten(entries: &mut Vec<Entry>) {
+    let mut written = std::collections::HashSet::new();
+    entries.reverse();
+    entries.retain(|entry| match entry {
+        Entry::Set { name, private: false, node: None, .. }
+        | Entry::Unset { name, private: false, node: None, .. } => written.insert(name.clone()),
+        _ => true,
+    });
+    entries.reverse();
 }
 
 /// The file gets what the host did after the last tick too, such as the halts of a stop.

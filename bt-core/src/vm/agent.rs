@@ -98,7 +98,8 @@ impl Agent {
     /// Advances its clock by `dt` seconds and ticks its tree. `&mut ()` is a host with nothing in it.
     ///
     /// A paused or stopped agent does nothing, and returns its last status. So does one given a `dt`
-    /// that is negative or not finite, or another world than its own, which are faults. A node that panics stops the agent, with a fault.
+    /// that is not from 0 to 1e9, or another world than its own, which are faults.
+    /// A node that panics stops the agent, with a fault.
     // Inlined, so that the question of the world costs nothing where the host is known to have none.
     #[inline(always)]
     pub fn tick(&mut self, dt: f64, host: &mut dyn Host) -> Status {
@@ -277,6 +278,11 @@ impl Agent {
         std::iter::from_fn(move || Some(events.as_mut()?.next()?.1))
     }
 
+    /// Sets how many undrained events of each type it keeps, which is 4,096 by default.
+    pub fn set_event_limit(&mut self, events: usize) {
+        self.state.extras().outbox.limit = events.max(1);
+    }
+
     /// Returns whether [`Agent::drain`] has an event of any type.
     #[inline]
     pub fn has_emitted(&self) -> bool {
@@ -285,9 +291,7 @@ impl Agent {
 
     /// Attaches a tracer that receives every event.
     pub fn set_tracer(&mut self, tracer: impl Tracer) {
-        self.state.replace_tracer(Some(Box::new(tracer)));
-        self.set_asleep(false);
-        self.trace_reset();
+        self.set_boxed_tracer(Box::new(tracer));
     }
 
     /// Returns its tracer, if it has one of this type.
@@ -377,6 +381,12 @@ impl Agent {
         }
     }
 
+    pub(crate) fn set_boxed_tracer(&mut self, tracer: Box<dyn Tracer>) {
+        self.state.replace_tracer(Some(tracer));
+        self.set_asleep(false);
+        self.trace_reset();
+    }
+
     /// Whether the host's entities are its own. If they are not, the host is told.
     #[inline(always)]
     pub(crate) fn belongs_to(&mut self, host: &mut dyn Host) -> bool {
@@ -432,6 +442,11 @@ impl Agent {
         self.state.flags.has(Flags::ENTITIES)
     }
 
+    /// Whether a despawn could change it: its variables or its events may hold an entity.
+    pub(crate) fn may_name_entities(&self) -> bool {
+        self.state.flags.has(Flags::ENTITIES | Flags::EVENTS)
+    }
+
     /// Whether it has been given an entity since the host was last asked about them.
     #[inline]
     pub(crate) fn has_new_entity(&self) -> bool {
@@ -470,6 +485,12 @@ impl Agent {
     #[inline]
     pub(crate) fn has_waker(&self) -> bool {
         self.state.flags.has(Flags::WAKER)
+    }
+
+    /// Whether a waker has been woken, or could be. No copy of the agent would hear of that.
+    pub(crate) fn awaits_waker(&self) -> bool {
+        let signal = self.state.extras.as_ref().and_then(|extras| extras.signal.as_ref());
+        signal.is_some_and(|signal| Arc::strong_count(signal) > 1 || signal.is_raised())
     }
 
     /// Whether a waker has been woken since its last tick began.

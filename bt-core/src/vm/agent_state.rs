@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::run::Culprit;
 use super::tracer::{TraceEvent, Tracer};
 use super::variables::{Mask, Unlisted};
 use super::wake::Signal;
@@ -93,6 +94,7 @@ pub(super) struct Extras {
     pub overrides: BTreeMap<u32, Option<Value>>,
     pub tracer: Option<Box<dyn Tracer>>,
     pub signal: Option<Arc<Signal>>,
+    pub culprit: Option<Culprit>,
 }
 
 impl AgentState {

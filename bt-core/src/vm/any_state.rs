@@ -9,12 +9,9 @@ use crate::base::data::{Data, DataError, holds_transient};
 /// A node's state, whatever its type.
 pub(crate) trait AnyState: Any + Send + Sync {
     fn save(&self) -> Result<Data, DataError>;
-    fn load(&mut self, data: &Data) -> Result<(), DataError>;
     fn hash(&self, hasher: &mut StateHasher);
     fn holds_transient(&self) -> bool;
     fn copy(&self) -> Box<dyn AnyState>;
-    /// Leaves a fresh one in its place.
-    fn take(&mut self) -> Box<dyn AnyState>;
     /// Does nothing unless both are of one type.
     fn swap(&mut self, other: &mut dyn AnyState);
 }
@@ -22,10 +19,6 @@ pub(crate) trait AnyState: Any + Send + Sync {
 impl<S: NodeState> AnyState for S {
     fn save(&self) -> Result<Data, DataError> {
         Data::of(self)
-    }
-
-    fn load(&mut self, data: &Data) -> Result<(), DataError> {
-        data.read().map(|state| *self = state)
     }
 
     fn hash(&self, hasher: &mut StateHasher) {
@@ -38,10 +31,6 @@ impl<S: NodeState> AnyState for S {
 
     fn copy(&self) -> Box<dyn AnyState> {
         Box::new(self.clone())
-    }
-
-    fn take(&mut self) -> Box<dyn AnyState> {
-        Box::new(std::mem::take(self))
     }
 
     fn swap(&mut self, other: &mut dyn AnyState) {

@@ -494,7 +494,7 @@ impl<'a> Context<'a> {
     /// Halts a child, if it is running.
     pub fn halt_child(&mut self, index: usize) {
         if let Some(child) = self.children().get(index) {
-            halt::region(self, child, HaltCause::Parent(self.node()));
+            run::calling(self, |ctx| halt::region(ctx, child, HaltCause::Parent(ctx.node())));
         }
     }
 
@@ -504,7 +504,6 @@ impl<'a> Context<'a> {
     /// A halt between two ticks has a `dt` of 0, and sees no events.
     pub fn clean_up(&mut self, index: usize) {
         let op = &self.view.ops[self.current.node as usize];
-        // After a panic that a node has caught, the current node may be any below that one.
         let is_ending = !self.current.has_children && op.has_code() && self.view.is_running(op);
         match self.children().get(index).filter(|_| is_ending) {
             Some(child) => halt::clean_up(self, child),

@@ -85,6 +85,7 @@ pub(crate) fn link(
         nodes: nodes.into(),
         variables,
         about,
+        outline: Default::default(),
     })))
 }
 

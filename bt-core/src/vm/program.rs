@@ -6,7 +6,7 @@
 //! it, and a tick goes straight there. Each child of a called node is a region of its own.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::agent_state::Flags;
 use super::block::{BlockLayout, Boxed, StateType};
@@ -16,6 +16,7 @@ use super::observers::{GuardedSequence, WatchingSelector};
 use super::runner::{Executes, Runner, Tester};
 use super::subtree::{Args, DynamicSubTree, Pick};
 use super::tree::NodeInfo;
+use super::tree::outline::Outline;
 use super::variables::{Argument, Mask, VariableTable, Word};
 use crate::format::meta::Flow;
 use crate::{Bind, Condition, Diagnostics, NodeExecutor, Text};
@@ -37,6 +38,7 @@ pub(super) struct Program {
     pub nodes: Box<[NodeInfo]>,
     pub variables: Arc<VariableTable>,
     pub about: About,
+    pub outline: OnceLock<Outline>,
 }
 
 /// What a tree says of itself, and no tick needs.

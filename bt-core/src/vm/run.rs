@@ -11,7 +11,7 @@ use super::runner::{Outcome, Runner, Tester};
 use super::tracer::{HaltCause, TraceEvent};
 use super::tree::NodeInfo;
 use super::variables::{EVENTS, Mask, POLLED};
-use super::{forward, halt};
+use super::{Sleep, forward, halt};
 use crate::format::meta::Flow;
 use crate::{Context, Fault, NodeError, Status};
 
@@ -183,23 +183,58 @@ fn start_again(ctx: &mut Context, node: u32) -> u32 {
     route(&program.nodes, &program.ops, Move::Enter(node), |_| {})
 }
 
-/// After a panic the current node is the one that panicked, which the fault needs. It may never have
-/// been entered, so a parent that catches the panic must not get to tick that node's children.
-struct Disarming<'c, 'a>(&'c mut Context<'a>);
+/// Where a panic began, since it gives each node that it unwinds through its context back.
+#[derive(Clone, Copy)]
+pub(super) struct Culprit {
+    node: u32,
+    /// The node that the panic had got to, and in which tick. One that was caught there is out of date.
+    reached: (u32, u32),
+}
 
-impl Drop for Disarming<'_, '_> {
-    #[inline]
+fn take_culprit(ctx: &mut Context) -> u32 {
+    let here = (ctx.current.node, ctx.agent.ticks);
+    let culprit = ctx.agent.extras.as_mut().and_then(|extras| extras.culprit.take());
+    culprit.filter(|culprit| culprit.reached == here).map_or(here.0, |culprit| culprit.node)
+}
+
+/// Dropped only by a panic.
+struct Unwinding<'c, 'a> {
+    ctx: &'c mut Context<'a>,
+    caller: (Current, Sleep),
+}
+
+impl Drop for Unwinding<'_, '_> {
+    #[cold]
     fn drop(&mut self) {
-        self.0.current.has_children = false;
+        let Unwinding { ctx, caller } = self;
+        let culprit =
+            Culprit { node: take_culprit(ctx), reached: (caller.0.node, ctx.agent.ticks) };
+        ctx.agent.extras().culprit = Some(culprit);
+        (ctx.current, ctx.own_sleep) = *caller;
+        // What the nodes below were waiting for is not known.
+        ctx.is_busy = true;
     }
+}
+
+/// Does `work`, which calls other nodes, and makes the current node current again. It does so after a
+/// panic too, which that node may catch.
+#[inline(always)]
+pub(super) fn calling<'a, R>(ctx: &mut Context<'a>, work: impl FnOnce(&mut Context<'a>) -> R) -> R {
+    let unwinding = Unwinding { caller: (ctx.current, ctx.own_sleep), ctx };
+    let result = work(unwinding.ctx);
+    (unwinding.ctx.current, unwinding.ctx.own_sleep) = unwinding.caller;
+    std::mem::forget(unwinding);
+    result
 }
 
 /// Ticks a child of the current node.
 #[inline(never)]
 pub(super) fn child(ctx: &mut Context, child: &Region) -> Status {
-    let caller = (ctx.current, ctx.own_sleep);
-    let status = region(Disarming(ctx).0, child);
-    (ctx.current, ctx.own_sleep) = caller;
+    let status = calling(
+        ctx,
+        #[inline(always)]
+        |ctx| region(ctx, child),
+    );
     ctx.current.slept_first = ctx.current.sleeps;
     status
 }
@@ -221,12 +256,15 @@ pub(super) fn score(ctx: &mut Context, child: &Region) -> f64 {
     {
         op = &ctx.view.ops[op.node() as usize + 1];
     }
+    let score = calling(ctx, |ctx| {
+        ctx.current = Current::passive(op.node());
+        match (op.runner(), op.condition()) {
+            (Some(runner), _) => runner.score(ctx),
+            (_, Some(condition)) => condition.score(ctx),
+            _ => Ok(1.0),
+        }
+    });
     let caller = std::mem::replace(&mut ctx.current, Current::passive(op.node()));
-    let score = match (op.runner(), op.condition()) {
-        (Some(runner), _) => runner.score(ctx),
-        (_, Some(condition)) => condition.score(ctx),
-        _ => Ok(1.0),
-    };
     let score = score.and_then(|score| {
         if score.is_finite() { Ok(score) } else { Err(NodeError::new("its score is not finite")) }
     });
@@ -296,19 +334,16 @@ pub(super) fn catching<'a, R>(
 
 #[cold]
 fn report_panic(ctx: &mut Context, payload: &(dyn Any + Send)) {
+    ctx.current = Current::passive(take_culprit(ctx));
     if !payload.is::<ReportedPanic>() {
-        let text = payload
-            .downcast_ref::<&str>()
-            .copied()
-            .or(payload.downcast_ref::<String>().map(|text| &**text));
-        report(
-            ctx,
-            format!(
-                "the node panicked, and the agent is stopped: {}",
-                text.unwrap_or("no message")
-            ),
-        );
+        let message = panic_message(payload);
+        report(ctx, format!("the node panicked, and the agent is stopped: {message}"));
     }
+}
+
+pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let owned = || payload.downcast_ref::<String>().map(|text| &**text);
+    payload.downcast_ref::<&str>().copied().or_else(owned).unwrap_or("no message")
 }
 
 /// Reports the current node's error, if it is a fault.

@@ -109,12 +109,12 @@ impl Instance {
     /// `outer` is the variables as the tree that picks it has them, and `node` the SubTree.
     pub(super) fn new(
         name: &Text,
-        tree: &Tree,
+        block: Block,
         outer: BlackboardMut,
         node: Option<NodeRef>,
     ) -> Result<Instance, WriteError> {
-        let links = outer.open_subtree(&tree.0.variables, node)?;
-        Ok(Instance { block: Block::new(tree), name: name.clone(), links })
+        let links = outer.open_subtree(block.tree().table(), node)?;
+        Ok(Instance { block, name: name.clone(), links })
     }
 
     fn tick(&mut self, ctx: &mut Context) -> Status {
@@ -156,7 +156,8 @@ impl DynamicSubTree {
             Some(index) => index,
             None => {
                 list.retain(|instance| instance.block.tree().key() != tree.key());
-                list.push(Instance::new(&name, &tree, ctx.blackboard_mut(), Some(node))?);
+                let block = Block::new(&tree);
+                list.push(Instance::new(&name, block, ctx.blackboard_mut(), Some(node))?);
                 list.len() - 1
             }
         };

@@ -4,7 +4,7 @@ use super::agent_state::{AgentState, Flags, Phase};
 use super::tracer::{HaltCause, TraceEvent};
 use super::variables::{EVENTS, POLLED};
 use super::{Agent, Ids, Sleep, halt, run};
-use crate::base::clock::Clock;
+use crate::base::clock::{Clock, MAX_STEP};
 use crate::node::host::{Outbox, without_dead};
 use crate::{Context, Host, Status};
 
@@ -32,6 +32,11 @@ impl Step {
 
 #[cold]
 fn bad_dt(dt: f64) -> String {
+    if dt.is_finite() && dt > MAX_STEP {
+        return format!(
+            "the tick was skipped: `dt` may be at most {MAX_STEP:e} seconds, and is {dt:e}"
+        );
+    }
     format!("the tick was skipped: `dt` must be finite and not negative, and is {dt}")
 }
 

@@ -14,7 +14,9 @@ pub(crate) use super::subtree::Instance;
 use super::subtree::Instances;
 use super::tracer::HaltCause;
 use super::variables::Mask;
-use super::variables::{BlackboardMut, Home, Links, VariableTable, Word, WriteError, mask_of};
+use super::variables::{
+    BlackboardMut, Home, Links, VariableTable, Word, WriteError, admit, differs, mask_of,
+};
 use super::{Agent, AnyState, Step, halt, run};
 use crate::base::clock::Clock;
 use crate::base::data::Data;
@@ -41,6 +43,8 @@ pub(crate) struct OwnVariable<'a> {
     pub scope: &'a Text,
     pub name: &'a Text,
     pub value: Cow<'a, Value>,
+    /// `None` for an unlisted one.
+    pub slot: Option<u32>,
 }
 
 /// A branch to halt, in the block of a tree or of a dynamic subtree.
@@ -106,6 +110,7 @@ impl Agent {
                     scope: &table.scope(info.scope).key,
                     name: &info.name,
                     value: self.slot_value(slot)?,
+                    slot: Some(slot),
                 })
             },
         );
@@ -115,16 +120,22 @@ impl Agent {
                 scope: &one.scope,
                 name: &one.name,
                 value: Cow::Borrowed(one.value.as_ref()?),
+                slot: None,
             })
         }))
     }
 
-    /// Whether one of these variables is a copy of a global that has changed since it was made.
-    pub(crate) fn has_stale_globals(&self, variables: Mask) -> bool {
-        let mut watched =
-            self.tree().table().global_slots().filter(|(_, slot)| mask_of(*slot) & variables != 0);
-        watched.any(|(index, slot)| {
-            self.slot_value(slot).as_deref() != self.globals().values()[index].as_ref()
+    /// Its copies of the globals among these variables that have changed since the copies were made.
+    pub(crate) fn stale_globals(
+        &self,
+        variables: Mask,
+    ) -> impl Iterator<Item = (&Text, Option<Value>)> {
+        let table = self.tree().table();
+        let watched = table.global_slots().filter(move |(_, slot)| mask_of(*slot) & variables != 0);
+        watched.filter_map(|(index, slot)| {
+            let copy = self.slot_value(slot);
+            differs(copy.as_deref(), self.globals().values()[index].as_ref())
+                .then(|| (&table[slot].name, copy.map(Cow::into_owned)))
         })
     }
 
@@ -161,24 +172,45 @@ impl Agent {
         std::mem::replace(&mut extras.globals, globals)
     }
 
-    /// Has it see no change. Its observers look in its next tick anyway, since its block is new.
-    pub(crate) fn forget_changes(&mut self) {
-        self.state.dirty = 0;
+    /// Has it see every variable as changed, or none. Its observers look in its next tick anyway, since
+    /// its block is new.
+    pub(crate) fn import_changes(&mut self, has_changed: bool) {
+        self.state.dirty = if has_changed { !0 } else { 0 };
     }
 
-    /// Its block, to take the states out of one that is about to be replaced.
+    /// Puts back a copy of a global as it was before a change that the agent had not seen.
+    pub(crate) fn import_stale_global(&mut self, name: &str, value: Option<Value>) {
+        let (table, index) = (self.tree().table(), self.globals().index_of(name));
+        let Some((_, slot)) = table.global_slots().find(|(global, _)| Some(*global) == index)
+        else {
+            return;
+        };
+        let value_type = table[slot].declared_type.unwrap_or_default();
+        if let Ok(value) = value.map(|value| admit(name, value_type, &[], value)).transpose() {
+            let tracer = self.take_tracer();
+            self.blackboard_mut().store(slot, value, None);
+            self.state.replace_tracer(tracer);
+            self.state.extras().globals_version = None;
+        }
+    }
+
+    /// Its block, to replace, or to swap the states out of first.
     pub(crate) fn block_mut(&mut self) -> &mut Block {
         &mut self.block
     }
 
-    /// Replaces its block and its variables, and calls no node. Returns the old block, and whether its
-    /// own set of globals did not fit the new tree.
-    pub(crate) fn import(&mut self, mut block: Block, variables: NewVariables) -> (Block, bool) {
+    /// An agent that has nothing yet but this block. [`Agent::import_variables`] must follow.
+    pub(crate) fn of_block(block: Block) -> Agent {
+        Agent { block, state: AgentState::default() }
+    }
+
+    /// Fills in the variables of a block that it has just been given, and calls no node. Returns whether
+    /// its own set of globals did not fit the new tree.
+    pub(crate) fn import_variables(&mut self, variables: NewVariables) -> bool {
         let NewVariables { mut words, mut boxes, state: new } = variables;
-        let (to_words, to_boxes) = block.open().1.into_parts_mut();
+        let (to_words, to_boxes) = self.block.open().1.into_parts_mut();
         to_words.swap_with_slice(&mut words);
         to_boxes.swap_with_slice(&mut boxes);
-        let old = std::mem::replace(&mut self.block, block);
 
         let (program, state) = (&*self.block.tree().0, &mut self.state);
         state.flags.set(Flags::ASLEEP | Flags::ENTITIES | Flags::GLOBALS | Flags::OVERRIDES, false);
@@ -200,15 +232,8 @@ impl Agent {
             self.blackboard_mut().copy_globals();
             self.state.replace_tracer(tracer);
         }
-        let holds_entities = self.own_variables().any(|one| one.value.has_entity(|_| true))
-            || self
-                .tree()
-                .table()
-                .global_slots()
-                .any(|(_, slot)| Value::holds_entities(self.slot_value(slot).as_deref()));
-        self.state.flags.set(Flags::ENTITIES, holds_entities);
         self.trace_reset();
-        (old, lost_globals)
+        lost_globals
     }
 
     /// Halts these branches, and leaves the nodes above them running: only an import may follow.
@@ -286,13 +311,8 @@ impl NewVariables {
 
     /// Writes a variable that is no global, with a value that its type has admitted.
     pub fn set(&mut self, table: &VariableTable, home: Home, value: Option<Value>) {
-        let exactly = |value: &Option<Value>| value.as_ref().map(|value| Data::of(value).ok());
         match table.find(home).map(|found| found.slot).filter(|slot| table.is_listed(*slot)) {
-            Some(slot)
-                if table.is_constant(slot)
-                    && exactly(&value) != Some(None)
-                    && exactly(&value) == exactly(&table[slot].initial) => {}
-            Some(slot) => self.blackboard(table, None).store(slot, value, None),
+            Some(slot) => self.set_slot(table, slot, value),
             None => {
                 let index = self
                     .state
@@ -300,7 +320,23 @@ impl NewVariables {
                     .unlisted
                     .find_or_add(&table.scope(home.scope).key, home.name);
                 self.blackboard(table, None).store_unlisted(index, value, None);
+                self.state.extras().unlisted.release_if_unused(index);
             }
+        }
+    }
+
+    /// The same for a slot of the top table.
+    pub fn set_slot(&mut self, table: &VariableTable, slot: u32, value: Option<Value>) {
+        let is_identical = |(a, b): (&Value, &Value)| match (Word::of(a), Word::of(b)) {
+            (None, None) => Data::of(a).is_ok_and(|a| Data::of(b).is_ok_and(|b| a == b)),
+            (a, b) => a == b,
+        };
+        let initial = &table[slot].initial;
+        let both_unset = value.is_none() && initial.is_none();
+        if !table.is_constant(slot)
+            || !value.as_ref().zip(initial.as_ref()).map_or(both_unset, is_identical)
+        {
+            self.blackboard(table, None).store(slot, value, None);
         }
     }
 
@@ -308,12 +344,12 @@ impl NewVariables {
     pub fn instance(
         &mut self,
         name: &Text,
-        tree: &Tree,
+        block: Block,
         outer: &Tree,
         links: &OuterLinks,
     ) -> Result<(Instance, OuterLinks), WriteError> {
         let instance =
-            Instance::new(name, tree, self.blackboard(outer.table(), links.0.as_ref()), None)?;
+            Instance::new(name, block, self.blackboard(outer.table(), links.0.as_ref()), None)?;
         let links = OuterLinks(Some(instance.links.clone()));
         Ok((instance, links))
     }
@@ -357,11 +393,13 @@ impl Block {
         Some(&all.list.get(all.running?)?.block)
     }
 
-    /// Takes out the blocks of its dynamic subtrees, in the order of [`Block::picks`].
-    pub fn take_picks(&mut self) -> Vec<Block> {
-        let kept = self.tree().0.kept.clone();
-        let taken = kept.iter().filter_map(|node| self.instances_mut(*node).map(std::mem::take));
-        taken.flat_map(|all| all.list).map(|instance| instance.block).collect()
+    /// Lends the blocks of its dynamic subtrees, in the order of [`Block::picks`].
+    pub fn for_each_pick(&mut self, mut visit: impl FnMut(&mut Block)) {
+        for index in 0..self.tree().0.kept.len() {
+            let node = self.tree().0.kept[index];
+            let all = self.instances_mut(node).into_iter().flat_map(|all| &mut all.list);
+            all.for_each(|instance| visit(&mut instance.block));
+        }
     }
 
     /// Does nothing unless the node is a dynamic subtree.

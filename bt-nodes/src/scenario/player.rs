@@ -42,7 +42,9 @@ pub struct TickReport {
 
 impl Player {
     /// A player of this agent, with no world.
-    pub fn new(library: Library, agent: Agent) -> Player {
+    pub fn new(library: Library, mut agent: Agent) -> Player {
+        // Every tick drains them, and the size of a tree bounds the calls of one tick.
+        agent.set_event_limit(usize::MAX);
         Player { library, agent, host: Capture::new(()), ticks: 0 }
     }
 

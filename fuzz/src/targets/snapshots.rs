@@ -50,12 +50,26 @@ fn seeds() -> Vec<Vec<u8>> {
         crowd.tick(0.1, &mut Capture::new(()));
         let (agent, crowd) = (agent.snapshot(), crowd.snapshot());
         all.extend([agent.to_json(), crowd.to_json()].map(String::into_bytes));
-        all.extend([postcard::to_stdvec(&agent), postcard::to_stdvec(&crowd)].map(Result::unwrap));
+        let stored = [postcard::to_stdvec(&agent), postcard::to_stdvec(&crowd)].map(Result::unwrap);
+        all.extend(stored.iter().flat_map(|stored| [stored.clone(), without_checksum(stored)]));
     }
     all
 }
 
+/// No mutation gets past a checksum, so an input may also be a bare body after a zero byte.
+fn without_checksum(stored: &[u8]) -> Vec<u8> {
+    let (_, _, data): (&str, u32, &[u8]) = postcard::from_bytes(stored).unwrap();
+    [&[0], &data[..data.len() - 4]].concat()
+}
+
 fn run(input: &[u8]) -> bool {
+    let Some(body) = input.strip_prefix(&[0]) else { return open(input) };
+    let data = [body, &crc32fast::hash(body).to_le_bytes()].concat();
+    let stored = |format| postcard::to_stdvec(&(format, 2_u32, &data)).unwrap();
+    ["bt-agent", "bt-manager", "bt-globals"].into_iter().any(|format| open(&stored(format)))
+}
+
+fn open(input: &[u8]) -> bool {
     macro_rules! read {
         ($snapshot:ty) => {
             match str::from_utf8(input) {

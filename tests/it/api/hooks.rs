@@ -235,9 +235,9 @@ fn ticking_a_child_that_is_not_there_is_a_fault() {
 }
 
 #[test]
-fn a_node_that_catches_a_panic_cannot_start_what_is_below_the_node_that_panicked() {
+fn a_node_that_catches_a_panic_and_ticks_again_ticks_its_own_child() {
     let root = parent("Stubborn", [parent("NeverStarts", [hooked("orphan", json!({}), &[])])]);
     let mut run = Run::start(root, false);
     assert_eq!((run.agent.status(), run.live_states()), (Some(Status::Failure), 0));
-    assert_eq!(faults(&mut run.host), ["the node has no child 0 to tick now"]);
+    assert_eq!(faults(&mut run.host), ["the node panicked, and the agent is stopped: no state"]);
 }

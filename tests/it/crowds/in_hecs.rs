@@ -168,3 +168,22 @@ fn threads_read_a_world_in_parallel_and_cannot_write_it() {
             .all(|status| status == Some(Status::Failure))
     );
 }
+
+#[test]
+fn clearing_a_world_halts_its_agents_and_leaves_no_reference_to_the_next_level() {
+    use bt_core::hecs_0_11::{WorldHost, clear};
+    use serde_json::json;
+
+    let (mut world, mut game) = (hecs::World::new(), bt_core::Capture::new(()));
+    let bye = json!(["Finally", "Idle", { "type": "Log", "config": { "message": "bye" } }]);
+    let tree = crate::reload::load(&mut bt_nodes::library(), bye);
+    let (guard, mut director) = (world.spawn((Agent::new(&tree),)), Agent::new(&tree));
+    director.set("target", guard).unwrap();
+    bt_core::hecs_0_11::tick_all(&mut world, 0.1, &mut game);
+
+    clear(&mut world, &mut game);
+    assert_eq!((world.len(), game.log.len()), (0, 1));
+    world.spawn(("the next level",));
+    director.tick(0.1, &mut WorldHost::new(&mut world, &mut game));
+    assert_eq!(director.get("target"), Some(Value::NULL));
+}

@@ -236,3 +236,25 @@ fn a_tracer_hears_the_halts_of_a_reload_and_the_starts_that_follow() {
         "reset, halt A, halt Sequence, halt Root, reset, start Root, start Sequence, start B"
     );
 }
+
+#[test]
+fn a_clean_up_that_picks_a_tree_during_a_reload_disturbs_no_other_picked_tree() {
+    let picks = |id: &str, name: &str| json!({ "type": "SubTree", "id": id, "config": { "treeAssetId": name }, "bindings": { "treeAssetId": "plan" } });
+    let mut library = library();
+    library.add("quick", super::file(&super::document(json!("Yes"))));
+    library.add("slow", super::file(&super::document(json!("B"))));
+    let [old, new] = ["A", "C"].map(|body| {
+        load(
+            &mut library,
+            json!([
+                "Parallel",
+                ["Finally", body, picks("first", "quick")],
+                picks("second", "slow")
+            ]),
+        )
+    });
+    let mut agent = started(&old);
+    agent.reload(&new, &mut ());
+    assert_eq!(calls(&mut agent), "A:halt Yes:start");
+    assert_eq!(tick(&mut agent), "C:start B:tick");
+}

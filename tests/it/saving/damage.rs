@@ -2,9 +2,12 @@
 
 use bt_core::prelude::*;
 use bt_core::{ManagerSnapshot, Rng, Snapshot};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
-use super::managers::Crowd;
+use super::golden::{keeper, path};
+use super::lockstep::Crowd;
 use crate::random::{Case, World, seeds};
 
 fn midway(case: &Case) -> Agent {
@@ -32,8 +35,8 @@ fn a_snapshot_that_is_cut_short_anywhere_is_an_error() {
 #[test]
 fn a_foreign_or_newer_snapshot_is_an_error_that_says_which() {
     let json = midway(&Case::new(1)).snapshot().to_json();
-    let newer = json.replacen(r#""version":1,"trees":"#, r#""version":2,"forest":"#, 1);
-    assert!(error_of(&newer).contains("version 2, which is newer"));
+    let newer = json.replacen(r#""version":2,"data":"#, r#""version":3,"forest":"#, 1);
+    assert!(error_of(&newer).contains("version 3, which is newer"));
     assert!(
         error_of(&Manager::new().snapshot().to_json()).contains("of a manager, not of an agent")
     );
@@ -42,6 +45,20 @@ fn a_foreign_or_newer_snapshot_is_an_error_that_says_which() {
         assert!(error_of(foreign).contains("this is no snapshot"), "{foreign}");
     }
     assert!(error_of("\u{89}PNG").contains("not JSON"));
+}
+
+fn version_1(name: &str) -> Json {
+    serde_json::from_slice(&std::fs::read(path(&format!("{name}.v1.json"))).unwrap()).unwrap()
+}
+
+/// Flips a bit and mends the checksum, as only a forger would.
+fn forged<T: Serialize + DeserializeOwned>(saved: &T, dice: &Rng) -> Option<T> {
+    let bytes = postcard::to_stdvec(saved).unwrap();
+    let (format, version, mut data): (String, u32, Vec<u8>) = postcard::from_bytes(&bytes).unwrap();
+    let (body, sum) = data.split_last_chunk_mut().unwrap();
+    body[dice.index(body.len())] ^= 1 << dice.index(8);
+    *sum = crc32fast::hash(body).to_le_bytes();
+    postcard::from_bytes(&postcard::to_stdvec(&(format, version, data)).unwrap()).ok()
 }
 
 /// The pointer of every value in a snapshot.
@@ -102,54 +119,55 @@ fn use_thoroughly(agent: &mut Agent, case: &Case) {
 }
 
 #[test]
-fn a_damaged_snapshot_is_refused_or_gives_an_agent_that_runs() {
-    let (mut refused, mut restored) = (0, 0);
-    for case in seeds(60).map(Case::new) {
+fn a_forged_snapshot_is_refused_or_gives_an_agent_or_a_manager_that_runs() {
+    let (mut agents, mut managers) = (0, 0);
+    for case in seeds(40).map(Case::new) {
         let (mut agent, dice) = (midway(&case), Rng::new(case.seed));
-        let saved = agent.snapshot().with_globals(agent.globals());
-        let (json, bytes) =
-            (serde_json::to_value(&saved).unwrap(), postcard::to_stdvec(&saved).unwrap());
-        for _ in 0..20 {
-            let mut bytes = bytes.clone();
-            let at = dice.index(bytes.len());
-            bytes[at] ^= 1 << dice.index(8);
-            for read in [
-                Snapshot::from_json(&damaged(&json, &dice)).ok(),
-                postcard::from_bytes(&bytes).ok(),
-            ] {
-                *(if read.is_some() { &mut restored } else { &mut refused }) += 1;
-                if let Some(read) = read {
-                    agent.restore(&read);
-                    use_thoroughly(&mut agent, &case);
-                }
-            }
+        let saved = agent.snapshot();
+        for read in (0..20).filter_map(|_| forged(&saved, &dice)) {
+            agent.restore(&read);
+            use_thoroughly(&mut agent, &case);
+            agents += 1;
         }
-    }
-    assert!(refused > 0 && restored > refused / 2, "{refused} refused, {restored} restored");
-}
-
-#[test]
-fn a_damaged_snapshot_of_a_manager_is_refused_or_gives_one_that_runs() {
-    let mut restored = 0;
-    for case in seeds(15).map(Case::new) {
-        let (mut crowd, dice) = (Crowd::new(&case), Rng::new(case.seed));
-        (0..8).for_each(|step| _ = crowd.run(&case, step));
-        let json = serde_json::to_value(crowd.manager.snapshot()).unwrap();
-        for _ in 0..20 {
-            let Ok(read) = ManagerSnapshot::from_json(&damaged(&json, &dice)) else { continue };
-            restored += usize::from(crowd.manager.restore(&read, [&crowd.tree]).is_ok());
-            (8..12).for_each(|step| _ = crowd.run(&case, step));
+        let mut crowd = Crowd::new(&case);
+        (0..8).for_each(|step| crowd.run(&case, step));
+        let saved = crowd.manager.snapshot();
+        for read in (0..10).filter_map(|_| forged(&saved, &dice)) {
+            managers += usize::from(crowd.manager.restore(&read, &crowd.trees).is_ok());
+            (8..12).for_each(|step| crowd.run(&case, step));
             assert_eq!(crowd.manager.iter().count(), crowd.manager.len());
         }
     }
-    assert!(restored > 100, "{restored}");
+    assert!(agents > 100 && managers > 100, "{agents} agents, {managers} managers");
+}
+
+#[test]
+fn a_damaged_snapshot_without_a_checksum_is_refused_or_runs() {
+    let (tree, [of_agent, of_manager]) = (keeper(), ["agent", "manager"].map(version_1));
+    let (mut agent, mut manager, mut restored) = (Agent::new(&tree), Manager::new(), 0);
+    let host = &mut bt_core::Capture::new(());
+    for dice in seeds(400).map(Rng::new) {
+        if let Ok(read) = Snapshot::from_json(&damaged(&of_agent, &dice)) {
+            agent.restore(&read);
+            agent.run_to_end(0.3, 4, host);
+            Snapshot::from_json(&agent.snapshot().to_json()).unwrap();
+            agent.stop(host);
+            assert_eq!(agent.active_nodes(), []);
+            restored += 1;
+        }
+        if let Ok(read) = ManagerSnapshot::from_json(&damaged(&of_manager, &dice)) {
+            restored += usize::from(manager.restore(&read, [&tree]).is_ok());
+            (0..4).for_each(|_| manager.tick(0.3, host));
+            assert_eq!(manager.iter().count(), manager.len());
+        }
+    }
+    assert!(restored > 200, "{restored}");
 }
 
 #[test]
 fn depth_in_a_snapshot_takes_no_stack() {
-    let case = Case::new(1);
+    let (case, json) = (Case::new(1), version_1("agent"));
     let mut agent = midway(&case);
-    let json = serde_json::to_value(agent.snapshot()).unwrap();
     let deep: Json =
         std::iter::repeat_n("list", 50_000).chain(std::iter::repeat_n("end", 50_000)).collect();
 

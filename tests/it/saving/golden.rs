@@ -1,4 +1,4 @@
-//! Snapshots of version 1, which every later release must open. The files never change.
+//! Snapshots of each version, which every later release must open. The files never change.
 
 use std::path::PathBuf;
 
@@ -9,18 +9,18 @@ use serde::de::DeserializeOwned;
 
 use crate::reload::library;
 
-fn path(name: &str) -> PathBuf {
+pub fn path(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "snapshots", name].iter().collect()
 }
 
-fn keeper() -> Tree {
+pub fn keeper() -> Tree {
     let mut library = library();
     library.set_globals(Globals::new([Declaration::new("alarm", ValueType::Number)]).unwrap());
     library.load_file(path("keeper.bt.json")).unwrap()
 }
 
 /// The agent that the files hold.
-fn midway() -> Agent {
+pub fn midway() -> Agent {
     let mut agent = Agent::new(&keeper()).with_seed(7).with_entity(Entity::from_bits(u64::MAX));
     agent.globals().set("alarm", 0.3).unwrap();
     agent.run_to_end(0.3, 5, &mut Capture::new(()));
@@ -29,7 +29,7 @@ fn midway() -> Agent {
 }
 
 /// The manager that the files hold.
-fn crowd() -> Manager {
+pub fn crowd() -> Manager {
     let (agent, mut manager) = (midway(), Manager::new());
     let ids = [(); 3].map(|()| manager.add(agent.clone()));
     manager.take(ids[1]);
@@ -38,12 +38,16 @@ fn crowd() -> Manager {
     manager
 }
 
-fn in_both_formats<T: DeserializeOwned>(name: &str) -> [T; 2] {
-    let read = |ending| std::fs::read(path(&format!("{name}.v1.{ending}"))).unwrap();
-    [
-        serde_json::from_slice(&read("json")).unwrap(),
-        postcard::from_bytes(&read("postcard")).unwrap(),
-    ]
+fn in_each_version_and_format<T: DeserializeOwned>(name: &str) -> Vec<T> {
+    let read =
+        |version, ending| std::fs::read(path(&format!("{name}.v{version}.{ending}"))).unwrap();
+    let in_both = |version| -> [T; 2] {
+        [
+            serde_json::from_slice(&read(version, "json")).unwrap(),
+            postcard::from_bytes(&read(version, "postcard")).unwrap(),
+        ]
+    };
+    (1..=2).flat_map(in_both).collect()
 }
 
 fn log_of(mut tick: impl FnMut(&mut Capture)) -> Vec<String> {
@@ -54,8 +58,8 @@ fn log_of(mut tick: impl FnMut(&mut Capture)) -> Vec<String> {
 }
 
 #[test]
-fn an_agent_of_version_1_goes_on_as_it_did() {
-    for saved in in_both_formats::<Snapshot>("agent") {
+fn an_agent_of_each_version_goes_on_as_it_did() {
+    for saved in in_each_version_and_format::<Snapshot>("agent") {
         let (mut restored, mut unbroken) =
             (Agent::new(&keeper()).with_entity(Entity::from_bits(1)), midway());
         assert_eq!(restored.restore(&saved), []);
@@ -68,8 +72,8 @@ fn an_agent_of_version_1_goes_on_as_it_did() {
 }
 
 #[test]
-fn a_manager_of_version_1_goes_on_as_it_did() {
-    for saved in in_both_formats::<ManagerSnapshot>("manager") {
+fn a_manager_of_each_version_goes_on_as_it_did() {
+    for saved in in_each_version_and_format::<ManagerSnapshot>("manager") {
         let (mut restored, mut unbroken) = (Manager::new(), crowd());
         assert_eq!(restored.restore(&saved, [&keeper()]).unwrap(), []);
         assert_eq!(
@@ -81,8 +85,8 @@ fn a_manager_of_version_1_goes_on_as_it_did() {
 }
 
 #[test]
-fn globals_of_version_1_open() {
-    for saved in in_both_formats::<GlobalsSnapshot>("globals") {
+fn globals_of_each_version_open() {
+    for saved in in_each_version_and_format::<GlobalsSnapshot>("globals") {
         let globals = Agent::new(&keeper()).globals().clone();
         assert_eq!(globals.restore(&saved), []);
         assert_eq!(globals.get::<f64>("alarm"), Some(0.3));

@@ -1,97 +1,13 @@
 //! Saving a whole manager.
 
 use bt_core::prelude::*;
-use bt_core::{AgentId, Rng};
+use bt_core::{AgentId, Change, Reload, ReloadQueue};
 use serde_json::json;
 
-use super::{through_json, through_postcard};
-use crate::random::{Case, TOP, World, seeds};
+use super::lockstep::Crowd;
+use super::through_json;
+use crate::random::{Case, World};
 use crate::reload::{file, library, load};
-
-/// A manager of agents with shared and own globals, and of several periods.
-pub struct Crowd {
-    pub manager: Manager,
-    pub tree: Tree,
-    dice: Rng,
-    world: World,
-}
-
-impl Crowd {
-    pub fn new(case: &Case) -> Crowd {
-        let (tree, mut manager) = (case.load(), Manager::new());
-        let squad = Agent::new(&tree).globals().fresh();
-        for index in 0..6 {
-            let mut agent = Agent::new(&tree).with_seed(index);
-            if index % 3 == 0 {
-                agent.set_globals(&squad).unwrap();
-            }
-            let id = manager.add(agent);
-            manager.get_mut(id).unwrap().set_period([1, 1, 3][index as usize / 2]);
-        }
-        // Under a cap a sleeper can miss a global that changes and changes back, while a snapshot
-        // taken in between wakes it.
-        let has = |tree: &serde_json::Value, text| tree.to_string().contains(text);
-        let flips_globals = has(&case.trees[TOP], r#""key":"global"#)
-            || (has(&case.trees[TOP], "SubTree")
-                && case.trees.values().any(|tree| has(tree, r#":"global"#)));
-        manager.set_frame_cap((case.seed % 3 < 2 && !flips_globals).then_some(2));
-        Crowd { manager, tree, dice: Rng::new(case.seed), world: World::default() }
-    }
-
-    /// Gives a step's inputs to one agent, runs a frame, and tells all that can be seen.
-    pub fn run(&mut self, case: &Case, step: usize) -> String {
-        let Crowd { manager, tree, dice, world } = self;
-        let ids: Vec<AgentId> = manager.iter().map(|agent| agent.id()).collect();
-        for input in &case.steps[step].inputs {
-            let Some(agent) = ids.get(dice.index(ids.len())).and_then(|id| manager.get_mut(*id))
-            else {
-                continue;
-            };
-            input.apply_managed(agent, world);
-        }
-        match dice.index(12) {
-            0 if ids.len() > 1 => _ = manager.remove(ids[dice.index(ids.len())], world),
-            1 => _ = manager.add(Agent::new(tree)),
-            _ => {}
-        }
-        manager.tick(case.steps[step].dt, world);
-        let agents: Vec<_> = manager
-            .iter()
-            .map(|agent| (agent.id(), agent.time(), agent.status(), agent.variables()))
-            .collect();
-        format!("{:?} {agents:?}", std::mem::take(&mut world.journal))
-    }
-}
-
-#[test]
-fn a_restored_manager_goes_on_as_the_unbroken_one() {
-    for case in seeds(120).map(Case::new) {
-        let (mut unbroken, mut broken) = (Crowd::new(&case), Crowd::new(&case));
-        let dice = Rng::new(!case.seed);
-        for step in 0..case.steps.len() {
-            if dice.index(5) == 0 {
-                let saved = broken.manager.snapshot();
-                let read = if case.seed % 2 == 0 {
-                    through_json(&saved)
-                } else {
-                    through_postcard(&saved)
-                };
-                if dice.index(2) == 0 {
-                    (broken.manager, broken.tree) = (Manager::new(), case.load());
-                } else {
-                    broken.manager.tick(1.0, &mut World::default());
-                }
-                assert_eq!(broken.manager.restore(&read, [&broken.tree]).unwrap(), [], "{case}");
-                assert_eq!(
-                    broken.manager.state_hash(),
-                    unbroken.manager.state_hash(),
-                    "{case}\nstep {step}"
-                );
-            }
-            assert_eq!(broken.run(&case, step), unbroken.run(&case, step), "{case}\nstep {step}");
-        }
-    }
-}
 
 fn waiting(name: &str, seconds: u32) -> Tree {
     let root = json!({ "type": "Wait", "config": { "duration": seconds } });
@@ -148,9 +64,108 @@ fn a_rollback_writes_to_the_sets_of_globals_that_the_game_holds() {
     sets[0].set("globalNumber", 5).unwrap();
     let saved = crowd.manager.snapshot();
     sets.iter().for_each(|set| set.set("globalNumber", 9).unwrap());
-    crowd.manager.restore(&saved, [&crowd.tree]).unwrap();
+    crowd.manager.restore(&saved, &crowd.trees).unwrap();
     assert_eq!(
         [&sets[0], &sets[1]].map(|set| set.get::<f64>("globalNumber")),
         [Some(5.0), Some(1.0)]
     );
+}
+
+#[test]
+fn a_checkpoint_keeps_tracers_undrained_events_and_the_sets_that_the_game_holds() {
+    let root = json!(["Sequence", { "type": "EmitEvent", "config": { "event": "begun" } }, "Wait"]);
+    let mut library = library();
+    library.set_globals(Globals::new(crate::random::global_declarations()).unwrap());
+    let (tree, mut manager) = (load(&mut library, root), Manager::new());
+    let (id, squad) = (manager.add(Agent::new(&tree)), Agent::new(&tree).globals().fresh());
+    squad.set("globalNumber", -0.0).unwrap();
+    manager.get_mut(id).unwrap().update(|agent| agent.set_globals(&squad)).unwrap();
+    manager.get_mut(id).unwrap().set("path", std::sync::Arc::new(7_u8)).unwrap();
+    let (checkpoint, hash) = (manager.checkpoint(), manager.state_hash());
+
+    for _ in 0..2 {
+        manager
+            .get_mut(id)
+            .unwrap()
+            .update(|agent| agent.set_tracer(bt_core::trace::Recorder::new(1)));
+        manager.get_mut(id).unwrap().unset("path");
+        let later = manager.add(Agent::new(&tree));
+        manager.tick(0.5, &mut ());
+        [5.0, 0.0].into_iter().for_each(|number| squad.set("globalNumber", number).unwrap());
+
+        assert_eq!(manager.roll_back(&checkpoint), []);
+        assert_eq!((manager.state_hash(), manager.get(later).is_none()), (hash, true));
+        assert!(squad.get::<f64>("globalNumber").unwrap().is_sign_negative());
+        let agent = manager.get(id).unwrap();
+        assert!(agent.has_tracer() && agent.get::<std::sync::Arc<u8>>("path").is_some());
+        assert_eq!(manager.drain::<bt_core::Event>().count(), 2);
+    }
+}
+
+#[test]
+fn a_sleeper_whose_global_has_changed_takes_the_same_turn_after_a_restore() {
+    let mut library = library();
+    library.set_globals(Globals::new(crate::random::global_declarations()).unwrap());
+    let alarmed = json!({ "type": "Conditional", "abortType": "both",
+        "config": { "blackboardKey": "globalFlag", "expectedValue": true } });
+    let busy = load(&mut library, json!("A"));
+    let sleeper = load(&mut library, json!(["Selector", [alarmed, "B"], "Idle"]));
+    for flags in [&[true][..], &[true, false]] {
+        let run = |is_restored: bool| {
+            let (mut manager, globals) = (Manager::new(), Agent::new(&busy).globals().clone());
+            globals.set("globalFlag", false).unwrap();
+            [&busy, &busy, &sleeper].into_iter().for_each(|tree| _ = manager.add(Agent::new(tree)));
+            manager.set_frame_cap(Some(1));
+            (0..3).for_each(|_| manager.tick(0.25, &mut ()));
+            for flag in flags {
+                globals.set("globalFlag", *flag).unwrap();
+                if is_restored {
+                    let saved = through_json(&manager.snapshot());
+                    assert_eq!(manager.restore(&saved, [&busy, &sleeper]).unwrap(), []);
+                }
+            }
+            let frames = (0..30).map(|_| (manager.tick(0.25, &mut ()), manager.state_hash()));
+            frames.collect::<Vec<_>>()
+        };
+        assert_eq!(run(true), run(false));
+    }
+}
+
+#[test]
+fn a_paused_agents_event_loses_its_dead_entity_in_the_next_frame() {
+    let (mut manager, id) = asleep(&waiting("guard", 100));
+    let (mut expected, _) = asleep(&waiting("guard", 100));
+    let world = &mut World { dead: vec![Entity::from_bits(7)], ..World::default() };
+    for (manager, payload) in
+        [(&mut manager, Entity::from_bits(7).into()), (&mut expected, Value::NULL)]
+    {
+        manager.get_mut(id).unwrap().pause();
+        manager.get_mut(id).unwrap().send("seen", payload);
+        manager.tick(1.0, world);
+    }
+    assert_eq!(manager.state_hash(), expected.state_hash());
+}
+
+#[test]
+fn a_queue_reloads_so_many_agents_a_frame_and_its_reloads_in_order() {
+    let [first, second, third, other] = [1, 2, 3, 4].map(|seconds| waiting("guard", 100 * seconds));
+    let (mut manager, mut queue) = (Manager::new(), ReloadQueue::new());
+    let ids: Vec<_> =
+        (0..700).map(|index| manager.add(Agent::new([&first, &other][index % 2]))).collect();
+    manager.take(ids[2]);
+    let running =
+        |manager: &Manager, tree| manager.iter().filter(|one| one.tree().is_same(tree)).count();
+    queue.push(Reload::swap(&first, &second));
+    let changes = queue.apply(&mut manager, 100, &mut ());
+    assert!(changes.iter().all(|(_, change)| matches!(change, Change::TreeChanged { .. })));
+    assert_eq!((changes.len(), running(&manager, &second)), (100, 100));
+
+    queue.push(Reload::swap(&second, &third));
+    let mut counts = Vec::new();
+    while !queue.is_empty() {
+        manager.tick(1.0, &mut ());
+        counts.push(queue.apply(&mut manager, 100, &mut ()).len());
+    }
+    assert_eq!(counts, [100, 100, 100, 100, 100, 98]);
+    assert_eq!([&third, &other].map(|tree| running(&manager, tree)), [349, 350]);
 }

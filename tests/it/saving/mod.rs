@@ -1,9 +1,12 @@
 //! Snapshots, copies and hashes.
 
 mod damage;
+mod formats;
 mod golden;
 mod hashes;
+mod lockstep;
 mod managers;
+mod panics;
 mod random_runs;
 mod states;
 

@@ -72,8 +72,14 @@ fn hashes_differ_where_snapshots_do() {
         let (mut agent, mut world) = (case.agent(&case.load()), World::default());
         for step in &case.steps {
             step.run(&mut agent, &mut world);
-            let mut state = serde_json::to_value(agent.snapshot()).unwrap()["agent"].take();
-            state["ticks"].take();
+            let saved = agent.snapshot();
+            let text = format!("{saved:?}").replace(&format!("ticks: {},", saved.ticks()), "");
+            let state = text.split_once("SavedAgent").unwrap().1.to_owned();
+            // A slot is no part of what is stored, and differs from tree to tree.
+            let state: Vec<_> = state
+                .split("slot: ")
+                .map(|part| part.split_once('}').unwrap().1.to_owned())
+                .collect();
             assert_eq!(
                 *by_hash.entry(agent.state_hash()).or_insert(state.clone()),
                 state,

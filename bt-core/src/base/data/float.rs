@@ -29,10 +29,23 @@ macro_rules! exact_float {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                if !deserializer.is_human_readable() {
-                    return <$bits>::deserialize(deserializer).map(<$float>::from_bits).map($name);
+                /// What serde has buffered counts as text, whichever format it came from.
+                #[derive(Deserialize)]
+                #[serde(untagged, expecting = "a number, as text or as its bits")]
+                enum Stored {
+                    Text(String),
+                    Bits($bits),
                 }
-                let text = String::deserialize(deserializer)?;
+
+                let stored = if deserializer.is_human_readable() {
+                    Stored::deserialize(deserializer)?
+                } else {
+                    Stored::Bits(<$bits>::deserialize(deserializer)?)
+                };
+                let text = match stored {
+                    Stored::Bits(bits) => return Ok($name(<$float>::from_bits(bits))),
+                    Stored::Text(text) => text,
+                };
                 let number = match text.strip_prefix("0x") {
                     Some(bits) => <$bits>::from_str_radix(bits, 16).ok().map(<$float>::from_bits),
                     None => text.parse().ok(),

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub(crate) use walk::{Sink, walk};
 
-use crate::Entity;
+use crate::{Entity, Value};
 
 /// Bounds the stack that writing or reading one value takes.
 const MAX_LEVELS: usize = 128;
@@ -56,6 +56,14 @@ impl Data {
     pub fn of(value: &impl Serialize) -> Result<Data, DataError> {
         let mut data = Data::default();
         walk(value, &mut data).map(|()| data)
+    }
+
+    /// Returns the error that [`Data::of`] would, and for most values without a walk.
+    #[inline]
+    pub fn check(value: &Value) -> Result<(), DataError> {
+        let summary = value.summary();
+        let is_plain = !summary.has_object() && usize::from(summary.levels) < MAX_LEVELS - 2;
+        if is_plain { Ok(()) } else { Data::of(value).map(drop) }
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, DataError> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Value;
+use super::{Parts, Value};
 
 /// A shared string. Reading a `Bind<Text>` allocates nothing, where a `Bind<String>` copies.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,8 +75,14 @@ impl<'de> Deserialize<'de> for Text {
 }
 
 /// A shared list of values. Reading a `Bind<List>` allocates nothing, where a `Bind<Vec<T>>` copies.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct List(Arc<[Value]>);
+#[derive(Clone, Default, PartialEq)]
+pub struct List(pub(crate) Parts<Value>);
+
+impl fmt::Debug for List {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("List").field(&&**self).finish()
+    }
+}
 
 impl Deref for List {
     type Target = [Value];

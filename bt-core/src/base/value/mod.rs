@@ -5,6 +5,7 @@ mod convert;
 mod entity;
 mod handles;
 mod serde;
+mod summary;
 mod value_type;
 mod vector;
 
@@ -17,12 +18,16 @@ pub use compare::Comparison;
 pub use convert::FromValue;
 pub use entity::Entity;
 pub use handles::{List, Text};
+pub(crate) use summary::{Parts, Summary};
 pub use value_type::ValueType;
 pub use vector::{Vec2, Vec3};
 
 /// The value of a variable: anything JSON can say, a vector, an entity, or a game's own object.
 ///
 /// Make one with `From`, and read it with [`Value::to`]. A clone never allocates.
+///
+/// A list or an object may have 1,000 levels and 128 MiB, at 16 bytes a value plus its text. In one
+/// that is built past that, `<too large>` replaces the contents, and no variable accepts it.
 #[derive(Clone, Default)]
 pub struct Value(pub(crate) Repr);
 
@@ -38,7 +43,7 @@ pub(crate) enum Repr {
     Text(Text),
     List(List),
     /// In order of name. A `BTreeMap` would take half a kilobyte for the smallest.
-    Map(Arc<[(Text, Value)]>),
+    Map(Parts<(Text, Value)>),
     Object(Arc<dyn Any + Send + Sync>),
 }
 
@@ -124,38 +129,38 @@ impl Value {
         }
     }
 
-    /// Whether `test` holds for this value or for any value inside it.
-    pub(crate) fn any(&self, test: &impl Fn(&Repr) -> bool) -> bool {
-        test(&self.0)
-            || match &self.0 {
-                Repr::List(list) => list.iter().any(|item| item.any(test)),
-                Repr::Map(map) => map.iter().any(|(_, member)| member.any(test)),
-                _ => false,
-            }
+    #[inline]
+    pub(crate) fn summary(&self) -> Summary {
+        Summary::of(self)
     }
 
     pub(crate) fn is_finite(&self) -> bool {
-        !self.any(&|repr| match repr {
-            Repr::Number(number) => !number.is_finite(),
-            Repr::Vec2(vector) => !vector.is_finite(),
-            Repr::Vec3(vector) => !vector.is_finite(),
-            _ => false,
-        })
+        self.summary().is_finite()
     }
 
     pub(crate) fn holds_entities(value: Option<&Value>) -> bool {
-        value.is_some_and(|value| value.has_entity(|_| true))
+        value.is_some_and(|value| value.summary().has_entity())
     }
 
     /// Whether an entity for which `test` holds is this value or inside it.
     pub(crate) fn has_entity(&self, test: impl Fn(Entity) -> bool) -> bool {
-        self.any(&|repr| matches!(repr, Repr::Entity(entity) if test(*entity)))
+        fn any(value: &Value, test: &impl Fn(Entity) -> bool) -> bool {
+            match &value.0 {
+                Repr::Entity(entity) => test(*entity),
+                _ if !value.summary().has_entity() => false,
+                Repr::List(list) => list.iter().any(|item| any(item, test)),
+                Repr::Map(map) => map.iter().any(|(_, member)| any(member, test)),
+                _ => false,
+            }
+        }
+        any(self, &test)
     }
 
     /// A copy with each entity replaced by what `map` gives for it, or by null.
     pub fn map_entities(&self, map: &mut impl FnMut(Entity) -> Option<Entity>) -> Value {
         match &self.0 {
             Repr::Entity(entity) => map(*entity).into(),
+            _ if !self.summary().has_entity() => self.clone(),
             Repr::List(list) => list.iter().map(|item| item.map_entities(map)).collect(),
             Repr::Map(members) => {
                 Value::map(members.iter().map(|(k, v)| (k.clone(), v.map_entities(map))))

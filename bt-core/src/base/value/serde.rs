@@ -1,11 +1,14 @@
 //! A [`Value`] as the JSON that a person would write for it.
 
+use std::any::type_name;
 use std::fmt;
 
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
+use super::summary::TooLarge;
 use super::{Entity, Repr, Value};
+use crate::base::data::DataError;
 
 /// Up to here a float holds every whole number.
 pub(super) const MAX_EXACT: f64 = (1_u64 << 53) as f64;
@@ -23,6 +26,7 @@ impl Value {
             Repr::Entity(entity) => entity.to_bits().into(),
             Repr::Text(text) => (**text).into(),
             Repr::List(list) => list.iter().map(Value::to_serde).collect(),
+            Repr::Object(object) if object.is::<TooLarge>() => "<too large>".into(),
             Repr::Object(_) => "<object>".into(),
             Repr::Map(_) | Repr::Vec2(_) | Repr::Vec3(_) => {
                 let members = self.members().into_iter().flatten();
@@ -61,12 +65,19 @@ impl Serialize for Value {
             Repr::Null => serializer.serialize_unit(),
             Repr::Bool(flag) => flag.serialize(serializer),
             Repr::Number(number) => number.serialize(serializer),
-            Repr::Entity(entity) => entity.serialize(serializer),
+            // Only this crate's own serializers need the newtype. RON would read it back as a list.
+            Repr::Entity(entity) if type_name::<S::Error>() == type_name::<DataError>() => {
+                entity.serialize(serializer)
+            }
+            Repr::Entity(entity) => entity.to_bits().serialize(serializer),
             Repr::Vec2(vector) => vector.serialize(serializer),
             Repr::Vec3(vector) => vector.serialize(serializer),
             Repr::Text(text) => text.serialize(serializer),
             Repr::List(list) => list.serialize(serializer),
             Repr::Map(map) => serializer.collect_map(map.iter().map(|(key, member)| (key, member))),
+            Repr::Object(object) if object.is::<TooLarge>() => {
+                Err(ser::Error::custom("a value is too large or too deep to be saved"))
+            }
             Repr::Object(_) => Err(ser::Error::custom("a game's own object cannot be saved")),
         }
     }

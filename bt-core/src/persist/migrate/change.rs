@@ -54,6 +54,12 @@ pub enum Change {
     },
     /// The agent's own set of globals does not fit the new tree, so it uses the tree's.
     GlobalsReplaced,
+    /// The code of a node's state panicked, where that could not be put down to one node.
+    #[non_exhaustive]
+    Panicked {
+        /// What panicked, with its message, and what became of the agent.
+        reason: String,
+    },
 }
 
 impl fmt::Display for Change {
@@ -69,6 +75,7 @@ impl fmt::Display for Change {
             Change::EventLost { name, reason } => {
                 format!("the event {} is lost: {reason}", quote(name))
             }
+            Change::Panicked { reason } => reason.clone(),
             Change::GlobalsReplaced => {
                 "the agent's globals do not fit the new tree, so it uses the tree's".into()
             }

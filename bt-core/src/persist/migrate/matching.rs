@@ -2,7 +2,7 @@
 //! by id, else by place and type.
 
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Outline, Past, PastNode};
 use crate::Tree;
@@ -10,18 +10,19 @@ use crate::format::meta::Flow;
 use crate::vm::tree::NodeInfo;
 
 /// For each run of a [`Past`], its tree as it is now. `None` for a picked tree that has no place any more.
-pub(crate) struct Matching(pub Vec<Option<Rc<Matched>>>);
+pub(crate) struct Matching(pub Vec<Option<Matched>>);
 
+#[derive(Clone)]
 pub(crate) struct Matched {
     pub tree: Tree,
-    /// By old node: where it is now.
-    nodes: Vec<Option<u32>>,
+    /// By old node: where it is now. `None` if the outline is this very tree's.
+    nodes: Option<Arc<[Option<u32>]>>,
     pub is_unchanged: bool,
 }
 
 /// Remembers each pair of an outline and a tree, since many agents share them.
 #[derive(Default)]
-pub(crate) struct Matcher(HashMap<(usize, usize), Rc<Matched>>);
+pub(crate) struct Matcher(HashMap<(usize, usize), Matched>);
 
 impl Matcher {
     /// `before` is the tree that each run has, if the agent is at hand.
@@ -39,17 +40,20 @@ impl Matcher {
                 picks.insert((picked.run, picked.node, tree.key().clone())).then_some(tree)
             });
             matching.0.push(tree.map(|tree| {
+                let outline = &past.outlines[run.tree];
+                if outline.is_same(tree.outline()) {
+                    return Matched::same(tree);
+                }
                 let entry = self.0.entry((run.tree, tree.address()));
-                entry.or_insert_with(|| Matched::new(&past.outlines[run.tree], tree).into()).clone()
+                entry.or_insert_with(|| Matched::new(outline, tree)).clone()
             }));
         }
         matching
     }
 
     /// For a copy, whose runs keep the trees that they have.
-    pub fn unchanged<'t>(past: Past, trees: impl Iterator<Item = &'t Tree>) -> Matching {
-        let matched = |(run, tree): (usize, &Tree)| Matched::new(past.outline(run), tree.clone());
-        Matching(trees.enumerate().map(|run| Some(matched(run).into())).collect())
+    pub fn unchanged<'t>(trees: impl Iterator<Item = &'t Tree>) -> Matching {
+        Matching(trees.map(|tree| Some(Matched::same(tree.clone()))).collect())
     }
 }
 
@@ -66,11 +70,20 @@ impl Matched {
         let nodes = match_nodes(old, tree.node_infos());
         let stays = nodes.iter().copied().eq((0..tree.node_infos().len() as u32).map(Some));
         let is_unchanged = stays && old.fingerprint == tree.fingerprint();
-        Matched { tree, nodes, is_unchanged }
+        Matched { tree, nodes: Some(nodes.into()), is_unchanged }
+    }
+
+    fn same(tree: Tree) -> Matched {
+        Matched { tree, nodes: None, is_unchanged: true }
+    }
+
+    /// Whether the past is of this very tree, so that its slots still hold.
+    pub fn is_same_tree(&self) -> bool {
+        self.nodes.is_none()
     }
 
     pub fn image(&self, old: u32) -> Option<u32> {
-        self.nodes[old as usize]
+        self.nodes.as_ref().map_or(Some(old), |nodes| nodes[old as usize])
     }
 }
 

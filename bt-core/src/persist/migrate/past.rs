@@ -1,6 +1,6 @@
 //! What ran in an agent and what its variables held, apart from the nodes' states.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +42,7 @@ pub(crate) struct Picked {
     pub is_running: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Variable {
     pub name: Text,
@@ -54,11 +54,30 @@ pub(crate) struct Variable {
     /// For one of a SubTree's `args`, its literal. A reload applies a new one at once.
     #[serde(skip)]
     pub argument: Option<Value>,
+    /// Its slot in the agent's tree, if it has one. That spares a restore to the same tree the lookup.
+    #[serde(skip)]
+    pub slot: Option<u32>,
+}
+
+/// It compares what is stored.
+impl PartialEq for Variable {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.subtree, &self.value) == (&other.name, other.subtree, &other.value)
+    }
 }
 
 impl<'p> Past<'p> {
     pub fn outline(&self, run: usize) -> &'p Outline {
         &self.outlines[self.runs[run].tree]
+    }
+
+    /// By run: the runs that its dynamic subtrees picked. Empty if there are none.
+    pub fn picks_by_run(&self) -> Vec<Vec<usize>> {
+        let mut picks = vec![Vec::new(); self.runs.len() - 1];
+        for (index, run) in self.runs.iter().enumerate() {
+            run.picked.iter().for_each(|picked| picks[picked.run].push(index));
+        }
+        picks
     }
 
     /// Whether every index in it names something. Nothing else in this module checks that.
@@ -100,13 +119,14 @@ impl Run {
             let (tree, table) = (block.tree(), block.tree().table());
             let notes = |node| block.notes(node).map(move |observer| (node, observer));
             let variables = table.own_scopes().flat_map(|(id, scope)| {
-                variables.get(&*scope.key).into_iter().flatten().map(move |(name, value)| {
-                    Variable {
-                        name: (*name).clone(),
-                        subtree: scope.node,
-                        value: value.clone(),
-                        argument: table.argument(id, name).cloned(),
-                    }
+                let first = variables.partition_point(|one| one.scope < &*scope.key);
+                let own = variables[first..].iter().take_while(|one| one.scope == &*scope.key);
+                own.map(move |Found { name, value, slot, .. }| Variable {
+                    name: (*name).clone(),
+                    subtree: scope.node,
+                    value: value.clone(),
+                    argument: scope.node.and_then(|_| table.argument(id, name)).cloned(),
+                    slot: *slot,
                 })
             });
             Run {
@@ -122,19 +142,36 @@ impl Run {
     }
 }
 
-/// By scope key and name: those that are set, and those that would be in a new agent.
+struct Found<'a> {
+    scope: &'a str,
+    name: &'a Text,
+    value: Option<Value>,
+    slot: Option<u32>,
+}
+
+/// In order of scope key and name: those that are set, and those that would be in a new agent.
 fn variables_of<'a>(
     agent: &'a Agent,
     tables: impl Iterator<Item = &'a VariableTable>,
-) -> BTreeMap<&'a str, BTreeMap<&'a Text, Option<Value>>> {
-    let mut all = BTreeMap::<_, BTreeMap<_, _>>::new();
+) -> Vec<Found<'a>> {
+    let mut all = Vec::with_capacity(agent.tree().table().len() as usize);
+    all.extend(agent.own_variables().map(|one| Found {
+        scope: one.scope,
+        name: one.name,
+        value: Some(one.value.into_owned()),
+        slot: one.slot,
+    }));
     for table in tables {
-        for (_, info) in table.own_variables().filter(|(_, info)| info.initial.is_some()) {
-            all.entry(&*table.scope(info.scope).key).or_default().insert(&info.name, None);
+        for (slot, info) in table.own_variables().filter(|(_, info)| info.initial.is_some()) {
+            let slot = Some(slot).filter(|slot| table.is_listed(*slot) && info.global.is_none());
+            if slot.is_none_or(|slot| agent.slot_value(slot).is_none()) {
+                let scope = &table.scope(info.scope).key;
+                all.push(Found { scope, name: &info.name, value: None, slot });
+            }
         }
     }
-    for one in agent.own_variables() {
-        all.entry(&**one.scope).or_default().insert(one.name, Some(one.value.into_owned()));
-    }
+    // Stable, so that of two with one name the one that is set stays.
+    all.sort_by_key(|one| (one.scope, one.name));
+    all.dedup_by_key(|one| (one.scope, one.name));
     all
 }

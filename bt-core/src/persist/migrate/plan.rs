@@ -6,8 +6,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::matching::Matched;
-use super::{Change, Matching, Past, PastNode, States};
+use super::{Change, Matching, Past, PastNode, Run, States};
 use crate::format::meta::NodeKind;
+use crate::persist::guard::guarded;
 use crate::vm::AnyState;
 use crate::vm::transfer::Halt;
 use crate::vm::tree::NodeInfo;
@@ -49,18 +50,34 @@ impl Plan {
         }
         planner.plan
     }
+
+    /// Has it fit the runs as they are after its halts, in which a clean-up can pick a tree.
+    pub fn renumber(&mut self, before: Past, after: Past) {
+        let picked = |run: &Run| run.picked.clone().map(|one| (one.run, one.node, one.name));
+        let by_pick: HashMap<_, _> = after.runs.iter().map(picked).zip(0..).collect();
+        let mut new: Vec<Option<usize>> = vec![Some(0)];
+        for (outer, node, name) in before.runs.iter().filter_map(picked) {
+            new.push(new[outer].and_then(|outer| by_pick.get(&Some((outer, node, name))).copied()));
+        }
+        self.steps.retain_mut(|step| new[step.node.0].map(|run| step.node.0 = run).is_some());
+    }
 }
 
 impl States {
-    /// Drops each state that is not of its node's type, or cannot follow its node's children.
+    /// Sets aside each state that is not of its node's type, or cannot follow its node's children.
     pub fn follow_children(&mut self, past: Past, matching: &Matching) {
-        self.fit.retain(|&(run, node), state| {
-            let Some(matched) = &matching.0[run] else { return false };
-            let Some(image) = matched.image(node) else { return false };
-            let reason = unfit(past, run, node, matched, image, &mut **state);
-            self.spoiled.extend(reason.map(|reason| ((run, node), reason.into())));
-            reason.is_none()
-        });
+        let is_unfit = |&(run, node): &PastNode, state: &mut Box<dyn AnyState>| {
+            let Some(matched) = &matching.0[run] else { return true };
+            let Some(image) = matched.image(node) else { return true };
+            let reason = match guarded(|| unfit(past, run, node, matched, image, &mut **state)) {
+                Ok(None) => return false,
+                Ok(Some(reason)) => reason.into(),
+                Err(message) => format!("its `follow_children` panicked: {message}"),
+            };
+            self.spoiled.insert((run, node), reason);
+            true
+        };
+        self.unfit.extend(self.fit.extract_if(.., is_unfit));
     }
 }
 
@@ -99,6 +116,9 @@ fn follow(
     matched: &Matched,
     image: u32,
 ) -> Vec<(u32, Option<u32>)> {
+    if matched.is_unchanged {
+        return past.outline(run).children(node).map(|child| (child, Some(child))).collect();
+    }
     let (tree, mut taken) = (&matched.tree, HashSet::new());
     let child_over = |old: u32| {
         let top = branch_top(tree, matched.image(old)?);
@@ -168,7 +188,7 @@ impl Planner<'_> {
         states: &States,
     ) -> bool {
         let Some(active) = first_active(self.past, run, top) else { return true };
-        let (outline, matched) = (self.past.outline(run), self.matching.0[run].as_deref());
+        let (outline, matched) = (self.past.outline(run), self.matching.0[run].as_ref());
         let lands = |old: &u32| {
             matched.zip(new_top).is_some_and(|(matched, new_top)| {
                 matched.image(*old).is_some_and(|new| branch_top(&matched.tree, new) == new_top)

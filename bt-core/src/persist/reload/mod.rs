@@ -7,8 +7,9 @@ pub use trees::Reload;
 use crate::node::TaskState;
 use crate::node::host::Outbox;
 use crate::persist::migrate::{
-    Change, Matcher, Matching, Outlines, Past, Plan, Run, States, blocks_of, copy_states, migrate,
+    Built, Change, Matcher, Matching, Outlines, Past, Plan, Run, States, blocks_of,
 };
+use crate::vm::Phase;
 use crate::vm::transfer::Block;
 use crate::{Agent, Host, Tree};
 
@@ -30,30 +31,51 @@ impl Reloader {
         agent: &mut Agent,
         tree: &Tree,
         host: &mut dyn Host,
-        outbox: Option<&mut Outbox>,
+        mut outbox: Option<&mut Outbox>,
     ) -> Vec<Change> {
         if is_up_to_date(agent, tree) || !agent.belongs_to(host) {
             return Vec::new();
         }
-        let runs = Run::all_of(agent, &mut self.outlines);
-        let past = Past { outlines: &self.outlines.list, runs: &runs };
-        let before: Vec<_> =
-            blocks_of(agent).iter().map(|(block, _)| block.tree().clone()).collect();
-        let matching = self.matcher.matching(past, tree, &before);
+        let mut runs = Run::all_of(agent, &mut self.outlines);
+        let mut matching = self.matching(agent, &runs, tree);
         // The plan is made with copies, since the nodes that are halted still need their states.
-        let mut copies = copy_states(agent);
-        spoil_futures(agent, &matching, &mut copies);
-        let mut plan = Plan::new(past, &matching, &mut copies);
-        if !plan.halts.is_empty() && !agent.halt_branches(&plan.halts, host, outbox) {
-            plan.steps.clear();
+        let mut states = States::copied_from(agent);
+        spoil_futures(agent, &matching, &mut states);
+        let mut plan = Plan::new(self.past(&runs), &matching, &mut states);
+        if !plan.halts.is_empty() {
+            if !agent.halt_branches(&plan.halts, host, outbox.as_deref_mut()) {
+                plan.steps.clear();
+            }
+            // A halt can write variables, and what its node keeps.
+            let before = std::mem::replace(&mut runs, Run::all_of(agent, &mut self.outlines));
+            matching = self.matching(agent, &runs, tree);
+            plan.renumber(self.past(&before), self.past(&runs));
+            states.discard(&mut plan.changes);
+            states = States::copied_from(agent);
         }
-
-        // A halt can write variables, and what its node keeps.
-        let runs = Run::all_of(agent, &mut self.outlines);
-        let past = Past { outlines: &self.outlines.list, runs: &runs };
-        let mut states = take_states(agent.block_mut());
+        let past = self.past(&runs);
+        states.swap_with(agent, past);
         states.follow_children(past, &matching);
-        migrate(agent, past, &matching, plan, states)
+        match Built::new(past, &matching, plan, states) {
+            Ok(built) => built.give_to(agent),
+            Err(message) => {
+                agent.halt(Phase::Stopped, host, outbox);
+                let reason = format!(
+                    "the agent is stopped, and keeps its old tree, since a state's `Default` panicked: {message}"
+                );
+                vec![Change::Panicked { reason }]
+            }
+        }
+    }
+
+    fn past<'p>(&'p self, runs: &'p [Run]) -> Past<'p> {
+        Past { outlines: &self.outlines.list, runs }
+    }
+
+    fn matching(&mut self, agent: &Agent, runs: &[Run], tree: &Tree) -> Matching {
+        let picks = if runs.len() > 1 { blocks_of(agent) } else { Vec::new() };
+        let before: Vec<_> = picks.iter().map(|(block, _)| block.tree().clone()).collect();
+        self.matcher.matching(Past { outlines: &self.outlines.list, runs }, tree, &before)
     }
 }
 
@@ -76,21 +98,4 @@ fn has_current_picks(block: &Block) -> bool {
         picked.is_none_or(|tree| tree.is_same(instance.block.tree()))
             && has_current_picks(&instance.block)
     })
-}
-
-/// Goes through the blocks in the order of [`blocks_of`].
-fn take_states(top: &mut Block) -> States {
-    let (mut states, mut picked) = (States::default(), std::collections::VecDeque::new());
-    let mut take = |run, block: &mut Block, picked: &mut std::collections::VecDeque<Block>| {
-        for node in block.own_states().map(|(node, _)| node).collect::<Vec<_>>() {
-            states.fit.extend(block.state_mut(node).map(|state| ((run, node), state.take())));
-        }
-        picked.extend(block.take_picks());
-    };
-    take(0, top, &mut picked);
-    for run in 1.. {
-        let Some(mut block) = picked.pop_front() else { break };
-        take(run, &mut block, &mut picked);
-    }
-    states
 }

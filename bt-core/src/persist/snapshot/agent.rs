@@ -6,13 +6,14 @@ use super::{Unsaved, UnsavedKind};
 use crate::base::clock::Clock;
 use crate::base::data::Data;
 use crate::node::host::Outbox;
+use crate::persist::guard::guarded;
 use crate::persist::migrate::{
-    HELD_TRANSIENT, Matcher, Matching, Outline, Outlines, Past, Plan, Run, States, Variable,
-    blocks_of, migrate,
+    Built, HELD_TRANSIENT, Matcher, Matching, Outline, Outlines, Past, Plan, Run, States, Variable,
+    blocks_of,
 };
 use crate::vm::Phase;
 use crate::vm::transfer::Vitals;
-use crate::{Agent, Change, Entity, Event, Status, Text, Tree, Value};
+use crate::{Agent, Change, Entity, Event, Globals, Status, Text, Tree, Value};
 
 /// Binary formats store fields by position, so any change here is a new version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,10 +52,12 @@ impl SavedAgent {
     pub fn of(agent: &Agent, outlines: &mut Outlines) -> SavedAgent {
         let (vitals, mut unsaved) = (agent.vitals(), Vec::new());
         let mut can_save = |kind, name: &str, value: &Value| {
-            Data::of(value).map_err(|error| unsaved.push(Unsaved::new(kind, name, error))).is_ok()
+            Data::check(value)
+                .map_err(|error| unsaved.push(Unsaved::new(kind, name, error)))
+                .is_ok()
         };
         let mut runs = Run::all_of(agent, outlines);
-        for Variable { name, subtree, value, argument } in
+        for Variable { name, subtree, value, argument, .. } in
             runs.iter_mut().flat_map(|run| &mut run.variables)
         {
             let kind = subtree.map_or(UnsavedKind::Variable, |_| UnsavedKind::PrivateVariable);
@@ -73,9 +76,9 @@ impl SavedAgent {
         for (run, (block, _)) in blocks_of(agent).into_iter().enumerate() {
             for (node, state) in block.own_states() {
                 let path = || block.tree().node_at(node).path();
-                let data = state.save().map_err(|error| {
-                    unsaved.push(Unsaved::new(UnsavedKind::State, &path(), error));
-                });
+                let data = guarded(|| state.save().map_err(|error| error.to_string()))
+                    .unwrap_or_else(|message| Err(format!("it panicked: {message}")))
+                    .map_err(|why| unsaved.push(Unsaved::new(UnsavedKind::State, &path(), why)));
                 states.push(SavedState { run, node, data: data.ok() });
             }
         }
@@ -102,10 +105,11 @@ impl SavedAgent {
                 && (state.node as usize) < past.outline(state.run).nodes.len()
         };
         if !past.is_sound() || !self.states.iter().all(has_node) {
-            return Err("the snapshot is damaged: it names a node that its tree does not have");
+            return Err("it names a node that its tree does not have");
         }
-        if self.events.len() > Outbox::DEFAULT_LIMIT {
-            return Err("the snapshot is damaged: it has more events than an agent holds");
+        // The host may have sent the limit, and the tree raised as many in a tick and again in a halt.
+        if self.events.len() > 3 * Outbox::DEFAULT_LIMIT {
+            return Err("it has more events than an agent holds");
         }
         Ok(())
     }
@@ -123,23 +127,47 @@ impl SavedAgent {
             .for_each(|data| data.map_entities(map));
     }
 
-    /// `matcher` has been used with no other outlines than these.
-    pub fn restore(
+    /// The first step of a restore, which touches no agent. `matcher` has been used with no other
+    /// outlines than these. The error says why there can be no agent.
+    pub fn build(
         &self,
-        agent: &mut Agent,
         tree: &Tree,
         outlines: &[Outline],
         matcher: &mut Matcher,
-    ) -> Vec<Change> {
+    ) -> Result<Built, String> {
         let past = Past { outlines, runs: &self.runs };
         let matching = matcher.matching(past, tree, &[]);
         let mut states = self.states(&matching);
         let plan = Plan::new(past, &matching, &mut states);
+        Built::new(past, &matching, plan, states)
+            .map_err(|message| format!("a state's `Default` panicked: {message}"))
+    }
+
+    /// The second step, for an agent that is there.
+    pub fn restore(&self, built: Built, agent: &mut Agent) -> Vec<Change> {
         let objects = self.unsaved.iter().filter(|unsaved| unsaved.kind == UnsavedKind::Variable);
         let objects: Vec<_> = objects
             .filter_map(|unsaved| Some((unsaved.name(), agent.get::<Value>(unsaved.name())?)))
             .collect();
+        self.import_vitals(agent);
+        let mut changes = built.give_to(agent);
+        // One that no longer fits is reported like the others.
+        objects.into_iter().for_each(|(name, object)| _ = agent.set(name, object));
+        changes.extend(self.unsaved.iter().filter_map(Unsaved::as_change));
+        changes
+    }
 
+    /// The second step, for a new agent, which may have a set of globals of its own.
+    pub fn new_agent(&self, built: Built, globals: Option<Globals>) -> (Agent, Vec<Change>) {
+        let (agent, mut changes) = built.into_agent(|agent| {
+            agent.replace_own_globals(globals);
+            self.import_vitals(agent);
+        });
+        changes.extend(self.unsaved.iter().filter_map(Unsaved::as_change));
+        (agent, changes)
+    }
+
+    fn import_vitals(&self, agent: &mut Agent) {
         let vitals = Vitals {
             entity: self.entity.unwrap_or(agent.entity()),
             clock: self.clock,
@@ -153,11 +181,6 @@ impl SavedAgent {
         let event =
             |SavedEvent { name, payload }: &SavedEvent| Event::new(name.clone(), payload.clone());
         agent.import_vitals(vitals, self.events.iter().map(event).collect());
-        let mut changes = migrate(agent, past, &matching, plan, states);
-        // One that no longer fits is reported like the others.
-        objects.into_iter().for_each(|(name, object)| _ = agent.set(name, object));
-        changes.extend(self.unsaved.iter().filter_map(Unsaved::as_change));
-        changes
     }
 
     fn states(&self, matching: &Matching) -> States {
@@ -165,14 +188,16 @@ impl SavedAgent {
         for SavedState { run, node, data } in &self.states {
             let node = (*run, *node);
             let Some((tree, image)) = matching.node(node) else { continue };
-            let mut state = tree.new_state(image);
-            let problem = match data.as_ref().map(|data| (state.load(data), data.held_transient()))
-            {
-                None => Some("its state could not be saved".into()),
-                Some((Err(error), _)) => Some(format!("its saved state no longer fits: {error}")),
-                Some((Ok(()), held_transient)) => {
+            let Some(data) = data else {
+                states.spoiled.insert(node, "its state could not be saved".into());
+                continue;
+            };
+            let problem = match guarded(|| tree.load_state(image, data)) {
+                Err(message) => Some(format!("its state panicked as it was read: {message}")),
+                Ok(Err(error)) => Some(format!("its saved state no longer fits: {error}")),
+                Ok(Ok(state)) => {
                     states.fit.insert(node, state);
-                    held_transient.then(|| HELD_TRANSIENT.into())
+                    data.held_transient().then(|| HELD_TRANSIENT.into())
                 }
             };
             states.spoiled.extend(problem.map(|problem| (node, problem)));

@@ -1,34 +1,40 @@
 //! The copy of an agent that a rollback keeps.
 
-use crate::Agent;
 use crate::persist::migrate::{
-    HELD_TRANSIENT, Matcher, Outlines, Past, Plan, Run, blocks_of, copy_states, migrate,
+    Built, HELD_TRANSIENT, Matcher, Outlines, Past, Plan, Run, States, blocks_of,
 };
 use crate::vm::transfer::Block;
+use crate::{Agent, Change};
 
+/// Also returns a change for each node that starts again in the copy.
 #[inline]
-pub(crate) fn copy(agent: &Agent) -> Agent {
+pub(crate) fn copy(agent: &Agent) -> (Agent, Vec<Change>) {
     let mut copy = agent.exact_copy();
     if runs_with_transient(agent.block()) {
-        start_transients_again(&mut copy, agent);
+        let changes = start_transients_again(&mut copy, agent);
+        return (copy, changes);
     }
-    copy
+    (copy, Vec::new())
 }
 
 #[cold]
-fn start_transients_again(copy: &mut Agent, original: &Agent) {
+fn start_transients_again(copy: &mut Agent, original: &Agent) -> Vec<Change> {
     let mut outlines = Outlines::default();
     let runs = Run::all_of(original, &mut outlines);
     let past = Past { outlines: &outlines.list, runs: &runs };
     let blocks = blocks_of(original);
-    let matching = Matcher::unchanged(past, blocks.iter().map(|(block, _)| block.tree()));
-    let mut states = copy_states(original);
+    let matching = Matcher::unchanged(blocks.iter().map(|(block, _)| block.tree()));
+    let mut states = States::copied_from(original);
     for (run, (block, _)) in blocks.iter().enumerate() {
         let held = block.own_states().filter(|(_, state)| state.holds_transient());
         states.spoiled.extend(held.map(|(node, _)| ((run, node), HELD_TRANSIENT.into())));
     }
     let plan = Plan::new(past, &matching, &mut states);
-    migrate(copy, past, &matching, plan, states);
+    match Built::new(past, &matching, plan, states) {
+        Ok(built) => built.give_to(copy),
+        // As for any `Clone` that panics.
+        Err(message) => std::panic::resume_unwind(Box::new(message)),
+    }
 }
 
 fn runs_with_transient(block: &Block) -> bool {

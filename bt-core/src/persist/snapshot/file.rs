@@ -22,8 +22,21 @@ impl std::fmt::Display for SnapshotError {
 
 impl std::error::Error for SnapshotError {}
 
-macro_rules! json_and_files {
-    ($snapshot:ty) => {
+/// Implements serde and the methods for files. The type wraps a `Body`.
+macro_rules! stored_as_snapshot {
+    ($snapshot:ident) => {
+        impl serde::Serialize for $snapshot {
+            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                $crate::persist::snapshot::envelope::serialize(&self.0, to)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $snapshot {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                $crate::persist::snapshot::envelope::deserialize(from).map($snapshot)
+            }
+        }
+
         impl $snapshot {
             /// It as JSON, on one line.
             pub fn to_json(&self) -> String {
@@ -53,7 +66,7 @@ macro_rules! json_and_files {
     };
 }
 
-pub(crate) use json_and_files;
+pub(crate) use stored_as_snapshot;
 
 pub(crate) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, SnapshotError> {
     #[derive(serde::Deserialize)]

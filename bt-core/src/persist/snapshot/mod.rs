@@ -2,17 +2,17 @@
 
 pub(crate) mod agent;
 pub(crate) mod copy;
+pub(crate) mod envelope;
 pub(crate) mod file;
-mod globals;
+pub(crate) mod globals;
 pub(crate) mod hash;
-pub(crate) mod header;
 mod unsaved;
 
 use agent::SavedAgent;
+use envelope::{AGENT, Body, Kind};
 pub use file::SnapshotError;
 pub use globals::GlobalsSnapshot;
-use header::{AGENT, Format, Version};
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 pub use unsaved::Unsaved;
 use unsaved::UnsavedKind;
 
@@ -24,29 +24,39 @@ use crate::{Agent, Change, Entity, Globals};
 ///
 /// It is serde data, exact in any format. Reading a truncated, foreign, damaged or newer one is an
 /// error, so one that has been read can always be restored.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(transparent)]
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// # let tree = Library::new(Registry::new()).load(Document::default().variable("hp", 100))?;
+/// let mut guard = Agent::new(&tree);
+/// let saved = guard.snapshot().to_json();
+///
+/// guard.set("hp", 0)?;
+/// guard.restore(&Snapshot::from_json(&saved)?);
+/// assert_eq!(guard.get("hp"), Some(100));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot(Stored);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename = "Snapshot")]
 struct Stored {
-    format: Format<AGENT>,
-    version: Version,
     trees: Vec<Outline>,
     agent: SavedAgent,
     globals: Option<GlobalsSnapshot>,
 }
 
-impl<'de> Deserialize<'de> for Snapshot {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = Stored::deserialize(deserializer)?;
-        stored.agent.check(&stored.trees).map_err(de::Error::custom)?;
-        Ok(Snapshot(stored))
+impl Body for Stored {
+    const KIND: Kind = AGENT;
+    const NAME: &str = "Snapshot";
+    const FIELDS: &[&str] = &["format", "version", "trees", "agent", "globals", "data"];
+
+    fn check(&self) -> Result<(), &'static str> {
+        self.agent.check(&self.trees)
     }
 }
 
-file::json_and_files!(Snapshot);
+file::stored_as_snapshot!(Snapshot);
 
 impl Snapshot {
     /// Adds the values of a set of globals, which a restore then writes to the agent's set.
@@ -87,19 +97,20 @@ impl Snapshot {
         let mut outlines = Outlines::default();
         let mut agent = SavedAgent::of(agent, &mut outlines);
         agent.clock = clock;
-        Snapshot(Stored {
-            format: Format,
-            version: Version,
-            trees: outlines.list,
-            agent,
-            globals: None,
-        })
+        Snapshot(Stored { trees: outlines.list, agent, globals: None })
     }
 
     pub(crate) fn restore(&self, into: &mut Agent) -> Vec<Change> {
-        let (Stored { trees, agent, globals, .. }, tree) = (&self.0, into.tree().clone());
+        let Stored { trees, agent, globals } = &self.0;
+        let built = match agent.build(into.tree(), trees, &mut Matcher::default()) {
+            Ok(built) => built,
+            Err(why) => {
+                let reason = format!("nothing was restored, since {why}");
+                return vec![Change::Panicked { reason }];
+            }
+        };
         let of_globals = globals.as_ref().map(|globals| into.globals().restore(globals));
-        let mut changes = agent.restore(into, &tree, trees, &mut Matcher::default());
+        let mut changes = agent.restore(built, into);
         changes.extend(of_globals.into_iter().flatten());
         changes
     }

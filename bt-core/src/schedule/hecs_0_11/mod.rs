@@ -139,6 +139,29 @@ pub fn despawn(
     world.despawn(entity).map(|()| agent)
 }
 
+/// Halts every agent, and despawns every entity. Use it in place of `World::clear` between levels.
+///
+/// `World::clear` starts hecs's ids over, so a global or an agent outside the world would refer to the
+/// next level's entities. After this, such references become null.
+///
+/// ```
+/// let mut world = hecs::World::new();
+/// let old = world.spawn(("guard",));
+/// bt_core::hecs_0_11::clear(&mut world, &mut ());
+/// assert_ne!(world.spawn(("chest",)), old);
+/// ```
+pub fn clear(world: &mut World, game: &mut dyn Host) {
+    let mut host = WorldHost::new(world, game);
+    for (entity, agent) in host.components.query::<(hecs::Entity, &mut Agent)>().iter() {
+        agent.set_entity(entity.into());
+        agent.stop(&mut host);
+    }
+    for entity in world.iter().map(|entity| entity.entity()).collect::<Vec<_>>() {
+        // It was there a moment ago.
+        _ = world.despawn(entity);
+    }
+}
+
 /// Lists who refers to an entity, among the world's agents and their globals.
 pub fn referrers(world: &World, entity: hecs::Entity) -> Vec<Referrer<hecs::Entity>> {
     Referrer::find(entity.into(), world.query::<(hecs::Entity, &Agent)>().iter(), None)

@@ -9,14 +9,14 @@ use crate::schedule::timing::Timing;
 use crate::vm::OTHER_WORLD;
 use crate::{Agent, Entity, Fault, Host, Referrer};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Entities {
     /// The [`Host::world_id`] of the world that the manager belongs to.
     pub world: Option<u64>,
     globals: GlobalSets,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct PageEntities {
     world: Option<u64>,
     /// A bit for each agent that was added or lent since the last frame.
@@ -105,7 +105,7 @@ impl Page {
                 && let Some(agent) = agent
             {
                 self.entities.has_inactive = true;
-                if agent.holds_entities() && !is_foreign(agent, self.entities.world) {
+                if agent.may_name_entities() && !is_foreign(agent, self.entities.world) {
                     agent.refresh_variables(host);
                 }
             }

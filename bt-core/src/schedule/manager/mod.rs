@@ -1,5 +1,6 @@
 //! Owns many agents, and ticks those that have work.
 
+mod checkpoint;
 mod entities;
 mod frame;
 mod page;
@@ -14,7 +15,9 @@ mod wakes;
 use std::any::Any;
 use std::sync::Arc;
 
+pub use checkpoint::Checkpoint;
 use page::{PAGE, Page};
+pub use reload::ReloadQueue;
 pub use snapshot::ManagerSnapshot;
 pub use view::{AgentMut, AgentRef};
 

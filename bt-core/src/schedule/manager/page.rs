@@ -2,9 +2,10 @@
 
 use super::AgentId;
 use super::wakes::{EVERY_FRAME, NEVER};
-use crate::Agent;
+use crate::persist::guard::discard;
 use crate::schedule::pace::Pace;
 use crate::schedule::timing::Timing;
+use crate::{Agent, Change};
 
 pub(super) const PAGE: usize = 256;
 
@@ -74,7 +75,33 @@ impl Page {
         self.stamp_world(index);
         let agent = self.agents[index].take()?;
         self.wakes[index] = NEVER;
+        Some((agent, self.retire_id(index)))
+    }
+
+    /// Has a vacant slot's id name no other agent. Returns whether the slot has a generation left.
+    pub fn retire_id(&mut self, index: usize) -> bool {
         self.generations[index] = self.generations[index].saturating_add(1);
-        Some((agent, self.generations[index] < u32::MAX))
+        self.generations[index] < u32::MAX
+    }
+
+    /// The same page with the agents that `copy` returns.
+    pub fn copy(&self, mut copy: impl FnMut(usize, &Agent) -> Agent) -> Page {
+        let agents = self.agents.iter().enumerate();
+        Page {
+            agents: agents.map(|(index, agent)| Some(copy(index, agent.as_ref()?))).collect(),
+            generations: self.generations.clone(),
+            wakes: self.wakes.clone(),
+            paces: self.paces.clone(),
+            entities: self.entities.clone(),
+            #[cfg(feature = "parallel")]
+            output: Default::default(),
+            ..*self
+        }
+    }
+
+    /// Drops its agents one by one, and reports each panic.
+    pub fn discard(mut self) -> impl Iterator<Item = (AgentId, Change)> {
+        (0..self.agents.len())
+            .filter_map(move |index| Some((self.id(index), discard(self.agents[index].take()?)?)))
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
 
-use super::page::PAGE;
-use super::snapshot::{Member, Stored};
+use super::page::{PAGE, Page};
+use super::snapshot::{Member, Stored, Unseen};
 use super::{AgentId, Manager, ManagerSnapshot};
 use crate::base::names::{self, quote};
+use crate::persist::guard::discard;
 use crate::persist::migrate::{Matcher, Outline};
+use crate::persist::snapshot::globals::Global;
 use crate::schedule::timing::{Spread, Timing};
 use crate::vm::Sleep;
 use crate::{Agent, Change, Globals, SnapshotError, Tree};
@@ -19,6 +21,8 @@ impl Manager {
     /// Each agent's tree is found among `trees` by name, as in `restore(&snapshot, library.trees())`.
     /// If one is missing, that is an error and nothing changes. An agent that the manager has under
     /// the same id keeps its tracer and its own set of globals; other such sets are made anew.
+    ///
+    /// A panic in the code of a node's state costs only that node or its agent, and is among the changes.
     pub fn restore<'t>(
         &mut self,
         snapshot: &ManagerSnapshot,
@@ -49,22 +53,57 @@ impl Manager {
             let Some(member) = &saved.member else { continue };
             let id = self.pages[slot / PAGE].id(slot % PAGE);
             let tree = trees[&member.agent.runs[0].tree];
-            let mut agent = before.take(id).unwrap_or_else(|| Agent::new(tree));
-            let mut own = sets.give(&mut agent, tree, member, stored);
-            own.extend(member.agent.restore(&mut agent, tree, &stored.trees, &mut matcher));
-            self.seat(slot, agent, member, own.is_empty() && sets.are_exact);
+            let mut old = before.take(id);
+            let had = old.as_mut().and_then(|old| old.replace_own_globals(None));
+            let (globals, mut own) = sets.restore(had, tree, member, stored);
+            match member.agent.build(tree, &stored.trees, &mut matcher) {
+                Ok(built) => {
+                    let (agent, more) = match old.take() {
+                        Some(mut agent) => {
+                            agent.replace_own_globals(globals);
+                            let more = member.agent.restore(built, &mut agent);
+                            (agent, more)
+                        }
+                        None => member.agent.new_agent(built, globals),
+                    };
+                    own.extend(more);
+                    // A panic in the drop of an old state changes nothing in the new one.
+                    let is_exact = own.iter().all(|one| matches!(one, Change::Panicked { .. }));
+                    let unseen = stored.unseen.get(&id.slot);
+                    self.seat(slot, agent, member, unseen, is_exact && sets.are_exact);
+                }
+                Err(why) => {
+                    let is_reusable = self.pages[slot / PAGE].retire_id(slot % PAGE);
+                    self.vacant.extend(is_reusable.then_some(id.slot));
+                    own.push(Change::Panicked {
+                        reason: format!("the agent is lost, since {why}"),
+                    });
+                    own.extend(discard(old));
+                }
+            }
             changes.extend(own.into_iter().map(|change| (id, change)));
         }
+        changes.extend(before.pages.into_iter().flat_map(Page::discard));
         Ok(changes)
     }
 
     /// An agent that is not exactly as it was may have work, and so is woken.
-    fn seat(&mut self, slot: usize, mut agent: Agent, member: &Member, is_exact: bool) {
+    fn seat(
+        &mut self,
+        slot: usize,
+        mut agent: Agent,
+        member: &Member,
+        unseen: Option<&Unseen>,
+        is_exact: bool,
+    ) {
         let (page, index, timing) = (&mut self.pages[slot / PAGE], slot % PAGE, self.timing);
         let sleep = member.sleep.filter(|_| agent.is_active());
+        let has_changed = unseen.is_some_and(|unseen| unseen.has_changed);
         if sleep.is_some() && is_exact {
-            // The next write must not wake it.
-            agent.forget_changes();
+            for Global { name, value } in unseen.iter().flat_map(|unseen| &unseen.globals) {
+                agent.import_stale_global(name, value.clone());
+            }
+            agent.import_changes(has_changed);
         }
         page.put(index, agent, timing);
         self.len += 1;
@@ -76,6 +115,9 @@ impl Manager {
         if let Some((until, variables)) = sleep {
             page.put_to_sleep(index, Sleep { until: until.0, variables }, member.since);
             if is_exact {
+                if has_changed {
+                    page.look_if_asleep(index);
+                }
                 return;
             }
             page.wake(index, timing.clock);
@@ -99,32 +141,32 @@ impl Default for Sets {
 }
 
 impl Sets {
-    fn give(
+    /// Restores the set that a member uses, once. Returns it if it is another than its tree's. `had` is
+    /// the own set of the agent that the member replaces.
+    fn restore(
         &mut self,
-        agent: &mut Agent,
+        had: Option<Globals>,
         tree: &Tree,
         member: &Member,
         stored: &Stored,
-    ) -> Vec<Change> {
+    ) -> (Option<Globals>, Vec<Change>) {
         let of_tree = &tree.table().globals;
-        let had = agent.replace_own_globals(None);
-        let mut set = of_tree;
-        if member.has_own_globals {
+        let own = member.has_own_globals.then(|| {
             let is_free = |had: &Globals| {
                 had.can_replace(of_tree)
                     && !had.is_same_set(of_tree)
                     && !self.restored.contains(&had.address())
             };
             let own = self.own.entry((member.globals, of_tree.address()));
-            set = own.or_insert_with(|| had.filter(is_free).unwrap_or_else(|| of_tree.fresh()));
-            agent.replace_own_globals(Some(set.clone()));
-        }
+            own.or_insert_with(|| had.filter(is_free).unwrap_or_else(|| of_tree.fresh())).clone()
+        });
+        let set = own.as_ref().unwrap_or(of_tree);
         if !self.restored.insert(set.address()) {
-            return Vec::new();
+            return (own, Vec::new());
         }
         let changes = set.restore(&stored.globals[member.globals]);
         self.are_exact &= changes.is_empty();
-        changes
+        (own, changes)
     }
 }
 

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 
 use super::Manager;
 use super::page::{PAGE, Page};
 use crate::base::clock::Clock;
-use crate::base::data::Double;
-use crate::base::data::StateHasher;
+use crate::base::data::{Data, Double, StateHasher};
 use crate::persist::migrate::{Outline, Outlines};
 use crate::persist::snapshot::agent::SavedAgent;
-use crate::persist::snapshot::file::json_and_files;
+use crate::persist::snapshot::envelope::{Body, Kind, MANAGER};
+use crate::persist::snapshot::file::stored_as_snapshot;
+use crate::persist::snapshot::globals::Global;
 use crate::persist::snapshot::hash::hash_at;
-use crate::persist::snapshot::header::{Format, MANAGER, Version};
 use crate::schedule::timing::Timing;
 use crate::vm::variables::Mask;
 use crate::{Agent, Entity, GlobalsSnapshot, Unsaved};
@@ -21,15 +21,11 @@ use crate::{Agent, Entity, GlobalsSnapshot, Unsaved};
 /// A manager's agents with their ids and turns, and each set of globals that they use.
 ///
 /// It is serde data, as a [`Snapshot`](crate::Snapshot) is.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ManagerSnapshot(pub(super) Stored);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename = "ManagerSnapshot", rename_all = "camelCase")]
 pub(super) struct Stored {
-    format: Format<MANAGER>,
-    version: Version,
     pub trees: Vec<Outline>,
     pub globals: Vec<GlobalsSnapshot>,
     pub clock: Clock,
@@ -39,6 +35,30 @@ pub(super) struct Stored {
     pub spread: Vec<(u32, u32)>,
     pub vacant: Vec<u32>,
     pub slots: Vec<Slot>,
+    /// By slot. Version 1 has none: it woke such a sleeper as it was saved.
+    #[serde(default)]
+    pub unseen: BTreeMap<u32, Unseen>,
+}
+
+/// What has changed for a sleeper that no frame has looked at since. Under a cap, that can take many frames.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Unseen {
+    /// Whether it will wake at the next look, whatever the globals are by then.
+    pub has_changed: bool,
+    /// The globals that it watches and that have changed, as it last saw them.
+    pub globals: Vec<Global>,
+}
+
+impl Unseen {
+    fn of(agent: &Agent, watched: Mask) -> Option<Unseen> {
+        let stale = agent.stale_globals(watched);
+        let mut globals: Vec<_> =
+            stale.map(|(name, value)| Global { name: name.clone(), value }).collect();
+        let is_unsaved = |global: &mut Global| global.value.iter().any(|v| Data::check(v).is_err());
+        let has_unsaved = globals.extract_if(.., is_unsaved).count() > 0;
+        let has_changed = has_unsaved || agent.has_changed(watched);
+        (has_changed || !globals.is_empty()).then_some(Unseen { has_changed, globals })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,17 +84,19 @@ pub(super) struct Member {
     pub sleep: Option<(Double, Mask)>,
 }
 
-json_and_files!(ManagerSnapshot);
+stored_as_snapshot!(ManagerSnapshot);
 
-impl<'de> Deserialize<'de> for ManagerSnapshot {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = Stored::deserialize(deserializer)?;
-        let check = |member: &Member| member.agent.check(&stored.trees);
-        stored.members().try_for_each(check).map_err(de::Error::custom)?;
-        if !stored.is_sound() {
-            return Err(de::Error::custom("the snapshot is damaged: its schedule cannot be"));
-        }
-        Ok(ManagerSnapshot(stored))
+impl Body for Stored {
+    const KIND: Kind = MANAGER;
+    const NAME: &str = "ManagerSnapshot";
+    const FIELDS: &[&str] = &[
+        "format", "version", "trees", "globals", "clock", "frame", "cap", "turn", "spread",
+        "vacant", "slots", "data",
+    ];
+
+    fn check(&self) -> Result<(), &'static str> {
+        self.members().try_for_each(|member| member.agent.check(&self.trees))?;
+        self.is_sound().then_some(()).ok_or("its schedule contradicts itself")
     }
 }
 
@@ -122,6 +144,7 @@ impl ManagerSnapshot {
             // What it sleeps for may be among what has changed.
             member.wake(self.0.clock);
         }
+        self.0.unseen.clear();
         self.0.globals.iter_mut().for_each(|globals| globals.map_entities(&mut map));
     }
 }
@@ -149,7 +172,7 @@ impl Manager {
     pub fn snapshot(&self) -> ManagerSnapshot {
         let (mut outlines, mut globals, mut sets) =
             (Outlines::default(), Vec::new(), HashMap::new());
-        let clock = self.timing.clock;
+        let (clock, mut unseen) = (self.timing.clock, BTreeMap::new());
         let mut member = |page: &Page, index: usize, agent: &Agent| {
             let pace = page.paces.get(index).copied().unwrap_or_default();
             let sleep = page.sleep_of(index).map(|(sleep, _)| sleep);
@@ -166,9 +189,11 @@ impl Manager {
                 since: page.since(index, clock),
                 sleep: sleep.map(|sleep| (Double(sleep.until), sleep.variables)),
             };
-            if sleep.is_some_and(|sleep| may_be_woken_unseen(agent, sleep.variables)) {
+            if agent.awaits_waker() {
                 member.wake(clock);
             }
+            let own = member.sleep.and_then(|(_, watched)| Unseen::of(agent, watched));
+            unseen.extend(own.map(|own| (page.id(index).slot, own)));
             member
         };
         let slots = self.slots().map(|(page, index)| Slot {
@@ -177,8 +202,6 @@ impl Manager {
         });
         let slots = slots.collect();
         ManagerSnapshot(Stored {
-            format: Format,
-            version: Version,
             trees: outlines.list,
             globals,
             clock,
@@ -188,6 +211,7 @@ impl Manager {
             spread: self.spread.0.iter().map(|(period, given)| (*period, *given)).collect(),
             vacant: self.vacant.clone(),
             slots,
+            unseen,
         })
     }
 
@@ -213,10 +237,4 @@ impl Manager {
     fn slots(&self) -> impl Iterator<Item = (&Page, usize)> {
         (0..self.slot_count()).map(|slot| (&self.pages[slot / PAGE], slot % PAGE))
     }
-}
-
-/// Whether what would wake a sleeping agent is lost in a snapshot: a waker, or that a global has
-/// changed since the agent last looked.
-fn may_be_woken_unseen(agent: &Agent, variables: Mask) -> bool {
-    agent.has_changed(variables) || agent.has_waker() || agent.has_stale_globals(variables)
 }

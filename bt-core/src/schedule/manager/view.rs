@@ -168,11 +168,10 @@ impl<'m> AgentMut<'m> {
 
     #[inline]
     fn writing<R>(&mut self, write: impl FnOnce(&mut Agent) -> R) -> R {
-        let agent = self.agent();
-        let (held_entities, result) = (agent.holds_entities(), write(agent));
+        let result = write(self.agent());
         if let Some((sleep, _)) = self.page.sleep_of(self.index)
             && let Some(agent) = &self.page.agents[self.index]
-            && (agent.has_changed(sleep.variables) || (agent.holds_entities() && !held_entities))
+            && agent.has_changed(sleep.variables)
         {
             self.page.wake(self.index, self.timing.clock);
         } else if self.agent().has_new_entity() {

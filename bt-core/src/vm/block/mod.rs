@@ -109,15 +109,21 @@ unsafe impl Sync for Block where (Tree, Boxed): Sync {}
 impl Block {
     /// A block in which nothing runs.
     pub fn new(tree: &Tree) -> Block {
+        Block::with_kept(tree, |_| None)
+    }
+
+    /// The same, where each node that keeps its state begins with the one that `kept` returns, if any.
+    pub fn with_kept(tree: &Tree, mut kept: impl FnMut(u32) -> Option<Box<dyn AnyState>>) -> Block {
         let (words, boxes) = &tree.0.initial;
         // SAFETY: `filled` gives room for the state.
-        Block::filled(tree, (words, boxes), |_, state, to| unsafe { (state.init)(to) })
+        let init = |op: &Op, state: &StateType, to| unsafe { (state.init)(kept(op.node()), to) };
+        Block::filled(tree, (words, boxes), init)
     }
 
     fn filled(
         tree: &Tree,
         (words, boxes): (&[Word], &[Boxed]),
-        fill_kept: impl Fn(&Op, &StateType, *mut u8),
+        mut fill_kept: impl FnMut(&Op, &StateType, *mut u8),
     ) -> Block {
         let (program, layout) = (&*tree.0, &tree.0.layout);
         assert!(
@@ -225,14 +231,14 @@ impl Block {
         self.view().notes()[index].get()
     }
 
-    /// Has a called node run with a fresh state, and does not call it.
-    pub fn begin(&mut self, node: u32) {
+    /// Has a called node run with this state or a fresh one, and does not call it.
+    pub fn begin(&mut self, node: u32, given: Option<Box<dyn AnyState>>) {
         let (view, op) = (self.view(), &self.tree.0.ops[node as usize]);
         assert!(op.is_called() && (node as usize) < self.tree.0.nodes.len());
         let cursor = self.vacant_cursor(op);
         if let Some(state) = op.state_type().filter(|_| !op.keeps_state) {
             // SAFETY: the region is idle and the node above it runs, so by 2 nothing lives in these bytes.
-            unsafe { (state.init)(view.address(op)) };
+            unsafe { (state.init)(given, view.address(op)) };
         }
         cursor.name(node);
     }

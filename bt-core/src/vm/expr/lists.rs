@@ -8,10 +8,8 @@ use crate::{NodeError, NodeResult, Value};
 
 /// A tree that joins a value to itself in every tick would otherwise soon have all the memory.
 pub(super) const MAX_BYTES: usize = 1 << 20;
-/// What each value in a list counts for, besides its text.
-const ITEM_BYTES: usize = 16;
 /// Comparing, saving and dropping a value each recurse.
-const MAX_LEVELS: usize = 64;
+const MAX_LEVELS: u16 = 64;
 
 /// Returns `None` unless this is such a function, with arguments that it takes.
 pub(super) fn apply(operation: Operation, arguments: &[Value]) -> Option<NodeResult<Value>> {
@@ -39,33 +37,12 @@ pub(super) fn apply(operation: Operation, arguments: &[Value]) -> Option<NodeRes
 
 /// Returns a list that has just been built, unless it passes a limit.
 pub(super) fn bounded(list: Value) -> NodeResult<Value> {
-    // The list itself is not one of the values inside it.
-    measure(&list, MAX_LEVELS, &mut (MAX_BYTES + ITEM_BYTES)).map(|()| list)
-}
-
-/// Stops at the limit, since lists share their items and may stand for far more than they take.
-fn measure(value: &Value, levels: usize, bytes_left: &mut usize) -> NodeResult<()> {
-    take(bytes_left, ITEM_BYTES + value.as_str().map_or(0, str::len))?;
-    match &value.0 {
-        Repr::List(_) | Repr::Map(_) if levels == 0 => Err(NodeError::new(format_args!(
-            "the list would pass the limit of {MAX_LEVELS} levels"
-        ))),
-        Repr::List(items) => {
-            items.iter().try_for_each(|item| measure(item, levels - 1, bytes_left))
-        }
-        Repr::Map(members) => members.iter().try_for_each(|(name, member)| {
-            take(bytes_left, name.len())?;
-            measure(member, levels - 1, bytes_left)
-        }),
-        _ => Ok(()),
-    }
-}
-
-fn take(bytes_left: &mut usize, bytes: usize) -> NodeResult<()> {
-    let too_large =
-        || NodeError::new(format_args!("the list would pass the limit of {MAX_BYTES} bytes"));
-    *bytes_left = bytes_left.checked_sub(bytes).ok_or_else(too_large)?;
-    Ok(())
+    let (limit, unit) = match list.summary() {
+        summary if summary.levels > MAX_LEVELS => (MAX_LEVELS.into(), "levels"),
+        summary if summary.bytes as usize > MAX_BYTES => (MAX_BYTES, "bytes"),
+        _ => return Ok(list),
+    };
+    Err(NodeError::new(format_args!("the list would pass the limit of {limit} {unit}")))
 }
 
 struct BoundedText(String);

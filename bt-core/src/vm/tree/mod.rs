@@ -2,6 +2,7 @@
 
 mod node_info;
 mod node_ref;
+pub(crate) mod outline;
 
 use std::any::Any;
 use std::fmt;
@@ -10,9 +11,11 @@ use std::sync::{Arc, Weak};
 pub(crate) use node_info::{Declared, NodeInfo};
 pub use node_ref::NodeRef;
 
+use super::block::StateType;
 use super::program::{Instruction, Op, Program};
 use super::variables::{TOP_SCOPE, VarRef, VariableTable};
 use super::{AnyState, Pick};
+use crate::base::data::{Data, DataError};
 use crate::{ChildMoves, Diagnostics, Text};
 
 /// A tree that is checked and ready to run. All its agents share it, and a clone is another handle.
@@ -90,6 +93,10 @@ impl Tree {
         *self.0.about.fingerprint
     }
 
+    pub(crate) fn outline(&self) -> &outline::Outline {
+        self.0.outline.get_or_init(|| outline::Outline::of(self))
+    }
+
     /// Tells it from every other tree that is alive.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
@@ -128,9 +135,13 @@ impl Tree {
         Some(&*subtree.0.pick)
     }
 
-    /// A fresh state of a node's type.
-    pub(crate) fn new_state(&self, node: u32) -> Box<dyn AnyState> {
-        self.op(node).state_type().map_or_else(|| Box::new(()) as _, |state| (state.boxed)())
+    /// Reads a state of a node's type.
+    pub(crate) fn load_state(
+        &self,
+        node: u32,
+        data: &Data,
+    ) -> Result<Box<dyn AnyState>, DataError> {
+        (self.op(node).state_type().unwrap_or(StateType::of::<()>()).load)(data)
     }
 
     /// Whether a state is of a node's type.

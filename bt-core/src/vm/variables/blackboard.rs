@@ -123,7 +123,7 @@ impl<'a> Blackboard<'a> {
 /// Whether a value has no dead entity. Notes whether it has any.
 #[inline(never)]
 fn is_living(value: &Value, host: &dyn Host, holds_any: &mut bool) -> bool {
-    let has_any = value.has_entity(|_| true);
+    let has_any = value.summary().has_entity();
     *holds_any |= has_any;
     !(has_any && value.has_entity(|entity| !host.is_alive(entity)))
 }
@@ -202,10 +202,10 @@ impl BlackboardMut<'_> {
                 let unlisted = &mut self.agent.extras().unlisted;
                 let index = unlisted.find_or_add(&self.table.scope(home.scope).key, name);
                 let UnlistedVariable { value_type, options, .. } = &unlisted.list[index as usize];
-                let value =
-                    value.map(|value| admit(name, *value_type, options, value)).transpose()?;
-                self.store_unlisted(index, value, node);
-                Ok(())
+                let value = value.map(|value| admit(name, *value_type, options, value)).transpose();
+                let written = value.map(|value| self.store_unlisted(index, value, node));
+                self.agent.extras().unlisted.release_if_unused(index);
+                written
             }
         }
     }
@@ -267,6 +267,7 @@ impl BlackboardMut<'_> {
             let unlisted = &mut agent.extras().unlisted;
             let index = unlisted.find_or_add(&table.scope(info.scope).key, &info.name);
             let variable = &mut unlisted.list[index as usize];
+            variable.is_linked = true;
             if let Some(declared) = info.declared_type {
                 (variable.value_type, variable.options) = (declared, info.options.clone());
             }
@@ -301,7 +302,7 @@ impl BlackboardMut<'_> {
     pub fn forget_dead(&mut self, host: &dyn Host) {
         let mut holds_any = false;
         let mut swept = |value: Option<&Value>| {
-            let value = value.filter(|value| value.has_entity(|_| true))?;
+            let value = value.filter(|value| value.summary().has_entity())?;
             holds_any = true;
             without_dead(value, host)
         };

@@ -33,6 +33,7 @@ struct Declared {
 }
 
 /// A handle that does not keep its set. No other set has its address while it lasts.
+#[derive(Clone)]
 pub(crate) struct WeakGlobals(Weak<Set>);
 
 impl WeakGlobals {
@@ -141,11 +142,19 @@ impl Globals {
     }
 
     pub(crate) fn write_named(&self, name: &str, value: Option<Value>) -> Result<(), WriteError> {
+        self.admit(name, value).map(|(index, value)| self.write(index, value))
+    }
+
+    /// Returns a variable's index, and a value as that variable would hold it.
+    pub(crate) fn admit(
+        &self,
+        name: &str,
+        value: Option<Value>,
+    ) -> Result<(usize, Option<Value>), WriteError> {
         let index = self.index_of(&normalize(name));
         let index = index.ok_or_else(|| WriteError::new(name, "is not among the globals"))?;
         let Declaration { value_type, options, .. } = &self.declarations()[index];
-        self.write(index, value.map(|value| admit(name, *value_type, options, value)).transpose()?);
-        Ok(())
+        Ok((index, value.map(|value| admit(name, *value_type, options, value)).transpose()?))
     }
 
     pub(crate) fn write(&self, index: usize, value: Option<Value>) {
@@ -157,6 +166,15 @@ impl Globals {
             values[index] = value;
             self.0.version.fetch_add(1, Ordering::Release);
         }
+    }
+
+    /// Replaces every value at once, to the bit. They are those of a set with the same declarations.
+    pub(crate) fn replace_values(&self, new: &[Option<Value>]) {
+        let mut values = self.0.values.write().unwrap_or_else(PoisonError::into_inner);
+        let holds_entities = new.iter().map(Option::as_ref).any(Value::holds_entities);
+        self.0.holds_entities.store(holds_entities, Ordering::Relaxed);
+        values.clone_from_slice(new);
+        self.0.version.fetch_add(1, Ordering::Release);
     }
 
     pub(crate) fn values(&self) -> RwLockReadGuard<'_, Vec<Option<Value>>> {

@@ -18,7 +18,7 @@ pub(crate) use table::{
     Declared, Home, Scope, ScopeId, TOP_SCOPE, VariableInfo, VariableTable, mask_of,
 };
 pub(super) use unlisted::{Links, Unlisted};
-pub(super) use word::{Kind, Word, overwrite};
+pub(super) use word::{Kind, Word, differs, overwrite};
 
 use super::expr::Formula;
 use crate::base::names::{quote, suggest};
@@ -100,10 +100,15 @@ pub(crate) fn admit(
     options: &[Text],
     value: Value,
 ) -> Result<Value, WriteError> {
+    let summary = value.summary();
+    if !summary.is_within_limits() {
+        let problem = format_args!("cannot hold a value that is {}", summary.excess());
+        return Err(WriteError::new(name, problem));
+    }
     if !is_option(options, &value) {
         return Err(not_an_option(name, options, &value));
     }
-    if !value.is_finite() {
+    if !summary.is_finite() {
         return Err(WriteError::new(
             name,
             "cannot hold a number that is not finite, or an integer so large that it would be rounded",

@@ -9,6 +9,8 @@ use crate::{Text, Value, ValueType};
 pub(crate) struct Unlisted {
     pub list: Vec<UnlistedVariable>,
     by_scope: BTreeMap<Text, BTreeMap<Text, u32>>,
+    /// Entries of the list that no name leads to, and that can be used again.
+    vacant: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -19,6 +21,8 @@ pub(crate) struct UnlistedVariable {
     pub value_type: ValueType,
     pub options: Arc<[Text]>,
     pub value: Option<Value>,
+    /// Whether a dynamic subtree knows it by its index, which must then last.
+    pub is_linked: bool,
 }
 
 impl Unlisted {
@@ -33,17 +37,34 @@ impl Unlisted {
 
     pub fn find_or_add(&mut self, scope: &Text, name: &str) -> u32 {
         self.find(scope, name).unwrap_or_else(|| {
-            let (name, index) = (Text::from(name), self.list.len() as u32);
-            self.by_scope.entry(scope.clone()).or_default().insert(name.clone(), index);
-            self.list.push(UnlistedVariable {
+            let (name, index) = (Text::from(name), self.vacant.pop());
+            let variable = UnlistedVariable {
                 scope: scope.clone(),
-                name,
+                name: name.clone(),
                 value_type: ValueType::Any,
                 options: Arc::default(),
                 value: None,
-            });
+                is_linked: false,
+            };
+            match index {
+                Some(index) => self.list[index as usize] = variable,
+                None => self.list.push(variable),
+            }
+            let index = index.unwrap_or(self.list.len() as u32 - 1);
+            self.by_scope.entry(scope.clone()).or_default().insert(name, index);
             index
         })
+    }
+
+    /// Forgets the name of a variable that is unset, so that names that come and go take no memory.
+    pub fn release_if_unused(&mut self, index: u32) {
+        let UnlistedVariable { scope, name, value, is_linked, .. } = &self.list[index as usize];
+        if value.is_none()
+            && !is_linked
+            && self.by_scope.get_mut(scope).and_then(|names| names.remove(name)).is_some()
+        {
+            self.vacant.push(index);
+        }
     }
 }
 

@@ -184,8 +184,10 @@ pub(crate) fn overwrite(
 }
 
 /// An entity equals the number that a file writes for it, and yet a reader can tell them apart.
-pub(super) fn differs(old: Option<&Value>, new: Option<&Value>) -> bool {
+pub(in crate::vm) fn differs(old: Option<&Value>, new: Option<&Value>) -> bool {
     match (old.map(|old| &old.0), new.map(|new| &new.0)) {
+        (Some(Repr::List(old)), Some(Repr::List(new))) if old.0.is_same(&new.0) => false,
+        (Some(Repr::Map(old)), Some(Repr::Map(new))) if old.is_same(new) => false,
         (Some(Repr::List(old)), Some(Repr::List(new))) => {
             old.len() != new.len()
                 || old.iter().zip(new.iter()).any(|(old, new)| differs(Some(old), Some(new)))

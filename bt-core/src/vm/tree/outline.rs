@@ -1,16 +1,30 @@
 //! A tree's shape as plain data: all that is needed to find its nodes in a later version.
 
 use std::collections::HashMap;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::NodeInfo;
 use crate::format::meta::Flow;
-use crate::vm::tree::NodeInfo;
 use crate::{Text, Tree};
 
+/// A handle, since each tree works out its own once and every snapshot of its agents has it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
-pub(crate) struct Outline {
+pub(crate) struct Outline(Arc<Shape>);
+
+impl Deref for Outline {
+    type Target = Shape;
+
+    fn deref(&self) -> &Shape {
+        &self.0
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Shape {
     pub name: Text,
     pub fingerprint: u64,
     pub kinds: Vec<Kind>,
@@ -52,7 +66,7 @@ impl Kind {
 }
 
 impl Outline {
-    fn of(tree: &Tree) -> Outline {
+    pub(super) fn of(tree: &Tree) -> Outline {
         let (mut kinds, mut known) = (Vec::new(), HashMap::new());
         let top_depth = tree.node_infos().first().map_or(0, |top| top.depth);
         let nodes = tree.node_infos().iter().map(|info| {
@@ -69,12 +83,13 @@ impl Outline {
             let (id, depth) = (info.id.clone(), info.depth - top_depth);
             OutlineNode { kind, id, parent, depth, child_index, end }
         });
-        Outline {
-            name: tree.name().into(),
-            fingerprint: tree.fingerprint(),
-            nodes: nodes.collect(),
-            kinds,
-        }
+        let (name, fingerprint) = (tree.name().into(), tree.fingerprint());
+        Outline(Arc::new(Shape { name, fingerprint, nodes: nodes.collect(), kinds }))
+    }
+
+    /// Whether both came from one compiled tree, and neither has been through a file since.
+    pub fn is_same(&self, other: &Outline) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub fn kind(&self, node: u32) -> &Kind {
@@ -112,17 +127,23 @@ impl Outline {
 #[derive(Default)]
 pub(crate) struct Outlines {
     pub list: Vec<Outline>,
-    /// By the address of each tree, which the handle keeps from being used again.
-    known: HashMap<usize, (Tree, usize)>,
+    /// By address, all but the first: most agents have one tree, and need no map.
+    known: HashMap<usize, usize>,
 }
 
 impl Outlines {
     pub fn index_of(&mut self, tree: &Tree) -> usize {
-        let entry = self.known.entry(tree.address()).or_insert_with(|| {
-            self.list.push(Outline::of(tree));
-            (tree.clone(), self.list.len() - 1)
-        });
-        entry.1
+        let outline = tree.outline();
+        if self.list.is_empty() {
+            self.list.push(outline.clone());
+        }
+        if self.list[0].is_same(outline) {
+            return 0;
+        }
+        *self.known.entry(Arc::as_ptr(&outline.0).addr()).or_insert_with(|| {
+            self.list.push(outline.clone());
+            self.list.len() - 1
+        })
     }
 }
 
@@ -136,9 +157,10 @@ struct Stored {
 }
 
 impl From<Outline> for Stored {
-    fn from(Outline { name, fingerprint, kinds, nodes }: Outline) -> Stored {
-        let nodes = nodes.into_iter().map(|node| (node.depth, node.kind, node.id)).collect();
-        Stored { name, fingerprint, kinds, nodes }
+    fn from(outline: Outline) -> Stored {
+        let Shape { name, fingerprint, kinds, nodes } = &*outline;
+        let nodes = nodes.iter().map(|node| (node.depth, node.kind, node.id.clone())).collect();
+        Stored { name: name.clone(), fingerprint: *fingerprint, kinds: kinds.clone(), nodes }
     }
 }
 
@@ -163,6 +185,6 @@ impl TryFrom<Stored> for Outline {
             nodes.push(OutlineNode { kind, id, parent, depth, child_index, end: count });
             open.push(index);
         }
-        Ok(Outline { name, fingerprint, kinds, nodes })
+        Ok(Outline(Arc::new(Shape { name, fingerprint, kinds, nodes })))
     }
 }

@@ -1,0 +1,110 @@
+//! A copy of a whole manager in memory, for rollback.
+
+use std::collections::BTreeMap;
+
+use super::page::Page;
+use super::{AgentId, Manager};
+use crate::persist::snapshot::copy::copy;
+use crate::schedule::timing::Timing;
+use crate::{Agent, Change, Globals, Value};
+
+/// A manager's state at one frame, with the values of its agents' globals, to [roll back](Manager::roll_back) to.
+///
+/// It is much cheaper than a [`ManagerSnapshot`](crate::ManagerSnapshot), keeps a game's own objects, and
+/// cannot be stored.
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// # let tree = Library::new(Registry::new()).load(Document::default())?;
+/// let mut crowd = Manager::new();
+/// crowd.add(Agent::new(&tree));
+/// let (checkpoint, hash) = (crowd.checkpoint(), crowd.state_hash());
+///
+/// crowd.tick(0.1, &mut ());
+/// crowd.roll_back(&checkpoint);
+/// assert_eq!(crowd.state_hash(), hash);
+/// # Ok::<(), bt_core::Diagnostics>(())
+/// ```
+#[derive(Debug)]
+pub struct Checkpoint {
+    manager: Manager,
+    globals: Vec<(Globals, Vec<Option<Value>>)>,
+    /// The nodes that start again, since their state held a `Transient`.
+    changes: Vec<(AgentId, Change)>,
+}
+
+impl Manager {
+    /// Copies its agents, their ids and turns, and the values of their globals.
+    ///
+    /// The events that wait to be drained are not part of it.
+    pub fn checkpoint(&self) -> Checkpoint {
+        let (mut sets, mut last_set, mut changes) = (BTreeMap::new(), 0, Vec::new());
+        let pages = self.pages.iter().map(|page| {
+            let mut to_wake = Vec::new();
+            let mut copied = page.copy(|index, agent| {
+                let set = agent.globals();
+                if std::mem::replace(&mut last_set, set.address()) != last_set {
+                    sets.entry(last_set).or_insert_with(|| (set.clone(), set.values().clone()));
+                }
+                let (copy, own) = copy(agent);
+                if !own.is_empty() || agent.awaits_waker() {
+                    to_wake.push(index);
+                    changes.extend(own.into_iter().map(|change| (page.id(index), change)));
+                }
+                in_world_of(agent, copy)
+            });
+            to_wake.into_iter().for_each(|index| copied.wake(index, self.timing.clock));
+            copied
+        });
+        let manager = self.with_pages(pages.collect());
+        Checkpoint { manager, globals: sets.into_values().collect(), changes }
+    }
+
+    /// Goes back to a checkpoint, and writes its values to the same sets of globals. No node is called.
+    ///
+    /// An agent keeps its tracer, and the manager the events that wait to be drained. Returns a change for
+    /// each node that starts again, since its state held a [`Transient`](crate::Transient).
+    ///
+    /// # Panics
+    /// If a state's `Clone` does. The manager is then as it was.
+    pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Vec<(AgentId, Change)> {
+        let copy = |page: &Page| page.copy(|_, agent| in_world_of(agent, agent.exact_copy()));
+        let copy =
+            checkpoint.manager.with_pages(checkpoint.manager.pages.iter().map(copy).collect());
+        let before = std::mem::replace(self, copy);
+        (self.outbox, self.event_limit) = (before.outbox, before.event_limit);
+        checkpoint.globals.iter().for_each(|(set, values)| set.replace_values(values));
+        let mut changes = checkpoint.changes.clone();
+        for mut page in before.pages {
+            for index in 0..page.agents.len() {
+                if let Some(tracer) = page.agents[index].as_mut().and_then(Agent::take_tracer)
+                    && let Some((number, _)) = self.locate(page.id(index))
+                    && let Some(agent) = &mut self.pages[number].agents[index]
+                {
+                    agent.set_boxed_tracer(tracer);
+                }
+            }
+            changes.extend(page.discard());
+        }
+        changes
+    }
+
+    fn with_pages(&self, pages: Vec<Page>) -> Manager {
+        Manager {
+            pages,
+            vacant: self.vacant.clone(),
+            len: self.len,
+            // Entities may die, or come back, before its next frame.
+            timing: Timing { despawns: None, ..self.timing },
+            turn: self.turn,
+            spread: self.spread.clone(),
+            entities: self.entities.clone(),
+            ..Manager::default()
+        }
+    }
+}
+
+fn in_world_of(original: &Agent, mut copy: Agent) -> Agent {
+    original.world().inspect(|world| copy.adopt_world(*world));
+    copy
+}

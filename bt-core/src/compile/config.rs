@@ -191,9 +191,17 @@ impl<'k> Checker<'k> {
             // A setting for each item would take more memory than the items.
             FieldType::List { item }
                 if **item == FieldType::Any
-                    && json.as_list().is_some_and(|items| items.len() > LONG_LIST) =>
+                    && json
+                        .as_list()
+                        .is_some_and(|items| items.len() > LONG_LIST || json.is_stub()) =>
             {
                 SettingKind::Value(self.reader.value(json, what, ValueType::Array)?)
+            }
+            FieldType::List { .. } | FieldType::Map { .. } | FieldType::Struct { .. }
+                if json.is_stub() =>
+            {
+                let whole = json.unstub(self.reader.source(), self.reader.limits())?;
+                return self.value(&whole, field_type, field);
             }
             FieldType::List { item } => {
                 self.check_depth(json, what)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Compiler, DocumentRef, Draft};
 use crate::base::diagnostic::{Severity, Span};
-use crate::base::json::{Json, JsonKind, Reader};
+use crate::base::json::Reader;
 use crate::base::names::quote;
 use crate::format::meta::{Flow, NodeKind, NodeMeta};
 use crate::vm::tree::NodeInfo;
@@ -112,7 +112,8 @@ impl<'c> Compiler<'c> {
             self.report(node, Span::NONE, error);
             return Err(OverLimit);
         }
-        let fields = spec.config.iter().chain(&spec.bindings).map(|member| weight(&member.value));
+        let fields =
+            spec.config.iter().chain(&spec.bindings).map(|member| member.value.value_count());
         let labels = [&spec.id, &spec.name].into_iter().flatten().map(|label| label.len() / 32);
         self.weigh(fields.chain(labels).sum(), document, parent)?;
         self.check_type(node);
@@ -216,18 +217,6 @@ impl<'c> Compiler<'c> {
             None => self.problems.push(error.in_file(document.source().name())),
         }
         Err(OverLimit)
-    }
-}
-
-/// Roughly the memory that a value takes once loaded, in units of a small one.
-fn weight(json: &Json) -> usize {
-    1 + match &json.kind {
-        JsonKind::Text(text) => text.len() / 32,
-        JsonKind::List(items) => items.iter().map(weight).sum(),
-        JsonKind::Object(members) => {
-            members.iter().map(|member| member.key.len() / 32 + weight(&member.value)).sum()
-        }
-        _ => 0,
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::Compiler;
 use crate::base::data::StateHasher;
+use crate::base::diagnostic::Source;
 use crate::base::json::Member;
 use crate::vm::variables::VariableTable;
 
@@ -15,8 +16,9 @@ impl Compiler<'_> {
         for ((node, info), draft) in (0..).zip(&self.expanded.nodes).zip(&self.expanded.drafts) {
             hasher.add(&(&info.meta.name, info.end, info.abort_type.name()));
             let config = self.subtrees.get(&node).map(|call| call.config_hash);
-            hasher.word(config.unwrap_or_else(|| hash_members(&draft.spec.config)));
-            hasher.word(hash_members(&draft.spec.bindings));
+            let hash = |members| hash_members(members, draft.document.source());
+            hasher.word(config.unwrap_or_else(|| hash(&draft.spec.config)));
+            hasher.word(hash(&draft.spec.bindings));
         }
     }
 
@@ -40,11 +42,11 @@ impl Compiler<'_> {
 }
 
 /// In any order.
-pub(super) fn hash_members(members: &[Member]) -> u64 {
+pub(super) fn hash_members(members: &[Member], source: &Source) -> u64 {
     let hash_of = |member: &Member| {
         let mut hasher = StateHasher::default();
         hasher.add(&member.key);
-        hasher.add(&member.value.to_value());
+        hasher.add(&member.value.to_value_in(source));
         hasher.finish()
     };
     members.iter().map(hash_of).fold(0, u64::wrapping_add)

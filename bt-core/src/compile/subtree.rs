@@ -47,7 +47,8 @@ impl<'c> Compiler<'c> {
     #[inline(never)]
     pub(super) fn open_subtree(&mut self, node: u32) -> Option<(&'c DocumentRef, ScopeId)> {
         let meta = self.expanded.nodes[node as usize].meta.clone();
-        let config_hash = hash_members(&self.expanded.drafts[node as usize].spec.config);
+        let draft = &self.expanded.drafts[node as usize];
+        let config_hash = hash_members(&draft.spec.config, draft.document.source());
         let config = self.check_config(node, &meta, true)?;
         let members = |field| config.find(field).map_or(&[][..], Setting::members);
         let name = |text: &str| Text::from(&*normalize(text));

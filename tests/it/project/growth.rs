@@ -204,3 +204,38 @@ fn a_pick_that_lacked_a_subtree_works_once_that_is_loaded() {
     library.load_file("late.bt.json").unwrap();
     assert_eq!(picks(&tree)[0], "x0: found");
 }
+
+#[test]
+fn a_literal_that_is_left_in_its_text_gives_what_one_that_is_parsed_does() {
+    let part =
+        r#"{ "x": 1, "y": -0 }, [[], {}, [null,],], /* ] */ "a\u00e9", { "b": true, "a": [1e3] },"#;
+    let list = format!("[{}]", part.repeat(9000));
+    let keys: String =
+        (0..10_000).map(|key| format!(r#""{key}": [1,2,3,4,5,6,7,8,9,0],"#)).collect();
+    let text = format!(
+        r#"{{ "blackboard": {{ "first": {{ "all": {list} }} }}, "root": {{ "type": "Sequence", "children": [
+            {{ "type": "SetBlackboardValue", "config": {{ "key": "second", "value": {{ {keys} }} }} }},
+            {{ "type": "ForEach", "config": {{ "key": "third", "items": {list} }}, "children": [{{ "type": "Idle" }}] }}
+        ] }} }}"#
+    );
+    let (source, limits) = (bt_core::diagnostic::Source::new("<text>", &*text), Default::default());
+    let json = bt_core::json::Json::parse(&source, &limits, &mut Diagnostics::new()).unwrap();
+    let parsed = bt_core::document::TreeFile::from_json(&json, &source, &limits);
+    let [left, parsed] =
+        [library_of(&[]).load_str(&text), library_of(&[]).load(parsed)].map(|tree| {
+            let mut agent = Agent::new(&tree.unwrap());
+            tick(&mut agent);
+            (agent.variables().len(), agent.snapshot().to_json())
+        });
+    assert!(left.0 == 3 && left == parsed);
+}
+
+#[test]
+fn a_mistake_in_a_very_large_list_of_structs_is_reported_where_it_stands() {
+    let mut transitions = vec![json!({ "to": "A", "on": "end" }); 36_000];
+    transitions.push(json!({ "to": "A", "on": "edn" }));
+    let state = json!({ "type": "State", "name": "A", "children": [log("")] });
+    let root = json!({ "type": "StateMachine", "config": { "transitions": transitions }, "children": [state] });
+    let found = findings(load(json!({}), root, &[]));
+    assert!(found.len() == 1 && found[0].contains(r#" "edn" "#), "{found:?}");
+}

@@ -25,6 +25,9 @@ impl Span {
     /// The span of something that came from no file.
     pub const NONE: Span = Span { start: 0, end: 0 };
 
+    /// Marks a stub for a large literal. No other span ends before it starts.
+    pub(crate) const STUB: Span = Span { start: 1, end: 0 };
+
     /// The bytes from `start` up to `end`.
     pub fn new(start: usize, end: usize) -> Span {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);

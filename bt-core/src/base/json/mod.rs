@@ -8,12 +8,13 @@ mod parse;
 mod print;
 mod reader;
 mod share;
+mod stub;
 
 pub(crate) use build::{Object, object};
 pub use reader::{Members, Reader};
 use share::Sharing;
 
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Source, Span};
 use crate::{Entity, Value, ValueType};
 
 /// A JSON value and its place. Objects keep their order. Equality ignores places.
@@ -156,6 +157,20 @@ impl Json {
         }
     }
 
+    /// How many values this has. Every 32 bytes of a text count as one more.
+    pub(crate) fn value_count(&self) -> usize {
+        if let Some(count) = self.stubbed_count() {
+            return count;
+        }
+        let of_member = |member: &Member| member.key.len() / 32 + member.value.value_count();
+        1 + match &self.kind {
+            JsonKind::Text(text) => text.len() / 32,
+            JsonKind::List(items) => items.iter().map(Json::value_count).sum(),
+            JsonKind::Object(members) => members.iter().map(of_member).sum(),
+            _ => 0,
+        }
+    }
+
     /// About how many bytes of memory a copy takes.
     pub(crate) fn weight(&self) -> usize {
         size_of::<Member>()
@@ -169,7 +184,12 @@ impl Json {
 
     /// The value that a variable of any type holds for this.
     pub fn to_value(&self) -> Value {
-        Sharing::within(self).value(self)
+        Sharing::within(self, None).value(self)
+    }
+
+    /// [`Json::to_value`] for a literal that may have [stubs](stub), given its file.
+    pub(crate) fn to_value_in(&self, source: &Source) -> Value {
+        Sharing::within(self, Some(source.text())).value(self)
     }
 
     /// [`Json::to_value`] for a variable of this type. An entity keeps all its 64 bits, which a number would not.

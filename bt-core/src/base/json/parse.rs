@@ -39,7 +39,7 @@ impl Json {
     pub(crate) fn parse_text(&self, limits: &Limits) -> Option<Json> {
         let mut problems = Diagnostics::new();
         let mut parsed = Json::parse(&Source::new("", self.as_str()?), limits, &mut problems)?;
-        parsed.place_all(self.span);
+        parsed.map_spans(&|_| self.span);
         problems.is_empty().then_some(parsed)
     }
 
@@ -50,17 +50,24 @@ impl Json {
         Some(Span::new(scanner.token_start(), scanner.token_end()))
     }
 
-    fn place_all(&mut self, span: Span) {
-        self.span = span;
+    pub(super) fn map_spans(&mut self, map: &impl Fn(Span) -> Span) {
+        self.span = map(self.span);
         match &mut self.kind {
-            JsonKind::List(items) => items.iter_mut().for_each(|item| item.place_all(span)),
+            JsonKind::List(items) => items.iter_mut().for_each(|item| item.map_spans(map)),
             JsonKind::Object(members) => members.iter_mut().for_each(|member| {
-                member.key_span = span;
-                member.value.place_all(span);
+                member.key_span = map(member.key_span);
+                member.value.map_spans(map);
             }),
             _ => {}
         }
     }
+}
+
+/// Rust's own float parser rounds correctly; serde_json's default one does not.
+pub(super) fn number(digits: &str) -> Option<serde_json::Number> {
+    let whole =
+        digits.parse::<u64>().map(Into::into).or_else(|_| digits.parse::<i64>().map(Into::into));
+    whole.ok().or_else(|| serde_json::Number::from_f64(digits.parse().ok()?))
 }
 
 struct Parser<'a> {
@@ -241,12 +248,7 @@ impl<'a> Parser<'a> {
     }
 
     fn number(&self, digits: &str) -> Result<serde_json::Number, Diagnostic> {
-        // Rust's own float parser rounds correctly; serde_json's default one does not.
-        let whole = digits
-            .parse::<u64>()
-            .map(Into::into)
-            .or_else(|_| digits.parse::<i64>().map(Into::into));
-        whole.ok().or_else(|| serde_json::Number::from_f64(digits.parse().ok()?)).ok_or_else(|| {
+        number(digits).ok_or_else(|| {
             Diagnostic::error("syntax", "this number is too large to hold")
                 .at(self.source, self.span())
         })

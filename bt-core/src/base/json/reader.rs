@@ -254,9 +254,9 @@ impl<'a> Reader<'a> {
             ValueType::Vector3 => {
                 self.axes(json, what, ["x", "y", "z"]).map(|axes| Vec3::from(axes).into())
             }
-            ValueType::Array => self.list(json, what).map(|_| json.to_value()),
-            ValueType::Object => self.object(json, what).map(|_| json.to_value()),
-            ValueType::Any => Some(json.to_value()),
+            ValueType::Array => self.list(json, what).map(|_| json.to_value_in(self.source)),
+            ValueType::Object => self.object(json, what).map(|_| json.to_value_in(self.source)),
+            ValueType::Any => Some(json.to_value_in(self.source)),
         }
     }
 

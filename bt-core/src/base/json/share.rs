@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Json, JsonKind};
+use super::{Json, JsonKind, stub};
 use crate::{Text, Value};
 
 /// A value with less text than this is not worth a table.
@@ -17,6 +17,8 @@ const MAX_ENTRIES: usize = 1 << 16;
 #[derive(Default)]
 pub(super) struct Sharing<'j> {
     is_on: bool,
+    /// The text of the file, if there may be stubs.
+    text: Option<&'j str>,
     /// By hash.
     parts: HashMap<u64, (&'j Json, Value)>,
     keys: HashMap<&'j str, Text>,
@@ -24,8 +26,8 @@ pub(super) struct Sharing<'j> {
 
 impl<'j> Sharing<'j> {
     /// For `whole` and its parts.
-    pub fn within(whole: &Json) -> Self {
-        Sharing { is_on: whole.span.range().len() >= MIN_TOTAL_BYTES, ..Sharing::default() }
+    pub fn within(whole: &Json, text: Option<&'j str>) -> Self {
+        Sharing { is_on: whole.span.range().len() >= MIN_TOTAL_BYTES, text, ..Sharing::default() }
     }
 
     pub fn value(&mut self, json: &'j Json) -> Value {
@@ -48,6 +50,11 @@ impl<'j> Sharing<'j> {
     }
 
     fn new_value(&mut self, json: &'j Json) -> Value {
+        if json.is_stub()
+            && let Some(text) = self.text.and_then(|text| text.get(json.span.range()))
+        {
+            return stub::value_of(text);
+        }
         match &json.kind {
             JsonKind::Null => Value::NULL,
             JsonKind::Bool(flag) => (*flag).into(),

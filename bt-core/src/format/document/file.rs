@@ -50,12 +50,30 @@ impl TreeFile {
         }
         let mut diagnostics = Diagnostics::new();
         let json = Json::parse(source, limits, &mut diagnostics);
-        let Some(json) = json else { return TreeFile { diagnostics, ..TreeFile::default() } };
+        let Some(mut json) = json else { return TreeFile { diagnostics, ..TreeFile::default() } };
+        if diagnostics.is_empty() && matches!(detect::format(&json), Ok(Format::Native)) {
+            native::stub_large_defaults(&mut json, limits);
+        }
         let mut file = TreeFile::from_parts(&json, false, source, limits);
         if let [document @ Document { format: Format::Native, .. }] = &mut file.documents[..] {
             native::move_fields(json, document);
         }
         file.diagnostics.merge(&diagnostics);
+        file
+    }
+
+    /// Reads a file for the compiler alone, which takes very large literals from the text.
+    pub(crate) fn read_to_compile(source: &Arc<Source>, limits: &Limits) -> TreeFile {
+        let mut file = TreeFile::read(source, limits);
+        if let [Document { format: Format::Native, root: Some(root), .. }] = &mut file.documents[..]
+            && !file.diagnostics.has_errors()
+        {
+            let mut to_visit = vec![root];
+            while let Some(node) = to_visit.pop() {
+                node.config.iter_mut().for_each(|field| field.value.stub_large_parts(limits));
+                to_visit.extend(&mut node.children);
+            }
+        }
         file
     }
 

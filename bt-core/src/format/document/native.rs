@@ -1,10 +1,10 @@
 //! Reads native tree files.
 
 use super::{AbortType, Declaration, Document, FORMAT_VERSION, NodeSpans, NodeSpec};
-use crate::Diagnostic;
 use crate::base::diagnostic::Span;
 use crate::base::json::{Json, JsonKind, Members, Reader};
 use crate::base::names::fold;
+use crate::{Diagnostic, Limits};
 
 impl Document {
     /// The keys of a native tree file.
@@ -79,6 +79,22 @@ pub(super) fn move_fields(mut file: Json, document: &mut Document) {
                 children.into_iter().filter(|child| !child.is_null()).zip(&mut node.children),
             );
         }
+    }
+}
+
+/// Has the blackboard's very large initial values read from the text, to save memory.
+pub(super) fn stub_large_defaults(file: &mut Json, limits: &Limits) {
+    fn member<'j>(object: &'j mut Json, key: &str) -> Option<&'j mut Json> {
+        let JsonKind::Object(members) = &mut object.kind else { return None };
+        members.iter_mut().find(|member| member.key == key).map(|member| &mut member.value)
+    }
+    let stub = |default: &mut Json| default.stub_large_parts(limits);
+    match member(file, "blackboard").map(|blackboard| &mut blackboard.kind) {
+        Some(JsonKind::Object(short)) => short.iter_mut().map(|one| &mut one.value).for_each(stub),
+        Some(JsonKind::List(long)) => {
+            long.iter_mut().filter_map(|one| member(one, "default")).for_each(stub)
+        }
+        _ => {}
     }
 }
 

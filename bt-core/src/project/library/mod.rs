@@ -201,7 +201,7 @@ impl Library {
 
     /// Loads a tree from the text of a file.
     pub fn load_str(&mut self, text: &str) -> Result<Tree, Diagnostics> {
-        self.load(TreeFile::read(&Source::new("<text>", text), &self.limits))
+        self.load(TreeFile::read_to_compile(&Source::new("<text>", text), &self.limits))
     }
 
     /// Loads a [`Document`](crate::Document) built in code, or a file that has been read. If it has a

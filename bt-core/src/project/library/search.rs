@@ -125,7 +125,7 @@ impl Search {
         let parsed = scan.as_ref().and_then(|scan| scan.get(&key)).filter(is_current);
         let parsed = parsed.filter(|file| file.source.name() == source.name()).cloned();
         Ok(self.add(parsed.unwrap_or_else(|| {
-            let content = TreeFile::read(&source, &limits);
+            let content = TreeFile::read_to_compile(&source, &limits);
             Arc::new(File::new(key, Some(real), source, content))
         })))
     }

@@ -46,6 +46,8 @@ pub struct Context<'a> {
     writable: Mask,
     /// Whether a running node wants the next tick, whatever happens.
     pub(super) is_busy: bool,
+    /// Whether a node has faulted since a SubTree in a test cleared this.
+    pub(super) has_faulted: bool,
     /// What all the nodes of this tick wait for.
     pub(super) sleep: Sleep,
     /// What the current node waits for, if it is one that forwards.
@@ -120,6 +122,7 @@ impl<'a> Context<'a> {
             changed: 0,
             current: Current::passive(0),
             is_busy: false,
+            has_faulted: false,
             sleep: Sleep::FOR_EVER,
             own_sleep: Sleep::FOR_EVER,
             interrupted: None,
@@ -168,6 +171,7 @@ impl<'a> Context<'a> {
             current: self.current,
             writable: self.writable,
             is_busy: self.is_busy,
+            has_faulted: false,
             sleep: self.sleep,
             own_sleep: self.own_sleep,
             cause: self.cause,

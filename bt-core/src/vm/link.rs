@@ -138,7 +138,7 @@ fn make_ops(
                 Instruction::WatchingSelector(Box::new(selector))
             }
             Instruction::SubTreeArgs(args) => {
-                Instruction::SubTreeArgs(args.noting_constants(table))
+                Instruction::SubTreeArgs(args.noting_constants(table).in_test(is_test))
             }
             Instruction::Forward(runner) if is_leaf => Instruction::Call(runner),
             other => other,

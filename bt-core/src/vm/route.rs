@@ -42,10 +42,13 @@ pub(super) fn route(
                 _ => return index,
             },
             Move::Fault(index) => match &nodes[index as usize] {
-                NodeInfo { test: Some(test), parent: Some(parent), .. } if *test != index => {
+                NodeInfo { test: Some(test), parent: Some(parent), .. }
+                    if *test != index && !ops[*parent as usize].is_called() =>
+                {
                     passed(Passed::Finish(*parent, false));
                     Move::Fault(*parent)
                 }
+                // A called parent is a SubTree with args, which passes the fault on itself.
                 _ => Move::Leave(index, false),
             },
             Move::Leave(index, success) => {

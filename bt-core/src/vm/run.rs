@@ -352,6 +352,7 @@ pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
 pub(super) fn fail(ctx: &mut Context, error: NodeError) -> Outcome {
     let Some(message) = error.into_fault_message() else { return Outcome::Failure };
     report(ctx, message);
+    ctx.has_faulted = true;
     // A fault is reported at each look, so a parent that watches this test must look again.
     let nodes = &ctx.view.program().nodes;
     let above =

@@ -21,16 +21,22 @@ pub(super) struct Args {
     list: Box<[(u32, Argument)]>,
     /// Whether no field writes any of them, so that only a write by name needs undoing.
     are_constant: bool,
+    /// Whether the SubTree is part of a test, which a fault below it fails as a whole.
+    is_in_test: bool,
 }
 
 impl Args {
     pub fn new(list: Vec<(u32, Argument)>) -> Args {
-        Args { list: list.into(), are_constant: false }
+        Args { list: list.into(), are_constant: false, is_in_test: false }
     }
 
     /// For a table that is complete.
     pub fn noting_constants(self, table: &VariableTable) -> Args {
         Args { are_constant: self.list.iter().all(|(slot, _)| table.is_constant(*slot)), ..self }
+    }
+
+    pub fn in_test(self, is_in_test: bool) -> Args {
+        Args { is_in_test, ..self }
     }
 
     pub fn write(&self, ctx: &mut Context) -> NodeResult<()> {
@@ -51,12 +57,19 @@ impl Args {
             return outcome;
         }
         ctx.sleep.variables |= op.reads;
+        if self.is_in_test {
+            ctx.has_faulted = false;
+        }
         let status = ctx.tick_child(0);
         if status == Status::Running {
             return sleep_above(ctx, op, 0, op.reads);
         }
         run.leave();
-        (status == Status::Success).into()
+        if self.is_in_test && ctx.has_faulted {
+            Outcome::Fault
+        } else {
+            (status == Status::Success).into()
+        }
     }
 }
 

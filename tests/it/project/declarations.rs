@@ -276,3 +276,15 @@ fn both_keys_are_written_back_as_they_were_read() {
         blackboard
     );
 }
+
+#[test]
+fn a_fault_in_a_subtree_with_computed_args_fails_the_test_around_it_once() {
+    let faulty =
+        json!({ "blackboard": [{ "name": "n", "parameter": "in" }], "root": check("n * 2 > 0") });
+    let test = json!({ "type": "Inverter", "children": [call("faulty", json!({ "args": { "n": { "expr": "'far'" } } }))] });
+    let root =
+        json!({ "type": "Selector", "children": [sequence([test, log("then")]), log("else")] });
+    let lines =
+        tick(&mut Agent::new(&load(json!({}), root, &[("faulty.bt.json", faulty)]).unwrap()));
+    assert!(matches!(&lines[..], [line, _fault] if line == "else"), "{lines:?}");
+}

@@ -160,3 +160,18 @@ fn a_token_is_returned_to_the_variable_that_it_came_from_after_a_reload() {
     let taken = ["count", "any"].map(|name| agent.get(name).unwrap_or(0));
     assert_eq!(taken, [0, 0]);
 }
+
+#[test]
+fn a_cleanup_may_pick_a_subtree_during_a_reload_while_another_pick_runs_on() {
+    let pick = |name: &str| json!({ "type": "SubTree", "id": name, "bindings": { "treeAssetId": { "expr": format!("'{name}'") } } });
+    let mut library = library();
+    for (name, root) in [("tidy", "Yes"), ("work", "B")] {
+        library.add(name, file(&json!({ "root": node(&json!(root)) })));
+    }
+    let [old, new] = [json!(["Finally", "A", pick("tidy")]), json!("C")].map(|first| {
+        crate::reload::load(&mut library, json!(["Parallel", ["UntilFail", first], pick("work")]))
+    });
+    let mut agent = started(&old);
+    agent.reload(&new, &mut ());
+    assert_eq!(tick(&mut agent), "A:halt Yes:start C:start B:tick");
+}

@@ -65,7 +65,7 @@ impl Crowd {
         let (trees, mut manager, dice) = (load(case), Manager::new(), Rng::new(case.seed));
         let squad = Agent::new(&trees[0]).globals().fresh();
         // A thread takes 256 slots, so some crowds leave a gap between their agents.
-        let gap = if case.seed % 8 == 0 { 256 } else { 0 };
+        let gap = if case.seed.is_multiple_of(8) { 256 } else { 0 };
         let mut fillers = Vec::new();
         for index in 0..8 {
             let mut agent = Agent::new(&trees[usize::from(index % 2 == 1)]).with_seed(index);

@@ -85,6 +85,7 @@ pub fn cases(size: Size) -> Vec<Case> {
         shuffled("variables", guard::in_manager),
         shuffled("expressions", guard::expressions),
         shuffled("components", guard::components),
+        shuffled("parameters", guard::parameters),
         shuffled("hecs", guard::hecs),
         Case {
             workload: "town",

@@ -14,6 +14,7 @@ const TICKING: &[&str] = &[
     "variables",
     "expressions",
     "components",
+    "parameters",
     "hecs",
     "timeouts-8",
     "guard",

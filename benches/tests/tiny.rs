@@ -15,6 +15,7 @@ fn every_checksum_is_right_and_a_steady_tick_allocates_nothing() {
         "variables",
         "expressions",
         "components",
+        "parameters",
         "hecs",
         "equipped",
         "asleep-entity",

@@ -7,7 +7,9 @@ use bevy_asset::{AssetPath, Handle};
 use bevy_ecs::prelude::*;
 use bevy_reflect::{Reflect, ReflectDeserialize, ReflectSerialize};
 use bt_core::names::normalize;
-use bt_core::{Agent, Event, FromValue, Globals, Snapshot, Text, Value, WriteError};
+use bt_core::{
+    Agent, AnyVar, Event, FromValue, Globals, Snapshot, Text, Value, Var, VarError, WriteError,
+};
 
 use crate::TreeAsset;
 use crate::home::Home;
@@ -70,6 +72,8 @@ pub(crate) struct Setup {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Waiting {
     pub variables: BTreeMap<Text, Value>,
+    /// Those of the variables that were written by a typed name, which is yet to be checked.
+    pub typed: BTreeMap<Text, AnyVar>,
     pub events: Vec<Event>,
     pub lost_events: u64,
 }
@@ -101,6 +105,13 @@ impl Behavior {
     /// Gives a variable its first value. One that its type refuses is a [`BehaviorError`](crate::BehaviorError).
     pub fn with_variable(mut self, variable: &str, value: impl Into<Value>) -> Self {
         self.setup().waiting.variables.insert((&*normalize(variable)).into(), value.into());
+        self
+    }
+
+    /// Gives a variable its first value. A name or a type that the tree does not have is a
+    /// [`BehaviorError`](crate::BehaviorError).
+    pub fn with_var<T: Into<Value>>(mut self, var: Var<T>, value: T) -> Self {
+        self.keep_for_start(var, value);
         self
     }
 
@@ -194,6 +205,31 @@ impl Behavior {
         }
         self.setup().waiting.variables.insert((&*normalize(variable)).into(), value.into());
         Ok(())
+    }
+
+    /// [`Agent::get_var`]. Before the agent starts, it is what has been written.
+    pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
+        match &self.agent {
+            Some(agent) => agent.get_var(var),
+            None => var.read(self.get::<Value>(var.name()).as_ref()),
+        }
+    }
+
+    /// [`Agent::set_var`]. Before the agent starts the value is kept, and an error is a
+    /// [`BehaviorError`](crate::BehaviorError) then.
+    pub fn set_var<T: Into<Value>>(&mut self, var: Var<T>, value: T) -> Result<(), VarError> {
+        if let Some(agent) = &mut self.agent {
+            self.quiet = 0;
+            return agent.set_var(var, value);
+        }
+        self.keep_for_start(var, value);
+        Ok(())
+    }
+
+    fn keep_for_start<T: Into<Value>>(&mut self, var: Var<T>, value: T) {
+        let (waiting, name) = (&mut self.setup().waiting, Text::from(&*normalize(var.name())));
+        waiting.typed.insert(name.clone(), *var);
+        waiting.variables.insert(name, value.into());
     }
 
     /// Sends a named event, which the agent sees during its next tick, be that its first.

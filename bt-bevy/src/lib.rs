@@ -15,9 +15,8 @@
 //!
 //! /// Heals at once.
 //! #[node_executor(action)]
-//! fn heal(ctx: &mut Context, #[config(default = 5)] amount: f64) -> NodeResult {
-//!     ctx.component_mut::<Health>()?.0 += amount;
-//!     Ok(Status::Success)
+//! fn heal(#[component] health: &mut Health, #[config(default = 5)] amount: f64) {
+//!     health.0 += amount;
 //! }
 //!
 //! let mut app = App::new();

@@ -181,7 +181,12 @@ fn hand_over(setup: &mut Setup, agent: &mut Agent) -> Vec<String> {
         problems.extend(agent.set_globals(&globals).err().map(|error| error.to_string()));
     }
     for (variable, value) in waiting.variables {
-        problems.extend(agent.set(&variable, value).err().map(|error| error.to_string()));
+        match waiting.typed.get(&variable).map_or(Ok(()), |var| agent.tree().check_vars(&[var])) {
+            Ok(()) => {
+                problems.extend(agent.set(&variable, value).err().map(|error| error.to_string()))
+            }
+            Err(errors) => problems.extend(errors.iter().map(|error| error.message().to_owned())),
+        }
     }
     waiting.events.into_iter().for_each(|event| agent.send(event.name, event.payload));
     if let lost @ 1.. = waiting.lost_events {

@@ -102,6 +102,7 @@ impl<'de> Deserialize<'de> for Behavior {
         let path = AssetPath::try_parse(&stored.tree).map_err(de::Error::custom)?.into_owned();
         let (variables, events) = (stored.waiting_variables, stored.waiting_events);
         let waiting = Waiting {
+            typed: BTreeMap::new(),
             variables: variables.into_iter().map(|(name, value)| (name, value.into())).collect(),
             events: events.into_iter().map(|(name, payload)| Event::new(name, payload)).collect(),
             lost_events: 0,

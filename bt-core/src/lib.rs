@@ -99,7 +99,7 @@ pub use schedule::manager::{
 pub use schedule::{Frame, Schedule, Scheduler, Turn};
 pub use vm::Context;
 pub use vm::tree::{NodeRef, Tree, Variable, VariableName};
-pub use vm::variables::{Globals, WriteError};
+pub use vm::variables::{AnyVar, Globals, Var, VarError, WriteError};
 pub use vm::{Agent, ForeignGlobals, Referrer};
 
 /// What most games need, for `use bt_core::prelude::*`.

@@ -1,19 +1,23 @@
 //! What the macros' output calls. None of it is public API.
 
 use std::any::TypeId;
+use std::time::Duration;
 
 pub use inventory;
 pub use serde;
 use serde::Serialize;
 
+use crate::base::names;
 use crate::base::value::Repr;
+pub use crate::base::value::{MapKey, Shape, Spellings};
 use crate::format::meta::{FieldMeta, NodeMeta, PluginMeta};
+use crate::node::SettingKind;
 pub use crate::node::parameters::{
     Lender, Need, NotClone, Parameter, Plan, Probe, Reach, Source, share_host,
 };
 pub use crate::node::registry::Registration;
-pub use crate::node::{GenericNode, TaskState};
-use crate::{Field, FromValue, NodeDefinition, NodeError, NodeResult, Status, Value};
+pub use crate::node::{Deferred, GenericNode, TaskState};
+use crate::{Field, FromValue, NodeDefinition, NodeError, NodeResult, Setting, Status, Value};
 
 /// Marks a definition as that of the Rust type `T`, in a crate.
 #[track_caller]
@@ -46,6 +50,7 @@ pub fn field<T: Field>(name: &str, min: Option<f64>, max: Option<f64>) -> FieldM
     field.min = min.or(T::RANGE.and_then(|(least, _)| narrow(least)));
     field.max = max.or(T::RANGE.and_then(|(_, most)| narrow(most)));
     field.bindable = T::BINDS;
+    field.variable_options = T::VARIABLE_OPTIONS.iter().map(|(name, _)| (*name).into()).collect();
     field
 }
 
@@ -93,20 +98,20 @@ macro_rules! defaults {
 }
 
 defaults! {
-    Whole => i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64, Value: |whole| whole.0 as f64;
-    f64 => f32, Value: |number| number;
+    Whole => i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64, Duration, Value: |whole| whole.0 as f64;
+    f64 => f32, Duration, Value: |number| number;
     bool => Value: |flag| flag;
     &str => String, Value: |text| text;
 }
 
 /// `default = …`
 pub fn default_of<T: Field>(default: impl DefaultOf<T::Literal>) -> serde_json::Value {
-    default.into_json()
+    T::field_type().conform(default.into_json())
 }
 
 /// A bare `default`.
 pub fn usual_default<T: Field<Literal: Default + Serialize>>() -> serde_json::Value {
-    T::Literal::default().into_json()
+    T::field_type().conform(T::Literal::default().into_json())
 }
 
 /// Whether a type that is made of numbers can hold this one.
@@ -133,7 +138,26 @@ pub fn member<T: FromValue>(
 
 /// Which option a variable's text names.
 pub fn option(value: &Value, spellings: &[(&str, usize)]) -> Option<usize> {
-    crate::base::names::find(value.as_str()?, spellings.iter().copied())
+    names::find(value.as_str()?, spellings.iter().copied())
+}
+
+/// Which variant a variable holds, and its data.
+pub fn variant(value: &Value, spellings: Spellings) -> Option<(usize, Option<&Value>)> {
+    let Repr::Map(members) = &value.0 else { return Some((option(value, spellings)?, None)) };
+    let [(name, data)] = &**members else { return None };
+    Some((names::find(name, spellings.iter().copied())?, Some(data)))
+}
+
+/// Which variant a file has chosen, and its data.
+pub fn variant_in_file(
+    setting: &Setting,
+    spellings: Spellings,
+) -> Option<(usize, Option<&Setting>)> {
+    if let SettingKind::Value(name) = &setting.kind {
+        return Some((option(name, spellings)?, None));
+    }
+    let [(name, data)] = setting.members() else { return None };
+    Some((names::find(name, spellings.iter().copied())?, Some(data)))
 }
 
 /// Stands between a function's state and its node, so that an unfit type is one error, and not one

@@ -13,6 +13,8 @@ interface FieldType {
   type: string;
   options?: { name: string; description: string }[];
   item?: FieldType;
+  items?: FieldType[];
+  variants?: { name: string; description: string; data?: FieldType }[];
   fields?: FieldMeta[];
   holds?: string;
   /** The type that an expression must have. */

@@ -73,6 +73,19 @@ fn literal(json: &mut Json, field_type: &FieldType) {
         }
         FieldType::Optional { item } => literal(json, item),
         FieldType::List { item } => items_mut(json).iter_mut().for_each(|json| literal(json, item)),
+        FieldType::Tuple { items } => {
+            items_mut(json).iter_mut().zip(items).for_each(|(json, item)| literal(json, item))
+        }
+        FieldType::Variants { variants } => {
+            let spellings = with_aliases(variants.iter().map(|one| (&one.name, &one.aliases)));
+            option(Some(json), &spellings);
+            keys(json, &spellings);
+            for member in members_mut(json) {
+                if let Some(data) = field_type.data_of_variant(&member.key) {
+                    literal(&mut member.value, data);
+                }
+            }
+        }
         FieldType::Struct { fields: known } => fields(json, known, true),
         _ => {}
     }

@@ -195,6 +195,11 @@ impl ConfigField {
 
     /// An expression that gives its `FieldMeta`.
     pub fn meta(&self) -> TokenStream {
+        self.meta_as(quote::ToTokens::to_token_stream(&self.ty))
+    }
+
+    /// [`ConfigField::meta`], with a type that stands for its own.
+    pub fn meta_as(&self, stand_in: TokenStream) -> TokenStream {
         let ConfigField { ty, name, description, aliases, .. } = self;
         let [min, max] = [&self.min, &self.max].map(|bound| match bound {
             Some(bound) => quote!(::core::option::Option::Some((#bound) as f64)),
@@ -202,7 +207,8 @@ impl ConfigField {
         });
         let (default, multiple, deprecated) =
             (self.default_json(), self.multiple.is_some(), self.deprecated.iter());
-        let new = quote_spanned!(ty.span()=> ::bt_core::__private::field::<#ty>(#name, #min, #max));
+        let new =
+            quote_spanned!(ty.span()=> ::bt_core::__private::field::<#stand_in>(#name, #min, #max));
         quote! {{
             let mut field = #new;
             field.description = #description.into();
@@ -219,6 +225,7 @@ impl ConfigField {
     /// Every field is loaded before any failure counts, so that all errors are reported.
     pub fn construct(
         fields: &[ConfigField],
+        path: &TokenStream,
         other: Option<TokenStream>,
         load: impl Fn(&ConfigField) -> TokenStream,
     ) -> TokenStream {
@@ -230,7 +237,7 @@ impl ConfigField {
         });
         quote! {{
             let _loaded = (#(#loads,)*);
-            ::core::option::Option::Some(Self { #(#idents: _loaded.#indexes?,)* #other })
+            ::core::option::Option::Some(#path { #(#idents: _loaded.#indexes?,)* #other })
         }}
     }
 }

@@ -77,6 +77,7 @@ fn derives(attrs: &[Attribute], name: &str) -> bool {
 }
 
 /// The rule of `#[serde(rename_all = …)]`.
+#[derive(Default)]
 pub struct Case(String);
 
 impl Case {

@@ -1,17 +1,21 @@
-//! `#[node_data]` on an enum. One whose variants hold nothing is also a field with options.
+//! `#[node_data]` on an enum. One whose variants hold nothing is a field with options.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{DataEnum, Error, Fields, Result, Variant};
 
-use crate::attrs;
+use crate::config::ConfigField;
 use crate::data::{Case, name_for_serde};
+use crate::{attrs, data_struct, data_variants};
 
-struct Choice {
-    ident: Ident,
-    name: String,
-    aliases: Vec<String>,
-    description: String,
+pub struct Choice {
+    pub ident: Ident,
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub description: String,
+    pub fields: Fields,
+    /// Its fields, if they have names.
+    pub config: Vec<ConfigField>,
 }
 
 pub fn impls(
@@ -20,16 +24,42 @@ pub fn impls(
     case: &Case,
     derives_default: bool,
 ) -> Result<TokenStream> {
-    let default = if derives_default { None } else { Some(default(ident, data)?) };
+    let default = if derives_default { None } else { Some(default_variant(ident, data)?) };
     let choices = attrs::all(data.variants.iter_mut().map(|variant| choice(variant, case)))?;
     check_names(&choices)?;
-    let is_plain = data.variants.iter().all(|variant| matches!(variant.fields, Fields::Unit));
-    let options = is_plain.then(|| options(ident, &choices));
-    Ok(quote!(#default #options))
+    let default = default.map(|index| {
+        let Choice { ident: variant, fields, config, .. } = &choices[index];
+        data_struct::default(ident, quote!(Self::#variant), fields, config)
+    });
+    let as_config = if choices.iter().all(|choice| matches!(choice.fields, Fields::Unit)) {
+        Some(options(ident, &choices))
+    } else if data.variants.iter().any(|variant| has_cfg(variant) || holds_self(variant)) {
+        None
+    } else {
+        Some(data_variants::impls(ident, &choices))
+    };
+    Ok(quote!(#default #as_config))
 }
 
-/// The variant marked `#[default]`, or else the first.
-fn default(ident: &Ident, data: &mut DataEnum) -> Result<TokenStream> {
+/// The macro cannot tell which parts a `cfg` leaves, so such an enum is only a state.
+fn has_cfg(variant: &Variant) -> bool {
+    let of_fields = variant.fields.iter().flat_map(|field| &field.attrs);
+    variant.attrs.iter().chain(of_fields).any(|attr| attr.path().is_ident("cfg"))
+}
+
+/// `Self` would mean another type in `impl From<…> for Value`, and an enum that holds itself has no schema.
+fn holds_self(variant: &Variant) -> bool {
+    variant
+        .fields
+        .iter()
+        .any(|field| attrs::find_ident(field.ty.to_token_stream(), "Self").is_some())
+}
+
+/// Returns the index of the variant marked `#[default]`, or else of the first.
+fn default_variant(ident: &Ident, data: &mut DataEnum) -> Result<usize> {
+    if data.variants.is_empty() {
+        return Err(Error::new(ident.span(), "the enum needs a variant"));
+    }
     let mut marks = data.variants.iter_mut().enumerate().flat_map(|(index, variant)| {
         attrs::take(&mut variant.attrs, "default").into_iter().map(move |mark| (index, mark))
     });
@@ -37,19 +67,7 @@ fn default(ident: &Ident, data: &mut DataEnum) -> Result<TokenStream> {
     if let Some((_, second)) = marks.next() {
         return Err(Error::new_spanned(second, "an enum has one default"));
     }
-    drop(marks);
-    let variant = data.variants.iter().nth(marked.unwrap_or(0));
-    let Variant { ident: name, fields, .. } =
-        variant.ok_or_else(|| Error::new(ident.span(), "the enum needs a variant"))?;
-    let members = fields.members();
-    Ok(quote! {
-        #[automatically_derived]
-        impl ::core::default::Default for #ident {
-            fn default() -> Self {
-                Self::#name { #(#members: ::core::default::Default::default()),* }
-            }
-        }
-    })
+    Ok(marked.unwrap_or(0))
 }
 
 fn choice(variant: &mut Variant, case: &Case) -> Result<Choice> {
@@ -71,6 +89,9 @@ fn choice(variant: &mut Variant, case: &Case) -> Result<Choice> {
         name,
         aliases,
         description: attrs::description(&variant.attrs),
+        // Saves have a variant's fields by Rust's names.
+        config: data_struct::parse_fields(&mut variant.fields, &Case::default(), false)?,
+        fields: variant.fields.clone(),
     })
 }
 
@@ -88,6 +109,16 @@ fn check_names(choices: &[Choice]) -> Result<()> {
     Ok(())
 }
 
+/// A slice of each name and alias, with the index of its variant.
+pub fn spellings(choices: &[Choice]) -> TokenStream {
+    let spellings = choices.iter().enumerate().flat_map(|(index, choice)| {
+        std::iter::once(&choice.name)
+            .chain(&choice.aliases)
+            .map(move |spelling| quote!((#spelling, #index)))
+    });
+    quote!(&[#(#spellings),*])
+}
+
 fn options(ident: &Ident, choices: &[Choice]) -> TokenStream {
     let metas = choices.iter().map(|Choice { name, aliases, description, .. }| {
         quote! {{
@@ -96,11 +127,7 @@ fn options(ident: &Ident, choices: &[Choice]) -> TokenStream {
             option
         }}
     });
-    let spellings = choices.iter().enumerate().flat_map(|(index, choice)| {
-        std::iter::once(&choice.name)
-            .chain(&choice.aliases)
-            .map(move |spelling| quote!((#spelling, #index)))
-    });
+    let spellings = spellings(choices);
     let (variants, names): (Vec<_>, Vec<_>) =
         choices.iter().map(|choice| (&choice.ident, &choice.name)).unzip();
     let indexes: Vec<_> = (0..choices.len()).collect();
@@ -122,14 +149,18 @@ fn options(ident: &Ident, choices: &[Choice]) -> TokenStream {
         #[automatically_derived]
         impl ::bt_core::FromValue for #ident {
             const TYPE: ::bt_core::ValueType = ::bt_core::ValueType::String;
+            const SHAPE: ::bt_core::__private::Shape = ::bt_core::__private::Shape::Options(#spellings);
 
             fn from_value(value: &::bt_core::Value) -> ::core::option::Option<Self> {
-                match ::bt_core::__private::option(value, &[#(#spellings),*])? {
+                match ::bt_core::__private::option(value, #spellings)? {
                     #(#indexes => ::core::option::Option::Some(Self::#variants),)*
                     _ => ::core::option::Option::None,
                 }
             }
         }
+
+        #[automatically_derived]
+        impl ::bt_core::__private::MapKey for #ident {}
 
         #[automatically_derived]
         impl ::core::convert::From<#ident> for ::bt_core::Value {

@@ -30,6 +30,7 @@ mod config;
 mod data;
 mod data_enum;
 mod data_struct;
+mod data_variants;
 mod function;
 mod generic;
 mod lending;

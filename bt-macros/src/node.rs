@@ -109,7 +109,7 @@ fn definition(node: Node, options: &Options, kind: Kind) -> TokenStream {
     let metas = config.map(ConfigField::meta);
     let (loader, marker) =
         (quote!(_loader), has_marker.then(|| quote!(__types: ::core::marker::PhantomData)));
-    let construct = ConfigField::construct(&fields, marker, |field| {
+    let construct = ConfigField::construct(&fields, &quote!(Self), marker, |field| {
         let (ty, name) = (&field.ty, &field.name);
         quote_spanned!(ty.span()=> #loader.field::<#ty>(#name))
     });

@@ -67,7 +67,10 @@ pub fn without(item: TokenStream, names: &[&str]) -> TokenStream {
         }
         Item::Enum(item) => {
             strip(&mut item.attrs);
-            item.variants.iter_mut().for_each(|variant| strip(&mut variant.attrs));
+            for variant in &mut item.variants {
+                strip(&mut variant.attrs);
+                variant.fields.iter_mut().for_each(|field| strip(&mut field.attrs));
+            }
         }
         Item::Fn(item) => item.sig.inputs.iter_mut().for_each(|input| {
             if let FnArg::Typed(input) = input {

@@ -29,8 +29,44 @@ macro_rules! actions {
 conditions!(is_hurt: IsHurt, is_close: IsClose, has_ammo: HasAmmo, is_near: IsNear);
 actions!(body_flee: Flee, body_shoot: Shoot, body_reload: Reload, body_chase: Chase, body_patrol: Patrol);
 
+/// The same nodes, with the component as a parameter.
+mod with_parameters {
+    use super::*;
+
+    macro_rules! nodes {
+        ($($name:ident: $test:ident),+; $($verb:ident: $action:ident),+) => {
+            $(#[node_executor(condition, manual)]
+            fn $name(#[component] guard: &Guard) -> bool {
+                guard.test(Test::$test)
+            })+
+
+            $(#[node_executor(action, manual)]
+            fn $verb(#[component] guard: &mut Guard) -> Status {
+                if guard.act(Action::$action) { Status::Success } else { Status::Running }
+            })+
+        };
+    }
+
+    nodes! {
+        is_hurt: IsHurt, is_close: IsClose, has_ammo: HasAmmo, is_near: IsNear;
+        body_flee: Flee, body_shoot: Shoot, body_reload: Reload, body_chase: Chase, body_patrol: Patrol
+    }
+
+    pub fn tree() -> Tree {
+        let mut registry = bt_nodes::registry();
+        let nodes = bt_core::plugin![
+            IsHurt, IsClose, HasAmmo, IsNear, BodyFlee, BodyShoot, BodyReload, BodyChase,
+            BodyPatrol
+        ];
+        registry.add_plugin(&nodes).expect("the registry has only the built-ins");
+        load(&mut Library::new(registry), TREE)
+    }
+}
+
+const TREE: &str = include_str!("../../trees/guard-components.bt.json");
+
 fn tree() -> Tree {
-    load(&mut bt_nodes::library(), include_str!("../../trees/guard-components.bt.json"))
+    load(&mut bt_nodes::library(), TREE)
 }
 
 /// A game's own world, in which an entity is an index.
@@ -57,7 +93,16 @@ struct OwnWorld {
 
 /// In a manager, on a host that has a `Vec`.
 pub fn components(case: &Case) -> Box<dyn Subject> {
-    let (tree, mut manager) = (tree(), Manager::new());
+    in_own_world(tree(), case)
+}
+
+/// [`components`] with `#[component]` parameters.
+pub fn parameters(case: &Case) -> Box<dyn Subject> {
+    in_own_world(with_parameters::tree(), case)
+}
+
+fn in_own_world(tree: Tree, case: &Case) -> Box<dyn Subject> {
+    let mut manager = Manager::new();
     for index in 0..case.agents as u64 {
         manager.add(Agent::new(&tree).with_entity(Entity::from_bits(index)));
     }

@@ -3,6 +3,7 @@
 mod ai_kit;
 mod assets;
 mod entities;
+mod forms;
 mod hecs_world;
 mod lifecycle;
 mod mirrors;

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::config::Checker;
-use super::{Compiler, DocumentRef, Use, options};
+use super::{Compiler, DocumentRef, Use};
 use crate::base::diagnostic::Span;
 use crate::base::json::{Json, Member, Reader};
 use crate::base::names::{self, quote};
-use crate::format::document::{Declaration, Parameter, check_option};
+use crate::format::document::{Declaration, Parameter};
 use crate::vm::variables::{Argument, ScopeId, VarRef};
 use crate::{Diagnostic, Diagnostics, NodeSpec, Setting, Text, Value, ValueType};
 
@@ -162,7 +162,7 @@ impl Checker<'_> {
         }
         if let Some(text) = arg.expression.as_ref().filter(|_| parameter.is_some()) {
             let formula = self.expression(text, &format!("the arg {name}"), variable.value_type)?;
-            options::check_results(&self.table[slot], &formula.term, text.span, &mut self.reader);
+            self.literals().check_results(slot, &formula.term, text.span);
             self.table.store_in_agents(slot);
             if !call.is_picked {
                 self.table.info_mut(slot).initial = None;
@@ -193,8 +193,7 @@ impl Checker<'_> {
         } else {
             arg.literal(variable.value_type, &mut self.reader)?
         };
-        let checked = check_option(&arg.name, &self.table[slot].options, &value);
-        checked.map_err(|error| self.reader.report(arg.span, error)).ok()?;
+        self.literals().check(slot, &value, arg.span)?;
         if !call.is_picked {
             self.table.info_mut(slot).initial = Some(value.clone());
             // A tree that is picked later may write it, and an entity may die.

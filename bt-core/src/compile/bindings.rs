@@ -79,7 +79,7 @@ impl Checker<'_> {
         let text = self.reader.text(json, "an expression")?;
         let places = Places::new(text, json.span, self.reader.source());
         let formula = expr::compile(text, what, wanted, &mut InFile { checker: self, places })?;
-        super::options::check_comparisons(&formula.term, self.table, json.span, &mut self.reader);
+        self.literals().check_comparisons(&formula.term, json.span);
         Some(Arc::new(formula))
     }
 }

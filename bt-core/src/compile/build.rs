@@ -35,6 +35,7 @@ impl Compiler<'_> {
     pub(super) fn build(&mut self) {
         let mut parents = Vec::new();
         for node in 0..self.node_count() {
+            self.notes.undecided.node = Some(node);
             let first_use = self.uses.len();
             let definition = self.expanded.drafts[node as usize].definition.clone();
             let mut built = definition

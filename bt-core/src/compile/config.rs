@@ -6,7 +6,7 @@ use crate::base::diagnostic::{Severity, Span};
 use crate::base::json::{Json, Member, Members, Reader};
 use crate::base::names::{self, normalize, quote};
 use crate::format::document::{Format, ImportedFields};
-use crate::format::meta::{FieldMeta, FieldType, NodeMeta};
+use crate::format::meta::{FieldMeta, FieldType, NodeMeta, VariantMeta};
 use crate::node::SettingKind;
 use crate::vm::variables::{Access, ScopeId, VarRef, VariableTable};
 use crate::{Diagnostic, Setting, Text, Value, ValueType};
@@ -17,7 +17,7 @@ const LONG_LIST: usize = 10_000;
 pub(super) struct Checker<'k> {
     pub reader: Reader<'k>,
     pub table: &'k mut VariableTable,
-    notes: &'k mut Notes,
+    pub notes: &'k mut Notes,
     scope: ScopeId,
     pub uses: Vec<Use>,
     /// What an unknown field is.
@@ -220,6 +220,22 @@ impl<'k> Checker<'k> {
                 let members = self.reader.object(json, what)?;
                 return self.fields(fields, what, [members, &[]], false, json.span);
             }
+            FieldType::Tuple { items: types } => {
+                let items = self.reader.list(json, what)?;
+                if items.len() != types.len() {
+                    let (wanted, given) = (types.len(), items.len());
+                    let message = format!("{what} must be a list of {wanted}, and has {given}");
+                    self.reader.report(json.span, Diagnostic::error("wrong-type", message));
+                    return None;
+                }
+                let items: Vec<_> = items
+                    .iter()
+                    .zip(types)
+                    .map(|(one, item)| self.value(one, item, field))
+                    .collect();
+                SettingKind::List(items.into_iter().collect::<Option<_>>()?)
+            }
+            FieldType::Variants { variants } => self.variant(json, variants, field)?,
             FieldType::Object => {
                 return self.reader.wrong_type(
                     json,
@@ -229,7 +245,11 @@ impl<'k> Checker<'k> {
             }
             FieldType::Variable { holds, writes } => {
                 let name = self.variable_name(json, what)?;
-                SettingKind::Variable(self.variable(name, json.span, what, *holds, *writes)?)
+                let variable = self.variable(name, json.span, what, *holds, *writes)?;
+                if let Some(info) = self.table.own_info_mut(variable.slot) {
+                    info.of_fields.add_options(&field.variable_options);
+                }
+                SettingKind::Variable(variable)
             }
             FieldType::Expression { gives } => {
                 SettingKind::Expression(self.expression(json, what, *gives)?)
@@ -243,6 +263,40 @@ impl<'k> Checker<'k> {
             plain => SettingKind::Value(self.reader.value(json, what, plain.value_type())?),
         };
         Some(Setting { kind, span: json.span })
+    }
+
+    /// A variant's name, or an object of that name and the variant's data.
+    fn variant(
+        &mut self,
+        json: &Json,
+        variants: &[VariantMeta],
+        field: &FieldMeta,
+    ) -> Option<SettingKind> {
+        let what = &format!("`{}`", field.name);
+        let (name, data) = match (json.as_str(), json.as_object()) {
+            (Some(_), _) => (json.clone(), None),
+            (_, Some([only])) => (Json::from(&*only.key).at(only.key_span), Some(&only.value)),
+            _ => {
+                let expected = "a variant's name, or an object of one variant and its data";
+                return self.reader.wrong_type(json, what, expected);
+            }
+        };
+        let variant =
+            &variants[self.reader.option(&name, what, VariantMeta::spellings(variants))?];
+        let (name, written) = (Text::from(&*variant.name), Value::from(&*variant.name));
+        let (problem, form) = match (&variant.data, data) {
+            (None, None) => return Some(SettingKind::Value(written)),
+            (Some(holds), Some(data)) => {
+                let owner = FieldMeta::new(&*name, FieldType::Any);
+                return Some(SettingKind::Members(vec![(name, self.value(data, holds, &owner)?)]));
+            }
+            (Some(_), None) => ("needs its data", format!("{{ {written}: … }}")),
+            (None, Some(_)) => ("has no data", written.to_string()),
+        };
+        let error =
+            Diagnostic::error("wrong-type", format!("the variant {} {problem}", quote(&name)));
+        self.reader.report(json.span, error.with_help(format!("write {form}")));
+        None
     }
 
     fn check_depth(&mut self, json: &Json, what: &str) -> Option<()> {
@@ -308,6 +362,9 @@ impl<'k> Checker<'k> {
         if writes {
             self.table.store_in_agents(variable.slot);
             variable = self.table.reference(variable.slot, variable.access == Access::Readonly);
+        }
+        if let Some(info) = self.table.own_info_mut(variable.slot) {
+            info.of_fields.add_type(wanted);
         }
         let declared = variable.value_type;
         self.uses.push(Use { variable, writes, span });

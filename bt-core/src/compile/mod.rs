@@ -97,6 +97,7 @@ fn compile_at(
         compiler.mark_tests();
         compiler.load_args_of_pick();
         compiler.build();
+        compiler.check_options_of_fields();
         compiler.place_observers();
         compiler.lint();
     }

@@ -1,13 +1,40 @@
 //! Checks the literals that meet a variable with `options`.
 
 use super::Compiler;
-use crate::Setting;
+use super::config::Checker;
 use crate::base::diagnostic::Span;
 use crate::base::json::Reader;
 use crate::format::document::check_option;
 use crate::node::{BindingSource, SettingKind};
 use crate::vm::expr::{Infix, Operation, Term};
-use crate::vm::variables::{VarRef, VariableInfo, VariableTable};
+use crate::vm::variables::{VarRef, VariableTable};
+use crate::{Setting, Value};
+
+/// The texts that meet a variable which declares no options. A field further on may yet give it an enum's.
+#[derive(Default)]
+pub(super) struct Undecided {
+    /// The node that is being checked.
+    pub node: Option<u32>,
+    /// With the node and the variable's slot.
+    texts: Vec<(u32, u32, Value, Span)>,
+}
+
+/// Checks the literals of one node.
+pub(super) struct Literals<'l, 'r> {
+    table: &'l VariableTable,
+    reader: &'l mut Reader<'r>,
+    undecided: &'l mut Undecided,
+}
+
+impl<'k> Checker<'k> {
+    pub(super) fn literals(&mut self) -> Literals<'_, 'k> {
+        Literals {
+            table: self.table,
+            reader: &mut self.reader,
+            undecided: &mut self.notes.undecided,
+        }
+    }
+}
 
 impl Compiler<'_> {
     /// Checks each pair of fields that a node has named with [`Loader::check_options`](crate::Loader::check_options).
@@ -17,14 +44,38 @@ impl Compiler<'_> {
         config: &Setting,
         pairs: &[(String, String)],
     ) {
+        let (table, undecided) = (&self.table, &mut self.notes.undecided);
+        undecided.node = Some(node);
         for (variable, values) in pairs {
             if let Some((variable, values)) =
                 config.find(variable).and_then(variable_of).zip(config.find(values))
-                && !self.table[variable.slot].options.is_empty()
             {
                 self.expanded.reading(node, self.environment, &mut self.problems, |mut reader| {
-                    check_setting(&self.table[variable.slot], values, &mut reader);
+                    Literals { table, reader: &mut reader, undecided }
+                        .check_setting(variable.slot, values);
                 });
+            }
+        }
+    }
+
+    /// Checks the texts that meet a variable whose options are those of a `Key` or an `Out`.
+    pub(super) fn check_options_of_fields(&mut self) {
+        let check = |table: &VariableTable, slot: u32, text: &Value| {
+            let info = &table[slot];
+            check_option(&info.name, info.options_for(text), text).err()
+        };
+        for (node, slot, text, span) in std::mem::take(&mut self.notes.undecided.texts) {
+            if let Some(error) = check(&self.table, slot, &text) {
+                self.report(node, span, error);
+            }
+        }
+        for (slot, (_, place)) in &self.notes.defaults {
+            let info = &self.table[*slot];
+            let initial = info.initial.as_ref().filter(|_| info.options.is_empty());
+            if !self.table.scope(info.scope).args.contains(&info.name)
+                && let Some(error) = initial.and_then(|text| check(&self.table, *slot, text))
+            {
+                self.problems.push(error.placed(place.clone()));
             }
         }
     }
@@ -40,25 +91,6 @@ fn variable_of(setting: &Setting) -> Option<VarRef> {
             BindingSource::Several(_) => None,
         },
         _ => None,
-    }
-}
-
-fn check_setting(variable: &VariableInfo, setting: &Setting, reader: &mut Reader) {
-    match &setting.kind {
-        SettingKind::Value(literal) => {
-            check_option(&variable.name, &variable.options, literal)
-                .unwrap_or_else(|error| reader.report(setting.span, error));
-        }
-        SettingKind::List(items) => {
-            items.iter().for_each(|item| check_setting(variable, item, reader))
-        }
-        SettingKind::Bound(bound) => {
-            if let BindingSource::Expression(formula) = &bound.0.source {
-                check_results(variable, &formula.term, setting.span, reader);
-            }
-            bound.1.iter().for_each(|fallback| check_setting(variable, fallback, reader));
-        }
-        _ => {}
     }
 }
 
@@ -79,47 +111,70 @@ fn only_variable(term: &Term) -> Option<VarRef> {
     if let Term::Variable(variable) = term { Some(*variable) } else { None }
 }
 
-/// Checks the literals that an expression may result in.
-pub(super) fn check_results(variable: &VariableInfo, term: &Term, span: Span, reader: &mut Reader) {
-    for result in results(term) {
-        if let Term::Literal(literal) = result {
-            check_option(&variable.name, &variable.options, literal)
-                .unwrap_or_else(|error| reader.report(span, error));
+impl Literals<'_, '_> {
+    /// Returns `None` after it has reported a literal that the variable cannot hold.
+    pub fn check(&mut self, slot: u32, literal: &Value, span: Span) -> Option<()> {
+        let variable = &self.table[slot];
+        if variable.options.is_empty() && literal.as_str().is_some() {
+            let node = self.undecided.node;
+            self.undecided.texts.extend(node.map(|node| (node, slot, literal.clone(), span)));
+        }
+        let checked = check_option(&variable.name, &variable.options, literal);
+        checked.map_err(|error| self.reader.report(span, error)).ok()
+    }
+
+    fn check_setting(&mut self, slot: u32, setting: &Setting) {
+        match &setting.kind {
+            SettingKind::Value(literal) => _ = self.check(slot, literal, setting.span),
+            SettingKind::List(items) => {
+                items.iter().for_each(|item| self.check_setting(slot, item))
+            }
+            SettingKind::Bound(bound) => {
+                if let BindingSource::Expression(formula) = &bound.0.source {
+                    self.check_results(slot, &formula.term, setting.span);
+                }
+                bound.1.iter().for_each(|fallback| self.check_setting(slot, fallback));
+            }
+            _ => {}
         }
     }
-}
 
-/// Checks each comparison in an expression between a variable and literals.
-pub(super) fn check_comparisons(
-    term: &Term,
-    table: &VariableTable,
-    span: Span,
-    reader: &mut Reader,
-) {
-    if let Term::Chain(left, links) = term
-        && let [(Infix::Compare(_), right)] = &links[..]
-    {
-        for (one, other) in [(&**left, right), (right, &**left)] {
-            if let Some(variable) = only_variable(one) {
-                check_results(&table[variable.slot], other, span, reader);
+    /// Checks the literals that an expression may result in.
+    pub fn check_results(&mut self, slot: u32, term: &Term, span: Span) {
+        for result in results(term) {
+            if let Term::Literal(literal) = result {
+                self.check(slot, literal, span);
             }
         }
     }
-    if let Term::Call(Operation::Contains, arguments) = term
-        && let [Term::Literal(list), Term::Variable(variable)] = &arguments[..]
-    {
-        for item in list.as_list().unwrap_or_default() {
-            check_results(&table[variable.slot], &Term::Literal(item.clone()), span, reader);
+
+    /// Checks each comparison in an expression between a variable and literals.
+    pub fn check_comparisons(&mut self, term: &Term, span: Span) {
+        if let Term::Chain(left, links) = term
+            && let [(Infix::Compare(_), right)] = &links[..]
+        {
+            for (one, other) in [(&**left, right), (right, &**left)] {
+                if let Some(variable) = only_variable(one) {
+                    self.check_results(variable.slot, other, span);
+                }
+            }
         }
-    }
-    let mut check = |part| check_comparisons(part, table, span, reader);
-    match term {
-        Term::Not(operand) => check(operand),
-        Term::Choice(parts) => parts.iter().for_each(check),
-        Term::Chain(first, links) => {
-            [&**first].into_iter().chain(links.iter().map(|(_, term)| term)).for_each(check)
+        if let Term::Call(Operation::Contains, arguments) = term
+            && let [Term::Literal(list), Term::Variable(variable)] = &arguments[..]
+        {
+            for item in list.as_list().unwrap_or_default() {
+                self.check(variable.slot, item, span);
+            }
         }
-        Term::Call(_, parts) | Term::List(parts) => parts.iter().for_each(check),
-        _ => {}
+        let mut check = |part| self.check_comparisons(part, span);
+        match term {
+            Term::Not(operand) => check(operand),
+            Term::Choice(parts) => parts.iter().for_each(check),
+            Term::Chain(first, links) => {
+                [&**first].into_iter().chain(links.iter().map(|(_, term)| term)).for_each(check)
+            }
+            Term::Call(_, parts) | Term::List(parts) => parts.iter().for_each(check),
+            _ => {}
+        }
     }
 }

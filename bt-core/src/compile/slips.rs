@@ -22,6 +22,7 @@ pub(super) struct Notes {
     declared_directly: HashSet<u32>,
     /// By slot: the declaration that gave the initial value.
     pub defaults: HashMap<u32, (ScopeId, Place)>,
+    pub undecided: super::options::Undecided,
 }
 
 impl Notes {

@@ -1,13 +1,14 @@
 //! The Rust types that a node's config can have.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
 use super::{Bind, BindKind, Key, Loader, Out, Setting, SettingKind};
+use crate::base::value::{Shape, Spellings};
 use crate::format::meta::{FieldType, OptionMeta};
 use crate::{
     Comparison, Diagnostic, Entity, FromValue, List, LogLevel, Text, Value, ValueType, Vec2, Vec3,
@@ -64,6 +65,10 @@ pub trait Field: Sized {
     #[doc(hidden)]
     const WRITES: bool = false;
 
+    /// The options of the enum that a [`Key`] or an [`Out`] in it holds.
+    #[doc(hidden)]
+    const VARIABLE_OPTIONS: Spellings = &[];
+
     /// What files may write for it.
     fn field_type() -> FieldType;
 
@@ -71,7 +76,7 @@ pub trait Field: Sized {
     fn load(setting: &Setting, loader: &mut Loader) -> Option<Self>;
 }
 
-fn load_plain<T: FromValue>(setting: &Setting, loader: &mut Loader) -> Option<T> {
+pub(super) fn load_plain<T: FromValue>(setting: &Setting, loader: &mut Loader) -> Option<T> {
     let is_plain = !matches!(
         setting.kind,
         SettingKind::Bound(_) | SettingKind::Variable(_) | SettingKind::Expression(_)
@@ -131,6 +136,25 @@ macro_rules! numbers {
 numbers!(Number: f32, f64);
 numbers!(Integer: i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
+/// Seconds.
+impl Field for Duration {
+    type Literal = Duration;
+    const RANGE: Option<(f64, f64)> = Some((0.0, u64::MAX as f64));
+
+    fn field_type() -> FieldType {
+        FieldType::Number
+    }
+
+    fn load(setting: &Setting, loader: &mut Loader) -> Option<Self> {
+        let time = Duration::try_from_secs_f64(load_plain(setting, loader)?).ok();
+        if time.is_none() {
+            let message = "this field holds a time, from 0 up to 1.8e19 seconds";
+            loader.report(setting.span, Diagnostic::error("out-of-range", message));
+        }
+        time
+    }
+}
+
 type Options<T> = &'static [(&'static str, T, &'static str)];
 
 const COMPARISONS: Options<Comparison> = &[
@@ -176,6 +200,7 @@ impl<T: Field> Field for Option<T> {
     const RANGE: Option<(f64, f64)> = T::RANGE;
     const IS_LIST: bool = T::IS_LIST;
     const WRITES: bool = T::WRITES;
+    const VARIABLE_OPTIONS: Spellings = T::VARIABLE_OPTIONS;
 
     fn field_type() -> FieldType {
         FieldType::Optional { item: Box::new(T::field_type()) }
@@ -194,6 +219,7 @@ impl<T: Field> Field for Vec<T> {
     const RANGE: Option<(f64, f64)> = T::RANGE;
     const IS_LIST: bool = true;
     const WRITES: bool = T::WRITES;
+    const VARIABLE_OPTIONS: Spellings = T::VARIABLE_OPTIONS;
 
     fn field_type() -> FieldType {
         FieldType::List { item: Box::new(T::field_type()) }
@@ -213,23 +239,6 @@ impl<T: Field> Field for Vec<T> {
         // Every item is loaded before any failure counts, so that all errors are reported.
         let items: Vec<_> = items.iter().map(|item| T::load(item, loader)).collect();
         items.into_iter().collect()
-    }
-}
-
-impl<T: Field> Field for BTreeMap<String, T> {
-    type Literal = BTreeMap<String, T::Literal>;
-    const RANGE: Option<(f64, f64)> = T::RANGE;
-    const WRITES: bool = T::WRITES;
-
-    fn field_type() -> FieldType {
-        FieldType::Map { item: Box::new(T::field_type()) }
-    }
-
-    fn load(setting: &Setting, loader: &mut Loader) -> Option<Self> {
-        let members = setting.members().iter();
-        let members: Vec<_> =
-            members.map(|(key, item)| Some((key.to_string(), T::load(item, loader)?))).collect();
-        members.into_iter().collect()
     }
 }
 
@@ -268,11 +277,25 @@ impl<T: Field + FromValue> Field for Bind<T> {
     }
 }
 
+/// An enum with data is text in some variants and an object in others.
+fn has_room<T: FromValue>(declared: ValueType) -> bool {
+    T::SHAPE != Shape::Variants || declared == ValueType::Any || declared == T::TYPE
+}
+
+fn report_no_room<T>(declared: ValueType, setting: &Setting, loader: &mut Loader) -> Option<T> {
+    let declared = declared.with_article();
+    let message = format!("this writes an enum with data, and the variable is {declared}");
+    let help = r#"declare it with "type": "any", or with null as its value"#;
+    loader.report(setting.span, Diagnostic::error("wrong-variable-type", message).with_help(help));
+    None
+}
+
 macro_rules! variable {
     ($($name:ident writes $writes:literal),+) => {$(
         impl<T: FromValue> Field for $name<T> {
             type Literal = String;
             const WRITES: bool = $writes;
+            const VARIABLE_OPTIONS: Spellings = T::SHAPE.options();
 
             fn field_type() -> FieldType {
                 FieldType::Variable { holds: T::TYPE, writes: $writes }
@@ -280,6 +303,9 @@ macro_rules! variable {
 
             fn load(setting: &Setting, loader: &mut Loader) -> Option<Self> {
                 match setting.kind {
+                    SettingKind::Variable(variable) if $writes && !has_room::<T>(variable.value_type) => {
+                        report_no_room(variable.value_type, setting, loader)
+                    }
                     SettingKind::Variable(variable) => Some($name(variable, PhantomData)),
                     _ => loader.mismatch(setting),
                 }

@@ -1,10 +1,14 @@
 //! What a game's node is written with.
 
 mod child_moves;
+mod deferred;
 mod definition;
 mod error;
 mod expression;
 mod field;
+mod field_collections;
+#[cfg(feature = "glam-0-33")]
+mod field_of_glam;
 mod fields;
 pub(crate) mod host;
 mod listed_child;
@@ -20,6 +24,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use child_moves::ChildMoves;
+pub use deferred::Deferred;
 pub use definition::{GenericNode, Node, NodeDefinition};
 pub use error::NodeError;
 pub use expression::Expression;

@@ -16,8 +16,8 @@ use super::wake::Woken;
 use crate::base::clock::Clock;
 use crate::node::host::Outbox;
 use crate::{
-    Entity, Event, Fault, FromValue, Globals, Host, NodeRef, Rng, Status, Text, Tree, Value,
-    VariableName, WriteError,
+    Entity, Event, Fault, FromValue, Globals, Host, NodeRef, Rng, Status, Text, Tree, Value, Var,
+    VarError, VariableName, WriteError,
 };
 
 /// One character: its clock, generator and variables, and where it is in its tree.
@@ -213,6 +213,24 @@ impl Agent {
             return Ok(());
         }
         blackboard.write(resolved.slot, Some(value), None)
+    }
+
+    /// Returns a variable's value, or `None` while it is unset or null.
+    ///
+    /// # Errors
+    /// If its tree has no such variable, or has it with another type.
+    pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
+        var.check_in_tree(self.tree().table())?;
+        var.read(self.get::<Value>(var.name()).as_ref())
+    }
+
+    /// Writes a variable, readonly or not.
+    ///
+    /// # Errors
+    /// As [`Agent::get_var`], and for a value that the variable cannot hold.
+    pub fn set_var<T: Into<Value>>(&mut self, var: Var<T>, value: T) -> Result<(), VarError> {
+        var.check_in_tree(self.tree().table())?;
+        Ok(self.set(var.name(), value)?)
     }
 
     /// Unsets a variable.

@@ -60,33 +60,29 @@ impl Service for Lookout {
 /// Walks to a spot near the guard's post.
 #[node_executor(action, category = "Outpost")]
 fn patrol(
-    ctx: &mut Context,
+    ctx: &Context,
+    #[component] body: &mut Body,
     /// Metres a second.
     #[config(default = 1.5, min = 0, max = 10, bind)]
     speed: f64,
     #[state] offset: &mut f64,
-) -> NodeResult {
+) -> Status {
     if ctx.is_start() {
         *offset = ctx.rng().deviation(3.0);
     }
-    let stride = speed * ctx.dt();
-    let mut body = ctx.component_mut::<Body>()?;
-    let goal = body.post + *offset;
-    Ok(body.walk(goal, stride, 0.01))
+    body.walk(body.post + *offset, speed * ctx.dt(), 0.01)
 }
 
 /// Runs at the intruder, and succeeds within reach.
 #[node_executor(action, category = "Outpost")]
 fn chase(
-    ctx: &mut Context,
+    ctx: &Context,
+    #[component] body: &mut Body,
     /// Metres a second.
     #[config(default = 3, min = 0, max = 10, bind)]
     speed: f64,
-) -> NodeResult {
-    let stride = speed * ctx.dt();
-    let mut body = ctx.component_mut::<Body>()?;
-    let goal = body.intruder;
-    Ok(body.walk(goal, stride, 2.0))
+) -> Status {
+    body.walk(body.intruder, speed * ctx.dt(), 2.0)
 }
 
 /// Winds up, and strikes the intruder.

@@ -61,6 +61,14 @@ export function valueInput(type, slot) {
     case "struct":
       if (shown === undefined || isObject(shown)) return structInput(type.fields ?? [], slot, shown);
       break;
+    case "tuple":
+      if (shown === undefined || (Array.isArray(shown) && shown.length === type.items?.length))
+        return tupleInput(type, slot, shown);
+      break;
+    case "variants":
+      if (shown === undefined || typeof shown === "string" || (isObject(shown) && Object.keys(shown).length === 1))
+        return variantInput(type, slot, shown);
+      break;
   }
   return textInput(slot, toText, fromText);
 }
@@ -171,6 +179,8 @@ function vectorInput(slot, shown, axes) {
  */
 function blank(type) {
   if (type.type === "options") return type.options?.[0]?.name;
+  if (type.type === "tuple") return (type.items ?? []).map(blank);
+  if (type.type === "variants") return blankVariant(type.variants?.[0]);
   return { integer: 0, list: [], map: {}, struct: {}, variable: "" }[type.type] ?? INITIAL_VALUES[type.type] ?? null;
 }
 
@@ -246,4 +256,53 @@ function structInput(fields, slot, shown) {
     return h("div.stacked", { title: field.description }, inWords(field.name), input);
   });
   return h("div.group.nested", {}, rows);
+}
+
+/**
+ * @param {FieldType} type
+ * @param {Slot} slot
+ * @param {Json[] | undefined} shown
+ */
+function tupleInput(type, slot, shown) {
+  const inputs = (type.items ?? []).map((item, index) =>
+    valueInput(item, {
+      label: `${slot.label} ${index + 1}`,
+      value: slot.value?.[index],
+      fallback: slot.fallback?.[index],
+      min: slot.min,
+      max: slot.max,
+      set: (value, isTyping) => slot.set((shown ?? blank(type)).with(index, value ?? blank(item)), isTyping),
+    }),
+  );
+  return h("div.group.nested", {}, inputs);
+}
+
+/**
+ * @param {{name: string, data?: FieldType}} [variant]
+ * @returns {Json}
+ */
+function blankVariant(variant) {
+  return variant?.data ? withMember({}, variant.name, blank(variant.data)) : variant?.name;
+}
+
+/**
+ * A choice of variant, above the input for that variant's data.
+ * @param {FieldType} type
+ * @param {Slot} slot
+ * @param {Json} shown
+ */
+function variantInput({ variants = [] }, slot, shown) {
+  const name = isObject(shown) ? Object.keys(shown)[0] : shown;
+  const find = (/** @type {Json} */ wanted) => variants.find((variant) => variant.name === wanted);
+  const choose = (/** @type {Json} */ chosen) => slot.set(blankVariant(find(chosen)));
+  const choice = optionsInput({ type: "options", options: variants }, { ...slot, set: choose }, name);
+  const data = find(name)?.data;
+  const input =
+    data &&
+    valueInput(data, {
+      label: `${slot.label} ${inWords(name)}`,
+      value: member(shown, name),
+      set: (value, isTyping) => slot.set(withMember({}, name, value ?? blank(data)), isTyping),
+    });
+  return h("div.group", {}, choice, input);
 }

@@ -136,6 +136,17 @@ fn in_literal(json: &mut Json, field_type: &FieldType, visit: Visit) {
         FieldType::Map { item } => members_mut(json)
             .iter_mut()
             .for_each(|member| in_literal(&mut member.value, item, visit)),
+        FieldType::Tuple { items } => items_mut(json)
+            .iter_mut()
+            .zip(items)
+            .for_each(|(json, item)| in_literal(json, item, visit)),
+        FieldType::Variants { .. } => {
+            for member in members_mut(json) {
+                if let Some(data) = field_type.data_of_variant(&member.key) {
+                    in_literal(&mut member.value, data, visit);
+                }
+            }
+        }
         FieldType::Struct { fields } => {
             for field in fields {
                 if let Some(json) = get_mut(json, &field.name) {

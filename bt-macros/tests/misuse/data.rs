@@ -53,4 +53,12 @@ struct TwoSourcesOfDefaults {
     speed: f64,
 }
 
+#[node_data]
+enum DefaultOutOfRangeInAVariant {
+    Walk {
+        #[config(default = 11, max = 10)]
+        speed: f64,
+    },
+}
+
 fn main() {}

@@ -37,4 +37,18 @@ struct NoCheck;
 #[node_executor(service)]
 struct NoTick;
 
+#[node_data]
+enum HoldsNoField {
+    Count(u128),
+}
+
+#[node_executor(action)]
+fn no_variant(_held: HoldsNoField) {}
+
+#[node_executor(action)]
+fn no_key(_table: std::collections::HashMap<u32, f64>) {}
+
+#[node_executor(action)]
+fn negative_time(#[config(default = -1)] _time: std::time::Duration) {}
+
 fn main() {}

@@ -208,6 +208,16 @@ impl Unit {
             (FieldType::Map { item }, JsonKind::Object(members)) => {
                 members.iter().for_each(|member| self.add_literal(&member.value, item));
             }
+            (FieldType::Tuple { items: types }, JsonKind::List(items)) => {
+                items.iter().zip(types).for_each(|(json, item)| self.add_literal(json, item));
+            }
+            (FieldType::Variants { .. }, JsonKind::Object(members)) => {
+                for member in members {
+                    if let Some(data) = field_type.data_of_variant(&member.key) {
+                        self.add_literal(&member.value, data);
+                    }
+                }
+            }
             (FieldType::Struct { fields }, JsonKind::Object(members)) => {
                 self.add_fields(members, fields)
             }

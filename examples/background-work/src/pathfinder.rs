@@ -37,20 +37,13 @@ struct Mailbox {
 /// The asker's end of a search. Dropping it cancels the search.
 pub struct Search(Arc<Mutex<Mailbox>>);
 
-impl Search {
-    /// Takes the answer, or else has `waker` woken when it comes.
-    pub fn answer(&self, waker: Waker) -> Poll<Option<Path>> {
-        let mut mailbox = self.0.lock().unwrap();
-        mailbox.waker = Some(waker);
-        mailbox.answer.take().map_or(Poll::Pending, Poll::Ready)
-    }
-}
-
 impl Future for Search {
     type Output = Option<Path>;
 
     fn poll(self: Pin<&mut Self>, context: &mut task::Context) -> Poll<Option<Path>> {
-        self.answer(context.waker().clone())
+        let mut mailbox = self.0.lock().unwrap();
+        mailbox.waker = Some(context.waker().clone());
+        mailbox.answer.take().map_or(Poll::Pending, Poll::Ready)
     }
 }
 

@@ -79,7 +79,8 @@ impl NodeExecutor for AttackAction {
 /// Walks in a straight line, and never past the place.
 #[node_executor(action, category = "Movement")]
 pub fn move_to_position(
-    ctx: &mut Context,
+    ctx: &Context,
+    #[component] Position(position): &mut Position,
     /// Where to go.
     #[config(bind)]
     target_position: Vec2,
@@ -89,19 +90,18 @@ pub fn move_to_position(
     /// How near counts as there.
     #[config(default = 0.5, min = 0)]
     arrival_distance: f64,
-) -> NodeResult {
+) -> Status {
     let step = speed * ctx.dt();
-    let Position(position) = &mut *ctx.component_mut()?;
     let distance = position.distance(target_position);
     if distance <= arrival_distance {
-        return Ok(Status::Success);
+        return Status::Success;
     }
     if step < distance {
         *position = *position + (target_position - *position) * (step / distance);
     } else {
         *position = target_position;
     }
-    Ok(if distance - step <= arrival_distance { Status::Success } else { Status::Running })
+    if distance - step <= arrival_distance { Status::Success } else { Status::Running }
 }
 
 /// Does nothing for a time.
@@ -124,7 +124,7 @@ pub fn delay_action(
 /// Compares the character's health with a threshold.
 #[node_executor(condition, category = "Combat")]
 pub fn check_health(
-    ctx: &Context,
+    #[component] health: Option<&Health>,
     /// What to compare it with.
     #[config(default = 50, min = 0, bind)]
     threshold: f64,
@@ -132,7 +132,7 @@ pub fn check_health(
     #[config(default = Comparison::GreaterThan)]
     operator: Comparison,
 ) -> bool {
-    ctx.component::<Health>().is_some_and(|health| operator.holds_for_numbers(health.0, threshold))
+    health.is_some_and(|health| operator.holds_for_numbers(health.0, threshold))
 }
 
 /// Gives its child another try, in the next tick, each time that it fails.

@@ -5,68 +5,58 @@ use std::sync::Arc;
 
 use bt_core::Status::{Failure, Running, Success};
 use bt_core::prelude::*;
-use combat::{Attack, AttackType, Health, Position, Weapon};
+use bt_core::testing::NodeTest;
+use combat::{
+    Attack, AttackAction, AttackType, CheckHealth, DelayAction, Health, MoveToPosition, Position,
+    Weapon,
+};
 use serde_json::json;
 
-struct Body(Position, Health);
-
-impl Host for Body {
-    fn component<'w>(&'w self, _: Entity, request: &mut Request<'w>) {
-        request.offer(&self.1);
-    }
-
-    fn component_mut<'w>(&'w mut self, _: Entity, request: &mut RequestMut<'w>) {
-        request.offer(&mut self.0);
-    }
-}
-
-fn character(root: NodeSpec) -> (Agent, Body) {
-    let tree = bt_nodes::library().load(Document::new(root)).unwrap();
-    (Agent::new(&tree), Body(Position(Vec2::default()), Health(30.0)))
+fn test_of(root: NodeSpec) -> NodeTest {
+    NodeTest::of_tree(&bt_nodes::library().load(Document::new(root)).unwrap())
 }
 
 #[test]
 fn an_attack_fails_without_a_target_and_is_an_event_with_one() {
-    let attack = NodeSpec::new("AttackAction").set("attackType", "magic").set("weapon", "staff");
-    let ((mut agent, mut body), target) = (character(attack), Entity::from_bits(7));
-    assert_eq!(agent.tick(0.1, &mut body), Failure);
-    agent.set("target", target).unwrap();
-    agent.set("staff", Arc::new(Weapon { bonus: 2.0 })).unwrap();
-    assert_eq!(agent.tick(0.1, &mut body), Success);
-    let attacks: Vec<Attack> = agent.drain().collect();
+    let mut test =
+        NodeTest::new::<AttackAction>(json!({ "attackType": "magic", "weapon": "staff" }));
+    assert_eq!(test.tick(0.1).unwrap(), Failure);
+    let (target, staff) = (test.host.spawn(), Arc::new(Weapon { bonus: 2.0 }));
+    let mut test = test.with_variable("target", target).with_variable("staff", staff);
+    assert_eq!(test.tick(0.1).unwrap(), Success);
+    let attacks: Vec<Attack> = test.agent.drain().collect();
     assert_eq!(attacks, [Attack { target, damage: 12.0, attack_type: AttackType::Magic }]);
 }
 
 #[test]
 fn a_move_goes_by_dt_and_never_overshoots() {
-    let walk = NodeSpec::new("MoveToPosition").bind("targetPosition", "goal");
-    let (mut agent, mut body) = character(walk.set("speed", 4).set("arrivalDistance", 0));
-    agent.set("goal", Vec2::new(8.0, 0.0)).unwrap();
-    let steps = [0.5, 1.0, 60.0].map(|dt| (agent.tick(dt, &mut body), body.0.0.x));
+    let config = json!({ "targetPosition": [8, 0], "speed": 4, "arrivalDistance": 0 });
+    let mut test = NodeTest::new::<MoveToPosition>(config).with_component(Position(Vec2::ZERO));
+    let steps =
+        [0.5, 1.0, 60.0].map(|dt| (test.tick(dt).unwrap(), test.component::<Position>().0.x));
     assert_eq!(steps, [(Running, 2.0), (Running, 6.0), (Success, 8.0)]);
 }
 
 #[test]
 fn a_delay_that_starts_at_time_0_takes_its_time_and_so_does_the_next() {
-    let (mut agent, mut body) = character(NodeSpec::new("DelayAction"));
-    let answers = [0.0, 0.5, 0.5, 0.5, 0.5, 0.5].map(|dt| agent.tick(dt, &mut body));
+    let mut test = NodeTest::new::<DelayAction>("{}");
+    let answers = [0.0, 0.5, 0.5, 0.5, 0.5, 0.5].map(|dt| test.tick(dt).unwrap());
     assert_eq!(answers, [Running, Running, Success, Running, Running, Success]);
 }
 
 #[test]
 fn health_is_compared_as_the_operator_says() {
     for (operator, answer) in [("greaterThan", Failure), ("lessOrEqual", Success)] {
-        let check = NodeSpec::new("CheckHealth").set("threshold", 30).set("operator", operator);
-        let (mut agent, mut body) = character(check);
-        assert_eq!(agent.tick(0.1, &mut body), answer);
+        let test = NodeTest::new::<CheckHealth>(json!({ "threshold": 30, "operator": operator }));
+        assert_eq!(test.with_component(Health(30.0)).tick(0.1).unwrap(), answer);
     }
 }
 
 #[test]
 fn a_retry_gives_up_after_its_retries() {
     let retry = NodeSpec::new("RetryDecorator").set("maxRetries", 2).child(NodeSpec::new("Fail"));
-    let (mut agent, mut body) = character(retry);
-    assert_eq!([(); 4].map(|()| agent.tick(0.1, &mut body)), [Running, Running, Failure, Running]);
+    let mut test = test_of(retry);
+    assert_eq!([(); 4].map(|()| test.tick(0.1).unwrap()), [Running, Running, Failure, Running]);
 }
 
 fn bt(arguments: &[&str]) -> Vec<u8> {

@@ -4,11 +4,14 @@
 use std::error::Error;
 use std::sync::Arc;
 
-use bt_core::LogLine;
 use bt_core::prelude::*;
+use bt_core::{LogLine, Var};
 use combat::{Attack, AttackType, Health, Position, Weapon};
 
 const DT: f64 = 0.1;
+
+const TARGET: Var<Entity> = Var::new("target");
+const TARGET_POSITION: Var<Vec2> = Var::new("targetPosition");
 
 struct Fighter {
     name: &'static str,
@@ -78,6 +81,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The plugin's nodes register themselves, since this program uses its crate.
     let tree =
         bt_nodes::library().load_file(concat!(env!("CARGO_MANIFEST_DIR"), "/fighter.bt.json"))?;
+    tree.check_vars(&[&TARGET, &TARGET_POSITION])?;
 
     let mut world = World { fighters: Vec::new(), time: 0.0 };
     let mut spawn = |name, is_monster, home: Vec2, health| {
@@ -112,8 +116,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                 world.say(me, "has won");
                 return Ok(());
             };
-            agent.set("target", enemy)?;
-            agent.set("targetPosition", world.fighters[index(enemy)].position.0)?;
+            agent.set_var(TARGET, enemy)?;
+            agent.set_var(TARGET_POSITION, world.fighters[index(enemy)].position.0)?;
             agent.tick(DT, &mut world);
             agent.drain().for_each(|attack| world.resolve(me, attack));
         }

@@ -7,6 +7,7 @@ mod globals;
 mod hooks;
 mod host;
 mod observers;
+mod own_types;
 mod parameters;
 mod registry;
 mod scopes;
@@ -14,6 +15,7 @@ mod skipping;
 mod subtrees;
 mod tasks;
 mod timers;
+mod typed_names;
 
 use bt_core::prelude::*;
 use bt_core::{Capture, Diagnostics, Plugin};

@@ -3,6 +3,7 @@
 //! Tokens describe themselves, so a state can be read after its type has changed. They keep a
 //! float's bits and mark entities. Since the list is flat, no format recurses to read it.
 
+mod engine_entity;
 pub(crate) mod exact_value;
 mod float;
 mod hasher;

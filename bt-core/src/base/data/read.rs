@@ -94,6 +94,15 @@ impl<'t> Deserializer<'t> for &mut Reader<'t> {
         self.deeper(|reader| visitor.visit_newtype_struct(reader))
     }
 
+    /// An engine's own entity type reads a bare number.
+    fn deserialize_u64<V: Visitor<'t>>(self, visitor: V) -> Read<V::Value> {
+        let Some(Token::Entity(bits)) = self.tokens.first() else {
+            return self.deserialize_any(visitor);
+        };
+        self.next()?;
+        visitor.visit_u64(*bits)
+    }
+
     fn deserialize_enum<V: Visitor<'t>>(self, _: &str, _: &[&str], visitor: V) -> Read<V::Value> {
         match self.next()? {
             Token::Text(variant) => visitor.visit_enum((**variant).into_deserializer()),
@@ -112,7 +121,7 @@ impl<'t> Deserializer<'t> for &mut Reader<'t> {
 
     serde::forward_to_deserialize_any! {
         <W: Visitor<'t>>
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string unit unit_struct seq
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u128 f32 f64 char str string unit unit_struct seq
         tuple tuple_struct map struct identifier ignored_any
     }
 }

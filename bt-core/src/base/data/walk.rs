@@ -1,7 +1,10 @@
 //! Turns a serde value into tokens, and hands each to a sink.
 
+use std::any::type_name_of_val;
+
 use serde::ser::{self, Serialize};
 
+use super::engine_entity::is_engine_entity;
 use super::{DataError, Double, MAX_LEVELS, Single, Token};
 
 pub(crate) trait Sink {
@@ -17,7 +20,7 @@ pub(crate) trait Sink {
 }
 
 pub(crate) fn walk<S: Sink>(value: &impl Serialize, sink: &mut S) -> Result<(), DataError> {
-    value.serialize(Walk { sink, depth: 0, mark: Mark::None })
+    value.serialize(Walk { sink, depth: 0, mark: Mark::None, type_name: type_name_of_val(value) })
 }
 
 /// The newtype that the next value stands in, if it is one of those that have a token.
@@ -32,6 +35,8 @@ struct Walk<'s, S> {
     sink: &'s mut S,
     depth: usize,
     mark: Mark,
+    /// That of the next value.
+    type_name: &'static str,
 }
 
 type Done = Result<(), DataError>;
@@ -47,7 +52,12 @@ impl<'s, S: Sink> Walk<'s, S> {
     fn inner<T: Serialize + ?Sized>(&mut self, value: &T, mark: Mark) -> Done {
         let done = match self.depth {
             MAX_LEVELS.. => Err(DataError::too_deep()),
-            depth => value.serialize(Walk { sink: &mut *self.sink, depth: depth + 1, mark }),
+            depth => value.serialize(Walk {
+                sink: &mut *self.sink,
+                depth: depth + 1,
+                mark,
+                type_name: type_name_of_val(value),
+            }),
         };
         if S::SKIPS_FAILURES { Ok(()) } else { done }
     }
@@ -109,7 +119,8 @@ impl<S: Sink> ser::Serializer for Walk<'_, S> {
 
     #[inline]
     fn serialize_u64(self, number: u64) -> Done {
-        let token = if self.mark == Mark::Entity { Token::Entity } else { Token::Uint };
+        let is_entity = self.mark == Mark::Entity || is_engine_entity(self.type_name);
+        let token = if is_entity { Token::Entity } else { Token::Uint };
         self.put(token(number))
     }
 

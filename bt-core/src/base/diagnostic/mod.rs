@@ -95,6 +95,11 @@ impl Diagnostic {
         self
     }
 
+    pub(crate) fn placed(mut self, place: Place) -> Self {
+        self.0.place = Some(place);
+        self
+    }
+
     pub(crate) fn included_through(mut self, chain: Vec<Place>) -> Self {
         self.0.included_from = chain;
         self

@@ -272,13 +272,18 @@ impl Json {
     }
 }
 
+impl Json {
+    /// JSON has no NaN. As text, a field refuses it; as null it would pass for absent.
+    pub(crate) fn of_checked_value(value: Value) -> Json {
+        if value.is_finite() { Json::of_value(&value) } else { value.to_string().into() }
+    }
+}
+
 macro_rules! from_value {
     ($($rust:ty),+) => {$(
         impl From<$rust> for Json {
             fn from(value: $rust) -> Json {
-                let value = Value::from(value);
-                // JSON has no NaN. As text, a field refuses it; as null it would pass for absent.
-                if value.is_finite() { Json::of_value(&value) } else { value.to_string().into() }
+                Json::of_checked_value(value.into())
             }
         }
     )+};

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Entity, List, Repr, Text, Value, ValueType, Vec2, Vec3};
 
@@ -17,8 +18,47 @@ pub trait FromValue: Sized {
     /// The type of the variables that hold it.
     const TYPE: ValueType;
 
+    /// What kind of enum it is.
+    #[doc(hidden)]
+    const SHAPE: Shape = Shape::Other;
+
     /// Converts, or gives `None` for a value of another type.
     fn from_value(value: &Value) -> Option<Self>;
+}
+
+/// Each option's name and then its aliases, with the option's index.
+pub type Spellings = &'static [(&'static str, usize)];
+
+/// What `#[node_data]` says of an enum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// It is no such enum.
+    Other,
+    /// Its variants hold nothing.
+    Options(Spellings),
+    /// Some of its variants hold data.
+    Variants,
+}
+
+impl Shape {
+    pub(crate) const fn options(self) -> Spellings {
+        if let Shape::Options(spellings) = self { spellings } else { &[] }
+    }
+
+    /// Returns whether a value that does not convert stands for nothing, and is no mistake. A variant
+    /// whose entity was despawned has null in its place.
+    pub(crate) fn is_nothing(self, value: &Value) -> bool {
+        value.is_null()
+            || (self == Shape::Variants && value.summary().is_within_limits() && has_null(value))
+    }
+}
+
+fn has_null(value: &Value) -> bool {
+    match &value.0 {
+        Repr::List(items) => items.iter().any(has_null),
+        Repr::Map(members) => members.iter().any(|(_, member)| has_null(member)),
+        _ => value.is_null(),
+    }
 }
 
 impl FromValue for Value {
@@ -97,6 +137,23 @@ numbers!(f64::floor => i8, i16, i32, i64, isize);
 numbers!(std::convert::identity => u8, u16, u32, u64, usize);
 numbers!(|number: f64| number.clamp(f32::MIN.into(), f32::MAX.into()) => f32);
 
+/// Seconds.
+impl From<Duration> for Value {
+    #[inline]
+    fn from(time: Duration) -> Self {
+        time.as_secs_f64().into()
+    }
+}
+
+/// Seconds, clamped to what it can hold.
+impl FromValue for Duration {
+    const TYPE: ValueType = ValueType::Number;
+    #[inline]
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(Duration::try_from_secs_f64(value.as_number()?.max(0.0)).unwrap_or(Duration::MAX))
+    }
+}
+
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
         Text::from(text).into()
@@ -125,8 +182,12 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 
 impl<T: FromValue> FromValue for Option<T> {
     const TYPE: ValueType = T::TYPE;
+    const SHAPE: Shape = T::SHAPE;
     fn from_value(value: &Value) -> Option<Self> {
-        if value.is_null() { Some(None) } else { T::from_value(value).map(Some) }
+        if value.is_null() {
+            return Some(None);
+        }
+        T::from_value(value).map(Some).or_else(|| T::SHAPE.is_nothing(value).then_some(None))
     }
 }
 

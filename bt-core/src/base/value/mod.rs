@@ -1,5 +1,6 @@
 //! What a variable can hold.
 
+mod collections;
 mod compare;
 mod convert;
 mod entity;
@@ -14,8 +15,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+pub use collections::MapKey;
+pub(crate) use collections::for_each_tuple;
 pub use compare::Comparison;
-pub use convert::FromValue;
+pub use convert::{FromValue, Shape, Spellings};
 pub use entity::Entity;
 pub use handles::{List, Text};
 pub(crate) use summary::{Parts, Summary};

@@ -72,6 +72,8 @@ fn read_text_box(
         | FieldType::Vector3
         | FieldType::List { .. }
         | FieldType::Map { .. }
+        | FieldType::Tuple { .. }
+        | FieldType::Variants { .. }
         | FieldType::Struct { .. } => json.parse_text(limits),
         _ => None,
     }

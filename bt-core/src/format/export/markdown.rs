@@ -87,6 +87,13 @@ fn add_rows(fields: &[FieldMeta], prefix: &str, rows: &mut Vec<String>) {
         if let FieldType::Struct { fields } = innermost {
             add_rows(fields, &format!("{name}."), rows);
         }
+        let variants =
+            if let FieldType::Variants { variants } = innermost { &variants[..] } else { &[] };
+        for variant in variants {
+            if let Some(FieldType::Struct { fields }) = &variant.data {
+                add_rows(fields, &format!("{name}.{}.", variant.name), rows);
+            }
+        }
     }
 }
 
@@ -109,6 +116,16 @@ fn holds(field_type: &FieldType) -> String {
         FieldType::List { item } => format!("list of {}", holds(item)),
         FieldType::Map { item } => format!("object of name to {}", holds(item)),
         FieldType::Optional { item } => format!("{}, or null", holds(item)),
+        FieldType::Tuple { items } => {
+            format!("list of ({})", items.iter().map(holds).collect::<Vec<_>>().join("; "))
+        }
+        FieldType::Variants { variants } => {
+            let described = variants.iter().map(|variant| match &variant.data {
+                Some(data) => format!("{} with {}", code(&variant.name), holds(data)),
+                None => code(&variant.name),
+            });
+            described.collect::<Vec<_>>().join(", ")
+        }
         FieldType::Object => "the game's own object".into(),
         FieldType::Any | FieldType::Schema { .. } => "any JSON".into(),
         FieldType::Variable { holds, writes } => {

@@ -31,6 +31,9 @@ pub struct FieldMeta {
     /// Whether it takes several connections: a list of names binds it to the list of their values.
     #[serde(default, skip_serializing_if = "is_default")]
     pub multiple: bool,
+    /// For a field that names a variable of an enum: the enum's options, and their former names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variable_options: Vec<String>,
     /// Former names that files may still use.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
@@ -59,6 +62,7 @@ impl FieldMeta {
             max: None,
             bindable: false,
             multiple: false,
+            variable_options: Vec::new(),
             aliases: Vec::new(),
             deprecated: None,
         }
@@ -159,6 +163,16 @@ pub enum FieldType {
         /// Its JSON Schema, with nothing referred to.
         schema: serde_json::Value,
     },
+    /// A list of a fixed length.
+    Tuple {
+        /// What each item is.
+        items: Vec<FieldType>,
+    },
+    /// An enum with data: a variant's name, or an object of that name and the variant's data.
+    Variants {
+        /// The choices.
+        variants: Vec<VariantMeta>,
+    },
 }
 
 impl FieldType {
@@ -174,11 +188,17 @@ impl FieldType {
             Self::Vector2 => ValueType::Vector2,
             Self::Vector3 => ValueType::Vector3,
             Self::Entity => ValueType::Entity,
-            Self::List { .. } => ValueType::Array,
+            Self::List { .. } | Self::Tuple { .. } => ValueType::Array,
             Self::Map { .. } | Self::Struct { .. } | Self::Object => ValueType::Object,
             Self::Optional { item } => item.value_type(),
-            Self::Any | Self::Schema { .. } => ValueType::Any,
+            Self::Any | Self::Schema { .. } | Self::Variants { .. } => ValueType::Any,
         }
+    }
+
+    /// Returns the type of the data of the variant that a file means by `name`, if it has any.
+    pub fn data_of_variant(&self, name: &str) -> Option<&FieldType> {
+        let Self::Variants { variants } = self else { return None };
+        variants[crate::base::names::find(name, VariantMeta::spellings(variants))?].data.as_ref()
     }
 }
 
@@ -200,5 +220,36 @@ impl OptionMeta {
     /// A choice.
     pub fn new(name: impl Into<String>, description: impl Into<String>) -> Self {
         OptionMeta { name: name.into(), description: description.into(), aliases: Vec::new() }
+    }
+}
+
+/// One choice of a [`FieldType::Variants`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct VariantMeta {
+    /// The name in files.
+    pub name: String,
+    /// What it means, for designers.
+    #[serde(default)]
+    pub description: String,
+    /// Former names that files may still use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
+    /// What it holds, if anything.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data: Option<FieldType>,
+}
+
+impl VariantMeta {
+    /// Creates a choice with no description.
+    pub fn new(name: impl Into<String>, data: Option<FieldType>) -> Self {
+        VariantMeta { name: name.into(), description: String::new(), aliases: Vec::new(), data }
+    }
+
+    /// Returns each name and alias, with the index of its variant.
+    pub(crate) fn spellings(variants: &[Self]) -> impl Iterator<Item = (&str, usize)> + Clone {
+        variants.iter().enumerate().flat_map(|(index, variant)| {
+            std::iter::once(&variant.name).chain(&variant.aliases).map(move |name| (&**name, index))
+        })
     }
 }

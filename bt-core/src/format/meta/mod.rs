@@ -1,8 +1,9 @@
 //! What a node type says of itself. The loader, the schema and the editors all work from this.
 
 mod field;
+mod from_serde;
 
-pub use field::{FieldMeta, FieldType, OptionMeta};
+pub use field::{FieldMeta, FieldType, OptionMeta, VariantMeta};
 use serde::{Deserialize, Serialize};
 
 use crate::AbortType;

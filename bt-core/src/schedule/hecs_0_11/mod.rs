@@ -8,10 +8,9 @@
 //!
 //! /// Heals a point a second.
 //! #[node_executor(action)]
-//! fn rest(ctx: &mut Context) -> NodeResult {
-//!     let healed = ctx.dt();
-//!     ctx.component_mut::<Health>()?.0 += healed;
-//!     Ok(Status::Running)
+//! fn rest(ctx: &Context, #[component] health: &mut Health) -> Status {
+//!     health.0 += ctx.dt();
+//!     Status::Running
 //! }
 //!
 //! let mut library = Library::new(Registry::new());

@@ -11,8 +11,8 @@ use crate::schedule::timing::{Spread, Timing};
 use crate::vm::Phase;
 use crate::vm::tracer::Tracer;
 use crate::{
-    Agent, Entity, FromValue, Globals, Host, NodeRef, Snapshot, Status, Text, Tree, Value,
-    VariableName, WriteError,
+    Agent, Entity, FromValue, Globals, Host, NodeRef, Snapshot, Status, Text, Tree, Value, Var,
+    VarError, VariableName, WriteError,
 };
 
 /// One of a manager's agents, to read. For an [`Agent`] of your own, call [`AgentRef::to_agent`].
@@ -88,6 +88,11 @@ impl<'m> AgentRef<'m> {
         self.agent.get(variable)
     }
 
+    /// [`Agent::get_var`]
+    pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
+        self.agent.get_var(var)
+    }
+
     /// [`Agent::tracer`]
     pub fn tracer<T: Tracer>(&self) -> Option<&'m T> {
         self.agent.tracer()
@@ -159,6 +164,11 @@ impl<'m> AgentMut<'m> {
         value: impl Into<Value>,
     ) -> Result<(), WriteError> {
         self.writing(|agent| agent.set(variable, value))
+    }
+
+    /// [`Agent::set_var`]. A sleeping agent is woken only if it waits for this variable.
+    pub fn set_var<T: Into<Value>>(&mut self, var: Var<T>, value: T) -> Result<(), VarError> {
+        self.writing(|agent| agent.set_var(var, value))
     }
 
     /// [`Agent::unset`].

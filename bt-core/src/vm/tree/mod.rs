@@ -16,7 +16,7 @@ use super::program::{Instruction, Op, Program};
 use super::variables::{TOP_SCOPE, VarRef, VariableTable};
 use super::{AnyState, Pick};
 use crate::base::data::{Data, DataError};
-use crate::{ChildMoves, Diagnostics, Text};
+use crate::{AnyVar, ChildMoves, Diagnostics, Text};
 
 /// A tree that is checked and ready to run. All its agents share it, and a clone is another handle.
 #[derive(Clone)]
@@ -56,6 +56,18 @@ impl Tree {
         let Variable { name, .. } = name.into();
         let resolved = self.0.variables.find(self.0.variables.locate(TOP_SCOPE, &name))?;
         Some(Variable { name, resolved: Some(resolved), tree: Arc::downgrade(&self.0) })
+    }
+
+    /// Checks that it has each of these variables, with that type. A global counts.
+    ///
+    /// # Errors
+    /// Returns a diagnostic for each that [`Agent::set_var`](crate::Agent::set_var) would refuse.
+    pub fn check_vars(&self, vars: &[&AnyVar]) -> Result<(), Diagnostics> {
+        let mut problems = Diagnostics::new();
+        for error in vars.iter().filter_map(|var| var.check_in_tree(self.table()).err()) {
+            problems.push(error.into_diagnostic());
+        }
+        if problems.has_errors() { Err(problems) } else { Ok(()) }
     }
 
     /// The variables that it declares or that its nodes name, without subtrees' private ones.

@@ -41,7 +41,7 @@ pub(in crate::vm) fn get<T: FromValue>(ctx: &Context, word: u32) -> NodeResult<O
         return if slot < blackboard.table.len() { Ok(None) } else { Err(of_another_tree()) };
     };
     match value.to() {
-        None if !value.is_null() => Err(wrong_type::<T>(
+        None if !T::SHAPE.is_nothing(&value) => Err(wrong_type::<T>(
             &format!("the variable {}", quote(blackboard.table.name(slot))),
             &value,
         )),
@@ -139,7 +139,9 @@ fn any_bound_value<T: FromValue + Clone>(
     };
     match value.to() {
         Some(read) => Ok(read),
-        None if is_incomplete() => fallback.clone().ok_or(NodeError::NO_VALUE),
+        None if is_incomplete() || (!value.is_null() && T::SHAPE.is_nothing(&value)) => {
+            fallback.clone().ok_or(NodeError::NO_VALUE)
+        }
         None => Err(wrong_type::<T>(
             &format!("`{}`, bound to {},", binding.field, quote(&binding.text)),
             &value,
@@ -165,7 +167,7 @@ pub(in crate::vm) fn evaluate<T: FromValue>(
 ) -> NodeResult<Option<T>> {
     let value = formula.evaluate(ctx)?;
     match value.to() {
-        None if !value.is_null() => {
+        None if !T::SHAPE.is_nothing(&value) => {
             Err(wrong_type::<T>(&format!("the expression {}", quote(&formula.text)), &value))
         }
         read => Ok(read),

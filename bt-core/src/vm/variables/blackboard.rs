@@ -146,7 +146,12 @@ impl BlackboardMut<'_> {
             self.table.info(slot).ok_or_else(|| WriteError::new("?", "belongs to another tree"))?;
         let value = value
             .map(|value| {
-                admit(&info.name, info.declared_type.unwrap_or_default(), &info.options, value)
+                admit(
+                    &info.name,
+                    info.declared_type.unwrap_or_default(),
+                    info.options_for(&value),
+                    value,
+                )
             })
             .transpose()?;
         if let Some(index) = info.global {

@@ -7,7 +7,7 @@ use super::{WriteError, admit};
 use crate::base::names::normalize;
 use crate::format::document::Declaration;
 use crate::node::host::without_dead;
-use crate::{FromValue, Host, Value};
+use crate::{FromValue, Host, Value, Var, VarError};
 
 /// One set of variables that agents share. A clone is another handle to the same set.
 ///
@@ -93,6 +93,24 @@ impl Globals {
     /// Writes a variable. Agents see it from their next tick.
     pub fn set(&self, name: &str, value: impl Into<Value>) -> Result<(), WriteError> {
         self.write_named(name, Some(value.into()))
+    }
+
+    /// Returns a variable's value, or `None` while it is unset or null.
+    ///
+    /// # Errors
+    /// If no global has that name and type.
+    pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
+        var.check_in_globals(self)?;
+        var.read(self.get::<Value>(var.name()).as_ref())
+    }
+
+    /// Writes a variable.
+    ///
+    /// # Errors
+    /// As [`Globals::get_var`], and for a value that the variable cannot hold.
+    pub fn set_var<T: Into<Value>>(&self, var: Var<T>, value: T) -> Result<(), VarError> {
+        var.check_in_globals(self)?;
+        Ok(self.set(var.name(), value)?)
     }
 
     /// Unsets a variable.

@@ -4,8 +4,10 @@ pub(super) mod access;
 mod blackboard;
 mod globals;
 mod globals_file;
+mod of_fields;
 mod table;
 mod unlisted;
+mod var;
 mod word;
 
 use std::fmt;
@@ -14,10 +16,12 @@ use std::sync::Arc;
 pub(super) use blackboard::{Blackboard, BlackboardMut};
 pub use globals::Globals;
 pub(crate) use globals::WeakGlobals;
+use of_fields::OfFields;
 pub(crate) use table::{
     Declared, Home, Scope, ScopeId, TOP_SCOPE, VariableInfo, VariableTable, mask_of,
 };
 pub(super) use unlisted::{Links, Unlisted};
+pub use var::{AnyVar, Var, VarError};
 pub(super) use word::{Kind, Word, differs, overwrite};
 
 use super::expr::Formula;

@@ -5,7 +5,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Access, Argument, ELSEWHERE, Globals, Mask, NO_WORD, READONLY, VarRef, Word};
+use super::{
+    Access, Argument, ELSEWHERE, Globals, Mask, NO_WORD, OfFields, READONLY, VarRef, Word,
+};
 use crate::vm::block::Boxed;
 use crate::{Text, Value, ValueType};
 
@@ -79,7 +81,16 @@ pub(crate) struct VariableInfo {
     pub initial: Option<Value>,
     /// Empty unless it may hold only these texts.
     pub options: Arc<[Text]>,
+    pub of_fields: OfFields,
     word: u32,
+}
+
+impl VariableInfo {
+    /// Returns the options that a value must be among, or none.
+    #[inline]
+    pub fn options_for(&self, value: &Value) -> &[Text] {
+        if self.options.is_empty() { self.of_fields.refusing(value) } else { &self.options }
+    }
 }
 
 /// Where an agent keeps a variable of the top table.
@@ -156,6 +167,11 @@ impl VariableTable {
         }
     }
 
+    /// `None` for a slot of an outer table.
+    pub fn own_info_mut(&mut self, slot: u32) -> Option<&mut VariableInfo> {
+        self.list.get_mut(slot.checked_sub(self.first_slot)? as usize)
+    }
+
     /// The variable that a name means in a scope, with a new slot if it has none.
     pub fn resolve(&mut self, scope: ScopeId, name: &str) -> VarRef {
         let home = self.locate(scope, name);
@@ -185,6 +201,7 @@ impl VariableTable {
             declared_type,
             initial: None,
             options,
+            of_fields: OfFields::default(),
             word: NO_WORD,
         });
         if !is_arg {

@@ -6,6 +6,7 @@ mod game;
 mod golden;
 mod nodes;
 mod platform;
+mod tasks;
 
 use bt_core::ManagerSnapshot;
 use game::Game;
@@ -34,6 +35,7 @@ fn record() {
     }
     game.assert_every_node_started();
     golden::play();
+    tasks::play();
     platform::assert_missing_files_are_errors(&game.crowd.snapshot());
     platform::assert_the_deepest_tree_fits_the_stack();
 }

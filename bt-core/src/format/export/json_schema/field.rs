@@ -3,7 +3,7 @@
 use super::{choices, former_name_of};
 use crate::ValueType;
 use crate::base::json::{Json, Object, object};
-use crate::format::meta::{FieldMeta, FieldType};
+use crate::format::meta::{FieldMeta, FieldType, VariantMeta};
 
 /// A field's name, and its former ones.
 pub(super) fn names(field: &FieldMeta) -> impl Iterator<Item = &str> {
@@ -104,11 +104,46 @@ fn of_type(field_type: &FieldType, range: (Option<f64>, Option<f64>), nullable: 
                 .with_filled("required", required.map(|f| f.name.as_str()).collect::<Vec<_>>())
                 .with("additionalProperties", false)
         }
+        FieldType::Tuple { items } => typed(&["array"])
+            .with_filled(
+                "items",
+                items.iter().map(|item| of_type(item, range, false)).collect::<Vec<_>>(),
+            )
+            .with("minItems", items.len())
+            .with("maxItems", items.len()),
+        FieldType::Variants { variants } => of_variants(variants, nullable),
         FieldType::Schema { schema } if nullable => {
             object! { "if": object! { "type": "null" }, "else": schema }
         }
         FieldType::Schema { schema } => object! { "allOf": vec![schema] },
         FieldType::Object => object! { "type": "null" },
         FieldType::Any => Object::default(),
+    }
+}
+
+/// A variant's name, or an object whose one key is a variant's name.
+fn of_variants(variants: &[VariantMeta], nullable: bool) -> Object {
+    let (mut names, mut properties) = (Vec::new(), Object::default());
+    for (spelling, index) in VariantMeta::spellings(variants) {
+        let VariantMeta { name, description, data, .. } = &variants[index];
+        let about = if spelling == name { description.clone() } else { former_name_of(name) };
+        match data {
+            Some(data) => {
+                let schema = of_type(data, (None, None), false).with_filled("description", &*about);
+                properties = properties.with(spelling, schema);
+            }
+            None => names.push((spelling.into(), about)),
+        }
+    }
+    names.extend(nullable.then(|| (Json::default(), String::new())));
+    let with_data = object! { "type": "object" }
+        .with("properties", properties)
+        .with("additionalProperties", false)
+        .with("minProperties", 1_usize)
+        .with("maxProperties", 1_usize);
+    if names.is_empty() {
+        with_data
+    } else {
+        object! { "anyOf": vec![choices(names.into_iter()), with_data] }
     }
 }

@@ -30,6 +30,7 @@ mod drawing;
 mod edit;
 mod init;
 mod json_flag;
+mod junit;
 mod loading;
 mod opened;
 mod output;

@@ -198,7 +198,7 @@ fn tracers(agent: &Agent) -> (Option<&Recorder>, Option<&Profiler>) {
         .map_or((None, None), |(recorder, profiler)| (recorder.as_ref(), profiler.as_ref()))
 }
 
-fn unwritable(path: &Path, error: &std::io::Error) -> Diagnostic {
+pub fn unwritable(path: &Path, error: &std::io::Error) -> Diagnostic {
     Diagnostic::error("unwritable-file", format!("cannot write the file: {error}"))
         .in_file(path.display().to_string())
 }

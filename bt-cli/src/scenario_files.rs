@@ -5,6 +5,10 @@ use std::path::{Path, PathBuf};
 use bt_core::project::Files;
 use bt_core::{Diagnostic, Diagnostics};
 
+pub fn is_scenario(file: &Path) -> bool {
+    file.to_string_lossy().to_lowercase().ends_with(".scenario.json")
+}
+
 /// Returns the file itself, or the scenarios in a folder and the folders in it, in order.
 pub fn scenario_files(path: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagnostics> {
     if !path.is_dir() {
@@ -12,7 +16,7 @@ pub fn scenario_files(path: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagno
     }
     let mut problems = Diagnostics::new();
     let mut listed = files.list(path, &mut problems);
-    listed.retain(|file| file.to_string_lossy().to_lowercase().ends_with(".scenario.json"));
+    listed.retain(|file| is_scenario(file));
     if listed.is_empty() && problems.is_empty() {
         let error = Diagnostic::error("no-scenarios", "the folder has no *.scenario.json");
         problems.push(error.in_file(path.display().to_string()));

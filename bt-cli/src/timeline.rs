@@ -3,6 +3,7 @@
 use bt_core::names::printable;
 use bt_core::trace::{Entry, Moment, NodeId, Trace, TraceTick};
 use bt_core::{Event, Status};
+use bt_nodes::halts;
 
 use crate::output::{Color, Output};
 
@@ -19,23 +20,23 @@ impl Timeline {
     pub fn show(&mut self, trace: &Trace, emitted: &[Event], output: &mut Output) {
         let mut moment = trace.start.clone();
         for tick in &trace.ticks {
-            moment.advance(tick);
-            self.show_tick(trace, tick, &moment, emitted, output);
+            self.show_tick(trace, tick, &mut moment, emitted, output);
         }
     }
 
+    /// Moves `moment` from the start of the tick to its end.
     pub fn show_tick(
         &mut self,
         trace: &Trace,
         tick: &TraceTick,
-        after: &Moment,
+        moment: &mut Moment,
         emitted: &[Event],
         output: &mut Output,
     ) {
         if tick.entries.is_empty() && emitted.is_empty() && tick.status == Some(Status::Running) {
             let quiet = self
                 .quiet
-                .get_or_insert_with(|| (tick.tick, tick.tick, running_leaves(trace, after)));
+                .get_or_insert_with(|| (tick.tick, tick.tick, running_leaves(trace, moment)));
             quiet.1 = tick.tick;
             return;
         }
@@ -45,17 +46,16 @@ impl Timeline {
             Some(status) => format!("tick {}  {time}  {}", tick.tick, paint_status(status, output)),
             None => format!("after tick {}", tick.tick),
         });
-        let mut entries = tick.entries.iter().peekable();
-        while let Some(entry) = entries.next() {
-            let finish = match entry {
-                Entry::Start { node, .. } => entries.next_if(
-                    |next| matches!(next, Entry::Finish { node: same, .. } if same == node),
-                ),
-                _ => None,
-            };
-            if let Some(line) = describe(trace, finish.unwrap_or(entry), output) {
+        for (at, entry) in tick.entries.iter().enumerate() {
+            // A node that finishes at once has one line.
+            let is_brief = matches!(
+                (entry, tick.entries.get(at + 1)),
+                (Entry::Start { node, .. }, Some(Entry::Finish { node: same, .. })) if same == node
+            );
+            if !is_brief && let Some(line) = describe(trace, &tick.entries, at, moment, output) {
                 output.line(line);
             }
+            moment.apply(entry);
         }
         for event in emitted {
             output.line(row(
@@ -111,23 +111,34 @@ fn row(word: String, depth: u32, text: &str) -> String {
     )
 }
 
-fn describe(trace: &Trace, entry: &Entry, output: &Output) -> Option<String> {
+/// `now` is how things stood just before the entry.
+fn describe(
+    trace: &Trace,
+    entries: &[Entry],
+    at: usize,
+    now: &Moment,
+    output: &Output,
+) -> Option<String> {
     let depth = |id: &NodeId| trace.node(*id).map_or(0, |node| node.depth);
     let below = |id: &Option<NodeId>| id.as_ref().map_or(0, |id| depth(id).saturating_add(1));
     let word = |color, word: &str| output.paint(color, format_args!("{word:7}"));
     let writer =
         |node: &Option<NodeId>| if node.is_some() { "" } else { "  (from outside the tree)" };
-    Some(match entry {
+    Some(match &entries[at] {
         Entry::Start { node, .. } => {
             row(word(Color::Cyan, "start"), depth(node), &label(trace, *node))
         }
         Entry::Finish { node, status, .. } => {
             row(paint_status(*status, output), depth(node), &label(trace, *node))
         }
-        Entry::Halt { node, cause, by, .. } => row(
+        Entry::Halt { node, .. } => row(
             word(Color::Yellow, "halt"),
             depth(node),
-            &format!("{}: {}", label(trace, *node), why(trace, cause, *by)),
+            &format!(
+                "{}: {}",
+                label(trace, *node),
+                halts::explain(trace, entries, at, now, |id| placed_label(trace, id))?.text
+            ),
         ),
         Entry::Decision { node, reason, .. } => row(
             word(Color::Yellow, "why"),
@@ -152,18 +163,9 @@ fn describe(trace: &Trace, entry: &Entry, output: &Output) -> Option<String> {
     })
 }
 
-fn why(trace: &Trace, cause: &str, by: Option<NodeId>) -> String {
-    let by =
-        by.map_or("?".into(), |id| match trace.node(id).and_then(|node| node.place.as_ref()) {
-            Some((_, line, _)) => format!("{} (line {line})", label(trace, id)),
-            None => label(trace, id),
-        });
-    match cause {
-        "observer" => format!("aborted by the observer {by}"),
-        "parent" => format!("ended by {by}"),
-        "host" => "the game stopped the agent".into(),
-        "reload" => "a reload took it away".into(),
-        "panic" => "a node panicked".into(),
-        other => other.into(),
+fn placed_label(trace: &Trace, id: NodeId) -> String {
+    match trace.node(id).and_then(|node| node.place.as_ref()) {
+        Some((_, line, _)) => format!("{} (line {line})", label(trace, id)),
+        None => label(trace, id),
     }
 }

@@ -1,10 +1,12 @@
 //! `bt trace`
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::PathBuf;
 
 use bt_core::Diagnostic;
 use bt_core::names::{fold, quote};
-use bt_core::trace::{Entry, Trace, TraceTick};
+use bt_core::trace::{Entry, Trace, TraceReader, TraceTick};
 
 use crate::output::{Failure, Outcome, Output};
 use crate::timeline::Timeline;
@@ -21,11 +23,23 @@ pub struct ShowTrace {
 impl ShowTrace {
     pub fn run(&self, output: &mut Output) -> Outcome {
         let name = self.file.display().to_string();
-        let bytes = std::fs::read(&self.file).map_err(|error| {
+        let file = File::open(&self.file).map_err(|error| {
             Diagnostic::error("unreadable-file", format!("cannot read the file: {error}"))
                 .in_file(&name)
         })?;
-        let trace = Trace::read(&name, &bytes)?;
+        let mut reader = TraceReader::new(&name, BufReader::new(file))?;
+        let (mut timeline, mut moment) = (Timeline::default(), None);
+        while let Some(tick) = reader.next().filter(|_| output.is_open()) {
+            let (tick, trace) = (tick.inspect_err(|_| timeline.finish(output))?, reader.trace());
+            let moment = moment.get_or_insert_with(|| trace.start.clone());
+            if self.node.as_deref().is_none_or(|wanted| involves(trace, &tick, wanted)) {
+                timeline.show_tick(trace, &tick, moment, &[], output);
+            } else {
+                moment.advance(&tick);
+            }
+        }
+        timeline.finish(output);
+        let trace = reader.trace();
         let nodes = || trace.trees.values().flat_map(|tree| &tree.nodes);
         if let Some(wanted) =
             self.node.as_deref().filter(|wanted| !nodes().any(|node| is_called(node, wanted)))
@@ -35,14 +49,6 @@ impl ShowTrace {
                 quote(wanted)
             )));
         }
-        let (mut timeline, mut moment) = (Timeline::default(), trace.start.clone());
-        for tick in &trace.ticks {
-            moment.advance(tick);
-            if self.node.as_deref().is_none_or(|wanted| involves(&trace, tick, wanted)) {
-                timeline.show_tick(&trace, tick, &moment, &[], output);
-            }
-        }
-        timeline.finish(output);
         if trace.is_cut_off {
             output.note("note: the trace is cut off here");
         }

@@ -72,6 +72,7 @@ pub use base::{diagnostic, json, names};
 pub use bt_macros::node_data;
 #[doc = include_str!("node/node_executor.md")]
 pub use bt_macros::node_executor;
+pub use compile::rename_in_expression;
 pub use format::abort_type::AbortType;
 pub use format::document::{Document, NodeSpec};
 pub use format::{document, export, meta};

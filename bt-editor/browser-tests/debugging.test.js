@@ -185,7 +185,7 @@ editorTest("the page outlives the game, with its agent and its breakpoints", { g
   await page.locator("#timeline .pill.running").waitFor();
   await page.locator(".agents .current", { hasText: "Bram" }).waitFor();
   await set(editor, "health", "5");
-  await page.getByText("Stopped at SubTree").waitFor();
+  await page.getByText("Stopped at retreat").waitFor();
 });
 
 editorTest("the cards count the agents, and a live run is saved as a trace", { game: true }, async (editor) => {

@@ -13,8 +13,8 @@ export function launch() {
 }
 
 /** Takes the options of `startServer`, and of a browser context. */
-export async function openEditor(browser, { files = {}, game = false, tree, ...options } = {}) {
-  const server = await startServer({ files, game, tree });
+export async function openEditor(browser, { files = {}, game = false, tree, program, ...options } = {}) {
+  const server = await startServer({ files, game, tree, program });
   const [contexts, errors] = [[], []];
   /** Opens the page in a new tab. With `isNewBrowser`, nothing that the browser has stored is there. */
   const openPage = async ({ isNewBrowser = false } = {}) => {

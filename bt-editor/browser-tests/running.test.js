@@ -63,7 +63,7 @@ editorTest(
     await editor.keys("b");
     await input("health").fill("5");
     await editor.keys("Enter");
-    await page.getByText("Stopped at SubTree").waitFor();
+    await page.getByText("Stopped at retreat").waitFor();
     const clock = await page.locator(".clock").textContent();
     await page.waitForTimeout(400);
     assert.equal(await page.locator(".clock").textContent(), clock);

@@ -1,18 +1,20 @@
 // Runs an example of this crate on a folder of its own.
 
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 
 const CRATE = join(import.meta.dirname, "..");
-const EXAMPLES = process.env.BT_EXAMPLES ?? join(CRATE, "../target/debug/examples");
+const OUTPOST = process.env.BT_OUTPOST ?? join(CRATE, "../target/debug/examples/outpost");
 export const PATIENCE_MS = Number(process.env.BT_PATIENCE_MS ?? 30_000);
 
 /** The text of a file in `files/`. */
 export const fixture = (name) => readFileSync(join(import.meta.dirname, "files", name), "utf8");
+
+export const example = (name) => join(dirname(OUTPOST), name);
 
 export function findProgram(names) {
   const paths = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
@@ -32,8 +34,11 @@ export async function eventually(probe) {
   }
 }
 
-/** `files` maps names to text or JSON. With `game`, the outpost runs on a copy of its trees. `tree` opens first. */
-export async function startServer({ files = {}, game = false, tree } = {}) {
+/**
+ * `files` maps names to text or JSON. With `game`, the outpost runs on a copy of its trees. `tree` opens first.
+ * `program` gives another command line for the folder.
+ */
+export async function startServer({ files = {}, game = false, tree, program } = {}) {
   const scratch = mkdtempSync(join(tmpdir(), "bt-editor-"));
   const folder = join(scratch, "outpost");
   cpSync(join(CRATE, "examples/outpost/trees"), folder, {
@@ -52,15 +57,22 @@ export async function startServer({ files = {}, game = false, tree } = {}) {
       writeFileSync(path(name), typeof content === "string" ? content : JSON.stringify(content, null, 2));
     },
     async start() {
-      const env = { ...process.env, BT_EDITOR_STATE: server.state };
-      const args = tree ? [folder, tree] : [folder];
-      child = spawn(join(EXAMPLES, game ? "outpost" : "edit"), args, { env, stdio: ["ignore", "pipe", "inherit"] });
+      const env = { ...process.env, BT_EDITOR_STATE: server.state, BT_FOLDER: folder };
+      const [command, ...args] = program?.(folder) ?? [
+        example(game ? "outpost" : "edit"),
+        folder,
+        ...(tree ? [tree] : []),
+      ];
+      child = spawn(command, args, { env, stdio: ["ignore", "pipe", "inherit"] });
       process.once("exit", kill);
-      const [greeting] = await once(createInterface(child.stdout), "line", { signal: AbortSignal.timeout(60_000) });
+      server.lines = createInterface(child.stdout);
+      for await (const [line] of on(server.lines, "line", { signal: AbortSignal.timeout(60_000) })) {
+        server.url = line.match(/http\S+/)?.[0];
+        if (server.url) break;
+      }
       // A server that a failure leaves behind must not keep the tests from ending.
       child.unref();
       child.stdout.unref();
-      server.url = greeting.match(/http\S+/)[0];
     },
     /** Ends it as a crash would. */
     async stop() {

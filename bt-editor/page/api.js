@@ -1,6 +1,7 @@
 // Calls to the server. Addresses are relative, so each carries the token in the page's own.
 
-const STALE_TOKEN = 401;
+/** The header in which the refusal of a wrong token names the server's run. */
+const RUN = "bt-run";
 
 /**
  * Reads JSON. Whole numbers too large for a float, such as entities, keep their digits.
@@ -28,14 +29,10 @@ export async function connect() {
 
 /**
  * A new run of the server has a new token, which follows from its id and the lasting secret.
- * @returns {Promise<string | undefined>} The page's address there.
+ * @param {string} run
+ * @returns {Promise<string>} The page's address there.
  */
-async function findNewRun() {
-  const run = await fetch("/run").then(
-    (response) => response.text(),
-    () => "",
-  );
-  if (!run || !connection.secret) return undefined;
+async function homeIn(run) {
   const seed = new TextEncoder().encode(`${connection.secret} ${location.port || 80} ${run}`);
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", seed), 0, 16);
   return `/${[...digest].map((byte) => byte.toString(16).padStart(2, "0")).join("")}/`;
@@ -56,10 +53,11 @@ export async function call(name, request = {}) {
       body: JSON.stringify(request, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),
     }).catch(() => null);
   let response = await post(location.pathname);
-  if (response?.status === STALE_TOKEN) {
-    const home = await findNewRun();
-    response = home ? await post(home) : null;
-    if (response?.status === STALE_TOKEN) response = null;
+  const run = response?.headers.get(RUN);
+  if (run) {
+    const home = await homeIn(run);
+    response = await post(home);
+    if (response?.headers.has(RUN)) response = null;
     if (response && home !== location.pathname) {
       history.replaceState(null, "", home + location.hash);
       await connection.onRestart();

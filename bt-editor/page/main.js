@@ -15,6 +15,7 @@ import { inspector } from "./panels/inspector.js";
 import { problemsPanel } from "./panels/problems.js";
 import { sidebar } from "./panels/sidebar.js";
 import { restoreTheme, toolbar } from "./panels/toolbar.js";
+import { forceSwitch } from "./run/forcing.js";
 import { timeline } from "./run/timeline.js";
 import { watchPanel } from "./run/watch.js";
 import { changed, onChange, state } from "./state.js";
@@ -31,6 +32,7 @@ function draw() {
   render(
     byId("right"),
     tab && inspector(tab),
+    session && forceSwitch(session),
     session && !tab?.doc.style.isGlobals ? watchPanel(session) : tab && blackboardPanel(tab),
   );
   render(byId("banner"), banners());

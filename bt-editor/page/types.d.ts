@@ -260,7 +260,35 @@ interface Layout {
 /** A compiled tree, with its subtrees in place. */
 interface Program {
   documents: { path: string | null; name: string | null; tree: JsonObject }[];
-  nodes: { label: string; parent: number | null; document: number; index: number | null; acts: boolean }[];
+  nodes: ProgramNode[];
+}
+
+/** See `Node` in `src/run/program.rs`. */
+interface ProgramNode {
+  label: string;
+  parent: number | null;
+  document: number;
+  index: number | null;
+  acts: boolean;
+  isState: boolean;
+  canBeForced: boolean;
+  scope: string | null;
+  private?: string[];
+}
+
+/** What a node would answer between two ticks. */
+interface Gauge {
+  node: number;
+  holds?: boolean;
+  score?: number;
+  timeLeft?: number;
+}
+
+/** A live value on a card. */
+interface Badge {
+  kind: string;
+  text: string;
+  title: string;
 }
 
 interface RunEvent {
@@ -271,7 +299,7 @@ interface RunEvent {
   by?: number | null;
   /** For a halt by a test: its new answer. */
   holds?: boolean;
-  /** For a change of a variable that is not private. */
+  /** For a change of a variable: its key. */
   name?: string;
   value?: Json;
 }
@@ -283,6 +311,7 @@ interface Frame {
   running: number[];
   events: RunEvent[];
   variables: JsonObject;
+  gauges?: Gauge[];
 }
 
 /** On a node or on a variable. */
@@ -305,7 +334,7 @@ interface Usage {
 }
 
 interface Mock {
-  kind: "action" | "condition" | "service";
+  kind: "action" | "condition" | "service" | "composite";
   result?: string;
   ticks?: number;
   key?: string;

@@ -23,6 +23,7 @@ mod comparing;
 mod composites;
 mod conditions;
 mod decorators;
+pub mod halts;
 pub mod mock;
 pub mod scenario;
 pub mod usage;

@@ -14,17 +14,20 @@
 //! # Ok::<(), bt_core::Diagnostics>(())
 //! ```
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use bt_core::NodeDefinition;
 use bt_core::meta::{Flow, NodeKind, NodeMeta};
 use bt_core::prelude::*;
+use bt_core::{AbortType, NodeDefinition};
 
 /// What a mock does.
 #[derive(Clone, Debug)]
 pub struct Mock {
     behavior: Behavior,
     sets: Vec<(Text, Value)>,
+    given: Option<Given>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +36,27 @@ enum Behavior {
     Constant(bool),
     Variable(Text),
     Service,
+    Decorator { gate: Option<Text>, result: Option<Status> },
+    Composite,
+}
+
+/// Collects the values that mocks are given. A clone is another handle to the same.
+#[derive(Clone, Debug, Default)]
+pub struct Given(Arc<Mutex<BTreeMap<Text, Vec<Value>>>>);
+
+impl Given {
+    /// Takes, by mock, an object of its fields' values for each call. One that equals the one before is left out.
+    pub fn take(&self) -> BTreeMap<Text, Vec<Value>> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn add(&self, mock: &Text, values: Value) {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = all.entry(mock.clone()).or_default();
+        if earlier.last() != Some(&values) {
+            earlier.push(values);
+        }
+    }
 }
 
 /// The event that a mock emits for each call. `Display` gives `Name:start` and the like.
@@ -50,7 +74,7 @@ impl fmt::Display for Call {
 
 impl Mock {
     fn new(behavior: Behavior) -> Mock {
-        Mock { behavior, sets: Vec::new() }
+        Mock { behavior, sets: Vec::new(), given: None }
     }
 
     /// An action that runs until its `ticks`-th tick, and then gives `result`. With running it never ends.
@@ -73,6 +97,24 @@ impl Mock {
         Mock::new(Behavior::Service)
     }
 
+    /// A decorator that runs its child, and then gives `result` or else the child's.
+    ///
+    /// With a `gate`, it fails unless that variable is `true`, and observes it as a Conditional does.
+    pub fn decorator(gate: Option<&str>, result: Option<Status>) -> Mock {
+        Mock::new(Behavior::Decorator { gate: gate.map(Text::from), result })
+    }
+
+    /// A node with any number of children, which acts as a Sequence.
+    pub fn composite() -> Mock {
+        Mock::new(Behavior::Composite)
+    }
+
+    /// Has it work out its config and bindings at each call, and add the values to `given`.
+    pub fn reporting_to(mut self, given: &Given) -> Mock {
+        self.given = Some(given.clone());
+        self
+    }
+
     /// Has it write a variable: an action as it ends, and a service on each tick.
     pub fn sets(mut self, variable: &str, value: impl Into<Value>) -> Mock {
         self.sets.push((variable.into(), value.into()));
@@ -85,26 +127,42 @@ impl Mock {
             Behavior::Action { .. } => NodeKind::Action,
             Behavior::Constant(_) | Behavior::Variable(_) => NodeKind::Condition,
             Behavior::Service => NodeKind::Service,
+            Behavior::Decorator { .. } => NodeKind::Decorator,
+            Behavior::Composite => NodeKind::Composite,
         };
-        self.with_meta(taking_any_config(name, kind))
+        let mut meta = taking_any_config(name, kind);
+        match kind {
+            NodeKind::Decorator => (meta.decides, meta.observes) = (true, AbortType::Both),
+            NodeKind::Composite => meta.flow = Some(Flow::Sequence),
+            _ => {}
+        }
+        self.with_meta(meta)
     }
 
     /// The variables that it reads or writes.
     pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
         let read = match &self.behavior {
-            Behavior::Variable(name) => Some(name),
+            Behavior::Variable(name) | Behavior::Decorator { gate: Some(name), .. } => Some(name),
             _ => None,
         };
         self.sets.iter().map(|(name, _)| name).chain(read).map(|name| &**name)
     }
 
     fn with_meta(self, meta: NodeMeta) -> NodeDefinition {
-        let mocked = Mocked { name: meta.name.as_str().into(), mock: self };
-        match meta.kind {
-            NodeKind::Condition => NodeDefinition::condition(meta, move |_| Some(mocked.clone())),
-            NodeKind::Service => NodeDefinition::service(meta, move |_| Some(mocked.clone())),
-            _ => NodeDefinition::executor(meta, move |_| Some(mocked.clone())),
-        }
+        let (behavior, reports) = (self.behavior.clone(), self.given.is_some());
+        let mocked = Mocked { name: meta.name.as_str().into(), mock: self, fields: Vec::new() };
+        let load = move |loader: &mut Loader| mocked.clone().load(loader);
+        let definition = match behavior {
+            Behavior::Action { .. } => NodeDefinition::executor(meta, load),
+            Behavior::Constant(_) | Behavior::Variable(_) => NodeDefinition::condition(meta, load),
+            Behavior::Service => NodeDefinition::service(meta, load),
+            Behavior::Decorator { gate, result } => NodeDefinition::executor(meta, move |loader| {
+                let aborts_self = loader.abort_type().aborts_self();
+                Some(Wrapping { mocked: load(loader)?, gate: gate.clone(), result, aborts_self })
+            }),
+            Behavior::Composite => return NodeDefinition::flow(meta),
+        };
+        if reports { definition.with_open_fields() } else { definition }
     }
 }
 
@@ -137,10 +195,36 @@ pub fn stand_in(name: &str, kind: NodeKind) -> NodeDefinition {
 struct Mocked {
     name: Text,
     mock: Mock,
+    /// Empty unless it reports its values.
+    fields: Vec<(Text, Bind<Value>)>,
 }
 
 impl Mocked {
+    fn load(mut self, loader: &mut Loader) -> Option<Mocked> {
+        let is_rhythm = |name: &str| matches!(name, "tickInterval" | "randomDeviation");
+        let is_service = matches!(self.mock.behavior, Behavior::Service);
+        for name in loader.field_names().filter(|name| !(is_service && is_rhythm(name))) {
+            if self.mock.given.is_some() {
+                self.fields.push((name.into(), loader.field(name)?));
+            }
+        }
+        Some(self)
+    }
+
+    /// A binding that fails gives null: a mock that does not report has no fault there either.
+    fn report_values(&self, ctx: &Context) {
+        if let Some(given) = self.mock.given.as_ref().filter(|_| !self.fields.is_empty()) {
+            let fields = self.fields.iter();
+            let values =
+                fields.map(|(name, field)| (name.clone(), ctx.value(field).unwrap_or_default()));
+            given.add(&self.name, Value::map(values));
+        }
+    }
+
     fn note(&self, ctx: &mut Context, call: &'static str) -> NodeResult<()> {
+        if matches!(call, "start" | "tick") {
+            self.report_values(ctx);
+        }
         ctx.emit(Call { mock: self.name.clone(), call });
         Ok(())
     }
@@ -171,6 +255,7 @@ impl NodeExecutor for Mocked {
 
 impl Condition for Mocked {
     fn check(&self, ctx: &Context) -> NodeResult<bool> {
+        self.report_values(ctx);
         Ok(match &self.mock.behavior {
             Behavior::Variable(name) => ctx.variable(name) == Some(true.into()),
             behavior => matches!(behavior, Behavior::Constant(true)),
@@ -192,6 +277,39 @@ impl Service for Mocked {
 
     fn end(&self, ctx: &mut Context, _: &mut ()) -> NodeResult<()> {
         self.note(ctx, "end")
+    }
+}
+
+struct Wrapping {
+    mocked: Mocked,
+    gate: Option<Text>,
+    result: Option<Status>,
+    aborts_self: bool,
+}
+
+impl NodeExecutor for Wrapping {
+    type State = ();
+
+    fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
+        if ctx.is_start() {
+            self.mocked.note(ctx, "start")?;
+        }
+        if (ctx.is_start() || self.aborts_self) && !self.allows(ctx, &())? {
+            ctx.explain("its mock's `key` is not true");
+            return Ok(Status::Failure);
+        }
+        Ok(match ctx.tick_child(0) {
+            Status::Running => Status::Running,
+            status => self.result.unwrap_or(status),
+        })
+    }
+
+    fn allows(&self, ctx: &Context, _: &()) -> NodeResult<bool> {
+        Ok(self.gate.as_ref().is_none_or(|gate| ctx.variable(gate) == Some(true.into())))
+    }
+
+    fn on_end(&self, ctx: &mut Context, _: &mut (), ending: Ending) -> NodeResult<()> {
+        self.mocked.note(ctx, if ending == Ending::Halted { "halt" } else { "end" })
     }
 }
 

@@ -3,6 +3,7 @@
 mod api;
 mod control;
 mod crowds;
+mod debugging;
 mod entities;
 mod expressions;
 mod formats;

@@ -2,6 +2,7 @@
 
 mod ai_kit;
 mod assets;
+mod editor;
 mod entities;
 mod forms;
 mod hecs_world;

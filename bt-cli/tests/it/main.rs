@@ -1,5 +1,6 @@
 //! Runs the `bt` command as a user does.
 
+mod browser;
 mod edit;
 mod flags;
 mod formats;
@@ -9,3 +10,4 @@ mod project;
 mod rules;
 mod running;
 mod saving;
+mod scenarios;

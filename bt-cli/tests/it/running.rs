@@ -183,8 +183,9 @@ fn a_trace_says_why_it_stopped_attacking() {
 
     let about_attack = folder.bt("trace t.jsonl --node attack").1;
     assert!(
-        about_attack
-            .contains(r#"Attack: aborted by the observer BlackboardCompare "Sees" (line 6)"#),
+        about_attack.contains(
+            r#"Attack: BlackboardCompare "Sees" (line 6) no longer holds (`seen` is false)"#
+        ),
         "{about_attack}"
     );
     assert!(

@@ -1,8 +1,11 @@
 //! Makes each node's code.
 
+use std::collections::HashSet;
+
 use super::{Built, Compiler};
 use crate::base::diagnostic::Span;
-use crate::format::meta::{Flow, NodeKind};
+use crate::base::names::fold;
+use crate::format::meta::{FieldMeta, FieldType, Flow, NodeKind, NodeMeta};
 use crate::node::Promises;
 use crate::vm::Code;
 use crate::{Diagnostic, ListedChild, Loader, NodeDefinition, Setting};
@@ -63,7 +66,9 @@ impl Compiler<'_> {
         if definition.meta.flow == Some(Flow::SubTree) {
             return self.build_subtree(node);
         }
-        let config = self.check_config(node, &definition.meta, true)?;
+        let open =
+            definition.has_open_fields.then(|| self.with_given_fields(node, &definition.meta));
+        let config = self.check_config(node, open.as_ref().unwrap_or(&definition.meta), true)?;
         match definition.meta.flow {
             Some(Flow::Named) => self.build_named(node, &config),
             Some(flow) => Some(Built::of(Code::routing(flow))),
@@ -73,6 +78,19 @@ impl Compiler<'_> {
             }
             None => self.build_code(node, definition, &config, false),
         }
+    }
+
+    /// Returns `meta` with a field for each other key that the node's file has.
+    fn with_given_fields(&self, node: u32, meta: &NodeMeta) -> NodeMeta {
+        let (spec, mut meta) = (self.expanded.drafts[node as usize].spec, meta.clone());
+        let mut known: HashSet<_> = meta.fields.iter().map(|field| fold(&field.name)).collect();
+        for given in
+            spec.config.iter().chain(&spec.bindings).filter(|given| known.insert(fold(&given.key)))
+        {
+            let field = FieldMeta::new(&given.key, FieldType::Any).with_default(()).bindable();
+            meta.fields.push(FieldMeta { multiple: true, ..field });
+        }
+        meta
     }
 
     pub(super) fn build_code(

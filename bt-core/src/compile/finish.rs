@@ -1,5 +1,7 @@
 //! Hands the checked nodes to the VM.
 
+use std::collections::BTreeSet;
+
 use super::{Built, Compiler};
 use crate::format::meta::{Flow, NodeKind};
 use crate::vm::tree::NodeInfo;
@@ -17,7 +19,10 @@ impl Compiler<'_> {
             .zip(self.built)
             .map(|(node, built)| checked(&nodes[node as usize], built, is_dynamic(node)));
         let checked = checked.collect();
+        let uses: BTreeSet<_> =
+            self.uses.iter().map(|(node, one)| (*node, one.variable.slot)).collect();
         let about = About {
+            uses: uses.into_iter().collect(),
             name: self.top.name().into(),
             key: self.top.key(),
             fingerprint,

@@ -25,6 +25,7 @@ mod subtree;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use expr::rename_in_expression;
 pub(crate) use sources::{DocumentRef, Environment, File, Finder, Loaded};
 use typed_arena::Arena;
 

@@ -60,6 +60,7 @@ pub struct NodeDefinition {
     pub(crate) location: &'static Location<'static>,
     /// Set by the macro. Registering one Rust type twice is harmless, and so no error.
     pub(crate) rust_type: Option<std::any::TypeId>,
+    pub(crate) has_open_fields: bool,
 }
 
 impl NodeDefinition {
@@ -111,6 +112,7 @@ impl NodeDefinition {
             build: None,
             location: Location::caller(),
             rust_type: None,
+            has_open_fields: false,
         }
     }
 
@@ -121,6 +123,14 @@ impl NodeDefinition {
     ) -> Self {
         meta.flow = None;
         NodeDefinition { build: Some(Arc::new(build)), ..Self::flow(meta) }
+    }
+
+    /// Makes a `Bind<Value>` field of whatever else a file gives the node, as a mock needs.
+    /// [`Loader::field_names`] lists them.
+    #[must_use]
+    pub fn with_open_fields(mut self) -> Self {
+        self.has_open_fields = true;
+        self
     }
 
     /// What it says of itself.

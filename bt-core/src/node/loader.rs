@@ -58,6 +58,11 @@ impl<'a> Loader<'a> {
         self.config.member(name, self)
     }
 
+    /// Returns the names of the node's fields.
+    pub fn field_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.config.members().iter().map(|(name, _)| &**name)
+    }
+
     /// Where a field stood in the file. For one that is left out, the node's place.
     pub fn span_of(&self, field: &str) -> Span {
         self.config.find(field).map_or(Span::NONE, Setting::span).or(self.config.span)

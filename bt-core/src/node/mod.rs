@@ -143,6 +143,12 @@ pub trait NodeExecutor: Send + Sync + 'static {
         Ok(1.0)
     }
 
+    /// Returns the agent's time at which the node's timer runs out, for a debugger to show. It is
+    /// asked between ticks and without a world, while the node runs or keeps its state.
+    fn deadline(&self, ctx: &Context, state: &Self::State) -> Option<f64> {
+        None
+    }
+
     /// For a composite whose state speaks of its children: brings the state in line with them after
     /// a reload or a restore, and says whether it could. If not, and they have changed, the node
     /// starts again. By default only a node without state can.

@@ -90,6 +90,10 @@ impl<S: Service> NodeExecutor for Scheduled<S> {
         self.service.end(ctx, &mut state.service)
     }
 
+    fn deadline(&self, ctx: &Context, state: &Self::State) -> Option<f64> {
+        Some(state.last_tick + ctx.value(&self.interval).ok()? + state.deviation)
+    }
+
     fn prepare(&mut self, loader: &mut Loader) {
         loader.forwards_ticks();
         self.service.prepare(loader);

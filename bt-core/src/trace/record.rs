@@ -68,6 +68,12 @@ pub struct TraceNode {
     /// Where it stands: its file's name, its line, and the offset of its first byte.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<(String, usize, usize)>,
+    /// The variables that its fields name: the scope that each is private to, or else nothing, and its name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<(String, String)>,
+    /// For a SubTree: its [scope](crate::NodeRef::scope).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
 }
 
 /// What runs and what the variables hold, between two ticks.
@@ -78,8 +84,11 @@ pub struct Moment {
     pub tree: u32,
     /// The running nodes.
     pub running: BTreeSet<NodeId>,
-    /// The set variables, without subtrees' private ones.
+    /// The set variables, with the globals that the tree names and without subtrees' private ones.
     pub variables: BTreeMap<String, serde_json::Value>,
+    /// The private ones that are set, by [scope](crate::NodeRef::scope).
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub private: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
 }
 
 /// One tick, with what the host did since the one before.
@@ -110,9 +119,22 @@ pub enum Entry {
     #[non_exhaustive]
     Halt { node: NodeId, cause: String, by: Option<NodeId> },
     #[non_exhaustive]
-    Set { name: String, private: bool, value: serde_json::Value, node: Option<NodeId> },
+    Set {
+        name: String,
+        private: bool,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        scope: String,
+        value: serde_json::Value,
+        node: Option<NodeId>,
+    },
     #[non_exhaustive]
-    Unset { name: String, private: bool, node: Option<NodeId> },
+    Unset {
+        name: String,
+        private: bool,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        scope: String,
+        node: Option<NodeId>,
+    },
     #[non_exhaustive]
     Received { event: String, payload: serde_json::Value },
     #[non_exhaustive]
@@ -146,19 +168,28 @@ impl Trace {
 impl Moment {
     /// Moves on to the end of the tick that follows it.
     pub fn advance(&mut self, tick: &TraceTick) {
-        for entry in &tick.entries {
-            match entry {
-                Entry::Start { node } => _ = self.running.insert(*node),
-                Entry::Finish { node, .. } | Entry::Halt { node, .. } => {
-                    _ = self.running.remove(node)
-                }
-                Entry::Set { name, value, private: false, .. } => {
-                    _ = self.variables.insert(name.clone(), value.clone())
-                }
-                Entry::Unset { name, private: false, .. } => _ = self.variables.remove(name),
-                Entry::Reset { to } => *self = to.clone(),
-                _ => {}
+        tick.entries.iter().for_each(|entry| self.apply(entry));
+    }
+
+    /// Moves on to just after the entry that follows it.
+    pub fn apply(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Start { node } => _ = self.running.insert(*node),
+            Entry::Finish { node, .. } | Entry::Halt { node, .. } => _ = self.running.remove(node),
+            Entry::Set { name, value, private: false, .. } => {
+                self.variables.insert(name.clone(), value.clone());
             }
+            Entry::Unset { name, private: false, .. } => _ = self.variables.remove(name),
+            // The first release recorded no scope.
+            Entry::Set { name, value, scope, .. } if !scope.is_empty() => {
+                self.private.entry(scope.clone()).or_default().insert(name.clone(), value.clone());
+            }
+            Entry::Unset { name, scope, .. } => {
+                self.private.get_mut(scope).map(|variables| variables.remove(name));
+                self.private.retain(|_, variables| !variables.is_empty());
+            }
+            Entry::Reset { to } => *self = to.clone(),
+            _ => {}
         }
     }
 }

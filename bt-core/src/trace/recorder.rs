@@ -77,6 +77,19 @@ impl Recorder {
         trace
     }
 
+    /// Returns how things stand now, after what the host has done since the last tick.
+    pub fn now(&self) -> Moment {
+        let mut now = self.trace.moment_after(self.trace.ticks.len());
+        now.advance(&self.open);
+        now
+    }
+
+    /// Returns a node's id in the trace, if that has the node's tree.
+    pub fn id_of(&self, node: NodeRef) -> Option<NodeId> {
+        let (_, number, _) = self.trees.iter().find(|(known, ..)| known.is_same(node.tree()))?;
+        Some(NodeId(*number, node.index))
+    }
+
     fn id(&mut self, node: NodeRef) -> NodeId {
         NodeId(self.number_of(node.tree()), node.index)
     }
@@ -102,15 +115,23 @@ impl Recorder {
             self.write(&file::HEADER);
             (self.open.tick, self.open.time) = (agent.vitals().ticks.into(), agent.time());
         }
-        let to = Moment {
+        let mut to = Moment {
             tree: self.number_of(agent.tree()),
             running: agent.active_nodes().into_iter().map(|node| self.id(node)).collect(),
-            variables: agent
-                .variables()
-                .iter()
-                .map(|(name, value)| (name.to_string(), readable(value.to_serde())))
-                .collect(),
+            ..Moment::default()
         };
+        let table = agent.tree().table();
+        let globals = table
+            .global_slots()
+            .filter_map(|(_, slot)| Some(("", table.name(slot), agent.slot_value(slot)?)));
+        let own = agent.own_variables().map(|one| (&**one.scope, &**one.name, one.value));
+        for (scope, name, value) in globals.chain(own) {
+            let variables = match scope {
+                "" => &mut to.variables,
+                _ => to.private.entry(scope.into()).or_default(),
+            };
+            variables.insert(name.into(), readable(value.to_serde()));
+        }
         if !is_first {
             return Some(Entry::Reset { to });
         }
@@ -169,13 +190,14 @@ impl Recorder {
             TraceEvent::Decision { node, choice, reason } => {
                 Entry::Decision { node: self.id(node), choice, reason: reason.into() }
             }
-            TraceEvent::Variable { name, private, value, node } => {
-                let (name, node) = (name.into(), node.map(|node| self.id(node)));
+            TraceEvent::Variable { name, private, scope, value, node } => {
+                let (name, scope, node) =
+                    (name.into(), scope.into(), node.map(|node| self.id(node)));
                 match value {
                     Some(value) => {
-                        Entry::Set { name, private, value: readable(value.to_serde()), node }
+                        Entry::Set { name, private, scope, value: readable(value.to_serde()), node }
                     }
-                    None => Entry::Unset { name, private, node },
+                    None => Entry::Unset { name, private, scope, node },
                 }
             }
             TraceEvent::Received(event) => Entry::Received {
@@ -259,6 +281,11 @@ fn outline(tree: &Tree) -> TraceTree {
         abort_type: node.abort_type(),
         parent: node.info().parent,
         depth: node.info().depth,
+        variables: tree
+            .variables_of(node.index)
+            .map(|(scope, name)| (scope.into(), name.into()))
+            .collect(),
+        scope: node.scope().map(String::from),
         place: node.place().map(|place| {
             let source = place.source();
             files.entry(source.name().to_owned()).or_insert_with(|| source.text().to_owned());

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::agent_state::{AgentState, Flags, Phase};
 use super::block::Block;
 use super::context::Ids;
+use super::debug::{self, Reading};
 use super::tick::{self, OTHER_WORLD, Rest, Step, tick_each};
 use super::tracer::{TraceEvent, Tracer};
 use super::tree::sealed::Lookup;
@@ -325,11 +326,64 @@ impl Agent {
     /// Returns whether it has a tracer of any type.
     pub fn has_tracer(&self) -> bool {
         self.state.is_traced()
+            && self.state.extras.as_ref().is_some_and(|extras| extras.tracer.is_some())
     }
 
     /// Turns tracing off, and returns the tracer.
     pub fn take_tracer(&mut self) -> Option<Box<dyn Tracer>> {
         self.state.replace_tracer(None)
+    }
+}
+
+/// Debugging.
+impl Agent {
+    /// Asks the nodes of its tree, and of the bound subtrees that run, what they would answer now.
+    ///
+    /// This changes nothing and reports no fault. A node whose answer is an error gives none.
+    pub fn readings(&mut self) -> Vec<Reading> {
+        debug::readings(self)
+    }
+
+    /// Makes actions and conditions succeed (`true`) or fail without being called, until the next
+    /// call of this. One that is running is halted when it is next ticked. Other nodes are ignored.
+    ///
+    /// Snapshots and copies leave this out, and it does not apply to the tree after a reload.
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # #[node_executor(action)]
+    /// # fn dig(_: &mut Context) -> Status { Status::Running }
+    /// # let mut registry = Registry::new();
+    /// # registry.discover();
+    /// let tree = Library::new(registry).load_str(r#"{ "root": { "type": "Dig" } }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// agent.force_results(tree.root().map(|dig| (dig, false)));
+    /// assert_eq!(agent.tick(0.1, &mut ()), Status::Failure);
+    /// # Ok::<(), bt_core::Diagnostics>(())
+    /// ```
+    pub fn force_results<'n>(&mut self, results: impl IntoIterator<Item = (NodeRef<'n>, bool)>) {
+        debug::force_results(self, results)
+    }
+
+    /// Writes a variable that is private to one use of a subtree. `scope` names that use, as
+    /// [`NodeRef::scope`] and traces do.
+    pub fn set_private(
+        &mut self,
+        scope: &str,
+        name: &str,
+        value: impl Into<Value>,
+    ) -> Result<(), WriteError> {
+        debug::set_private(self, scope, name, value)
+    }
+
+    /// [`Agent::tick`] with a further tracer, which receives this tick's events and is returned.
+    pub fn tick_traced<T: Tracer>(
+        &mut self,
+        dt: f64,
+        host: &mut dyn Host,
+        tracer: T,
+    ) -> (Status, T) {
+        debug::tick_traced(self, dt, host, tracer)
     }
 }
 

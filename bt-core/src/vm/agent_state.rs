@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::debug::Forced;
 use super::run::Culprit;
 use super::tracer::{TraceEvent, Tracer};
 use super::variables::{Mask, Unlisted};
@@ -40,6 +41,7 @@ pub(crate) enum Phase {
 pub(super) struct Flags(pub u16);
 
 impl Flags {
+    /// It has a tracer, or forced results.
     pub const TRACED: u16 = 1;
     /// It has been sent events.
     pub const EVENTS: u16 = 1 << 1;
@@ -95,6 +97,7 @@ pub(super) struct Extras {
     pub tracer: Option<Box<dyn Tracer>>,
     pub signal: Option<Arc<Signal>>,
     pub culprit: Option<Culprit>,
+    pub forced: Vec<Forced>,
 }
 
 impl AgentState {
@@ -110,7 +113,8 @@ impl AgentState {
 
     /// Returns the tracer that it had.
     pub fn replace_tracer(&mut self, tracer: Option<Box<dyn Tracer>>) -> Option<Box<dyn Tracer>> {
-        self.flags.set(Flags::TRACED, tracer.is_some());
+        let forces = self.extras.as_ref().is_some_and(|extras| !extras.forced.is_empty());
+        self.flags.set(Flags::TRACED, forces || tracer.is_some());
         match tracer {
             Some(tracer) => self.extras().tracer.replace(tracer),
             None => self.extras.as_mut()?.tracer.take(),

@@ -9,6 +9,7 @@ mod agent_state;
 mod any_state;
 mod block;
 mod context;
+pub(crate) mod debug;
 pub(crate) mod expr;
 mod forward;
 mod halt;

@@ -1,4 +1,6 @@
 //! Sequences and Selectors that have observers. Those without are compiled to jumps.
+//!
+//! `FORCES` is set in a traced tick, in which a debugger may have forced a condition's answer.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,7 +12,7 @@ use super::runner::Outcome;
 use super::tracer::HaltCause;
 use super::tree::NodeInfo;
 use super::variables::Mask;
-use super::{Sleep, forward, halt, run};
+use super::{Sleep, debug, forward, halt, run};
 use crate::format::meta::Flow;
 use crate::{Context, NodeError, Status, Text};
 
@@ -47,14 +49,17 @@ impl GuardedSequence {
     }
 
     #[inline(never)]
-    pub fn execute(&self, ctx: &mut Context, op: &Op) -> Outcome {
+    pub fn execute<const FORCES: bool>(&self, ctx: &mut Context, op: &Op) -> Outcome {
         let (run, is_start) = ctx.view.enter::<()>(op);
         let region = &ctx.view.program().children_of(op)[0];
         if !is_start
             && (!forward::wake(ctx, op) || ctx.has_changed(self.watched(ctx, op)))
             && let Some((test, _)) =
-                self.passed(ctx, op).iter().find(|(test, _)| !look_at(ctx, *test))
+                self.passed(ctx, op).iter().find(|(test, _)| !look_at::<FORCES>(ctx, *test))
         {
+            if FORCES {
+                debug::trace_forced(ctx, *test);
+            }
             halt::region(ctx, region, HaltCause::Observer(ctx.view.tree.node_at(*test)));
             run.leave();
             return Outcome::Failure;
@@ -156,14 +161,19 @@ impl WatchingSelector {
     ///
     /// If their notes `are_current`, it looks only at those whose variables have changed.
     #[inline(always)]
-    fn note(&self, ctx: &mut Context, observers: Range<usize>, are_current: bool) -> Option<usize> {
+    fn note<const FORCES: bool>(
+        &self,
+        ctx: &mut Context,
+        observers: Range<usize>,
+        are_current: bool,
+    ) -> Option<usize> {
         let (notes, mut fired) = (ctx.view.notes(), None);
         for (observer, (_, reads)) in observers.clone().zip(&self.observers[observers]) {
             if are_current && !ctx.has_changed(*reads) {
                 continue;
             }
             let (holds, (word, bit)) =
-                (look_at(ctx, self.observers[observer].0), self.note_bit(observer));
+                (look_at::<FORCES>(ctx, self.observers[observer].0), self.note_bit(observer));
             let word = &notes[word];
             if holds != (word.get() & bit != 0) {
                 word.update(|notes| notes ^ bit);
@@ -175,8 +185,13 @@ impl WatchingSelector {
 
     /// [`Self::note`] for the observers before `end`. One that holds as its event arrives has begun to.
     #[inline]
-    fn note_earlier(&self, ctx: &mut Context, end: usize, are_current: bool) -> Option<usize> {
-        let fired = self.note(ctx, 0..end, are_current);
+    fn note_earlier<const FORCES: bool>(
+        &self,
+        ctx: &mut Context,
+        end: usize,
+        are_current: bool,
+    ) -> Option<usize> {
+        let fired = self.note::<FORCES>(ctx, 0..end, are_current);
         if self.events.is_empty() {
             fired
         } else {
@@ -199,30 +214,30 @@ impl WatchingSelector {
     }
 
     #[inline(never)]
-    fn note_branch(&self, ctx: &mut Context, branch: usize) {
-        self.note(ctx, self.branches[branch].observers.clone(), false);
+    fn note_branch<const FORCES: bool>(&self, ctx: &mut Context, branch: usize) {
+        self.note::<FORCES>(ctx, self.branches[branch].observers.clone(), false);
     }
 
     #[inline(never)]
-    pub fn execute(&self, ctx: &mut Context, op: &Op) -> Outcome {
+    pub fn execute<const FORCES: bool>(&self, ctx: &mut Context, op: &Op) -> Outcome {
         let (_, is_start) = ctx.view.enter::<()>(op);
         let branches = ctx.view.program().children_of(op);
         // The branches share a cursor.
         let all = Region { end: branches[branches.len() - 1].end, ..branches[0] };
         let Some(node) = ctx.view.running_in(&all).filter(|_| !is_start) else {
             forward::wake(ctx, op);
-            return self.go_on(ctx, op, 0);
+            return self.go_on::<FORCES>(ctx, op, 0);
         };
         let running = branches.partition_point(|branch| branch.end <= node);
         let Branch { observers, earlier_reads } = &self.branches[running];
         let is_current = forward::wake(ctx, op);
         if (!is_current || ctx.has_changed(*earlier_reads))
-            && let Some(fired) = self.note_earlier(ctx, observers.start, is_current)
-            && let Some((branch, status)) = self.go_back(ctx, branches, fired, running)
+            && let Some(fired) = self.note_earlier::<FORCES>(ctx, observers.start, is_current)
+            && let Some((branch, status)) = self.go_back::<FORCES>(ctx, branches, fired, running)
         {
             return self.conclude(ctx, op, branch, status);
         }
-        self.go_on(ctx, op, running)
+        self.go_on::<FORCES>(ctx, op, running)
     }
 
     /// Goes on from the end of a branch that was ticked without a call of the Selector.
@@ -238,14 +253,14 @@ impl WatchingSelector {
         if status != Status::Failure {
             return self.conclude(ctx, op, branch, status);
         }
-        self.note_branch(ctx, branch);
-        self.go_on(ctx, op, branch + 1)
+        self.note_branch::<false>(ctx, branch);
+        self.go_on::<false>(ctx, op, branch + 1)
     }
 
-    fn go_on(&self, ctx: &mut Context, op: &Op, from: usize) -> Outcome {
+    fn go_on<const FORCES: bool>(&self, ctx: &mut Context, op: &Op, from: usize) -> Outcome {
         for (branch, region) in ctx.view.program().children_of(op).iter().enumerate().skip(from) {
             match run::child(ctx, region) {
-                Status::Failure => self.note_branch(ctx, branch),
+                Status::Failure => self.note_branch::<FORCES>(ctx, branch),
                 status => return self.conclude(ctx, op, branch, status),
             }
         }
@@ -263,7 +278,7 @@ impl WatchingSelector {
 
     /// Tries the branches from that of the observer `fired` on. Returns the one that took over.
     #[inline(never)]
-    fn go_back(
+    fn go_back<const FORCES: bool>(
         &self,
         ctx: &mut Context,
         branches: &[Region],
@@ -287,7 +302,7 @@ impl WatchingSelector {
                         });
                         return Some((branch, status));
                     }
-                    self.note_branch(ctx, branch);
+                    self.note_branch::<FORCES>(ctx, branch);
                 }
                 None
             };
@@ -307,20 +322,21 @@ impl WatchingSelector {
 
 /// Whether an observer holds.
 #[inline]
-fn look_at(ctx: &mut Context, observer: u32) -> bool {
+fn look_at<const FORCES: bool>(ctx: &mut Context, observer: u32) -> bool {
     let op = &ctx.view.ops[observer as usize];
-    if let Instruction::Compare { test, .. } = &op.instruction
+    if !FORCES
+        && let Instruction::Compare { test, .. } = &op.instruction
         && let Some(holds) = test.holds(ctx)
     {
         return holds;
     }
-    look_closely(ctx, op)
+    look_closely::<FORCES>(ctx, op)
 }
 
 #[inline(never)]
-fn look_closely(ctx: &mut Context, op: &Op) -> bool {
+fn look_closely<const FORCES: bool>(ctx: &mut Context, op: &Op) -> bool {
     let caller = ctx.current;
-    let holds = holds(ctx, op);
+    let holds = holds::<FORCES>(ctx, op);
     ctx.current = caller;
     if holds.is_none() {
         // A fault is reported at each look, so the next one cannot be skipped.
@@ -331,22 +347,25 @@ fn look_closely(ctx: &mut Context, op: &Op) -> bool {
 
 /// `None` after a fault, which fails the whole test.
 #[inline]
-fn holds(ctx: &mut Context, op: &Op) -> Option<bool> {
+fn holds<const FORCES: bool>(ctx: &mut Context, op: &Op) -> Option<bool> {
+    if FORCES && let Some(holds) = debug::forced_result(ctx, op) {
+        return Some(holds);
+    }
     let compiled = match &op.instruction {
-        Instruction::Route(flow) => return all_hold(ctx, op, *flow),
+        Instruction::Route(flow) => return all_hold::<FORCES>(ctx, op, *flow),
         Instruction::Compare { test, .. } => test.holds(ctx),
         Instruction::Evaluate(test, _) => test.holds(ctx),
         Instruction::Constant(holds) => Some(*holds),
         _ => None,
     };
-    compiled.or_else(|| ask(ctx, op))
+    compiled.or_else(|| ask::<FORCES>(ctx, op))
 }
 
 #[inline(never)]
-fn all_hold(ctx: &mut Context, op: &Op, flow: Flow) -> Option<bool> {
+fn all_hold<const FORCES: bool>(ctx: &mut Context, op: &Op, flow: Flow) -> Option<bool> {
     let (program, mut answer) = (ctx.view.program(), false);
     for child in NodeInfo::children_of(&program.nodes, op.node()) {
-        answer = holds(ctx, &program.ops[child as usize])?;
+        answer = holds::<FORCES>(ctx, &program.ops[child as usize])?;
         if answer != (flow == Flow::Sequence) {
             break;
         }
@@ -355,11 +374,11 @@ fn all_hold(ctx: &mut Context, op: &Op, flow: Flow) -> Option<bool> {
 }
 
 #[inline(never)]
-fn ask(ctx: &mut Context, op: &Op) -> Option<bool> {
+fn ask<const FORCES: bool>(ctx: &mut Context, op: &Op) -> Option<bool> {
     ctx.current = Current::passive(op.node());
     if let Instruction::SubTreeArgs(args) = &op.instruction {
         return match args.write(ctx) {
-            Ok(()) => all_hold(ctx, op, Flow::Pass),
+            Ok(()) => all_hold::<FORCES>(ctx, op, Flow::Pass),
             Err(error) => (run::fail(ctx, error) != Outcome::Fault).then_some(false),
         };
     }

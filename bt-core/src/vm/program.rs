@@ -52,6 +52,8 @@ pub(crate) struct About {
     pub warnings: Diagnostics,
     /// For a dynamic subtree: the path of its SubTree node.
     pub path_above: Option<String>,
+    /// In order: each node that names a variable, with that variable's slot.
+    pub uses: Box<[(u32, u32)]>,
 }
 
 /// What a node does when a tick reaches it.

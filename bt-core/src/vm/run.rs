@@ -11,7 +11,7 @@ use super::runner::{Outcome, Runner, Tester};
 use super::tracer::{HaltCause, TraceEvent};
 use super::tree::NodeInfo;
 use super::variables::{EVENTS, Mask, POLLED};
-use super::{Sleep, forward, halt};
+use super::{Sleep, debug, forward, halt};
 use crate::format::meta::Flow;
 use crate::{Context, Fault, NodeError, Status};
 
@@ -83,18 +83,19 @@ fn run_carefully(ctx: &mut Context, region: &Region) -> Status {
         if op.acts {
             halt::interrupted(ctx);
         }
-        if ctx.is_traced() {
+        let outcome = if ctx.is_traced() {
             let node = ctx.node();
             ctx.agent.trace(&if ctx.view.is_running(op) {
                 TraceEvent::Resume { node }
             } else {
                 TraceEvent::Start { node }
             });
-        }
-        let outcome = execute_other(ctx, op);
-        if ctx.is_traced() {
+            let outcome = debug::execute(ctx, op);
             trace_outcome(ctx, op.node(), outcome);
-        }
+            outcome
+        } else {
+            execute_other(ctx, op)
+        };
         let Some(next) = op.next.get(outcome as usize) else {
             ctx.is_busy |= !ctx.current.sleeps;
             return Status::Running;
@@ -135,8 +136,8 @@ fn execute_other(ctx: &mut Context, op: &Op) -> Outcome {
         },
         Instruction::Forward(runner) => forward::call(ctx, op, &**runner),
         Instruction::SubTreeArgs(args) => args.execute(ctx, op),
-        Instruction::GuardedSequence(sequence) => sequence.execute(ctx, op),
-        Instruction::WatchingSelector(selector) => selector.execute(ctx, op),
+        Instruction::GuardedSequence(sequence) => sequence.execute::<false>(ctx, op),
+        Instruction::WatchingSelector(selector) => selector.execute::<false>(ctx, op),
         Instruction::DynamicSubTree(runner) => runner.call(ctx, op),
         Instruction::Constant(success) => (*success).into(),
         // No loop gets as far as this with either.

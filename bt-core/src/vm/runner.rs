@@ -34,6 +34,7 @@ pub(super) trait Runner: Any + Send + Sync {
     fn halt(&self, ctx: &mut Context, op: &Op);
     fn allows(&self, ctx: &Context, op: &Op) -> NodeResult<bool>;
     fn score(&self, ctx: &Context) -> NodeResult<f64>;
+    fn deadline(&self, ctx: &Context, op: &Op) -> Option<f64>;
     fn follow_children(&self, state: &mut dyn AnyState, moves: &ChildMoves) -> bool;
 }
 
@@ -126,6 +127,10 @@ impl<T: NodeExecutor> Runner for Executes<T> {
 
     fn score(&self, ctx: &Context) -> NodeResult<f64> {
         self.0.score(ctx)
+    }
+
+    fn deadline(&self, ctx: &Context, op: &Op) -> Option<f64> {
+        ctx.view.peek(op, |state| self.0.deadline(ctx, state?))
     }
 
     fn follow_children(&self, state: &mut dyn AnyState, moves: &ChildMoves) -> bool {

@@ -107,6 +107,8 @@ pub enum TraceEvent<'a> {
         name: &'a str,
         /// Whether it is private to a subtree.
         private: bool,
+        /// The [use of a subtree](NodeRef::scope) that it is private to. Otherwise it is empty.
+        scope: &'a str,
         /// Its new value, or `None` if it is now unset.
         value: Option<&'a Value>,
         /// The node that wrote it, unless the change came from outside the tree.

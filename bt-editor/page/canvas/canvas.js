@@ -1,5 +1,6 @@
 // Keeps the drawn cards in step with the tree. Only those in view exist, and only changed ones are redrawn.
 
+import { badgesIn } from "../run/gauges.js";
 import { countsIn } from "../run/states.js";
 import { state } from "../state.js";
 import { byId, h, patch, render } from "../ui/dom.js";
@@ -26,6 +27,7 @@ export function drawCanvas() {
     const [layout, { x, y, zoom }, view] = [layoutOf(tab), cameraOf(tab), viewport()];
     const marks = marksOf(tab, layout);
     const counts = state.session ? countsIn(state.session, tab) : new Map();
+    const badges = state.session ? badgesIn(state.session, tab) : new Map();
     const isFar = zoom < FAR_ZOOM;
     world.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${zoom})`;
     canvas.classList.toggle("sideways", layout.sideways);
@@ -38,7 +40,7 @@ export function drawCanvas() {
       y + box.y * zoom < view.height + OVERSCAN;
     for (const card of isFar ? [] : layout.cards.filter(isInView)) {
       stale.delete(card.node.uid);
-      drawCard(card, marks, counts.get(card.node.uid), tab.isEditable && !card.node.origin);
+      drawCard(card, marks, badges, counts.get(card.node.uid), tab.isEditable && !card.node.origin);
     }
     drawParking(layout.parking);
     render(
@@ -70,13 +72,16 @@ function drawParking(box) {
 /**
  * @param {Card} card
  * @param {Map<number, string>} marks
+ * @param {Map<number, Badge[]>} badges
  * @param {number | undefined} count Of the agents that are in it.
  * @param {boolean} isEditable
  */
-function drawCard(card, marks, count, isEditable) {
+function drawCard(card, marks, badges, count, isEditable) {
   const rowMarks = card.rows.map((row) => marks.get(row.node.uid) ?? "");
+  const rowBadges = card.rows.map((row) => badges.get(row.node.uid) ?? []);
   const shape = [
     rowMarks,
+    JSON.stringify(rowBadges),
     card.rows.map((row) => row.node.uid),
     count,
     card.role,
@@ -87,7 +92,9 @@ function drawCard(card, marks, count, isEditable) {
   const look = [`${shape} ${card.node.children.length} ${card.children.length}`, ...card.rows.map((row) => row.lines)];
   let entry = drawn.get(card.node.uid);
   if (!entry || look.some((part, index) => part !== entry?.look[index])) {
-    const element = /** @type {HTMLElement} */ (patch(entry?.element, cardView(card, rowMarks, count, isEditable)));
+    const element = /** @type {HTMLElement} */ (
+      patch(entry?.element, cardView(card, rowMarks, rowBadges, count, isEditable))
+    );
     element.style.width = `${card.width}px`;
     entry = { element, look, place: entry?.place ?? "" };
     drawn.set(card.node.uid, entry);

@@ -10,12 +10,15 @@ const ABORTS = { self: "self", "lower-priority": "lower", both: "both" };
 /**
  * @param {Card} card
  * @param {string[]} marks For each row, the classes that show its passing state.
+ * @param {Badge[][]} badges For each row, its live values.
  * @param {number | undefined} count Of the agents that are in it.
  * @param {boolean} isEditable
  */
-export function cardView(card, marks, count, isEditable) {
+export function cardView(card, marks, badges, count, isEditable) {
   const firstDisabled = card.underDisabled ? 0 : card.rows.findIndex((row) => row.node.json.disabled);
-  const rows = card.rows.map((row, index) => rowView(row, marks[index], firstDisabled >= 0 && index >= firstDisabled));
+  const rows = card.rows.map((row, index) =>
+    rowView(row, marks[index], badges[index], firstDisabled >= 0 && index >= firstDisabled),
+  );
   const canFold = card.node.children.length > 0;
   const fold = { "data-action": "fold", "aria-label": card.hidden ? "Expand" : "Collapse", tabindex: -1 };
   return h(
@@ -57,9 +60,10 @@ export function cardView(card, marks, count, isEditable) {
 /**
  * @param {Row} row
  * @param {string} marks
+ * @param {Badge[]} badges
  * @param {boolean} isOff
  */
-function rowView({ node, lines, height }, marks, isOff) {
+function rowView({ node, lines, height }, marks, badges, isOff) {
   const meta = metaOf(node);
   const aborts = member(ABORTS, String(node.json.abortType));
   const severity = marks.match(/error|warning/)?.[0];
@@ -95,6 +99,7 @@ function rowView({ node, lines, height }, marks, isOff) {
     h(
       "div.flags",
       {},
+      badges.map(({ kind, text, title }) => h("span.gauge", { "data-gauge": kind, title }, text)),
       aborts && h("span.aborts", { title: `Aborts: ${node.json.abortType}` }, icon("abort"), aborts),
       severity && h("span.flag", { class: severity }, "!"),
     ),

@@ -71,7 +71,7 @@ export class Live extends Session {
     if (news.watch !== this.#watch) this.rewind();
     [this.#watch, this.#next] = [news.watch, news.next];
     this.append(news.frames, MOST_FRAMES);
-    this.variablesNow = news.variables;
+    [this.present, this.forced] = [news.present, new Map(news.forced)];
     this.counts = new Map(
       news.counts.map((/** @type {number} */ count, /** @type {number} */ at) => [news.countsFrom + at, count]),
     );
@@ -111,5 +111,13 @@ export class Live extends Session {
   async send(name, payload) {
     await call("game/order", { send: { name, value: payload } });
     toast(`Sent ${name}`);
+  }
+
+  /**
+   * @param {number[]} nodes
+   * @param {boolean | null} succeeds
+   */
+  async force(nodes, succeeds) {
+    await call("game/order", { force: { nodes, succeeds } });
   }
 }

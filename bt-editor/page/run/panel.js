@@ -8,6 +8,7 @@ import { segmented, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon, nodeIcon } from "../ui/icons.js";
 import { breakpointList } from "./breakpoints.js";
+import { forcedList } from "./forcing.js";
 import { Live } from "./live.js";
 import { Sandbox } from "./sandbox.js";
 import { saveLiveTrace } from "./traces.js";
@@ -25,12 +26,28 @@ export function runPanel(session) {
   if (session instanceof Live)
     return [
       ...agentList(session),
-      h("div.scroll.controls", {}, crowdForm(session), breakpointList(true), eventForm(session), traceButton(session)),
+      h(
+        "div.scroll.controls",
+        {},
+        crowdForm(session),
+        forcedList(session),
+        breakpointList(true),
+        eventForm(session),
+        traceButton(session),
+      ),
     ];
   if (!(session instanceof Sandbox)) return [];
   const canSave = session.frames.some(({ tick }) => tick > 0);
   return [
-    h("div.scroll", {}, mockList(session), breakpointList(false), eventForm(session), settings(session)),
+    h(
+      "div.scroll",
+      {},
+      mockList(session),
+      forcedList(session),
+      breakpointList(false),
+      eventForm(session),
+      settings(session),
+    ),
     h(
       "div.block",
       {},
@@ -107,7 +124,7 @@ function traceButton(live) {
 
 /** @param {Sandbox} sandbox */
 function mockList(sandbox) {
-  const mocks = Object.entries(sandbox.mocks).filter(([, { kind }]) => kind !== "service");
+  const mocks = Object.entries(sandbox.mocks).filter(([, { kind }]) => /action|condition/.test(kind));
   mocks.sort(([, a], [, b]) => b.kind.localeCompare(a.kind));
   return (
     mocks.length > 0 &&

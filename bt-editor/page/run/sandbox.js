@@ -7,6 +7,7 @@ import { save, writeNew } from "../files/saving.js";
 import { changed, state } from "../state.js";
 import { askText, toast } from "../ui/dialog.js";
 import { Session } from "./session.js";
+import { splitKey } from "./variables.js";
 
 /** @import { Tab } from "../model/tab.js" */
 
@@ -48,9 +49,12 @@ export class Sandbox extends Session {
     return done;
   }
 
-  /** @param {boolean} [keepsVariables] Whether the variables that the user set are set again. */
+  /** @param {boolean} [keepsVariables] Whether what the user set and forced is so again. */
   async restart(keepsVariables = false) {
     if (!keepsVariables) this.#set.clear();
+    // After an edit, nodes and the uses of subtrees have other numbers.
+    const isSameTree = keepsVariables && !this.tabs.some((tab) => this.isBehind(tab));
+    const forced = isSameTree ? [...this.forced] : [];
     await this.#inTurn(async () => {
       const { mocks, seed, dt } = this;
       const run = await call("simulation/start", { ...drafts(this.tab), mocks, seed, dt });
@@ -58,9 +62,11 @@ export class Sandbox extends Session {
       this.begin();
       await this.adopt(run.program);
       this.rewind();
+      this.forced.clear();
       this.append([run.frame], MOST_FRAMES);
     });
-    for (const [name, value] of this.#set) await this.set(name, value);
+    for (const [key, value] of this.#set) if (isSameTree || !splitKey(key).scope) await this.set(key, value);
+    for (const [node, succeeds] of forced) await this.force([node], succeeds);
   }
 
   reconnect() {
@@ -110,7 +116,7 @@ export class Sandbox extends Session {
    */
   async set(name, value) {
     await this.#inTurn(async () => {
-      this.variablesNow = await call("simulation/set", { id: this.#id, name, value });
+      this.present = await call("simulation/set", { id: this.#id, name, value });
       this.#set.set(name, value);
       changed();
     });
@@ -123,6 +129,16 @@ export class Sandbox extends Session {
   async send(name, payload) {
     await this.#inTurn(() => call("simulation/send", { id: this.#id, name, value: payload }));
     toast(`The next tick sees ${name}`);
+  }
+
+  /**
+   * @param {number[]} nodes
+   * @param {boolean | null} succeeds
+   */
+  async force(nodes, succeeds) {
+    await this.#inTurn(() => call("simulation/force", { id: this.#id, nodes, succeeds }));
+    for (const node of nodes) succeeds === null ? this.forced.delete(node) : this.forced.set(node, succeeds);
+    changed();
   }
 
   async saveScenario() {

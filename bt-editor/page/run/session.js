@@ -23,8 +23,10 @@ export class Session {
   isPlaying = false;
   /** How many of the pinned tick's events have happened. Null shows its end. @type {number | null} */
   cursor = null;
-  /** The variables, if they were changed after the newest tick. @type {JsonObject | null} */
-  variablesNow = null;
+  /** How things stand, if they were changed after the newest tick. @type {{variables: JsonObject, gauges: Gauge[]} | null} */
+  present = null;
+  /** By node, whether it is forced to succeed or to fail. @type {Map<number, boolean>} */
+  forced = new Map();
   /** What hit the breakpoint that stopped the run. @type {{on: string, node?: number, variable?: string} | null} */
   stoppedAt = null;
   /** Whether the game has gone, and may come back. */
@@ -65,9 +67,14 @@ export class Session {
 
   /** The variables at the moment in view. @returns {JsonObject} */
   get variables() {
-    if (this.cursor === null) return (!this.pinned && this.variablesNow) || (this.frame?.variables ?? {});
+    if (this.cursor === null) return (!this.pinned && this.present?.variables) || (this.frame?.variables ?? {});
     const changes = this.events.flatMap(({ name, value }) => (name === undefined ? [] : [[name, value]]));
     return { ...this.frames[this.index - 1]?.variables, ...Object.fromEntries(changes) };
+  }
+
+  /** What the nodes would answer at the moment in view. In the middle of a tick that is not known. */
+  get gauges() {
+    return this.cursor === null ? (((!this.pinned && this.present) || this.frame)?.gauges ?? []) : [];
   }
 
   /** The tabs that show its trees, open or not. */
@@ -126,7 +133,7 @@ export class Session {
 
   /** Forgets the ticks so far. */
   rewind() {
-    [this.frames, this.pinned, this.cursor, this.stoppedAt, this.variablesNow] = [[], null, null, null, null];
+    [this.frames, this.pinned, this.cursor, this.stoppedAt, this.present] = [[], null, null, null, null];
   }
 
   /**
@@ -138,7 +145,7 @@ export class Session {
     // A tick in view is not pushed out, up to a point.
     this.frames = [...this.frames, ...frames].slice(this.pinned ? -10 * most : -most);
     if (this.pinned && !this.frames.includes(this.pinned)) [this.pinned, this.cursor] = [this.frames[0], null];
-    this.variablesNow = null;
+    this.present = null;
     this.#follow();
     changed();
   }
@@ -250,6 +257,12 @@ export class Session {
    * @param {Json} _payload
    */
   async send(_name, _payload) {}
+
+  /**
+   * @param {number[]} _nodes
+   * @param {boolean | null} _succeeds Null lets them run again.
+   */
+  async force(_nodes, _succeeds) {}
 }
 
 /**

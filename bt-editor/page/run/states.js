@@ -48,6 +48,11 @@ export function statesIn(session, tab) {
       if (holds !== undefined) mark(by, (holds ? "succeeded" : "failed") + age);
     }
   }
+  // A tick from earlier does not stay on a condition that no longer holds.
+  for (const { node, holds } of session.gauges) {
+    const uid = drawnAs(session, tab, node) ?? 0;
+    if (holds === false && states.get(uid) === "succeeded earlier") states.delete(uid);
+  }
   for (const node of session.running) mark(node, "running");
   const stop = drawnAs(
     session,

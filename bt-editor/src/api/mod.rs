@@ -109,6 +109,7 @@ impl Api {
             "simulation/start" => write(self.start(read(body)?, read(body)?)?),
             "simulation/step" => write(self.step(read(body)?, read(body)?)?),
             "simulation/set" => write(self.set(read(body)?, read(body)?)?),
+            "simulation/force" => write(self.force(read(body)?, read(body)?)?),
             "simulation/send" => write(self.send(read(body)?, read(body)?)?),
             "simulation/save" => write(self.save_run(read(body)?, read(body)?, read(body)?)?),
             "trace" => write(self.trace(read(body)?)?),

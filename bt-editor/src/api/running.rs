@@ -10,7 +10,7 @@ use crate::draft::{Drafts, first_error};
 use crate::game::Order;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
-use crate::run::{Frame, Mocks, Program, Replay, Setup, Simulation, Trigger, Variables, Wanted};
+use crate::run::{Frame, Mocks, Present, Program, Replay, Setup, Simulation, Trigger, Wanted};
 use crate::saving::{Outcome, Target, save_scenario};
 use crate::shelf;
 
@@ -54,6 +54,13 @@ pub(super) struct Named {
 }
 
 #[derive(Deserialize)]
+pub(super) struct Forcing {
+    nodes: Vec<usize>,
+    /// `None` lets them run again.
+    succeeds: Option<bool>,
+}
+
+#[derive(Deserialize)]
 pub(super) struct Condition {
     pub text: String,
 }
@@ -88,6 +95,7 @@ pub(super) enum Wish {
     Step {},
     Set(Named),
     Send(Named),
+    Force(Forcing),
 }
 
 impl Api {
@@ -130,8 +138,12 @@ impl Api {
         })
     }
 
-    pub(super) fn set(&self, id: Id, Named { name, value }: Named) -> Answer<Variables> {
+    pub(super) fn set(&self, id: Id, Named { name, value }: Named) -> Answer<Present> {
         self.in_simulation(id, |simulation| simulation.set(name, self.value(&value)?))
+    }
+
+    pub(super) fn force(&self, id: Id, Forcing { nodes, succeeds }: Forcing) -> Answer<()> {
+        self.in_simulation(id, |simulation| simulation.force(&nodes, succeeds))
     }
 
     pub(super) fn send(&self, id: Id, Named { name, value }: Named) -> Answer<()> {
@@ -177,6 +189,9 @@ impl Api {
                 let key = agent.parse().map_err(|_| Refusal::new("There is no such agent."))?;
                 lock(&self.desk).pick(key);
                 return Ok(());
+            }
+            Wish::Force(Forcing { nodes, succeeds }) => {
+                Order::Force(lock(&self.viewer).ids_of(&nodes), succeeds)
             }
             Wish::Pause {} => Order::Pause,
             Wish::Resume {} => Order::Resume,

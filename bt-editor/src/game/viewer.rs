@@ -13,7 +13,7 @@ use super::{Desk, Roster};
 use crate::folder::Folder;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
-use crate::run::{Breakpoint, Frame, Program, Reel, Trigger, Variables, Wanted};
+use crate::run::{Breakpoint, Frame, Present, Program, Reel, Trigger, Wanted};
 
 /// As many as the page's timeline keeps.
 const MAX_SAVED_TICKS: usize = 1800;
@@ -61,7 +61,10 @@ pub(crate) struct News {
     program: Option<Program>,
     frames: Vec<Frame>,
     is_paused: bool,
-    variables: Option<Variables>,
+    /// Set while it is paused.
+    present: Option<Present>,
+    /// Each forced node, and whether it succeeds.
+    forced: Vec<(usize, bool)>,
     stopped_at: Option<Trigger<usize>>,
     notices: Vec<String>,
 }
@@ -80,6 +83,7 @@ impl Viewer {
             self.compiled = (poll.breakpoints, compiled);
         }
         let (mut news, mut ticks, mut stopped_at) = (News::default(), Ticks::default(), None);
+        let (mut paused, mut forced) = Default::default();
         {
             let desk = &mut *lock(desk);
             desk.filter = poll.filter.to_lowercase();
@@ -95,8 +99,8 @@ impl Viewer {
                 ticks = watch.take_news();
                 (news.watch, news.agent, news.label) =
                     (watch.serial, Some(watch.key.to_string()), watch.label.clone());
-                (stopped_at, news.variables) =
-                    (watch.stopped_at.clone(), watch.paused_variables.clone());
+                (stopped_at, paused, forced) =
+                    (watch.stopped_at.clone(), watch.paused.clone(), watch.forced.clone());
             }
         }
         if self.serial != news.watch {
@@ -114,7 +118,12 @@ impl Viewer {
                 .range(self.frames.len().saturating_sub(unseen)..)
                 .cloned()
                 .collect(),
-            is_paused: news.variables.is_some(),
+            is_paused: paused.is_some(),
+            present: paused.map(|(now, sample)| sample.present(&now, program)),
+            forced: forced
+                .into_iter()
+                .filter_map(|(node, succeeds)| Some((program.number_of(node)?, succeeds)))
+                .collect(),
             stopped_at: stopped_at.and_then(|trigger| trigger.numbered(program)),
             counts_from: program.number_of(NodeId(self.reel.moment.tree, 0)),
             ..news
@@ -123,7 +132,7 @@ impl Viewer {
 
     fn take_in(
         &mut self,
-        Ticks { trace, globals }: Ticks,
+        Ticks { trace, samples }: Ticks,
         library: &Library,
         folder: &Folder,
     ) -> Answer<()> {
@@ -134,9 +143,8 @@ impl Viewer {
             self.trace.start = trace.start.clone();
         }
         self.reel.moment = trace.start;
-        for (tick, globals) in trace.ticks.iter().zip(globals) {
-            self.reel.globals.clone_from(&globals);
-            self.frames.push_back(self.reel.advance(tick));
+        for (tick, sample) in trace.ticks.iter().zip(samples) {
+            self.frames.push_back(self.reel.advance(tick, &sample));
         }
         self.frames.drain(..self.frames.len().saturating_sub(MOST_TICKS));
         self.next += trace.ticks.len();
@@ -147,6 +155,10 @@ impl Viewer {
         let excess = kept.ticks.len().saturating_sub(MAX_SAVED_TICKS);
         kept.ticks.drain(..excess).for_each(|dropped| kept.start.advance(&dropped));
         Ok(())
+    }
+
+    pub fn ids_of(&self, nodes: &[usize]) -> Vec<NodeId> {
+        nodes.iter().filter_map(|node| self.reel.program.id_of(*node)).collect()
     }
 
     /// Returns the text of a trace file with the last ticks.

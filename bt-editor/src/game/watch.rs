@@ -1,14 +1,13 @@
 //! The game's side of watching one agent: it collects ticks, and carries out the page's orders.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bt_core::json::Json;
-use bt_core::trace::{Moment, Recorder, Trace, TraceTick};
+use bt_core::trace::{Moment, NodeId, Recorder, Trace, TraceTick};
 use bt_core::{Agent, Tree};
 
-use crate::run::{Breakpoint, Trigger, Variables, all_variables, globals_of, shown};
+use crate::run::{Breakpoint, Sample, Trigger, split_private};
 
 /// How many ticks wait for a slow page. Older ones are dropped.
 pub(super) const MOST_TICKS: usize = 600;
@@ -19,13 +18,15 @@ pub(crate) enum Order {
     Step,
     Set(String, Json),
     Send(String, Json),
+    /// With `None` they run again.
+    Force(Vec<NodeId>, Option<bool>),
 }
 
-/// Ticks, each with the globals as they were at the visit after it. A trace does not hold those.
+/// Ticks, each with a sample from the visit after it.
 #[derive(Default)]
 pub(super) struct Ticks {
     pub trace: Trace,
-    pub globals: VecDeque<Arc<Variables>>,
+    pub samples: VecDeque<Sample>,
 }
 
 pub(super) struct Watch {
@@ -35,12 +36,14 @@ pub(super) struct Watch {
     pub serial: u64,
     /// What the server has not collected yet.
     news: Trace,
-    globals: VecDeque<Arc<Variables>>,
+    samples: VecDeque<Sample>,
     /// How things stand after the last tick of the news.
     now: Moment,
     pub stopped_at: Option<Trigger>,
     /// Set while the agent is paused, when no tick tells of a change.
-    pub paused_variables: Option<Variables>,
+    pub paused: Option<(Moment, Sample)>,
+    /// Whether each forced node succeeds.
+    pub forced: BTreeMap<NodeId, bool>,
     pub tree: Tree,
     next_tree: u32,
     last_tick: Option<TraceTick>,
@@ -67,10 +70,11 @@ impl Watch {
             label,
             serial: 0,
             news: Trace::default(),
-            globals: VecDeque::new(),
+            samples: VecDeque::new(),
             now: Moment::default(),
             stopped_at: None,
-            paused_variables: None,
+            paused: None,
+            forced: BTreeMap::new(),
             tree: agent.tree().clone(),
             next_tree: 0,
             last_tick: None,
@@ -84,7 +88,7 @@ impl Watch {
     }
 
     /// Begins the news with how the agent stands now, as a tick in which nothing happened.
-    fn start_over(&mut self, agent: &Agent) {
+    fn start_over(&mut self, agent: &mut Agent) {
         static SERIALS: AtomicU64 = AtomicU64::new(1);
         let Some(recorder) = agent.tracer::<Recorder>() else { return };
         let mut trace = recorder.to_trace();
@@ -97,7 +101,8 @@ impl Watch {
         trace.ticks = [now].into();
         self.next_tree = trace.trees.keys().next_back().map_or(0, |last| last + 1);
         self.now = trace.start.clone();
-        self.globals = [Arc::new(shown(globals_of(agent)))].into();
+        self.samples = [Sample::of(agent)].into();
+        self.stop_forcing(agent);
         (self.news, self.tree, self.stopped_at) = (trace, agent.tree().clone(), None);
         self.serial = SERIALS.fetch_add(1, Ordering::Relaxed);
     }
@@ -110,7 +115,7 @@ impl Watch {
     pub fn take_news(&mut self) -> Ticks {
         let trace = std::mem::take(&mut self.news);
         self.news.start = self.now.clone();
-        Ticks { trace, globals: std::mem::take(&mut self.globals) }
+        Ticks { trace, samples: std::mem::take(&mut self.samples) }
     }
 
     pub fn stop_at(&mut self, hit: Trigger, agent: &mut Agent) {
@@ -119,10 +124,17 @@ impl Watch {
     }
 
     pub fn is_at_breakpoint(&self) -> bool {
-        self.has_hit && self.paused_variables.is_some()
+        self.has_hit && self.paused.is_some()
     }
 
-    pub fn release(self, agent: &mut Agent) {
+    fn stop_forcing(&mut self, agent: &mut Agent) {
+        if !std::mem::take(&mut self.forced).is_empty() {
+            agent.force_results([]);
+        }
+    }
+
+    pub fn release(mut self, agent: &mut Agent) {
+        self.stop_forcing(agent);
         if self.has_paused {
             agent.resume();
         }
@@ -150,8 +162,10 @@ impl Watch {
         let fresh =
             agent.tracer().map_or(0, |recorder: &Recorder| self.collect(recorder.recorded()));
         if fresh > 0 {
-            self.globals.extend(std::iter::repeat_n(Arc::new(shown(globals_of(agent))), fresh));
-            self.globals.drain(..self.globals.len().saturating_sub(self.news.ticks.len()));
+            let sample = Sample::of(agent);
+            self.samples
+                .extend(std::iter::repeat_n(sample.without_readings(), fresh - 1).chain([sample]));
+            self.samples.drain(..self.samples.len().saturating_sub(self.news.ticks.len()));
         }
         let ticks = self.news.ticks.range(self.news.ticks.len().saturating_sub(fresh)..);
         match Breakpoint::first_hit(breakpoints, ticks.flat_map(|tick| &tick.entries), agent) {
@@ -162,7 +176,14 @@ impl Watch {
         let notices =
             orders.into_iter().filter_map(|order| self.obey(order, agent).err()).collect();
         self.stopped_at = self.stopped_at.take().filter(|_| agent.is_paused());
-        self.paused_variables = agent.is_paused().then(|| shown(all_variables(agent)));
+        if !agent.is_paused() {
+            // A pause ends a sleep. Asleep, its clock and its timers would stand still in the page.
+            agent.pause();
+            agent.resume();
+            self.paused = None;
+        } else if let Some(now) = agent.tracer().map(Recorder::now) {
+            self.paused = Some((now, Sample::of(agent)));
+        }
         notices
     }
 
@@ -206,9 +227,21 @@ impl Watch {
             }
             Order::Set(name, json) => {
                 let value_type = agent.tree().variable(&name).map(|one| one.value_type());
-                agent
-                    .set(&name, json.to_value_as(value_type.unwrap_or_default()))
-                    .map_err(|error| format!("That was refused: {error}."))?;
+                let value = json.to_value_as(value_type.unwrap_or_default());
+                let written = match split_private(&name) {
+                    Some((scope, name)) => agent.set_private(scope, name, value),
+                    None => agent.set(&name, value),
+                };
+                written.map_err(|error| format!("That was refused: {error}."))?;
+            }
+            Order::Force(nodes, succeeds) => {
+                self.forced.retain(|node, _| !nodes.contains(node));
+                let own = nodes.into_iter().filter(|node| node.0 == self.now.tree);
+                self.forced.extend(own.filter_map(|node| Some((node, succeeds?))));
+                let forced = self.forced.iter();
+                agent.force_results(forced.filter_map(|(node, succeeds)| {
+                    Some((self.tree.node(node.1 as usize)?, *succeeds))
+                }));
             }
             Order::Send(name, payload) => agent.send(name, payload.to_value()),
         }

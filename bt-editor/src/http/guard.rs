@@ -1,7 +1,7 @@
 //! Who may talk to the server: only a page that was opened at its printed address.
 
+use hyper::HeaderMap;
 use hyper::header::{HOST, ORIGIN};
-use hyper::{HeaderMap, StatusCode};
 
 use super::Address;
 use crate::refusal::{Answer, Refusal};
@@ -35,17 +35,11 @@ impl Guard {
         Ok(())
     }
 
-    /// Returns what follows the token in the path.
-    pub fn admit<'p>(&self, path: &'p str) -> Answer<&'p str> {
+    /// Returns what follows the token in the path, if it has the token.
+    pub fn admit<'p>(&self, path: &'p str) -> Option<&'p str> {
         let path = path.strip_prefix('/').unwrap_or(path);
         let (token, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
-        if !is_equal_in_constant_time(token, &self.token) {
-            return Err(Refusal::with_status(
-                StatusCode::UNAUTHORIZED,
-                "Open the whole address that the editor printed.",
-            ));
-        }
-        Ok(rest)
+        is_equal_in_constant_time(token, &self.token).then_some(rest)
     }
 
     fn is_own(&self, host: &str) -> bool {

@@ -30,10 +30,7 @@ pub(super) async fn to(request: Request<Incoming>, guard: &Guard, api: Arc<Api>)
 async fn route(request: Request<Incoming>, guard: &Guard, api: Arc<Api>) -> Answer<Reply> {
     let (head, body) = request.into_parts();
     guard.check_sender(&head.headers)?;
-    if head.uri.path() == "/run" {
-        return Ok(reply("text/plain", api.address.run.clone()));
-    }
-    let path = guard.admit(head.uri.path())?;
+    let Some(path) = guard.admit(head.uri.path()) else { return Ok(wrong_token(&api.address.run)) };
     match (head.method, path.strip_prefix("/api/")) {
         (Method::POST, Some(name)) => {
             let (name, body) = (name.to_string(), read(body).await?);
@@ -82,6 +79,18 @@ fn page_file(name: &str) -> Answer<Reply> {
         _ => "text/javascript; charset=utf-8",
     };
     Ok(reply(content_type, *text))
+}
+
+/// Names the run, from which a page of an earlier one works out the token. The id is random, and is
+/// of no use without the secret.
+fn wrong_token(run: &str) -> Reply {
+    let mut reply =
+        reply("text/plain; charset=utf-8", "Open the whole address that the editor printed.");
+    *reply.status_mut() = StatusCode::FORBIDDEN;
+    if let Ok(run) = HeaderValue::from_str(run) {
+        reply.headers_mut().insert("bt-run", run);
+    }
+    reply
 }
 
 /// Without its last slash, the page's relative addresses would lose the token.

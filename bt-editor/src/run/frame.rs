@@ -1,17 +1,15 @@
 //! One tick, with its events in a designer's words.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use bt_core::Status;
 use bt_core::names::{printable, quote};
-use bt_core::trace::{Entry, Moment, NodeId, TraceTick};
+use bt_core::trace::{Entry, NodeId, TraceTick};
+use bt_nodes::halts;
 use serde::Serialize;
 
-use super::{Program, halts};
+use super::sample::Gauge;
+use super::{Reel, Sample, Variables, private_key};
 
 const LONGEST_TEXT: usize = 400;
-
-pub(crate) type Variables = BTreeMap<String, serde_json::Value>;
 
 #[derive(Clone, Serialize)]
 pub(crate) struct Frame {
@@ -23,6 +21,8 @@ pub(crate) struct Frame {
     /// With the globals. Left out of a trace's frame if they are the last frame's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variables: Option<Variables>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    gauges: Vec<Gauge>,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -36,46 +36,39 @@ struct Event {
     by: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     holds: Option<bool>,
-    /// For a change of a variable that is not private: its name, and its value unless it is unset.
+    /// For a change of a variable: its key, and its value unless it is unset.
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<serde_json::Value>,
 }
 
-impl Frame {
-    /// Moves `moment` to the end of the tick. `globals` are as they were found after it.
-    pub fn advance(
-        moment: &mut Moment,
-        tick: &TraceTick,
-        globals: &Variables,
-        program: &Program,
-    ) -> Frame {
-        let mut known = moment.variables.clone();
-        known.extend(globals.clone());
+impl Reel {
+    /// Moves on to the end of the tick. `sample` was taken after it.
+    pub fn advance(&mut self, tick: &TraceTick, sample: &Sample) -> Frame {
         let mut events = Vec::new();
-        for at in 0..tick.entries.len() {
-            let Some(event) = Event::new(&tick.entries, at, &known, program) else { continue };
-            match (&event.name, &event.value) {
-                (Some(name), Some(value)) => _ = known.insert(name.clone(), value.clone()),
-                (Some(name), None) => _ = known.remove(name),
-                _ => {}
-            }
-            events.push(event);
+        for (at, entry) in tick.entries.iter().enumerate() {
+            events.extend(Event::new(&tick.entries, at, self));
+            self.moment.apply(entry);
         }
-        moment.advance(tick);
-        let mut variables = moment.variables.clone();
-        variables.extend(globals.clone());
         Frame {
             tick: tick.tick,
             time: tick.time,
             status: tick.status,
-            running: moment.running.iter().filter_map(|id| program.number_of(*id)).collect(),
+            running: self
+                .moment
+                .running
+                .iter()
+                .filter_map(|id| self.program.number_of(*id))
+                .collect(),
             events,
-            variables: Some(variables),
+            variables: Some(sample.variables(&self.moment)),
+            gauges: sample.gauges(&self.program),
         }
     }
+}
 
+impl Frame {
     /// Adds what EmitEvent sent, which a trace does not hold.
     pub fn note_emitted(&mut self, event: &bt_core::Event) {
         let text =
@@ -85,8 +78,9 @@ impl Frame {
 }
 
 impl Event {
-    /// `known` are the variables just before the entry.
-    fn new(entries: &[Entry], at: usize, known: &Variables, program: &Program) -> Option<Event> {
+    /// The reel stands just before the entry.
+    fn new(entries: &[Entry], at: usize, reel: &Reel) -> Option<Event> {
+        let program = &reel.program;
         let number = |id: Option<NodeId>| program.number_of(id?);
         let event = |kind, node, text: Option<String>| Event {
             kind,
@@ -94,11 +88,17 @@ impl Event {
             text: text.map(|text| printable(&text, LONGEST_TEXT)),
             ..Event::default()
         };
-        let change = |name: &String, is_private: bool, value: Option<&serde_json::Value>, node| {
+        let change = |name: &String,
+                      is_private: bool,
+                      scope: &str,
+                      value: Option<&serde_json::Value>,
+                      node| {
             let shown = value.map_or("unset".into(), ToString::to_string);
+            let key = if is_private { private_key(scope, name) } else { name.clone() };
             Event {
-                name: (!is_private).then(|| name.clone()),
-                value: value.filter(|_| !is_private).cloned(),
+                // The first release recorded no scope.
+                name: Some(key).filter(|_| !is_private || !scope.is_empty()),
+                value: value.cloned(),
                 ..event("change", node, Some(format!("{} is now {shown}", quote(name))))
             }
         };
@@ -108,25 +108,30 @@ impl Event {
                 event("success", Some(*node), None)
             }
             Entry::Finish { node, .. } => event("failure", Some(*node), None),
-            Entry::Halt { node, cause, by, .. } => {
-                // A wide Parallel halts many nodes in one tick, and the cause is near each.
-                const NEARBY: usize = 256;
-                let around = [
-                    &entries[at.saturating_sub(NEARBY)..at],
-                    &entries[at..entries.len().min(at + NEARBY)],
-                ];
-                let why = halts::explain(number(Some(*node))?, cause, number(*by), around, program);
-                let text = Some(why.text + &values_read_by(&why.deciders, known, program));
-                Event { by: number(*by), holds: why.holds, ..event("halt", Some(*node), text) }
+            Entry::Halt { node, by, .. } => {
+                let label = |id| {
+                    number(Some(id)).map_or("?".into(), |node| quote(&program.nodes[node].label))
+                };
+                let why = halts::explain(&reel.trace, entries, at, &reel.moment, label)?;
+                Event {
+                    by: number(*by),
+                    holds: why.holds,
+                    ..event("halt", Some(*node), Some(why.text))
+                }
             }
-            Entry::Set { name, private, value, node, .. } => {
-                change(name, *private, Some(value), *node)
+            Entry::Set { name, private, scope, value, node, .. } => {
+                change(name, *private, scope, Some(value), *node)
             }
-            Entry::Unset { name, private, node, .. } => change(name, *private, None, *node),
+            Entry::Unset { name, private, scope, node, .. } => {
+                change(name, *private, scope, None, *node)
+            }
             Entry::Received { event: name, payload, .. } => {
                 event("emit", None, Some(format!("Received {} {payload}", quote(name))))
             }
-            Entry::Decision { node, reason, .. } => event("log", Some(*node), Some(reason.clone())),
+            Entry::Decision { node, reason, .. } => {
+                let label = quote(&program.nodes[number(Some(*node))?].label);
+                event("log", Some(*node), Some(format!("{label}: {reason}")))
+            }
             Entry::Log { message, node, .. } => event("log", *node, Some(message.clone())),
             Entry::Fault { message, node, .. } => event("fault", *node, Some(message.clone())),
             Entry::Reset { .. } => {
@@ -135,13 +140,4 @@ impl Event {
             _ => return None,
         })
     }
-}
-
-/// Returns text such as " (`health` is 10)". A trace does not hold every value, and those are left out.
-fn values_read_by(nodes: &[usize], known: &Variables, program: &Program) -> String {
-    let told = |name: &String| Some(format!("{} is {}", quote(name), known.get(name)?));
-    let names: BTreeSet<_> =
-        nodes.iter().flat_map(|node| &program.nodes[*node].variables).collect();
-    let values: Vec<_> = names.into_iter().filter_map(told).collect();
-    if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) }
 }

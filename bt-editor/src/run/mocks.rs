@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bt_core::meta::{Flow, NodeKind, NodeMeta};
 use bt_core::{Registry, Status, Tree};
-use bt_nodes::mock::Mock;
+use bt_nodes::mock::{self, Given, Mock};
 use serde::{Deserialize, Serialize};
 
 use super::Program;
@@ -26,6 +26,8 @@ pub(crate) enum MockSpec {
         key: String,
     },
     Service,
+    /// For a type with children that the editor does not know.
+    Composite,
 }
 
 pub(crate) type Mocks = BTreeMap<String, MockSpec>;
@@ -38,6 +40,7 @@ impl MockSpec {
             }
             NodeKind::Condition => Some(MockSpec::Condition { key: name.into() }),
             NodeKind::Service => Some(MockSpec::Service),
+            NodeKind::Composite => Some(MockSpec::Composite),
             _ => None,
         }
     }
@@ -47,6 +50,7 @@ impl MockSpec {
             MockSpec::Action { ticks, result } => Mock::action(*ticks, *result),
             MockSpec::Condition { key } => Mock::condition_on(key),
             MockSpec::Service => Mock::service(),
+            MockSpec::Composite => Mock::composite(),
         }
     }
 }
@@ -55,29 +59,50 @@ fn of_the_game<'m>(
     metas: impl Iterator<Item = &'m NodeMeta>,
 ) -> impl Iterator<Item = (String, MockSpec)> {
     let built_in = bt_nodes::plugin().meta().clone();
-    let own =
-        metas.filter(move |meta| meta.flow.is_none() && meta.plugin.as_ref() != Some(&built_in));
+    let own = metas.filter(move |meta| {
+        let has_code = meta.flow.is_none() && meta.kind != NodeKind::Composite;
+        meta.any_config && meta.kind == NodeKind::Composite
+            || has_code && meta.plugin.as_ref() != Some(&built_in)
+    });
     own.filter_map(|meta| Some((meta.name.clone(), MockSpec::usual(&meta.name, meta.kind)?)))
 }
 
 /// A mock for each of the game's actions, conditions and services, and closures, that a tree uses.
 pub(super) fn needed_by(tree: &Tree, program: &Program, registry: &Registry) -> Mocks {
+    of_the_game(tree.nodes().map(|node| node.meta())).chain(closures(program, registry)).collect()
+}
+
+/// The same for a program that bound subtrees have added to. `registry` has the mocks.
+pub(super) fn needed_by_all(program: &Program, registry: &Registry) -> Mocks {
+    let known = program.nodes.iter().filter_map(|node| registry.get(&node.type_name));
+    let unknown = program.nodes.iter().filter(|node| registry.get(&node.type_name).is_none());
+    let unknown = unknown.filter_map(|node| {
+        Some((node.type_name.clone(), MockSpec::usual(&node.type_name, node.kind)?))
+    });
+    of_the_game(known).chain(unknown).chain(closures(program, registry)).collect()
+}
+
+fn closures(program: &Program, registry: &Registry) -> impl Iterator<Item = (String, MockSpec)> {
     let written = program.documents.iter().flat_map(|document| preorder(&document.tree));
-    let closures = written.filter_map(|node| {
+    written.filter_map(|node| {
         let meta = registry
             .get(node.get("type")?.as_str()?)
             .filter(|meta| meta.flow == Some(Flow::Named))?;
         let name = node.get("config")?.get(&meta.fields.first()?.name)?.as_str()?;
         let kind = if meta.kind == NodeKind::Decorator { NodeKind::Service } else { meta.kind };
         Some((name.to_string(), MockSpec::usual(name, kind)?))
-    });
-    of_the_game(tree.nodes().map(|node| node.meta())).chain(closures).collect()
+    })
 }
 
 /// The game's other nodes are mocked too, since a bound SubTree may reach them.
-pub(super) fn install(mocks: &Mocks, registry: &mut Registry) {
+pub(super) fn install(mocks: &Mocks, given: &Given, registry: &mut Registry) {
     let others: Mocks = of_the_game(registry.nodes()).collect();
     for (name, spec) in others.iter().chain(mocks) {
-        registry.replace(spec.to_mock().into_definition(name));
+        registry.replace(spec.to_mock().reporting_to(given).into_definition(name));
     }
+    let given = given.clone();
+    registry.set_stand_in(move |name, kind| match MockSpec::usual(name, kind) {
+        Some(spec) => spec.to_mock().reporting_to(&given).into_definition(name),
+        None => mock::stand_in(name, kind),
+    });
 }

@@ -2,22 +2,23 @@
 
 mod breakpoint;
 mod frame;
-mod halts;
 mod mocks;
 mod program;
 mod replay;
+mod sample;
 mod scenario;
 mod simulation;
 
 use std::collections::BTreeMap;
 
 pub(crate) use breakpoint::{Breakpoint, Trigger, Wanted, compile_condition};
-use bt_core::trace::{Moment, TraceTick, TraceTree};
-use bt_core::{Agent, Library, Text, Value};
-pub(crate) use frame::{Frame, Variables};
+use bt_core::Library;
+use bt_core::trace::{Moment, Trace, TraceTree};
+pub(crate) use frame::Frame;
 pub(crate) use mocks::Mocks;
 pub(crate) use program::Program;
 pub(crate) use replay::Replay;
+pub(crate) use sample::{Present, Sample, Variables, all_variables, private_key, split_private};
 pub(crate) use simulation::{Setup, Simulation};
 
 use crate::folder::Folder;
@@ -28,8 +29,8 @@ use crate::refusal::Answer;
 pub(crate) struct Reel {
     pub program: Program,
     pub moment: Moment,
-    /// The globals after the next tick. A trace file has none.
-    pub globals: Variables,
+    /// The trees of `program`, without any tick.
+    trace: Trace,
 }
 
 impl Reel {
@@ -41,27 +42,9 @@ impl Reel {
         folder: &Folder,
     ) -> Answer<bool> {
         trees.iter().try_fold(false, |grew, (number, tree)| {
-            Ok(self.program.add(*number, tree, library, folder)? || grew)
+            let is_new = self.program.add(*number, tree, library, folder)?;
+            self.trace.trees.entry(*number).or_insert_with(|| tree.clone());
+            Ok(is_new || grew)
         })
     }
-
-    pub fn advance(&mut self, tick: &TraceTick) -> Frame {
-        Frame::advance(&mut self.moment, tick, &self.globals, &self.program)
-    }
-}
-
-/// Returns the globals that are set, of the set that the agent uses: its squad's, if it has one.
-pub(crate) fn globals_of(agent: &Agent) -> BTreeMap<Text, Value> {
-    let globals = agent.globals();
-    let names = globals.declarations().iter().map(|one| one.name.as_str());
-    names.filter_map(|name| Some((name.into(), globals.get(name)?))).collect()
-}
-
-/// Returns an agent's own variables and its globals.
-pub(crate) fn all_variables(agent: &Agent) -> BTreeMap<Text, Value> {
-    globals_of(agent).into_iter().chain(agent.variables()).collect()
-}
-
-pub(crate) fn shown(variables: BTreeMap<Text, Value>) -> Variables {
-    variables.into_iter().map(|(name, value)| (name.to_string(), value.to_serde())).collect()
 }

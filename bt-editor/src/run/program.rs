@@ -11,11 +11,11 @@ use bt_core::trace::{NodeId, TraceNode, TraceTree};
 use bt_core::{Document, Library, NodeSpec};
 use serde::Serialize;
 
+use super::private_key;
 use crate::folder::Folder;
 use crate::nodes::preorder;
 use crate::refusal::{Answer, Refusal};
 use crate::spelling::standardize;
-use crate::variables;
 
 /// Nodes are numbered on from one tree to the next, and keep their numbers as trees are added.
 #[derive(Clone, Default, Serialize)]
@@ -38,6 +38,7 @@ pub(crate) struct Shown {
 }
 
 #[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Node {
     pub label: String,
     pub parent: Option<usize>,
@@ -45,13 +46,18 @@ pub(crate) struct Node {
     /// Its number among the document's nodes.
     index: Option<usize>,
     acts: bool,
+    is_state: bool,
+    /// Whether it is a leaf, and not inside a bound subtree.
+    can_be_forced: bool,
+    /// For a SubTree: the scope of its private variables.
+    scope: Option<String>,
+    /// The keys of the private variables that it names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    private: Vec<String>,
     #[serde(skip)]
     pub type_name: String,
     #[serde(skip)]
-    pub flow: Option<Flow>,
-    /// The variables that it names, as the top tree calls them. Private ones are left out.
-    #[serde(skip)]
-    pub variables: Vec<String>,
+    pub kind: NodeKind,
     /// For a SubTree, its `config`.
     #[serde(skip)]
     pub subtree: Option<Json>,
@@ -65,39 +71,6 @@ impl Program {
     pub fn id_of(&self, number: usize) -> Option<NodeId> {
         let (tree, range) = self.trees.iter().find(|(_, range)| range.contains(&number))?;
         Some(NodeId(*tree, (number - range.start) as u32))
-    }
-
-    /// The node and those above it, nearest first.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(node), |node| self.nodes[*node].parent)
-    }
-
-    pub fn is_under(&self, node: usize, above: usize) -> bool {
-        self.lineage(node).any(|own| own == above)
-    }
-
-    /// Returns what the top tree calls a variable of a node under `parent`, unless it is private.
-    fn outer_name(&self, parent: Option<usize>, document: usize, name: String) -> Option<String> {
-        let mut inner = document;
-        let above = parent.into_iter().flat_map(|parent| self.lineage(parent));
-        let mut hosts = above.filter_map(|node| {
-            Some((self.nodes[node].subtree.as_ref()?, self.nodes[node].document))
-        });
-        hosts.try_fold(name, |name, (config, outer)| {
-            let declared = self.documents[std::mem::replace(&mut inner, outer)]
-                .tree
-                .get("blackboard")
-                .and_then(Json::as_list);
-            let is_parameter = |one: &Json| {
-                one.get("parameter").is_some()
-                    && one.get("name").and_then(Json::as_str) == Some(&name)
-            };
-            let entry = |key| config.get(key)?.get(&name);
-            let shares = config.get("shareBlackboard").and_then(Json::to_bool) != Some(false)
-                && entry("args").is_none()
-                && !declared.unwrap_or_default().iter().any(is_parameter);
-            entry("remap").and_then(Json::as_str).map(String::from).or(shares.then_some(name))
-        })
     }
 
     /// False if it has the tree already.
@@ -136,12 +109,9 @@ impl Program {
             let index = self.documents[document].enabled.get(counts[home]).copied();
             let json = index.and_then(|index| written[&document].get(index).copied());
             let parent = node.parent.map(|parent| base + parent as usize);
-            let named =
-                json.map(|json| variables::named_by(json, library.registry())).unwrap_or_default();
-            let variables = named
-                .into_iter()
-                .filter_map(|name| self.outer_name(parent, document, name))
-                .collect();
+            let private = node.variables.iter().filter(|(scope, _)| !scope.is_empty());
+            let is_leaf = matches!(node.kind, NodeKind::Action | NodeKind::Condition)
+                && flow != Some(Flow::SubTree);
             let config = json.and_then(|json| json.get("config"));
             let label = || meta.map_or(node.type_name.clone(), |meta| label_of(meta, config));
             self.nodes.push(Node {
@@ -149,11 +119,14 @@ impl Program {
                 parent,
                 document,
                 index,
-                variables,
+                is_state: node.type_name == "State" && node.kind == NodeKind::Decorator,
+                can_be_forced: is_leaf && tree.nodes[0].depth == 0,
+                scope: node.scope.clone(),
+                private: private.map(|(scope, name)| private_key(scope, name)).collect(),
                 subtree: config.filter(|_| flow == Some(Flow::SubTree)).cloned(),
                 acts: node.kind == NodeKind::Action && flow != Some(Flow::SubTree),
                 type_name: node.type_name.clone(),
-                flow,
+                kind: node.kind,
             });
             counts[home] += 1;
             home_of.push(home);
@@ -195,13 +168,13 @@ impl Program {
     }
 }
 
-/// Returns what to call a node without a name: by the closure that it calls or the variable that it writes.
+/// Returns what to call a node without a name: by the closure or tree that it calls, or the variable that it writes.
 fn label_of(meta: &NodeMeta, config: Option<&Json>) -> String {
     let first = meta.fields.first();
     let subject = first.and_then(|field| config?.get(&field.name)?.as_str());
     let verb = meta.display_name.split(' ').next().unwrap_or_default();
     match (subject, first.map(|field| &field.field_type)) {
-        (Some(closure), _) if meta.flow == Some(Flow::Named) => closure.into(),
+        (Some(name), _) if matches!(meta.flow, Some(Flow::Named | Flow::SubTree)) => name.into(),
         (Some(variable), Some(FieldType::Variable { writes: true, .. }))
             if meta.display_name.contains("Blackboard") =>
         {

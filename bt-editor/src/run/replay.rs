@@ -3,7 +3,7 @@
 use bt_core::Library;
 use bt_core::trace::{Moment, Trace};
 
-use super::{Frame, Reel, Variables};
+use super::{Frame, Reel, Sample, Variables};
 use crate::folder::Folder;
 use crate::refusal::{Answer, Refusal};
 
@@ -39,7 +39,7 @@ impl Replay {
             self.reel.moment = trace.start;
         }
         let frames = trace.ticks.iter().map(|tick| {
-            let mut frame = self.reel.advance(tick);
+            let mut frame = self.reel.advance(tick, &Sample::default());
             if frame.variables == self.last_variables {
                 frame.variables = None;
             } else {

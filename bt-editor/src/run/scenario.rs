@@ -1,7 +1,7 @@
 //! Notes a simulation's inputs and results, as the steps of a scenario.
 //!
 //! A scenario checks only what a step names, and only after the step. So each tick is a step, and
-//! names every variable and each list, also an empty one.
+//! names each list, also an empty one. It names every variable if any has changed.
 
 use std::collections::BTreeMap;
 
@@ -21,11 +21,15 @@ pub(super) struct Script {
     /// What the next tick is given.
     pub inputs: Inputs,
     values: usize,
+    blackboard: BTreeMap<String, Json>,
 }
 
 #[derive(Default)]
 pub(super) struct Inputs {
     pub set: BTreeMap<String, Json>,
+    /// By SubTree.
+    pub private: BTreeMap<String, BTreeMap<String, Json>>,
+    pub force: BTreeMap<String, Json>,
     pub send: BTreeMap<String, Json>,
 }
 
@@ -36,7 +40,7 @@ pub(super) fn object<K: Into<String>>(members: impl IntoIterator<Item = (K, Json
 
 impl Script {
     pub fn note(&mut self, report: &TickReport, agent: &Agent) {
-        let Inputs { set, send } = std::mem::take(&mut self.inputs);
+        let Inputs { set, private, force, send } = std::mem::take(&mut self.inputs);
         if self.values > MAX_VALUES {
             return;
         }
@@ -46,7 +50,20 @@ impl Script {
             |name: &str| tree.variable(name).is_some() || report.blackboard.contains_key(name);
         let current = all_variables(agent).into_iter().filter(|(name, _)| is_relevant(name));
         let current = current.map(|(name, value)| (name.to_string(), value));
-        let blackboard = unset.chain(current).map(|(name, value)| (name, value.into())).collect();
+        let mut blackboard: BTreeMap<_, Json> =
+            unset.chain(current).map(|(name, value)| (name, value.into())).collect();
+        if std::mem::replace(&mut self.blackboard, blackboard.clone()) == blackboard {
+            blackboard.clear();
+        }
+        let changes =
+            report.changes.iter().map(|(name, value)| object([(name, value.clone().into())]));
+        let given =
+            report.given.iter().map(|(mock, values)| (&**mock, Value::from(values.clone()).into()));
+        let details = [
+            ("ran", json!(report.ran).into()),
+            ("changes", Vec::from_iter(changes).into()),
+            ("given", object(given)),
+        ];
 
         let told = json!(report);
         let filled =
@@ -55,9 +72,17 @@ impl Script {
             [Some(("status", Json::from(&told["status"]))), filled("blackboard", blackboard)]
                 .into_iter()
                 .flatten()
+                .chain(details)
                 .chain(["calls", "log", "events"].map(|key| (key, Json::from(&told[key]))))
                 .chain((!report.faults.is_empty()).then(|| ("faults", report.faults.len().into())));
-        let members = [filled("set", set), filled("send", send), Some(("expect", object(expect)))];
+        let private = private.into_iter().map(|(subtree, own)| (subtree, object(own))).collect();
+        let members = [
+            filled("set", set),
+            filled("setPrivate", private),
+            filled("force", force),
+            filled("send", send),
+            Some(("expect", object(expect))),
+        ];
         let step = object(members.into_iter().flatten());
         self.values += count_values(&step);
         self.steps.push(step);

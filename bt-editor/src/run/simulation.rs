@@ -5,16 +5,15 @@ use std::collections::BTreeMap;
 use bt_core::document::Declaration;
 use bt_core::json::Json;
 use bt_core::trace::{Recorder, TraceTick};
-use bt_core::{Agent, Library, Tree};
+use bt_core::{Agent, Library, Status, Tree};
+use bt_nodes::mock::Given;
 use bt_nodes::scenario::{Player, SCENARIO_VERSION};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::mocks::{self, Mocks};
 use super::scenario::{Script, object};
-use super::{
-    Breakpoint, Frame, Reel, Trigger, Variables, Wanted, all_variables, globals_of, shown,
-};
+use super::{Breakpoint, Frame, Present, Reel, Sample, Trigger, Wanted, split_private};
 use crate::draft::{Drafts, first_error};
 use crate::folder::{Folder, relative};
 use crate::refusal::{Answer, Refusal};
@@ -73,24 +72,24 @@ impl Simulation {
             .iter_mut()
             .for_each(|(name, mock)| *mock = setup.mocks.remove(name).unwrap_or(mock.clone()));
         setup.mocks = needed;
-        mocks::install(&setup.mocks, library.registry_mut());
+        let given = Given::default();
+        mocks::install(&setup.mocks, &given, library.registry_mut());
 
         let tree = load(&mut library)?;
         // Labels come from the real nodes, which the mocks have displaced.
         let (agent, mut reel) = recorded(&tree, setup.seed, &library, &shelf.folder)?;
         reel.program = program;
-        reel.globals = shown(globals_of(&agent));
         Ok(Simulation {
             setup,
             reel,
-            player: Player::new(library, agent),
+            player: Player::new(library, agent).with_details(given),
             script: Script::default(),
         })
     }
 
     /// How things stand before the first tick.
     pub fn first_frame(&mut self) -> Frame {
-        self.reel.advance(&TraceTick::default())
+        self.reel.advance(&TraceTick::default(), &Sample::of(self.player.agent_mut()))
     }
 
     /// Stops after a tick that hits one of `breakpoints`.
@@ -110,6 +109,7 @@ impl Simulation {
                 ));
             }
             let report = self.player.tick(self.setup.dt);
+            let sample = Sample::of(self.player.agent_mut());
             let agent = self.player.agent();
             self.script.note(&report, agent);
             let Some(trace) = agent.tracer().map(Recorder::recorded) else { break };
@@ -117,8 +117,7 @@ impl Simulation {
             progress.has_program_grown |=
                 self.reel.learn(&trace.trees, self.player.library(), folder)?;
             self.reel.moment = trace.start.clone();
-            self.reel.globals = shown(globals_of(agent));
-            let mut frame = self.reel.advance(tick);
+            let mut frame = self.reel.advance(tick, &sample);
             report.events.iter().for_each(|event| frame.note_emitted(event));
             progress.frames.push(frame);
             let hit = Breakpoint::first_hit(&breakpoints, &tick.entries, agent);
@@ -127,13 +126,38 @@ impl Simulation {
         Ok(progress)
     }
 
-    /// Gives all the variables after the write.
-    pub fn set(&mut self, name: String, value: Json) -> Answer<Variables> {
-        self.player
-            .set(&name, &value)
-            .map_err(|error| Refusal::new(format!("That was refused: {error}.")))?;
-        self.script.inputs.set.insert(name, value);
-        Ok(shown(all_variables(self.player.agent())))
+    /// `key` is a variable's name, or the key of a private one.
+    pub fn set(&mut self, key: String, value: Json) -> Answer<Present> {
+        let refuse = |cause: &str| Refusal::new(format!("That was refused: {cause}."));
+        if let Some((scope, name)) = split_private(&key) {
+            let tree = self.player.agent().tree().clone();
+            let subtree = tree.nodes().find(|node| node.scope() == Some(scope));
+            let subtree = subtree.ok_or_else(|| {
+                refuse("a simulation cannot write it for a SubTree inside a bound one")
+            })?;
+            let subtree = self.player.name_of(subtree);
+            self.player
+                .set_private(&subtree, name, &value)
+                .map_err(|error| refuse(error.message()))?;
+            self.script.inputs.private.entry(subtree).or_default().insert(name.into(), value);
+        } else {
+            self.player.set(&key, &value).map_err(|error| refuse(&error.to_string()))?;
+            self.script.inputs.set.insert(key, value);
+        }
+        let agent = self.player.agent_mut();
+        let now = agent.tracer().map(Recorder::now).unwrap_or_default();
+        Ok(Sample::of(agent).present(&now, &self.reel.program))
+    }
+
+    pub fn force(&mut self, nodes: &[usize], succeeds: Option<bool>) -> Answer<()> {
+        let tree = self.player.agent().tree().clone();
+        // The agent's own tree comes first in the program.
+        for node in nodes.iter().filter_map(|node| tree.node(*node)) {
+            let name = self.player.name_of(node);
+            self.player.force(&name, succeeds).map_err(|error| Refusal::new(error.message()))?;
+            self.script.inputs.force.insert(name, json!(succeeds.map(Status::from)).into());
+        }
+        Ok(())
     }
 
     pub fn send(&mut self, name: String, payload: Json) -> Answer<()> {
@@ -156,13 +180,15 @@ impl Simulation {
         let subtrees = self.subtrees(path, tree);
         let name = path.rsplit('/').next().unwrap_or(path);
         let globals = self.player.library().globals().declarations();
+        let mut mocks = mocks::needed_by_all(&self.reel.program, self.player.library().registry());
+        mocks.extend(self.setup.mocks.clone());
         let members = [
             Some(("version", json!(SCENARIO_VERSION).into())),
             Some(("name", name.trim_end_matches(SCENARIO_ENDING).into())),
             Some(("tree", relative(path, tree).into())),
             (!subtrees.is_empty()).then(|| ("trees", object(subtrees))),
             (!globals.is_empty()).then(|| ("globals", Declaration::write_all(globals))),
-            (!self.setup.mocks.is_empty()).then(|| ("mocks", json!(self.setup.mocks).into())),
+            (!mocks.is_empty()).then(|| ("mocks", json!(mocks).into())),
             Some(("seed", json!(self.setup.seed).into())),
             Some(("dt", self.setup.dt.into())),
             Some(("steps", steps)),

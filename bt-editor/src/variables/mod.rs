@@ -35,17 +35,6 @@ pub(crate) fn uses(tree: &Json, registry: &Registry) -> BTreeMap<String, BTreeSe
     uses
 }
 
-/// Returns the variables that one node names.
-pub(crate) fn named_by(node: &Json, registry: &Registry) -> BTreeSet<String> {
-    let own = node.as_object().into_iter().flatten().filter(|member| member.key != "children");
-    let mut names = BTreeSet::new();
-    in_node(&mut JsonKind::Object(own.cloned().collect()).into(), registry, &mut |name| {
-        names.insert(normalize(name).into());
-        None
-    });
-    names
-}
-
 /// Returns the strings of a tree's parked branches that name a variable, each with its new content.
 pub(crate) fn rename_in_parked(
     source: &Arc<Source>,
@@ -91,7 +80,7 @@ fn in_node(node: &mut Json, registry: &Registry, visit: Visit) {
         in_name(&mut binding.value, visit);
         items_mut(&mut binding.value).iter_mut().for_each(|name| in_name(name, visit));
         if let Some(expression) = get_mut(&mut binding.value, "expr") {
-            edit_text(expression, |text| text::in_expression(text, visit));
+            edit_text(expression, |text| bt_core::rename_in_expression(text, &mut *visit));
         }
     }
     let Some(meta) = meta_of(node, registry) else { return };
@@ -114,7 +103,7 @@ fn in_node(node: &mut Json, registry: &Registry, visit: Visit) {
                     .iter_mut()
                     .filter_map(|arg| get_mut(&mut arg.value, "expr"));
                 formulas.for_each(|formula| {
-                    edit_text(formula, |text| text::in_expression(text, visit))
+                    edit_text(formula, |text| bt_core::rename_in_expression(text, &mut *visit))
                 });
             }
             _ => in_literal(&mut literal, &field.field_type, visit),
@@ -128,7 +117,9 @@ fn in_node(node: &mut Json, registry: &Registry, visit: Visit) {
 fn in_literal(json: &mut Json, field_type: &FieldType, visit: Visit) {
     match field_type {
         FieldType::Variable { .. } => in_name(json, visit),
-        FieldType::Expression { .. } => edit_text(json, |text| text::in_expression(text, visit)),
+        FieldType::Expression { .. } => {
+            edit_text(json, |text| bt_core::rename_in_expression(text, &mut *visit))
+        }
         FieldType::Optional { item } => in_literal(json, item, visit),
         FieldType::List { item } => {
             items_mut(json).iter_mut().for_each(|json| in_literal(json, item, visit))

@@ -100,6 +100,16 @@ impl Game {
 #[test]
 fn without_a_page_the_game_is_not_asked_for_its_agents() {
     Client::new(&[]).editor.sync(|_| panic!("there is nothing to do"));
+
+    let mut game = Game::new();
+    game.watch(0);
+    game.order(json!({ "force": { "nodes": [4], "succeeds": false } }));
+    game.frames(1);
+    assert_eq!(game.lone.status(), Some(Status::Failure));
+    game.client.call("game/leave", json!({}));
+    game.frames(2);
+    assert_eq!(game.lone.status(), Some(Status::Running), "nothing stays forced");
+    game.client.editor.sync(|_| panic!("the page has gone"));
 }
 
 #[test]
@@ -147,7 +157,7 @@ fn the_page_sets_variables_and_hears_why_one_is_refused() {
     game.order(json!({ "pause": {} }));
     game.order(json!({ "set": { "name": "sum", "value": 7 } }));
     game.order(json!({ "set": { "name": "sum", "value": "many" } }));
-    assert_eq!(game.poll()["variables"]["sum"], 7);
+    assert_eq!(game.poll()["present"]["variables"]["sum"], 7);
     assert!(game.news["notices"][0].as_str().unwrap().contains("`sum`"), "{}", game.news);
 }
 

@@ -4,8 +4,10 @@ mod browser;
 mod client;
 mod editing;
 mod game;
+mod node;
 mod project;
 mod safety;
+mod saved_runs;
 mod simulation;
 
 /// A game can keep the editor in any ECS's resources.

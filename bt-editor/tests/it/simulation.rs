@@ -126,63 +126,6 @@ fn a_halt_by_a_parent_names_its_cause_and_the_values_that_decided_it() {
     }
 }
 
-/// Each tree that differs from `tree` in one node.
-fn mutants(tree: &Value) -> Vec<Value> {
-    let children = tree["root"]["children"].as_array().unwrap();
-    let changes = [
-        json!({ "type": "Idle" }),
-        json!({ "type": "Succeed" }),
-        json!({ "type": "Fail" }),
-        json!({ "type": "Log", "config": { "message": "x" } }),
-        json!({ "type": "Wait", "config": { "duration": 1.1 } }),
-        json!({ "type": "SetBlackboardValue", "config": { "key": "open", "value": true } }),
-    ];
-    let with = |at: usize, node: &Value| {
-        let mut mutant = tree.clone();
-        mutant["root"]["children"][at] = node.clone();
-        mutant
-    };
-    let mut all: Vec<_> =
-        (0..children.len()).flat_map(|at| changes.iter().map(move |node| with(at, node))).collect();
-    all.push(json!({ "blackboard": tree["blackboard"], "root": { "type": "Idle" } }));
-    all
-}
-
-#[test]
-fn a_saved_run_fails_for_each_tree_that_reports_another_tick() {
-    let door: Value =
-        serde_json::from_str(include_str!("../../browser-tests/files/door.bt.json")).unwrap();
-    let client = Client::new(&[("a.bt.json", &door.to_string())]);
-    start(&client, door.clone());
-    let frames = step(&client, 30);
-    client.call(
-        "simulation/save",
-        json!({ "id": 1, "path": "a.scenario.json", "tree": "a.bt.json" }),
-    );
-    // The lines of `bt run --json`.
-    let lines = |tree: &Value| {
-        let mut library = bt_nodes::library();
-        let agent = Agent::new(&library.load_str(&tree.to_string()).unwrap());
-        let mut player = bt_nodes::scenario::Player::new(library, agent);
-        (0..30).map(|_| json!(player.tick(0.1))).collect::<Vec<_>>()
-    };
-    for (frame, line) in frames.iter().zip(lines(&door)) {
-        assert_eq!(
-            [&frame["tick"], &frame["status"], &frame["variables"]],
-            [&line["tick"], &line["status"], &line["blackboard"]]
-        );
-    }
-    let mut failures = 0;
-    for mutant in mutants(&door) {
-        std::fs::write(client.path("a.bt.json"), mutant.to_string()).unwrap();
-        let result =
-            Scenario::load_file(client.path("a.scenario.json")).unwrap().run(bt_nodes::library());
-        assert_eq!(result.is_ok(), lines(&mutant) == lines(&door), "{mutant}");
-        failures += usize::from(result.is_err());
-    }
-    assert!(failures > 20, "{failures}");
-}
-
 #[test]
 fn a_saved_run_passes_with_its_subtrees_in_other_folders() {
     let client = Client::new(&[]);

@@ -26,6 +26,10 @@ impl NodeExecutor for Wait {
         Ok(Status::Running)
     }
 
+    fn deadline(&self, ctx: &Context, started: &f64) -> Option<f64> {
+        Some(started + ctx.value(&self.duration).ok()?)
+    }
+
     fn prepare(&mut self, loader: &mut Loader) {
         loader.never_answers(Status::Failure);
     }

@@ -64,6 +64,10 @@ impl NodeExecutor for Cooldown {
         Ok(ctx.is_due(since, ctx.value(&self.cooldown_time)?))
     }
 
+    fn deadline(&self, ctx: &Context, state: &Cooling) -> Option<f64> {
+        Some(state.since? + ctx.value(&self.cooldown_time).ok()?)
+    }
+
     fn prepare(&mut self, loader: &mut Loader) {
         loader.forwards_ticks();
     }

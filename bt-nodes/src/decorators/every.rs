@@ -27,9 +27,12 @@ impl Every {
         ((time - beats.started + TIMER_SLACK) / self.interval).floor()
     }
 
+    fn next_beat(&self, beats: &Beats) -> f64 {
+        beats.started + (self.beat_at(beats, beats.child_started) + 1.0) * self.interval
+    }
+
     fn await_beat(&self, ctx: &mut Context, beats: &Beats) -> Status {
-        let next = self.beat_at(beats, beats.child_started) + 1.0;
-        ctx.sleep_until(beats.started + next * self.interval);
+        ctx.sleep_until(self.next_beat(beats));
         Status::Running
     }
 }
@@ -59,6 +62,10 @@ impl NodeExecutor for Every {
         status: Status,
     ) -> NodeResult {
         Ok(if status == Status::Success { self.await_beat(ctx, beats) } else { status })
+    }
+
+    fn deadline(&self, ctx: &Context, beats: &Beats) -> Option<f64> {
+        Some(self.next_beat(beats)).filter(|_| !ctx.is_child_running(0))
     }
 
     fn prepare(&mut self, loader: &mut Loader) {

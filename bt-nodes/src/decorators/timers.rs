@@ -23,6 +23,10 @@ impl NodeExecutor for Timeout {
         Ok(ctx.tick_child(0))
     }
 
+    fn deadline(&self, ctx: &Context, started: &f64) -> Option<f64> {
+        Some(started + ctx.value(&self.timeout).ok()?)
+    }
+
     fn prepare(&mut self, loader: &mut Loader) {
         loader.forwards_ticks();
     }
@@ -52,6 +56,10 @@ impl NodeExecutor for Delay {
         }
         ctx.sleep();
         Ok(ctx.tick_child(0))
+    }
+
+    fn deadline(&self, ctx: &Context, started: &f64) -> Option<f64> {
+        Some(started + ctx.value(&self.duration).ok()?).filter(|_| !ctx.is_child_running(0))
     }
 
     fn prepare(&mut self, loader: &mut Loader) {

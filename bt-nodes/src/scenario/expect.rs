@@ -1,53 +1,103 @@
 //! What a step expects, and how that differs from what happened.
 
+use std::collections::BTreeMap;
+
 use bt_core::diagnostic::Span;
 use bt_core::json::{Json, Member};
 use bt_core::names::quote;
 use bt_core::{Agent, Fault, Status, Value};
-use serde_json::Value as Plain;
+use serde_json::{Value as Plain, json};
 
+use super::mentions::{Heard, Mentions};
+use super::node_names::{NodeNames, split_number};
 use super::player::{TickReport, event_json};
+
+/// Far past the expected length, more of a list would only fill memory.
+const MAX_EXCESS: usize = 100;
 
 #[derive(Debug, Default)]
 pub(super) struct Expectation {
     pub status: Option<(Status, Span)>,
     pub blackboard: Vec<Member>,
-    /// `calls`, `log` and `events`.
-    pub lists: [Option<Json>; 3],
+    /// In the order of [`LISTS`].
+    pub lists: [Option<Json>; 5],
+    pub given: Option<Json>,
     pub faults: Option<(u64, Span)>,
+    pub mentions: Mentions,
 }
 
-pub(super) const LISTS: [&str; 3] = ["calls", "log", "events"];
+pub(super) const LISTS: [&str; 5] = ["calls", "log", "events", "ran", "changes"];
+const RAN: usize = 3;
 
 /// What a step's ticks gave, as far as it is needed.
 #[derive(Default)]
 pub(super) struct Seen {
-    lists: [Vec<Plain>; 3],
+    lists: [Vec<Plain>; 5],
+    given: BTreeMap<String, Vec<Plain>>,
     faults: u64,
     first_fault: Option<Fault>,
+    heard: Heard,
 }
 
 impl Seen {
-    pub fn add(&mut self, report: TickReport, expected: &Expectation) {
-        let lists: [Vec<Plain>; 3] = [
-            report.calls.into_iter().map(Plain::from).collect(),
+    pub fn add(&mut self, report: &TickReport, expected: &Expectation) {
+        let lists: [Vec<Plain>; 5] = [
+            report.calls.iter().map(|call| call.as_str().into()).collect(),
             report.log.iter().map(|line| line.message().into()).collect(),
             report.events.iter().map(event_json).collect(),
+            report.ran.iter().map(|leaf| leaf.as_str().into()).collect(),
+            report.changes.iter().map(|(name, value)| json!({ name: value.to_serde() })).collect(),
         ];
+        let room = |expected: Option<&Json>| {
+            expected.and_then(Json::as_list).map(|items| items.len() + MAX_EXCESS)
+        };
         for ((seen, new), expected) in self.lists.iter_mut().zip(lists).zip(&expected.lists) {
-            // Far past the expected length, more would only fill memory.
-            let room =
-                expected.as_ref().and_then(Json::as_list).map_or(0, |items| items.len() + 100);
-            seen.extend(new.into_iter().take(room.saturating_sub(seen.len())));
+            seen.extend(new);
+            seen.truncate(room(expected.as_ref()).unwrap_or(0));
         }
+        for (mock, values) in &report.given {
+            let Some(expected) = &expected.given else { break };
+            let seen = self.given.entry(mock.to_string()).or_default();
+            seen.extend(values.iter().map(Value::to_serde));
+            seen.dedup();
+            seen.truncate(room(expected.get(mock)).unwrap_or(MAX_EXCESS));
+        }
+        expected.mentions.hear(report, &mut self.heard);
         self.faults += report.faults.len() as u64;
-        self.first_fault = self.first_fault.take().or(report.faults.into_iter().next());
+        self.first_fault = self.first_fault.take().or_else(|| report.faults.first().cloned());
+    }
+
+    /// Returns a list. A leaf in `ran` is written as it is expected, if that means it.
+    fn list(&self, list: usize, expected: &Json) -> Plain {
+        let mut items = self.lists[list].clone();
+        let wanted = expected.as_list().filter(|_| list == RAN).unwrap_or_default();
+        for (item, wanted) in items.iter_mut().zip(wanted) {
+            let (Some(leaf), Some(wanted)) = (item.as_str(), wanted.as_str()) else { continue };
+            if is_same_leaf(wanted, leaf) {
+                *item = wanted.into();
+            }
+        }
+        items.into()
     }
 }
 
 impl Expectation {
-    pub fn differences(&self, seen: &Seen, agent: &Agent) -> Vec<(Span, String)> {
-        let mut differences = Vec::new();
+    /// Returns whether it needs the details of each tick.
+    pub fn needs_trace(&self) -> bool {
+        self.lists[RAN..].iter().any(Option::is_some)
+    }
+
+    pub fn needs_given(&self) -> bool {
+        self.given.is_some() || !self.mentions.called_with.is_empty()
+    }
+
+    pub fn differences(
+        &self,
+        seen: &Seen,
+        agent: &Agent,
+        names: &mut NodeNames,
+    ) -> Vec<(Span, String)> {
+        let mut differences = self.mentions.differences(&seen.heard, agent, names);
         if let Some(((expected, span), actual)) =
             self.status.zip(agent.status()).filter(|((expected, _), actual)| expected != actual)
         {
@@ -61,11 +111,12 @@ impl Expectation {
                     .push((expected.span, format!("{} is {actual}, not {expected}", quote(key))));
             }
         }
-        for ((name, expected), actual) in LISTS.iter().zip(&self.lists).zip(&seen.lists) {
-            let actual = Plain::from(actual.clone());
-            if let Some(expected) =
-                expected.as_ref().filter(|expected| !is_close(&expected.to_serde(), &actual))
-            {
+        let lists = self.lists.iter().enumerate().filter_map(|(list, expected)| {
+            expected.as_ref().map(|expected| (LISTS[list], expected, seen.list(list, expected)))
+        });
+        let given = self.given.as_ref().map(|expected| ("given", expected, json!(seen.given)));
+        for (name, expected, actual) in lists.chain(given) {
+            if !is_close(&expected.to_serde(), &actual) {
                 differences.push((
                     expected.span,
                     format!("`{name}` is {}, not {expected}", Json::from(actual)),
@@ -88,8 +139,17 @@ impl Expectation {
     }
 }
 
+/// `Wait` means any Wait, and `Wait#1` also the only one.
+fn is_same_leaf(expected: &str, actual: &str) -> bool {
+    let both = expected.rsplit_once(':').zip(actual.rsplit_once(':'));
+    both.is_some_and(|((expected, answer), (actual, same))| {
+        let is_any = split_number(actual).is_some_and(|(name, _)| name == expected);
+        answer == same && (is_any || split_number(expected) == Some((actual, 1)))
+    })
+}
+
 /// Equal, but for the rounding by which 0.1 + 0.2 is not 0.3.
-fn is_close(expected: &Plain, actual: &Plain) -> bool {
+pub(super) fn is_close(expected: &Plain, actual: &Plain) -> bool {
     match (expected, actual) {
         (Plain::Number(a), Plain::Number(b)) if a.is_f64() || b.is_f64() => a
             .as_f64()

@@ -14,7 +14,10 @@
 //! # Ok::<(), bt_core::Diagnostics>(())
 //! ```
 
+mod details;
 mod expect;
+mod mentions;
+mod node_names;
 mod player;
 mod read;
 mod read_mocks;
@@ -30,11 +33,11 @@ use bt_core::document::TreeFile;
 use bt_core::json::Member;
 use bt_core::project::Project;
 use bt_core::{Agent, Diagnostic, Diagnostics, Event, Globals, Host, Library, Limits, Tree};
-use expect::Expectation;
+use expect::{Expectation, Seen};
 pub use player::{Player, TickReport};
 pub use schema::json_schema;
 
-use crate::mock::Mock;
+use crate::mock::{Given, Mock};
 
 /// The version of scenario files that this release reads.
 pub const SCENARIO_VERSION: u64 = 1;
@@ -73,8 +76,14 @@ enum TreeSource {
 struct Step {
     reload: Option<TreeSource>,
     set: Vec<Member>,
+    /// By SubTree, an object of its private variables.
+    set_private: Vec<Member>,
+    /// By leaf, its forced result or the end of that.
+    force: Vec<(Member, Option<bool>)>,
     send: Vec<Event>,
     ticks: u64,
+    /// Whether `ticks` is only the most that it may take.
+    ends_when_met: bool,
     expect: Expectation,
     span: Span,
 }
@@ -113,8 +122,11 @@ impl Scenario {
 
     /// Gives the library its mocks, globals and subtrees, loads its tree, and makes its agent.
     pub fn start(&self, mut library: Library) -> Result<Player, Diagnostics> {
+        // Otherwise a mock's bindings are neither checked nor worked out.
+        let given = self.steps.iter().any(|step| step.expect.needs_given()).then(Given::default);
         for (member, mock) in &self.mocks {
-            library.registry_mut().replace(mock.clone().into_definition(&member.key));
+            let mock = given.iter().fold(mock.clone(), Mock::reporting_to);
+            library.registry_mut().replace(mock.into_definition(&member.key));
         }
         if let Some(globals) = &self.globals {
             library.set_globals(globals.fresh());
@@ -123,7 +135,10 @@ impl Scenario {
             library.add(name, file.clone());
         }
         let tree = self.load(&self.tree, &mut library)?;
-        Ok(Player::new(library, Agent::new(&tree).with_seed(self.seed)))
+        let player = Player::new(library, Agent::new(&tree).with_seed(self.seed));
+        let has_details =
+            given.is_some() || self.steps.iter().any(|step| step.expect.needs_trace());
+        Ok(if has_details { player.with_details(given.unwrap_or_default()) } else { player })
     }
 
     fn load(&self, tree: &TreeSource, library: &mut Library) -> Result<Tree, Diagnostics> {
@@ -146,6 +161,8 @@ impl Scenario {
     }
 
     /// Plays every step, whatever it expects. `each_tick` can stop it early.
+    ///
+    /// A step with `within` ends where it would in [`Scenario::check`].
     pub fn play<H: Host>(
         &self,
         player: &mut Player<H>,
@@ -153,11 +170,8 @@ impl Scenario {
     ) -> Result<(), Diagnostics> {
         for step in &self.steps {
             self.prepare(step, player)?;
-            for _ in 0..step.ticks {
-                let report = player.tick(self.dt);
-                if each_tick(player, report).is_break() {
-                    return Ok(());
-                }
+            if self.tick_through(step, player, &mut each_tick).is_none() {
+                break;
             }
         }
         Ok(())
@@ -167,11 +181,22 @@ impl Scenario {
     pub fn check(&self, player: &mut Player<impl Host>) -> Result<(), Diagnostics> {
         for (number, step) in (1..).zip(&self.steps) {
             self.prepare(step, player)?;
-            let mut seen = expect::Seen::default();
-            (0..step.ticks).for_each(|_| seen.add(player.tick(self.dt), &step.expect));
+            let mut differences =
+                step.expect.mentions.unknown_names(&player.agent, &mut player.names);
+            let mut when = String::new();
+            if differences.is_empty() {
+                let seen = self.tick_through(step, player, |_, _| ControlFlow::Continue(()));
+                differences = step.expect.differences(
+                    &seen.unwrap_or_default(),
+                    &player.agent,
+                    &mut player.names,
+                );
+                let limit = if step.ends_when_met { ", the last that `within` allows" } else { "" };
+                when = format!(" (tick {}{limit})", player.ticks());
+            }
             let mut failures = Diagnostics::new();
-            for (span, difference) in step.expect.differences(&seen, player.agent()) {
-                let message = format!("step {number} (tick {}): {difference}", player.ticks());
+            for (span, difference) in differences {
+                let message = format!("step {number}{when}: {difference}");
                 failures.push(
                     Diagnostic::error("expectation-failed", message)
                         .at(&self.source, span.or(step.span)),
@@ -184,6 +209,27 @@ impl Scenario {
         Ok(())
     }
 
+    /// Returns `None` if `each_tick` stopped it.
+    fn tick_through<H: Host>(
+        &self,
+        step: &Step,
+        player: &mut Player<H>,
+        mut each_tick: impl FnMut(&Player<H>, TickReport) -> ControlFlow<()>,
+    ) -> Option<Seen> {
+        let mut seen = Seen::default();
+        for _ in 0..step.ticks {
+            let report = player.tick(self.dt);
+            seen.add(&report, &step.expect);
+            each_tick(player, report).continue_value()?;
+            if step.ends_when_met
+                && step.expect.differences(&seen, &player.agent, &mut player.names).is_empty()
+            {
+                break;
+            }
+        }
+        Some(seen)
+    }
+
     fn prepare(&self, step: &Step, player: &mut Player<impl Host>) -> Result<(), Diagnostics> {
         if let Some(tree) = &step.reload {
             let tree = self.load(tree, player.library_mut())?;
@@ -194,6 +240,17 @@ impl Scenario {
                 Diagnostic::error("wrong-type", error.to_string()).at(&self.source, value.span)
             };
             player.set(key, value).map_err(refused)?;
+        }
+        for subtree in &step.set_private {
+            for Member { key, value, .. } in subtree.value.as_object().unwrap_or_default() {
+                let set = player.set_private(&subtree.key, key, value);
+                set.map_err(|error| error.at(&self.source, subtree.key_span))?;
+            }
+        }
+        for (leaf, result) in &step.force {
+            player
+                .force(&leaf.key, *result)
+                .map_err(|error| error.at(&self.source, leaf.key_span))?;
         }
         for event in &step.send {
             player.agent_mut().send(event.name.clone(), event.payload.clone());

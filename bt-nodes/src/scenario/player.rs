@@ -4,20 +4,27 @@ use std::collections::BTreeMap;
 
 use bt_core::json::Json;
 use bt_core::{
-    Agent, Capture, Change, Entity, Event, Fault, Host, Library, LogLine, Snapshot, Status, Text,
-    Tree, Value, WriteError,
+    Agent, Capture, Change, Diagnostic, Entity, Event, Fault, Host, Library, LogLine, NodeRef,
+    Snapshot, Status, Text, Tree, Value, WriteError,
 };
 use serde_json::json;
 
-use crate::mock::Call;
+use super::details::{Details, is_leaf};
+use super::node_names::{NodeNames, unknown};
+use crate::mock::{Call, Given};
 
 /// An agent, the library that its tree came from, and its host, whose faults and log lines it keeps.
 #[derive(Debug)]
 pub struct Player<H = ()> {
     library: Library,
-    agent: Agent,
+    pub(super) agent: Agent,
     host: Capture<H>,
     ticks: u64,
+    pub(super) names: NodeNames,
+    /// Set if its reports have details.
+    given: Option<Given>,
+    /// The names of leaves and their forced results, oldest first.
+    forced: Vec<(String, Option<bool>)>,
 }
 
 /// What happened in one tick.
@@ -38,6 +45,12 @@ pub struct TickReport {
     pub events: Vec<Event>,
     /// The faults.
     pub faults: Vec<Fault>,
+    /// With [details](Player::with_details): each action and condition that was ticked or halted, as `Name:running`.
+    pub ran: Vec<String>,
+    /// With details: each change that a node made to a variable. A private one is `SubTree/name`.
+    pub changes: Vec<(String, Value)>,
+    /// With details: the values that each mock was given.
+    pub given: BTreeMap<Text, Vec<Value>>,
 }
 
 impl Player {
@@ -45,15 +58,30 @@ impl Player {
     pub fn new(library: Library, mut agent: Agent) -> Player {
         // Every tick drains them, and the size of a tree bounds the calls of one tick.
         agent.set_event_limit(usize::MAX);
-        Player { library, agent, host: Capture::new(()), ticks: 0 }
+        let names = NodeNames::default();
+        Player {
+            library,
+            agent,
+            host: Capture::new(()),
+            ticks: 0,
+            names,
+            given: None,
+            forced: Vec::new(),
+        }
+    }
+
+    /// Has it trace each tick to fill in the details of its reports. `given` is what its mocks report to.
+    #[must_use]
+    pub fn with_details(self, given: Given) -> Player {
+        Player { given: Some(given), ..self }
     }
 
     /// Gives it the game's world, or a `&mut` to it, in which its agent is this entity.
     pub fn in_world<H: Host>(self, host: H, entity: Entity) -> Player<H> {
-        let Player { library, agent, host: told, ticks } = self;
+        let Player { library, agent, host: told, ticks, names, given, forced } = self;
         let mut host = Capture::new(host);
         (host.faults, host.log) = (told.faults, told.log);
-        Player { library, agent: agent.with_entity(entity), host, ticks }
+        Player { library, agent: agent.with_entity(entity), host, ticks, names, given, forced }
     }
 }
 
@@ -99,9 +127,70 @@ impl<H: Host> Player<H> {
         self.agent.set(name, json.to_value_as(value_type.unwrap_or_default()))
     }
 
+    /// Returns a name by which a scenario means this node alone in its tree.
+    pub fn name_of(&mut self, node: NodeRef) -> String {
+        self.names.unique(node)
+    }
+
+    /// Returns the nodes of `tree` that have this name and are a `what`, or an error if there is none.
+    fn find<'t>(
+        &mut self,
+        tree: &'t Tree,
+        name: &str,
+        what: &str,
+        fits: fn(NodeRef) -> bool,
+    ) -> Result<Vec<NodeRef<'t>>, Diagnostic> {
+        let named = self.names.find(tree, name).iter().filter_map(|position| tree.node(*position));
+        let found: Vec<_> = named.filter(|node| fits(*node)).collect();
+        if found.is_empty() {
+            let message = unknown(what, name, tree.nodes().filter(|node| fits(*node)));
+            return Err(Diagnostic::error("unknown-node", message));
+        }
+        Ok(found)
+    }
+
+    /// Writes a private variable of the SubTree nodes of this name.
+    pub fn set_private(
+        &mut self,
+        subtree: &str,
+        name: &str,
+        json: &Json,
+    ) -> Result<(), Diagnostic> {
+        let tree = self.agent.tree().clone();
+        let subtrees = self.find(&tree, subtree, "SubTree", |node| node.scope().is_some())?;
+        let mut scopes = subtrees.into_iter().filter_map(NodeRef::scope);
+        let set = scopes.try_for_each(|scope| self.agent.set_private(scope, name, json.to_value()));
+        set.map_err(|error| Diagnostic::error("wrong-type", error.to_string()))
+    }
+
+    /// Makes the actions and conditions of this name succeed (`true`) or fail, or with `None` run again.
+    pub fn force(&mut self, leaf: &str, result: Option<bool>) -> Result<(), Diagnostic> {
+        self.find(&self.agent.tree().clone(), leaf, "action or condition", is_leaf)?;
+        self.forced.retain(|(name, _)| name != leaf);
+        self.forced.push((leaf.into(), result));
+        self.apply_forced();
+        Ok(())
+    }
+
+    fn apply_forced(&mut self) {
+        let (tree, mut results) = (self.agent.tree().clone(), BTreeMap::new());
+        for (name, result) in &self.forced {
+            results
+                .extend(self.names.find(&tree, name).iter().map(|position| (*position, *result)));
+        }
+        self.agent.force_results(
+            results.into_iter().filter_map(|(position, result)| tree.node(position).zip(result)),
+        );
+    }
+
     /// Swaps the agent's tree. What the halted nodes do opens the next tick's report.
     pub fn reload(&mut self, tree: &Tree) -> Vec<Change> {
-        self.agent.reload(tree, &mut self.host)
+        let changes = self.agent.reload(tree, &mut self.host);
+        self.names = NodeNames::default();
+        if !self.forced.is_empty() {
+            self.apply_forced();
+        }
+        changes
     }
 
     /// Restores the agent, and counts ticks on from the snapshot's.
@@ -113,15 +202,24 @@ impl<H: Host> Player<H> {
     /// Ticks the agent.
     pub fn tick(&mut self, dt: f64) -> TickReport {
         self.ticks += 1;
-        TickReport {
+        let (status, details) = match self.given {
+            Some(_) => self.agent.tick_traced(dt, &mut self.host, Details::default()),
+            None => (self.agent.tick(dt, &mut self.host), Details::default()),
+        };
+        let mut report = TickReport {
             tick: self.ticks,
-            status: self.agent.tick(dt, &mut self.host),
+            status,
             blackboard: self.agent.variables(),
             calls: self.agent.drain::<Call>().map(|call| call.to_string()).collect(),
             log: std::mem::take(&mut self.host.log),
             events: self.agent.drain().collect(),
             faults: std::mem::take(&mut self.host.faults),
-        }
+            ran: Vec::new(),
+            changes: Vec::new(),
+            given: self.given.as_ref().map(Given::take).unwrap_or_default(),
+        };
+        details.add_to(&mut report, self.agent.tree(), &mut self.names);
+        report
     }
 }
 

@@ -9,6 +9,7 @@ use bt_core::json::{Json, JsonKind, Member, Members, Reader};
 use bt_core::{Diagnostic, Diagnostics, Event, Globals, Limits, Status, ValueType};
 
 use super::expect::{Expectation, LISTS};
+use super::mentions::Mentions;
 use super::{DEFAULT_DT, SCENARIO_VERSION, Scenario, Step, TreeSource, read_mocks};
 
 const KEYS: &[&str] = &[
@@ -24,13 +25,32 @@ const KEYS: &[&str] = &[
     "dt",
     "steps",
 ];
-const STEP_KEYS: &[&str] = &["description", "reload", "set", "send", "ticks", "expect"];
+const STEP_KEYS: &[&str] =
+    &["description", "reload", "set", "setPrivate", "force", "send", "ticks", "within", "expect"];
+const EXPECT_KEYS: &[&str] = &[
+    "status",
+    "blackboard",
+    "calls",
+    "log",
+    "events",
+    "faults",
+    "ran",
+    "changes",
+    "given",
+    "active",
+    "inactive",
+    "called",
+    "notCalled",
+    "calledWith",
+];
 
 /// A slip such as 1e18 would otherwise look like a hang.
 pub(super) const MOST_TICKS: u64 = 10_000_000;
 
 pub(super) const STATUSES: [(&str, Status); 3] =
     [("success", Status::Success), ("failure", Status::Failure), ("running", Status::Running)];
+
+pub(super) const RESULTS: [(&str, bool); 2] = [("success", true), ("failure", false)];
 
 pub(super) fn scenario(
     source: &Arc<Source>,
@@ -149,10 +169,11 @@ pub(super) fn object<'j>(members: &Members<'j>, key: &str, reader: &mut Reader) 
     members.get(key).and_then(|json| reader.object(json, &format!("`{key}`"))).unwrap_or_default()
 }
 
-pub(super) fn ticks(members: &Members, reader: &mut Reader) -> u64 {
-    let ticks = members.get("ticks").and_then(|json| match reader.count(json, "`ticks`")? {
+pub(super) fn ticks(members: &Members, key: &str, reader: &mut Reader) -> u64 {
+    let what = &format!("`{key}`");
+    let ticks = members.get(key).and_then(|json| match reader.count(json, what)? {
         ticks @ 1..=MOST_TICKS => Some(ticks),
-        _ => reader.wrong_type(json, "`ticks`", &format!("a number from 1 to {MOST_TICKS}")),
+        _ => reader.wrong_type(json, what, &format!("a number from 1 to {MOST_TICKS}")),
     });
     ticks.unwrap_or(1)
 }
@@ -163,11 +184,30 @@ fn step(json: &Json, folder: &Path, reader: &mut Reader) -> Option<Step> {
     let send = send.filter_map(|event| {
         Some(Event::new(&*event.key, reader.value(&event.value, "a payload", ValueType::Any)?))
     });
+    let send = send.collect();
+    let force = object(&members, "force", reader).iter().map(|node| {
+        let result = Some(&node.value).filter(|json| !json.is_null());
+        (node.clone(), result.and_then(|json| reader.option(json, "a forced result", RESULTS)))
+    });
+    let force = force.collect();
+    let set_private = object(&members, "setPrivate", reader).to_vec();
+    set_private
+        .iter()
+        .for_each(|subtree| _ = reader.object(&subtree.value, "a subtree's variables"));
+    let within = members.get("within");
+    if let Some(within) = within.filter(|_| members.get("ticks").is_some()) {
+        let error =
+            Diagnostic::error("duplicate-key", "a step takes `ticks` or `within`, not both");
+        reader.report(within.span, error.with_help("keep the one that you mean"));
+    }
     Some(Step {
-        send: send.collect(),
+        send,
+        force,
+        set_private,
+        ends_when_met: within.is_some(),
         reload: members.get("reload").map(|json| tree_source(json, folder, reader)),
         set: object(&members, "set", reader).to_vec(),
-        ticks: ticks(&members, reader),
+        ticks: ticks(&members, if within.is_some() { "within" } else { "ticks" }, reader),
         expect: members
             .get("expect")
             .and_then(|json| expectation(json, reader))
@@ -177,11 +217,7 @@ fn step(json: &Json, folder: &Path, reader: &mut Reader) -> Option<Step> {
 }
 
 fn expectation(json: &Json, reader: &mut Reader) -> Option<Expectation> {
-    let members = reader.members(
-        json,
-        "`expect`",
-        &["status", "blackboard", "calls", "log", "events", "faults"],
-    )?;
+    let members = reader.members(json, "`expect`", EXPECT_KEYS)?;
     // An empty list is an expectation here, not an absence.
     let lists = LISTS.map(|key| {
         let json =
@@ -194,12 +230,15 @@ fn expectation(json: &Json, reader: &mut Reader) -> Option<Expectation> {
         };
         Some(Json::from(items).at(json.span))
     });
+    let given = members.member("given").map(|member| &member.value).filter(|json| !json.is_null());
     Some(Expectation {
         status: members
             .get("status")
             .and_then(|json| Some((reader.option(json, "`status`", STATUSES)?, json.span))),
         blackboard: object(&members, "blackboard", reader).to_vec(),
         lists,
+        given: given.filter(|json| reader.object(json, "`given`").is_some()).cloned(),
+        mentions: Mentions::read(&members, reader),
         faults: members
             .get("faults")
             .and_then(|json| Some((reader.count(json, "`faults`")?, json.span))),

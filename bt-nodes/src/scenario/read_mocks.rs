@@ -4,7 +4,7 @@ use bt_core::json::{Json, Members, Reader};
 use bt_core::meta::NodeKind;
 use bt_core::{Diagnostic, Status, ValueType};
 
-use super::read::{STATUSES, object, ticks};
+use super::read::{RESULTS, STATUSES, object, ticks};
 use crate::mock::Mock;
 
 const KEYS: &[&str] = &["kind", "ticks", "result", "key", "sets"];
@@ -12,19 +12,35 @@ const KEYS: &[&str] = &["kind", "ticks", "result", "key", "sets"];
 pub(super) fn mock(json: &Json, reader: &mut Reader) -> Option<Mock> {
     let members =
         if json.is_null() { Members::default() } else { reader.members(json, "a mock", KEYS)? };
-    let kinds =
-        [NodeKind::Action, NodeKind::Condition, NodeKind::Service].map(|kind| (kind.name(), kind));
+    let kinds = [
+        NodeKind::Action,
+        NodeKind::Condition,
+        NodeKind::Service,
+        NodeKind::Decorator,
+        NodeKind::Composite,
+    ]
+    .map(|kind| (kind.name(), kind));
     let kind = members
         .get("kind")
         .map_or(Some(NodeKind::Action), |json| reader.option(json, "`kind`", kinds))?;
     let (mock, takes): (_, &[&str]) = match kind {
         NodeKind::Condition => (condition(&members, reader), &["key", "result"]),
         NodeKind::Service => (Some(Mock::service()), &["sets"]),
+        NodeKind::Decorator => {
+            let gate = members.get("key").and_then(|json| reader.text(json, "`key`"));
+            let result =
+                members.get("result").and_then(|json| reader.option(json, "`result`", RESULTS));
+            (Some(Mock::decorator(gate, result.map(Status::from))), &["key", "result"])
+        }
+        NodeKind::Composite => (Some(Mock::composite()), &[]),
         _ => {
             let result =
                 members.get("result").and_then(|json| reader.option(json, "`result`", STATUSES));
             (
-                Some(Mock::action(ticks(&members, reader), result.unwrap_or(Status::Success))),
+                Some(Mock::action(
+                    ticks(&members, "ticks", reader),
+                    result.unwrap_or(Status::Success),
+                )),
                 &["ticks", "result", "sets"],
             )
         }
@@ -46,12 +62,11 @@ pub(super) fn mock(json: &Json, reader: &mut Reader) -> Option<Mock> {
 }
 
 fn condition(members: &Members, reader: &mut Reader) -> Option<Mock> {
-    let answers = [("success", true), ("failure", false)];
     match (members.get("key"), members.get("result")) {
         (Some(key), None) => reader.text(key, "`key`").map(Mock::condition_on),
         (None, Some(result)) => result
             .to_bool()
-            .or_else(|| reader.option(result, "a condition's `result`", answers))
+            .or_else(|| reader.option(result, "a condition's `result`", RESULTS))
             .map(Mock::condition),
         (None, None) => Some(Mock::condition(true)),
         (Some(_), Some(result)) => {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use bt_core::json::Member;
-use bt_core::meta::Flow;
 use bt_core::names::{self, quote};
-use bt_core::{Agent, Diagnostic, Diagnostics, NodeRef};
+use bt_core::{Agent, Diagnostic, Diagnostics};
 
 use super::Scenario;
+use super::node_names::picks_subtrees;
 
 impl Scenario {
     /// Returns the variables that its mocks read or write.
@@ -21,9 +21,7 @@ impl Scenario {
     pub fn warnings(&self, agent: &Agent) -> Diagnostics {
         let (tree, globals) = (agent.tree(), agent.globals());
         let mut warnings = Diagnostics::new();
-        let picks =
-            |node: NodeRef| node.meta().flow == Some(Flow::SubTree) && node.target().is_none();
-        if tree.nodes().any(picks) || self.steps.iter().any(|step| step.reload.is_some()) {
+        if picks_subtrees(tree) || self.steps.iter().any(|step| step.reload.is_some()) {
             return warnings;
         }
         let mut warn = |member: &Member, code, message: String, help| {

@@ -232,6 +232,8 @@ impl Reading {
                 member(step, "expect").and_then(|expect| member(expect, "blackboard")),
                 UseKind::Reads,
             );
+            let changes = member(step, "expect").and_then(|expect| member(expect, "changes"));
+            items(changes).iter().for_each(|change| keys(Some(change), UseKind::Reads));
         }
         let mocks = entries(member(&json, "mocks"));
         mocks.iter().for_each(|mock| keys(member(&mock.value, "sets"), UseKind::Writes));

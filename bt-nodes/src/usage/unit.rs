@@ -237,7 +237,7 @@ impl Form {
     /// Passes each name in `text` to `visit`, and returns the text with the names that it returned.
     pub fn rewrite(self, text: &str, visit: text::Visit) -> String {
         match self {
-            Form::Expression => text::in_expression(text, visit),
+            Form::Expression => bt_core::rename_in_expression(text, visit),
             Form::Template => text::in_template(text, visit),
             _ => visit(text).unwrap_or_else(|| text.into()),
         }

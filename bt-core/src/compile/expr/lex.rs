@@ -28,29 +28,41 @@ const SLIPS: &[(&str, &str)] =
 
 /// The tokens, of which the last is [`Token::End`].
 pub(super) fn lex(text: &str) -> Result<Vec<(Token<'_>, Spot)>, Problem> {
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
-    while let Some(first) = rest.chars().next() {
-        let start = text.len() - rest.len();
-        let (token, length) = token(rest, first)
-            .map_err(|(spot, error)| (start + spot.start..start + spot.end, error))?;
-        tokens.push((token, start..start + length));
+    tokens(text).chain([Ok((Token::End, text.len()..text.len()))]).collect()
+}
+
+/// Returns each token or problem. It goes on after a problem.
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = Result<(Token<'_>, Spot), Problem>> {
+    let mut rest = text.trim_start();
+    std::iter::from_fn(move || {
+        let (start, first) = (text.len() - rest.len(), rest.chars().next()?);
+        let (length, token) = token(rest, first);
         rest = rest[length..].trim_start();
-    }
-    tokens.push((Token::End, text.len()..text.len()));
-    Ok(tokens)
+        Some(match token {
+            Ok(token) => Ok((token, start..start + length)),
+            Err((spot, error)) => Err((start + spot.start..start + spot.end, error)),
+        })
+    })
 }
 
 pub(super) fn syntax_error(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error("expression-syntax", message)
 }
 
-/// The token that `rest` begins with, and its length.
-fn token(rest: &str, first: char) -> Result<(Token<'_>, usize), Problem> {
-    if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
-        return number(rest);
-    }
+/// The length of what `rest` begins with, and its token.
+fn token(rest: &str, first: char) -> (usize, Result<Token<'_>, Problem>) {
     if first == '\'' || first == '"' {
         return string(rest, first);
+    }
+    match unquoted(rest, first) {
+        Ok((token, length)) => (length, Ok(token)),
+        Err(problem) => (problem.0.end, Err(problem)),
+    }
+}
+
+fn unquoted(rest: &str, first: char) -> Result<(Token<'_>, usize), Problem> {
+    if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
+        return number(rest);
     }
     if is_xid_start(first) || first == '_' {
         let length = length_while(rest, is_xid_continue);
@@ -98,11 +110,14 @@ fn number(rest: &str) -> Result<(Token<'_>, usize), Problem> {
     Err((0..length, syntax_error(format!("{} {problem}", quote(&rest[..length]))).with_help(help)))
 }
 
-fn string(rest: &str, closer: char) -> Result<(Token<'_>, usize), Problem> {
+fn string(rest: &str, closer: char) -> (usize, Result<Token<'_>, Problem>) {
+    let mut problem = None;
     let (mut text, mut characters) = (String::new(), rest.char_indices().skip(1));
     while let Some((at, character)) = characters.next() {
         text.push(match character {
-            _ if character == closer => return Ok((Token::Literal(text.into()), at + 1)),
+            _ if character == closer => {
+                return (at + 1, problem.map_or(Ok(Token::Literal(text.into())), Err));
+            }
             '\\' => match characters.next() {
                 Some((_, 'n')) => '\n',
                 Some((_, 't')) => '\t',
@@ -111,7 +126,11 @@ fn string(rest: &str, closer: char) -> Result<(Token<'_>, usize), Problem> {
                     let spot = at..next + other.len_utf8();
                     let shown = quote(&rest[spot.clone()]);
                     let error = syntax_error(format!("{shown} is not an escape"));
-                    return Err((spot, error.with_help(r#"the escapes are \\ \' \" \n and \t"#)));
+                    problem.get_or_insert((
+                        spot,
+                        error.with_help(r#"the escapes are \\ \' \" \n and \t"#),
+                    ));
+                    other
                 }
                 None => break,
             },
@@ -119,5 +138,6 @@ fn string(rest: &str, closer: char) -> Result<(Token<'_>, usize), Problem> {
         });
     }
     let error = syntax_error("this text is never closed");
-    Err((0..rest.len(), error.with_help(format!("end it with {closer}"))))
+    let unclosed = (0..rest.len(), error.with_help(format!("end it with {closer}")));
+    (rest.len(), Err(problem.unwrap_or(unclosed)))
 }

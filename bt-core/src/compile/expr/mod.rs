@@ -7,6 +7,7 @@ mod check;
 mod lex;
 mod parse;
 mod places;
+mod rewrite;
 mod signatures;
 mod types;
 
@@ -14,6 +15,7 @@ use std::ops::Range;
 
 pub(super) use check::Surroundings;
 pub(super) use places::Places;
+pub use rewrite::rename_in_expression;
 
 use crate::vm::expr::{Formula, Infix, Operation, Term};
 use crate::{Diagnostic, ValueType};

@@ -95,6 +95,14 @@ impl Tree {
         &self.0.variables
     }
 
+    /// Returns the variables that a node names, each with the scope that it is private to.
+    pub(crate) fn variables_of(&self, node: u32) -> impl Iterator<Item = (&str, &str)> {
+        let (uses, table) = (&self.0.about.uses, self.table());
+        let own = uses[uses.partition_point(|(user, _)| *user < node)..].iter();
+        let own = own.take_while(move |(user, _)| *user == node).map(|(_, slot)| &table[*slot]);
+        own.map(|info| (table.private_scope(info), &*info.name))
+    }
+
     /// Tells its document from all others in the library.
     pub(crate) fn key(&self) -> &Text {
         &self.0.about.key

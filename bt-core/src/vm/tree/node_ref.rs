@@ -3,7 +3,8 @@ use std::fmt;
 use super::{NodeInfo, Tree};
 use crate::AbortType;
 use crate::base::diagnostic::{Place, Span};
-use crate::format::meta::NodeMeta;
+use crate::format::meta::{Flow, NodeMeta};
+use crate::vm::variables::Scope;
 
 /// One node of a [`Tree`]. `Display` gives its type, and its name or id if it has one.
 #[derive(Clone, Copy)]
@@ -94,6 +95,20 @@ impl<'t> NodeRef<'t> {
             let source = self.info().source.as_ref().filter(|_| *span != Span::NONE);
             (&**label, source.map(|source| Place::new(source, *span)))
         })
+    }
+
+    /// For a SubTree: returns what tells this use of the subtree from all others in an agent, and so
+    /// its private variables from theirs. It lasts as long as the tree does.
+    pub fn scope(self) -> Option<&'t str> {
+        let table = self.tree.table();
+        let inner = self.children().next().map(|child| table.scope(child.info().scope));
+        let is_own = |scope: &&Scope| {
+            scope.node == Some(self.index) && scope.parent == Some(self.info().scope)
+        };
+        // A bound SubTree has no child.
+        let search = || table.own_scopes().map(|(_, scope)| scope).find(is_own);
+        let is_subtree = self.meta().flow == Some(Flow::SubTree);
+        Some(&is_subtree.then(|| inner.or_else(search))??.key)
     }
 
     /// The nodes from the root down to it, as messages show them.

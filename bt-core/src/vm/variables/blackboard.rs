@@ -9,13 +9,13 @@ use std::sync::Arc;
 use super::table::{Place, mask_of};
 use super::unlisted::UnlistedVariable;
 use super::word::differs;
-use super::{Home, Links, ScopeId, TOP_SCOPE, VariableTable, Word, WriteError, admit, overwrite};
+use super::{Home, Links, ScopeId, VariableTable, Word, WriteError, admit, overwrite};
 use crate::base::names::normalize;
 use crate::node::host::without_dead;
 use crate::vm::agent_state::{AgentState, Flags};
 use crate::vm::block::Boxed;
 use crate::vm::tracer::TraceEvent;
-use crate::{Host, NodeRef, Text, Value};
+use crate::{Host, NodeRef, Value};
 
 /// An agent's variables as one tree names them, to read.
 #[derive(Clone, Copy)]
@@ -238,8 +238,15 @@ impl BlackboardMut<'_> {
         self.agent.dirty |= if changed { mask_of(slot) } else { 0 };
         if let Some(value) = traced {
             let info = &self.table[slot];
-            let (name, private) = (&info.name, info.scope != TOP_SCOPE && info.global.is_none());
-            self.agent.trace(&TraceEvent::Variable { name, private, value: value.as_ref(), node });
+            let (name, scope) = (&info.name, self.table.private_scope(info));
+            let private = !scope.is_empty();
+            self.agent.trace(&TraceEvent::Variable {
+                name,
+                private,
+                scope,
+                value: value.as_ref(),
+                node,
+            });
         }
     }
 
@@ -248,12 +255,13 @@ impl BlackboardMut<'_> {
         let variable = &mut self.agent.extras().unlisted.list[index as usize];
         let old = std::mem::replace(&mut variable.value, value.clone());
         if differs(old.as_ref(), value.as_ref()) {
-            let (name, private): (Text, _) = (variable.name.clone(), !variable.scope.is_empty());
+            let (name, scope) = (variable.name.clone(), variable.scope.clone());
             // Each dynamic subtree gives it a bit of its own.
             self.agent.dirty = !0;
             self.agent.trace(&TraceEvent::Variable {
                 name: &name,
-                private,
+                private: !scope.is_empty(),
+                scope: &scope,
                 value: value.as_ref(),
                 node,
             });

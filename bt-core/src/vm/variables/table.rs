@@ -275,6 +275,11 @@ impl VariableTable {
         &owner.scopes[(scope - owner.first_scope) as usize].0
     }
 
+    /// Returns the key of the scope that a variable is private to, which is empty if there is none.
+    pub fn private_scope(&self, info: &VariableInfo) -> &str {
+        if info.global.is_some() { "" } else { &self.scope(info.scope).key }
+    }
+
     /// The scopes that no outer table has.
     pub fn own_scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
         (self.first_scope..).zip(self.scopes.iter().map(|(scope, _)| scope))

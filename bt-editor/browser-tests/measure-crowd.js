@@ -1,0 +1,52 @@
+// Prints what the editor costs a game of 100,000 agents. Build it first:
+// `cargo build --release -p bt-editor --example crowd`.
+
+import { once } from "node:events";
+import { join } from "node:path";
+import { crowdFiles } from "./crowd.js";
+import { launch } from "./harness.js";
+import { startServer } from "./server.js";
+
+const CROWD = join(import.meta.dirname, "../../target/release/examples/crowd");
+const SAMPLES = 5;
+
+const browser = await launch();
+for (const storage of ["manager", "hecs"]) {
+  const server = await startServer({ files: crowdFiles, program: (folder) => [CROWD, folder, storage, "100000"] });
+  const measure = async (name) => {
+    const samples = [];
+    // The first line is partly of the frames before.
+    for (let count = 0; count <= SAMPLES; count++) samples.push((await once(server.lines, "line"))[0].match(/[\d.]+/g));
+    const median = (at) =>
+      samples
+        .slice(1)
+        .map((sample) => Number(sample[at]))
+        .sort((a, b) => a - b)[SAMPLES >> 1];
+    console.log(`${storage}, ${name}: ticks ${median(0)} µs, sync ${median(1)} µs, longest sync ${median(2)} µs`);
+  };
+  const page = await browser.newPage();
+  await measure("no page");
+  await page.goto(`${server.url}#worker.bt.json`);
+  await measure("a page that edits");
+  await page.getByRole("button", { name: "Debug game" }).click();
+  await page.locator(".agents .item").first().click();
+  await measure("one agent watched");
+  const began = performance.now();
+  await page.getByLabel("Search agents").fill("99999");
+  await page.locator(".agents .item", { hasText: "99999" }).waitFor();
+  console.log(`${storage}: the search answered in ${Math.round(performance.now() - began)} ms`);
+  await measure("searching");
+  await page.getByLabel("Search agents").fill("");
+  await page.getByLabel("Count the agents in each node").click();
+  await page.locator(".crowd", { hasText: "100,000" }).first().waitFor();
+  await measure("counting by node");
+  await page.getByLabel("Count the agents in each node").click();
+  await page.getByRole("treeitem", { name: "Hide" }).click();
+  await page.keyboard.press("b");
+  await page.getByLabel("Hide for any agent").click();
+  await measure("a breakpoint for any agent");
+  await page.goto("about:blank");
+  await measure("the page closed");
+  await server.remove();
+}
+await browser.close();

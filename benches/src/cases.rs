@@ -96,6 +96,7 @@ pub fn cases(size: Size) -> Vec<Case> {
         },
         shuffled("equipped", guard::equipped),
         Case { expected: Case::agent_count, ..shape("asleep-entity", sleepers::in_manager) },
+        Case { subject: "bt-hecs", ..shuffled("components", guard::hecs_scheduled) },
         Case {
             subject: "bt-hecs",
             expected: Case::agent_count,

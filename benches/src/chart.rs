@@ -8,12 +8,24 @@ const LABEL_WIDTH: f64 = 150.0;
 const LONGEST_BAR: f64 = 400.0;
 const ROW: usize = 30;
 
-/// A bar for each subject's guard at 10,000 agents, as SVG.
+/// Returns what the chart calls a measurement of the guard. The peers have only its best case.
+fn label(one: &Measurement) -> Option<&'static str> {
+    Some(match (one.subject, one.workload) {
+        _ if (one.agents, one.threads) != (10_000, 1) => return None,
+        ("floor", "variables") => "by hand",
+        ("bt", "variables") => "bt: variables",
+        ("bt", "expressions") => "bt: expressions",
+        ("bt", "components") => "bt: components",
+        ("bt", "hecs") => "bt: in hecs",
+        ("bt-bevy", "components") => "bt: in Bevy",
+        (peer @ ("bonsai-bt" | "behavior-tree-lite"), _) => peer,
+        _ => return None,
+    })
+}
+
+/// A bar for each form of the guard at 10,000 agents, as SVG.
 pub fn guard(measurements: &[Measurement]) -> String {
-    let mut bars: Vec<_> = measurements
-        .iter()
-        .filter(|one| (one.workload, one.agents, one.threads) == ("guard", 10_000, 1))
-        .collect();
+    let mut bars: Vec<_> = measurements.iter().filter(|one| label(one).is_some()).collect();
     bars.sort_by(|a, b| a.ns_per_tick.total_cmp(&b.ns_per_tick));
     let (slowest, height) = (bars.last().map_or(1.0, |one| one.ns_per_tick), 56 + ROW * bars.len());
     let mut svg = format!(
@@ -30,7 +42,7 @@ pub fn guard(measurements: &[Measurement]) -> String {
             svg,
             r#"<text x="{}" y="{baseline}" text-anchor="end">{}</text>"#,
             LABEL_WIDTH - 8.0,
-            one.subject
+            label(one).unwrap_or_default()
         );
         _ = writeln!(
             svg,

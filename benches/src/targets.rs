@@ -16,6 +16,8 @@ const TICKING: &[&str] = &[
     "components",
     "parameters",
     "hecs",
+    "equipped",
+    "asleep-entity",
     "timeouts-8",
     "guard",
     "sequences-1",
@@ -43,7 +45,38 @@ fn targets(all: &[Measurement]) -> Vec<(&'static str, Option<f64>, Bound)> {
     let steady = all
         .iter()
         .filter(|one| one.subject == "bt" && one.threads == 1 && TICKING.contains(&one.workload));
+    let over_floor = |workload| ratio(bt(workload), time("floor", "variables"));
+    let bytes = |workload| find("bt", workload, 10_000, 1).map(|one| one.bytes_per_agent);
+    let asleep_in = |subject, awake| ratio(time(subject, "asleep-entity"), awake);
+    let in_bevy = time("bt-bevy", "components");
     vec![
+        ("variables, over the floor", over_floor("variables"), AtMost(3.0)),
+        ("expressions, over the floor", over_floor("expressions"), AtMost(4.5)),
+        ("components, over the floor", over_floor("components"), AtMost(4.5)),
+        ("hecs, over the floor", over_floor("hecs"), AtMost(10.0)),
+        (
+            "components in Bevy, over a hand-written system",
+            ratio(in_bevy, time("floor-bevy", "components")),
+            AtMost(10.0),
+        ),
+        (
+            "asleep-entity in a manager, over components",
+            asleep_in("bt", bt("components")),
+            AtMost(0.1),
+        ),
+        (
+            "asleep-entity in hecs, over components there",
+            asleep_in("bt-hecs", time("bt-hecs", "components")),
+            AtMost(0.1),
+        ),
+        (
+            "asleep-entity in Bevy, over components there",
+            asleep_in("bt-bevy", in_bevy),
+            AtMost(0.1),
+        ),
+        ("snapshot, over variables", ratio(bt("snapshot"), bt("variables")), AtMost(60.0)),
+        ("bytes a guard", bytes("guard"), AtMost(128.0)),
+        ("bytes a townsperson", bytes("town"), AtMost(800.0)),
         ("guard, over the floor", ratio(bt("guard"), time("floor", "guard")), AtMost(12.0)),
         ("the faster peer, over guard", ratio(faster_peer, bt("guard")), AtLeast(40.0)),
         (
@@ -55,11 +88,6 @@ fn targets(all: &[Measurement]) -> Vec<(&'static str, Option<f64>, Bound)> {
             "guard at 100,000 agents, one thread over two",
             ratio(guards(100_000, 1), guards(100_000, 2)),
             AtLeast(1.6),
-        ),
-        (
-            "bytes a guard",
-            find("bt", "guard", 10_000, 1).map(|one| one.bytes_per_agent),
-            AtMost(160.0),
         ),
         (
             "allocations a tick, in the worst workload",

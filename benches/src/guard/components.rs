@@ -1,6 +1,7 @@
 //! The guard with no variables: its nine nodes read and write a component.
 
-use bt_core::hecs_0_11::tick_all;
+use bt_core::Scheduler;
+use bt_core::hecs_0_11::{tick_all, tick_scheduled};
 use bt_core::prelude::*;
 
 use super::{Action, Guard, Test};
@@ -119,18 +120,30 @@ impl Subject for OwnWorld {
     }
 }
 
-struct HecsWorld(hecs::World);
+struct HecsWorld(hecs::World, Option<Scheduler>);
 
 /// As components of a hecs world.
 pub fn hecs(case: &Case) -> Box<dyn Subject> {
+    in_hecs(case, None)
+}
+
+/// The same under a scheduler, in which they could sleep.
+pub fn hecs_scheduled(case: &Case) -> Box<dyn Subject> {
+    in_hecs(case, Some(Scheduler::new()))
+}
+
+fn in_hecs(case: &Case, scheduler: Option<Scheduler>) -> Box<dyn Subject> {
     let (tree, mut world) = (tree(), hecs::World::new());
     world.spawn_batch(super::guards(case).map(|guard| (Agent::new(&tree), guard)));
-    Box::new(HecsWorld(world))
+    Box::new(HecsWorld(world, scheduler))
 }
 
 impl Subject for HecsWorld {
     fn frame(&mut self) {
-        tick_all(&mut self.0, DT, &mut ());
+        match &mut self.1 {
+            Some(scheduler) => tick_scheduled(&mut self.0, scheduler, DT, &mut ()),
+            None => tick_all(&mut self.0, DT, &mut ()),
+        }
     }
 
     fn checksum(&self) -> u64 {

@@ -12,7 +12,7 @@ mod lite;
 pub use bevy::{bevy, bevy_asleep, bevy_components, bevy_floor};
 pub use bonsai::bonsai;
 pub use bt::{equipped, expressions, in_manager, tree};
-pub use components::{components, hecs, parameters};
+pub use components::{components, hecs, hecs_scheduled, parameters};
 pub use floor::floor;
 pub use lite::lite;
 

@@ -15,7 +15,7 @@ use super::subtree::Instances;
 use super::tracer::HaltCause;
 use super::variables::Mask;
 use super::variables::{
-    BlackboardMut, Home, Links, VariableTable, Word, WriteError, admit, differs, mask_of,
+    BlackboardMut, Home, Links, VariableTable, Word, WriteError, admit, differs, mask_of, overwrite,
 };
 use super::{Agent, AnyState, Step, halt, run};
 use crate::base::clock::Clock;
@@ -327,6 +327,12 @@ impl NewVariables {
 
     /// The same for a slot of the top table.
     pub fn set_slot(&mut self, table: &VariableTable, slot: u32, value: Option<Value>) {
+        let storage = (&mut *self.words, &mut *self.boxes);
+        if let Some(value) = &value
+            && overwrite(storage, table.reference(slot, false).word, value).is_some()
+        {
+            return;
+        }
         let is_identical = |(a, b): (&Value, &Value)| match (Word::of(a), Word::of(b)) {
             (None, None) => Data::of(a).is_ok_and(|a| Data::of(b).is_ok_and(|b| a == b)),
             (a, b) => a == b,

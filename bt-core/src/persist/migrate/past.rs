@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Outline, Outlines};
-use crate::vm::transfer::Block;
+use crate::vm::transfer::{Block, OwnVariable};
 use crate::vm::variables::VariableTable;
 use crate::{Agent, Text, Value};
 
@@ -118,24 +118,25 @@ impl Run {
         let run = |(block, picked): &(&Block, Option<Picked>)| {
             let (tree, table) = (block.tree(), block.tree().table());
             let notes = |node| block.notes(node).map(move |observer| (node, observer));
-            let variables = table.own_scopes().flat_map(|(id, scope)| {
+            let mut own = Vec::with_capacity(if blocks.len() == 1 { variables.len() } else { 0 });
+            for (id, scope) in table.own_scopes() {
                 let first = variables.partition_point(|one| one.scope < &*scope.key);
-                let own = variables[first..].iter().take_while(|one| one.scope == &*scope.key);
-                own.map(move |Found { name, value, slot, .. }| Variable {
-                    name: (*name).clone(),
+                let count = variables[first..].partition_point(|one| one.scope == &*scope.key);
+                own.extend(variables[first..][..count].iter().map(|one| Variable {
+                    name: one.name.clone(),
                     subtree: scope.node,
-                    value: value.clone(),
-                    argument: scope.node.and_then(|_| table.argument(id, name)).cloned(),
-                    slot: *slot,
-                })
-            });
+                    value: one.value.clone(),
+                    argument: scope.node.and_then(|_| table.argument(id, one.name)).cloned(),
+                    slot: one.slot,
+                }));
+            }
             Run {
                 tree: outlines.index_of(tree),
                 picked: picked.clone(),
                 running: block.running().filter(|node| !tree.only_leads(*node)).collect(),
                 waiting: block.waiting().collect(),
                 notes: block.running().flat_map(notes).collect(),
-                variables: variables.collect(),
+                variables: own,
             }
         };
         blocks.iter().map(run).collect()
@@ -155,12 +156,9 @@ fn variables_of<'a>(
     tables: impl Iterator<Item = &'a VariableTable>,
 ) -> Vec<Found<'a>> {
     let mut all = Vec::with_capacity(agent.tree().table().len() as usize);
-    all.extend(agent.own_variables().map(|one| Found {
-        scope: one.scope,
-        name: one.name,
-        value: Some(one.value.into_owned()),
-        slot: one.slot,
-    }));
+    agent.own_variables().for_each(|OwnVariable { scope, name, value, slot }| {
+        all.push(Found { scope, name, value: Some(value.into_owned()), slot });
+    });
     for table in tables {
         for (slot, info) in table.own_variables().filter(|(_, info)| info.initial.is_some()) {
             let slot = Some(slot).filter(|slot| table.is_listed(*slot) && info.global.is_none());

@@ -26,9 +26,7 @@ editorTest("transitions are drawn as arrows, edited in a form, and taken in a ru
   await editor.input("seen").click();
   await editor.page.getByText("Stopped at State Machine, which changes state").waitFor();
   await editor.page.locator('.row.running[aria-label="Fight"]').waitFor();
-  await editor.page
-    .getByText("State Machine went from Patrol to Fight when seen (health is 100, seen is true)")
-    .waitFor();
+  await editor.page.getByText("State Machine went from Patrol to Fight when seen (seen is true)").waitFor();
 });
 
 editorTest("a transition that is moved takes its comment along", { files }, async (editor) => {

@@ -1,30 +1,31 @@
-// Prints what the editor costs a game of 100,000 agents. Build it first:
+// Prints what the editor costs a game of 100,000 agents, on Linux. Build it first:
 // `cargo build --release -p bt-editor --example crowd`.
 
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { crowdFiles } from "./crowd.js";
 import { launch } from "./harness.js";
 import { startServer } from "./server.js";
 
 const CROWD = join(import.meta.dirname, "../../target/release/examples/crowd");
-const SAMPLES = 5;
+const FRAMES_A_LINE = 60;
 
 const browser = await launch();
 for (const storage of ["manager", "hecs"]) {
   const server = await startServer({ files: crowdFiles, program: (folder) => [CROWD, folder, storage, "100000"] });
+  // The processor time of the game's thread, which other programs do not add to.
+  const busyMs = () => Number.parseInt(readFileSync(`/proc/${server.pid}/schedstat`, "utf8"), 10) / 1e6;
   const measure = async (name) => {
-    const samples = [];
-    // The first line is partly of the frames before.
-    for (let count = 0; count <= SAMPLES; count++) samples.push((await once(server.lines, "line"))[0].match(/[\d.]+/g));
-    const median = (at) =>
-      samples
-        .slice(1)
-        .map((sample) => Number(sample[at]))
-        .sort((a, b) => a - b)[SAMPLES >> 1];
-    console.log(`${storage}, ${name}: ticks ${median(0)} µs, sync ${median(1)} µs, longest sync ${median(2)} µs`);
+    // The first of the game's lines is partly of the frames before.
+    await once(server.lines, "line");
+    const before = busyMs();
+    await once(server.lines, "line");
+    const [last] = await once(server.lines, "line");
+    console.log(`${storage}, ${name}: ${((busyMs() - before) / (2 * FRAMES_A_LINE)).toFixed(2)} ms a frame (${last})`);
   };
   const page = await browser.newPage();
+  page.setDefaultTimeout(90_000);
   await measure("no page");
   await page.goto(`${server.url}#worker.bt.json`);
   await measure("a page that edits");

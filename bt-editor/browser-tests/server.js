@@ -65,6 +65,7 @@ export async function startServer({ files = {}, game = false, tree, program } = 
       ];
       child = spawn(command, args, { env, stdio: ["ignore", "pipe", "inherit"] });
       process.once("exit", kill);
+      server.pid = child.pid;
       server.lines = createInterface(child.stdout);
       for await (const [line] of on(server.lines, "line", { signal: AbortSignal.timeout(60_000) })) {
         server.url = line.match(/http\S+/)?.[0];

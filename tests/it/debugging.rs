@@ -63,6 +63,18 @@ fn readings_give_answers_and_timers_and_change_nothing() {
 }
 
 #[test]
+fn a_reading_sees_a_global_that_changed_since_the_last_tick() {
+    let mut library = Library::new(bt_nodes::registry());
+    let alarm = bt_core::document::Declaration::new("alarm", bt_core::ValueType::Boolean);
+    library.set_globals(Globals::new([alarm.with_default(false)]).unwrap());
+    let tree =
+        library.load_str(r#"{ "root": { "type": "Check", "config": { "expr": "alarm" } } }"#);
+    let mut agent = Agent::new(&tree.unwrap());
+    library.globals().set("alarm", true).unwrap();
+    assert_eq!(agent.readings()[0].holds, Some(true));
+}
+
+#[test]
 fn observers_see_a_forced_answer_and_a_sleeping_agent_wakes_for_it() {
     let test = json!({ "type": "Inverter", "abortType": "both", "children": [{ "type": "Check", "config": { "expr": "hp > 5" } }] });
     let agent = agent(

@@ -339,7 +339,7 @@ impl Agent {
 impl Agent {
     /// Asks the nodes of its tree, and of the bound subtrees that run, what they would answer now.
     ///
-    /// This changes nothing and reports no fault. A node whose answer is an error gives none.
+    /// This changes no result and reports no fault. A node whose answer is an error gives none.
     pub fn readings(&mut self) -> Vec<Reading> {
         debug::readings(self)
     }

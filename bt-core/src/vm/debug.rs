@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::agent_state::Flags;
 use super::context::Current;
 use super::program::{Instruction, Op};
 use super::runner::Outcome;
@@ -39,6 +40,10 @@ impl Reading {
 pub(super) type Forced = (Tree, u32, bool);
 
 pub(super) fn readings(agent: &mut Agent) -> Vec<Reading> {
+    // A tick would begin with this. A paused agent's copies can be long out of date.
+    if agent.state.flags.has(Flags::GLOBALS) {
+        agent.blackboard_mut().copy_globals();
+    }
     let (rng, mut readings) = (agent.state.rng.clone(), Vec::new());
     read_all(&mut Context::new(agent, &mut (), None, Step::default()), &mut readings);
     agent.state.rng = rng;

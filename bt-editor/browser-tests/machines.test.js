@@ -69,3 +69,36 @@ editorTest(
     assert.deepEqual(await page.locator(".role").allTextContents(), expected);
   },
 );
+
+const moods = {
+  blackboard: { mood: "calm", rest: 1 },
+  root: {
+    type: "Switch",
+    config: { cases: ["calm", "angry"] },
+    bindings: { value: "mood" },
+    children: ["Stroll", "Attack", "Default"].map((name) => ({ type: "Wait", name })),
+  },
+};
+
+editorTest("a Switch's cases go with their children", { files: { "a.bt.json": moods } }, async (editor) => {
+  const cases = async () => (await editor.save("a.bt.json")).root.config.cases;
+  await editor.select("Attack");
+  await editor.keys("Alt+ArrowLeft");
+  assert.deepEqual(await cases(), ["angry", "calm"]);
+  await editor.pick("w", "cooldown");
+  assert.deepEqual(await cases(), ["angry", "calm"]);
+  await editor.select("Attack");
+  await editor.keys("Control+d");
+  assert.deepEqual(await cases(), ["angry", null, "calm"]);
+  await editor.keys("Delete");
+  await editor.select("Attack");
+  await editor.keys("Delete");
+  assert.deepEqual(await cases(), ["calm"]);
+});
+
+editorTest("a formula can be typed as soon as ƒx is chosen", { files: { "a.bt.json": moods } }, async (editor) => {
+  await editor.select("Stroll");
+  await editor.button("ƒx").first().click();
+  await editor.page.keyboard.type("rest*2");
+  assert.deepEqual((await editor.save("a.bt.json")).root.children[0].bindings, { duration: { expr: "rest*2" } });
+});

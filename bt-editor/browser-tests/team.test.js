@@ -149,3 +149,70 @@ editorTest("saving a file that another tab has edited says so, and both edits la
   await editor.button("Recover").click();
   assert.equal(await editor.saveText(FILE), swing(original, "7").replace("Help!", "Run!"));
 });
+
+async function settle(editor, subject, choice) {
+  await editor.button("Resolve…").click();
+  const conflict = editor.dialog("has changed on disk").getByRole("group", { name: subject });
+  await conflict.getByRole("radio", { name: choice }).check();
+  await editor.answer(null, "Merge");
+  await editor.dialog("has changed on disk").waitFor({ state: "detached" });
+}
+
+editorTest("undoing the choice of one's own value brings back the teammate's", { files }, async (editor) => {
+  await setSwing(editor, "7");
+  editor.write(FILE, swing(original, "9"));
+  await settle(editor, "Swing", "Yours 7");
+  assert.equal(await editor.saveText(FILE), swing(original, "7"));
+  await editor.button("Undo").click();
+  assert.equal(await editor.saveText(FILE), swing(original, "9"));
+});
+
+editorTest("a value and a teammate's binding of the same field are one choice", { files }, async (editor) => {
+  await setSwing(editor, "7");
+  editor.write(FILE, original.replace('"config": { "duration": 0.50 }', '"bindings": { "duration": "restTime" }'));
+  await editor.button("Resolve…").click();
+  await editor.dialog("bound to restTime").getByText("Cancel").click();
+  await settle(editor, "Swing", "Yours 7");
+  const { config, bindings } = (await editor.save(FILE)).root.children[1].children[1];
+  assert.deepEqual([config, bindings], [{ duration: 7 }, undefined]);
+});
+
+editorTest("a teammate's edit in an extracted branch is shown, and can take its place", { files }, async (editor) => {
+  await editor.select("Fight");
+  await editor.keys("x");
+  await editor.answer("fight", "Extract");
+  await editor.page.locator(".tab.dirty").waitFor();
+  editor.write(FILE, swing(original, "0.9"));
+  await editor.button("Resolve…").click();
+  await editor.dialog("extracted to fight.bt.json").getByText("Cancel").click();
+  await settle(editor, "Fight", "On disk edited: Swing, duration 0.9");
+  await editor.node("Swing").waitFor();
+  assert.equal(await editor.page.locator(".tab.dirty").count(), 0);
+});
+
+editorTest("of two wrappers around one node, the one that is not chosen goes", { files }, async (editor) => {
+  await editor.select("Swing");
+  await editor.pick("w", "cooldown");
+  editor.write(
+    FILE,
+    original.replace(/\{ "type": "Wait", {2}"name": "Swing".*\} \}/, '{ "type": "Repeater", "children": [$&] }'),
+  );
+  await settle(editor, "Swing", "Yours");
+  const { children } = (await editor.save(FILE)).root.children[1];
+  assert.deepEqual(
+    children.map(({ type }) => type),
+    ["Check", "Cooldown"],
+  );
+});
+
+editorTest("Enter does not overwrite a file that cannot be read", { files }, async (editor) => {
+  await setSwing(editor, "7");
+  editor.write(FILE, `<<<<<<< HEAD\n${original}`);
+  await editor.button("Show why").waitFor();
+  await editor.keys("Control+s");
+  await editor.dialog("cannot be read").waitFor();
+  await editor.keys("Enter");
+  await editor.dialog("cannot be read").waitFor({ state: "detached" });
+  await editor.button("Show why").click();
+  assert.match(editor.read(FILE), /^<<<<<<< HEAD/);
+});

@@ -1,6 +1,7 @@
 // Edits of the tree in view, and what is selected after each.
 
 import { reveal } from "./canvas/camera.js";
+import { withCasesInStep } from "./model/cases.js";
 import { isStacked, metaOf, stackBottom, stackTop, takesChild } from "./model/catalog.js";
 import { member } from "./model/json.js";
 import { asStates, isMachine, isState } from "./model/machine.js";
@@ -16,7 +17,7 @@ import { byId } from "./ui/dom.js";
  * @param {number[]} selection
  */
 function commit(tab, doc, selection) {
-  tab.edit(doc);
+  tab.edit(withCasesInStep(tab.doc, doc));
   reveal(tab, selection);
   byId("canvas").focus();
 }

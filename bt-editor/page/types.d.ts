@@ -169,6 +169,8 @@ interface TreeNode {
   readonly source?: Piece;
   /** Set if the file has something here that is no object. */
   readonly opaque?: { value: Json };
+  /** Set on a SubTree node that an extraction has put in the place of the branch `uid`. It is never saved. */
+  readonly extracted?: { uid: number; path: string };
   /** Set on a copy that is drawn in another tree, under the SubTree node `top`. */
   readonly origin?: { entry: TreeEntry; uid: number; top: number };
 }

@@ -5,6 +5,7 @@ import { move } from "../edits.js";
 import { open } from "../files/tabs.js";
 import { carriedWith } from "../model/shape.js";
 import { changed, flush, state } from "../state.js";
+import { toast } from "../ui/dialog.js";
 import { byId } from "../ui/dom.js";
 import { showMenu } from "../ui/popup.js";
 import { layoutOf, onScreen, pan, reveal, viewport, zoomBy } from "./camera.js";
@@ -46,6 +47,8 @@ function onPress(event) {
   if (dataAt(event, "action")) return tab.select(uid);
   if (isAdding) return uid === null ? dragMarquee(tab, event) : tab.select(wasSelected ? others : [...others, uid]);
   if (uid !== null) tab.select(wasSelected ? [...others, uid] : uid);
+  if (uid !== null && nodeAt(event)?.origin)
+    toast("The whole SubTree is selected. Double-click to edit this node in its own tree.");
   if (uid !== null && tab.isEditable && !nodeAt(event)?.origin) {
     dragNodes(
       event,

@@ -1,6 +1,7 @@
 // Asks which side wins where two versions of a tree have changed the same thing.
 
 import { merge } from "../sync/merge.js";
+import { printDoc } from "../text/print.js";
 import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 
@@ -69,7 +70,9 @@ export async function resolve(tab) {
   const merged = await mergeAsking(question, saved, doc, disk.theirs);
   if (!merged) return false;
   if (tab.disk !== disk || tab.doc !== doc) return resolve(tab);
-  tab.rebase(disk.file, disk.theirs, merged);
+  // The choices are a step of their own, so that undoing them brings back what is on disk.
+  tab.rebase(disk.file, disk.theirs, merge(saved, doc, disk.theirs, () => false).doc);
+  if (printDoc(merged) !== printDoc(tab.doc)) tab.edit(merged);
   return true;
 }
 

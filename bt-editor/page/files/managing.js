@@ -125,7 +125,7 @@ export async function deleteFile({ path, version }) {
   const warning =
     users.length > 0 ? `It is used by ${users.slice(0, 8).join(", ")}${users.length > 8 ? " and others" : ""}. ` : "";
   const note = `${warning}The file is deleted from the disk${isEdited ? ", and its unsaved edits are lost" : ""}. That cannot be undone.`;
-  if (!(await confirm(`Delete ${path}?`, note, "Delete"))) return;
+  if (!(await confirm(`Delete ${path}?`, note, "Delete", { isRisky: true }))) return;
   await inTurn(async () => {
     await call("delete", { path, base: version });
     tabsOf(path).forEach(drop);
@@ -151,7 +151,7 @@ export async function extract(tab, node) {
   const folder = folderOf(own);
   const typed = await askText({
     title: "Extract as a subtree",
-    note: `The branch moves to a new file${folder && ` in ${folder}`}, and a SubTree node takes its place.`,
+    note: `The branch is written to a new file${folder && ` in ${folder}`} now, and a SubTree node takes its place.`,
     label: "Name",
     initial: freePath(folder + slug(titleOf(node))).slice(folder.length),
     action: "Extract",
@@ -170,6 +170,6 @@ export async function extract(tab, node) {
   // Mapped to the variables that they were, the parameters change nothing in how the tree runs.
   const remap = used.length > 0 && { remap: Object.fromEntries(used.map(({ json }) => [json.name, json.name])) };
   const stand = nodeFrom({ type: "SubTree", config: { treeAssetId: referenceTo(file), ...remap } });
-  tab.edit(replace(tab.doc, root.uid, () => [stand]));
+  tab.edit(replace(tab.doc, root.uid, () => [{ ...stand, extracted: { uid: root.uid, path } }]));
   tab.select(stand.uid);
 }

@@ -32,7 +32,7 @@ export async function writeNew(route, request) {
   const isEdited =
     isEditedInAnotherPage(path) || state.tabs.some(({ file, isDirty }) => isDirty && file?.path === path);
   const note = `Overwriting it loses what it holds now.${isEdited ? " It also has unsaved edits in another tab." : ""}`;
-  const agreed = !answer.version || (await confirm(`${path} already exists`, note, "Overwrite"));
+  const agreed = !answer.version || (await confirm(`${path} already exists`, note, "Overwrite", { isRisky: true }));
   return agreed ? writeNew(route, { ...request, base: answer.version }) : null;
 }
 
@@ -52,7 +52,7 @@ async function agreeToReplace(tab, { path, version }) {
     const note =
       "Once it is mended, your edits are merged with it. Overwriting it loses the changes made outside this page.";
     return (
-      (await confirm(`${path} has changed on disk, and cannot be read`, note, "Overwrite")) && {
+      (await confirm(`${path} has changed on disk, and cannot be read`, note, "Overwrite", { isRisky: true })) && {
         base: disk.file.version,
       }
     );

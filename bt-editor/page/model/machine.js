@@ -5,7 +5,7 @@ import { brief, isObject, member } from "./json.js";
 import { locate, nodeFrom, replace, withField, withPart } from "./tree.js";
 
 /** @type {(node: TreeNode | null | undefined, type: string) => boolean} */
-function isBuiltIn(node, type) {
+export function isBuiltIn(node, type) {
   const meta = node && metaOf(node);
   return meta?.name === type && meta.plugin?.name === "bt-nodes";
 }

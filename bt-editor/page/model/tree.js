@@ -172,6 +172,7 @@ export function copiesFor(nodes, doc) {
   const copy = (node) => ({
     ...(node.json.id !== undefined && taken.has(node.json.id) ? withPart(node, "id", undefined) : node),
     uid: newUid(),
+    extracted: undefined,
     children: node.children.map(copy),
   });
   return nodes.map(copy);

@@ -32,8 +32,9 @@ export function banners() {
       note(`A page that is closed left unsaved edits to ${abandoned.path}.`, {
         Recover: async () => show((await recover(abandoned)) ?? tab),
         Discard: async () =>
-          (await confirm(`Discard the edits to ${abandoned.path}?`, "That cannot be undone.", "Discard")) &&
-          discard(abandoned),
+          (await confirm(`Discard the edits to ${abandoned.path}?`, "That cannot be undone.", "Discard", {
+            isRisky: true,
+          })) && discard(abandoned),
       }),
     tab && diskNote(tab),
     tab && gameNote(tab),

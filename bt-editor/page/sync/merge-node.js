@@ -1,6 +1,7 @@
 // Merges two edits of one node's own fields and comments.
 
 import { isObject, isSame, member, toText } from "../model/json.js";
+import { withField } from "../model/tree.js";
 import { wordsOf } from "../text/notes.js";
 import { pieceAt } from "../text/read.js";
 import { commentsInside, commentsOf } from "../text/trivia.js";
@@ -9,6 +10,13 @@ import { commentsInside, commentsOf } from "../text/trivia.js";
  * @typedef {{value: Json, piece?: Piece}} Version
  * @typedef {(what: string, ours: string, theirs: string) => boolean} TakesOurs Decides a conflict.
  */
+
+const GROUPS = /** @type {const} */ (["config", "bindings"]);
+
+/** @param {Json[]} field Its value and its binding. */
+function sourceText([value, binding]) {
+  return binding === undefined ? toText(value) : `bound to ${toText(binding?.expr ?? binding)}`;
+}
 
 /**
  * @param {TreeNode | undefined} base
@@ -23,6 +31,15 @@ export function mergeNode(base, ours, theirs, takesOurs) {
   if (ours.opaque || theirs.opaque) return isSame(ours.opaque, base?.opaque) ? theirs : ours;
   if (isUnchanged(ours)) return theirs;
   if (isUnchanged(theirs)) return ours;
+  for (const field of new Set([base, ours, theirs].flatMap((node) => Object.keys(node?.json.bindings ?? {})))) {
+    const [b, o, t] = [base, ours, theirs].map((node) => GROUPS.map((group) => member(node?.json[group], field)));
+    if (isSame(o, b) || isSame(t, b) || isSame(o, t) || (isSame(o[1], b[1]) && isSame(t[1], b[1]))) continue;
+    // A binding overrides the value, so the two are one choice.
+    const chosen = takesOurs(field, sourceText(o), sourceText(t)) ? o : t;
+    [ours, theirs] = [ours, theirs].map((node) =>
+      GROUPS.reduce((next, group, at) => withField(next, group, field, chosen[at]), node),
+    );
+  }
   const [b, o, t] = [base, ours, theirs].map((node) => ({ value: node?.json, piece: node?.source }));
   const { value, piece } = mergeMember(b, o, t, [], takesOurs);
   return { ...theirs, json: value, source: piece };

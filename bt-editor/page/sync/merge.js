@@ -1,11 +1,14 @@
 // Merges two versions of a document, node by node. Nodes are told apart by their uids.
 
-import { isSame } from "../model/json.js";
+import { brief, isSame } from "../model/json.js";
 import { commentsOf } from "../text/trivia.js";
 import { contentOf, FILE, fromForest, indexOf, PARKED, ROOT, toForest, VARIABLES } from "./forest.js";
 import { interleave, mergeNode } from "./merge-node.js";
 
 /** @typedef {ReturnType<typeof indexOf>} Index */
+
+/** The most edits that a conflict names. */
+const MAX_LISTED = 4;
 
 /** @type {Record<number, string>} */
 const HOLDERS = {
@@ -39,6 +42,8 @@ class Merger {
   #parents = new Map();
   /** The nodes that one side deleted, and the side that has them. @type {Map<number, Index>} */
   #restored = new Map();
+  /** The SubTree nodes whose extraction has been turned down. @type {Set<number>} */
+  #unwanted = new Set();
   /** @type {Index | undefined} */
   #loopWinner;
   /** @type {Map<number | undefined, number[]> | undefined} */
@@ -81,23 +86,44 @@ class Merger {
     ]) {
       /** For each node that the other side deleted, or that is new under one, the top of the deleted branch. */
       const tops = new Map();
-      const edited = new Set();
+      /** By such a top, the nodes in its branch that this side has edited. @type {Map<number, number[]>} */
+      const edited = new Map();
       for (const [uid, { node, parent }] of side) {
         const [old, top] = [this.base.get(uid), tops.get(parent)];
         if (other.has(uid) || (!old && top === undefined)) this.#kept.add(uid);
         else tops.set(uid, top ?? uid);
         const isMoved = old?.parent !== parent;
         if (tops.has(uid) ? isMoved || !old || differs(node, old.node) : top !== undefined && isMoved)
-          edited.add(top ?? uid);
+          edited.set(top ?? uid, [...(edited.get(top ?? uid) ?? []).slice(0, MAX_LISTED - 1), uid]);
       }
-      const texts = side === this.ours ? ["edited", "deleted"] : ["deleted", "edited"];
-      const spared = new Set([...edited].filter((top) => this.#decide(top, "", texts[0], texts[1]) === side));
+      const standIns = new Map([...other.values()].map(({ node }) => [node.extracted?.uid, node]));
+      const spared = new Set();
+      for (const [top, uids] of edited) {
+        const standIn = standIns.get(top);
+        const gone = standIn ? `extracted to ${standIn.extracted?.path}, which lacks these edits` : "deleted";
+        const kept = `edited: ${uids.map((uid) => this.#editOf(side, uid)).join("; ")}`;
+        const [ours, theirs] = side === this.ours ? [kept, gone] : [gone, kept];
+        if (this.#decide(top, "", ours, theirs) !== side) continue;
+        spared.add(top);
+        if (standIn) this.#unwanted.add(standIn.uid);
+      }
       for (const [uid, top] of tops) {
         if (!spared.has(top)) continue;
         this.#kept.add(uid);
         this.#restored.set(uid, side);
       }
     }
+    for (const uid of this.#unwanted) this.#kept.delete(uid);
+  }
+
+  /** Names a node, with the fields that one side has changed in it. @type {(side: Index, uid: number) => string} */
+  #editOf(side, uid) {
+    const [old, now] = [this.base, side].map((index) => {
+      const { config, bindings } = index.get(uid)?.node.json ?? {};
+      return { ...config, ...bindings };
+    });
+    const changed = Object.entries(now).filter(([field, value]) => !isSame(value, old[field]));
+    return [this.#title(uid), ...changed.map(([field, value]) => `${field} ${brief(value)}`)].join(", ");
   }
 
   /** @type {(side: Index, uid: number) => number | undefined} */
@@ -113,13 +139,18 @@ class Merger {
   }
 
   chooseParents() {
+    /** The parents that have lost a child to the other side's choice. @type {(number | undefined)[]} */
+    const losers = [];
     for (const uid of this.#kept) {
       const [base, ours, theirs] = [this.base, this.ours, this.theirs].map((side) => side.get(uid)?.parent);
       const restorer = this.#restored.get(ours ?? 0) ?? this.#restored.get(theirs ?? 0);
       let side = !this.theirs.has(uid) || (this.ours.has(uid) && theirs === base) ? this.ours : this.theirs;
       if (this.ours.has(uid) && this.theirs.has(uid) && ours !== theirs) {
         if (restorer) side = restorer;
-        else if (ours !== base && theirs !== base) side = this.#decidePlace(uid);
+        else if (ours !== base && theirs !== base) {
+          side = this.#decidePlace(uid);
+          losers.push(side === this.ours ? theirs : ours);
+        }
       }
       this.#parents.set(uid, this.#parentIn(side, uid));
     }
@@ -130,6 +161,16 @@ class Merger {
       this.#loopWinner ??= this.#decidePlace(moved ?? loop[0]);
       for (const uid of shared) this.#parents.set(uid, this.#parentIn(this.#loopWinner, uid));
     }
+    for (const uid of losers) this.#dropIfEmptied(uid);
+  }
+
+  /** A new node that was put around one that went elsewhere has no use. @param {number | undefined} uid */
+  #dropIfEmptied(uid) {
+    if (uid === undefined || this.base.has(uid) || [...this.#parents.values()].includes(uid)) return;
+    const parent = this.#parents.get(uid);
+    this.#kept.delete(uid);
+    this.#parents.delete(uid);
+    this.#dropIfEmptied(parent);
   }
 
   #findLoop() {

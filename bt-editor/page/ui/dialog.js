@@ -20,15 +20,17 @@ export function openDialog(className) {
  * @param {string} title
  * @param {Children} body
  * @param {string[]} answers The first is what Enter gives.
+ * @param {{isRisky?: boolean}} [options] If the first answer loses work, Enter cancels.
  * @returns {Promise<{answer: string, form: FormData} | null>} Null if cancelled.
  */
-export function ask(title, body, answers) {
+export function ask(title, body, answers, { isRisky } = {}) {
   const dialog = openDialog("question");
   dialog.setAttribute("aria-label", title);
   const buttons = answers.map((value, index) => h("button", { value, class: index === 0 && "primary" }, value));
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, answers.length ? "Cancel" : "Close");
   render(dialog, h("form", { method: "dialog" }, h("h2", {}, title), body, h("footer", {}, buttons, cancel)));
   dialog.showModal();
+  if (isRisky) /** @type {HTMLElement | null} */ (dialog.querySelector("footer button:last-child"))?.focus();
   /** @type {HTMLInputElement | null} */ (dialog.querySelector("input:not([type])"))?.select();
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
@@ -38,8 +40,9 @@ export function ask(title, body, answers) {
   });
 }
 
-/** @type {(title: string, note: string, action: string) => Promise<boolean>} */
-export const confirm = async (title, note, action) => (await ask(title, h("p", {}, note), [action])) !== null;
+/** @type {(title: string, note: string, action: string, options?: {isRisky?: boolean}) => Promise<boolean>} */
+export const confirm = async (title, note, action, options) =>
+  (await ask(title, h("p", {}, note), [action], options)) !== null;
 
 /**
  * @param {{title: string, label: string, action: string, initial?: string, note?: string, details?: string[],

@@ -13,7 +13,7 @@ pub use crate::base::value::{MapKey, Shape, Spellings};
 use crate::format::meta::{FieldMeta, NodeMeta, PluginMeta};
 use crate::node::SettingKind;
 pub use crate::node::parameters::{
-    Lender, Need, NotClone, Parameter, Plan, Probe, Reach, Source, share_host,
+    Lender, Need, NotClone, Parameter, Plan, Probe, Reach, Source, read, read_optional, share_host,
 };
 pub use crate::node::registry::Registration;
 pub use crate::node::{Deferred, GenericNode, TaskState};
@@ -112,6 +112,30 @@ pub fn default_of<T: Field>(default: impl DefaultOf<T::Literal>) -> serde_json::
 /// A bare `default`.
 pub fn usual_default<T: Field<Literal: Default + Serialize>>() -> serde_json::Value {
     T::field_type().conform(T::Literal::default().into_json())
+}
+
+/// A named constant, as written in `default = …`.
+#[derive(Debug)]
+pub struct Constant<T>(pub T);
+
+macro_rules! constants {
+    ($($number:ty),+) => {$(
+        impl Constant<$number> {
+            /// Returns it as a file would have it.
+            pub const fn to_f64(self) -> f64 {
+                self.0 as f64
+            }
+        }
+    )+};
+}
+
+constants!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64);
+
+impl Constant<Duration> {
+    /// Returns its seconds.
+    pub const fn to_f64(self) -> f64 {
+        self.0.as_secs_f64()
+    }
 }
 
 /// Whether a type that is made of numbers can hold this one.

@@ -153,8 +153,14 @@ impl ConfigField {
             Some(FieldDefault::Given(default))
                 if number(default).is_some() || (is_bounded && is_constant(default)) =>
             {
-                let value =
-                    number(default).map_or(quote!((#default) as f64), |value| quote!(#value));
+                let value = match (number(default), &**default) {
+                    (Some(value), _) => quote!(#value),
+                    // It may be a `Duration`, which no cast takes.
+                    (None, Expr::Path(_)) => {
+                        quote_spanned!(default.span()=> ::bt_core::__private::Constant(#default).to_f64())
+                    }
+                    (None, _) => quote!((#default) as f64),
+                };
                 require(
                     default.span(),
                     quote!(::bt_core::__private::holds(#field::RANGE, #value)),

@@ -103,26 +103,24 @@ pub fn around(
             if borrow.is_optional { "_optional" } else { "" },
             span = span
         );
-        loans.extend(quote_spanned!(span=> let #argument = #lender.#method(&mut #slot)?;));
+        loans.extend(match kind {
+            Kind::Condition => quote_spanned!(span=> let #argument = ::bt_core::__private::#method::<#target>(#ctx, #source)?;),
+            _ => quote_spanned!(span=> let #argument = #lender.#method(&mut #slot)?;),
+        });
         if writes {
             written.extend(quote_spanned!(span=> (#source, ::core::any::TypeId::of::<#target>()),));
             returns.extend(quote_spanned!(span=> .and(::bt_core::__private::Parameter::write_back(#slot, #ctx))));
         }
     }
     if kind == Kind::Condition {
-        return quote! {
-            #declarations
-            let mut _lender = ::bt_core::__private::Lender::reading(_ctx);
-            #loans
-            #call
-        };
+        return quote!(#loans #call);
     }
     let (plan, result) = (plan(function), quote!(::bt_core::NodeResult<#answer>));
     let lend = match function.context() {
         Some(_) => quote! {
-            ::bt_core::__private::share_host(_ctx, _plan, &[#written], |mut _lender, _ctx| -> #result {
+            ::bt_core::__private::share_host(_ctx, _plan, &[#written], #[inline(always)] |mut _lender, _rest| -> #result {
                 #loans
-                #call
+                _rest.call(#[inline(always)] |_ctx| #call)
             })
         },
         None => quote! {{

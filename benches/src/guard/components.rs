@@ -37,8 +37,8 @@ mod with_parameters {
     macro_rules! nodes {
         ($($name:ident: $test:ident),+; $($verb:ident: $action:ident),+) => {
             $(#[node_executor(condition, manual)]
-            fn $name(#[component] guard: &Guard) -> bool {
-                guard.test(Test::$test)
+            fn $name(#[component] guard: Option<&Guard>) -> bool {
+                guard.is_some_and(|guard| guard.test(Test::$test))
             })+
 
             $(#[node_executor(action, manual)]

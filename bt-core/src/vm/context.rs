@@ -261,7 +261,7 @@ impl<'a> Context<'a> {
 }
 
 // What parameters and async actions do with it.
-impl<'a> Context<'a> {
+impl Context<'_> {
     #[inline(always)]
     pub(crate) fn host(&self) -> &dyn Host {
         self.host
@@ -272,25 +272,12 @@ impl<'a> Context<'a> {
         self.host
     }
 
-    /// Takes its host out, and leaves an empty one until [`Context::put_host`].
-    #[inline(always)]
-    pub(crate) fn take_host(&mut self) -> &'a mut (dyn Host + 'a) {
-        // A `()` takes no memory, so nothing is leaked.
-        std::mem::replace(&mut self.host, Box::leak(Box::new(())))
-    }
-
-    #[inline(always)]
-    pub(crate) fn put_host(&mut self, host: &'a mut (dyn Host + 'a)) {
-        self.host = host;
-    }
-
     /// Sets references to despawned entities to null, after writes that could not ask the host.
     #[inline(never)]
     pub(crate) fn forget_dead(&mut self) {
         if !self.blackboard().holds_only_living(self.host) {
-            let host = self.take_host();
-            self.blackboard_mut().forget_dead(host);
-            self.put_host(host);
+            let (host, rest) = super::split(self);
+            rest.with(&mut (), |ctx| ctx.blackboard_mut().forget_dead(host));
         }
     }
 

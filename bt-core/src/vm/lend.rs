@@ -2,26 +2,49 @@
 //! the whole of it to a future.
 #![allow(unsafe_code)]
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::mem::{MaybeUninit, transmute};
 use std::ptr::NonNull;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
 use crate::{Context, Host};
 
-/// Does `work` with `host` as the context's, and catches a panic. The context is left with an empty host.
+/// A context whose host is borrowed, and which is of no use without another.
+pub(crate) struct Hostless<'s, 'a>(&'s mut Context<'a>);
+
+/// Borrows a context's host apart from the rest of it.
 #[inline(always)]
-pub(crate) fn with_host<'a, R>(
-    ctx: &mut Context<'a>,
-    host: &mut dyn Host,
-    work: impl FnOnce(&mut Context) -> R,
-) -> thread::Result<R> {
-    // SAFETY: the reference is taken out again below, even after a panic. `work` accepts a context
-    // of any lifetime, so it can keep nothing that it finds in one.
-    ctx.host = unsafe { std::mem::transmute::<&mut dyn Host, &'a mut (dyn Host + 'a)>(host) };
-    let result = catch_unwind(AssertUnwindSafe(|| work(ctx)));
-    ctx.take_host();
-    result
+pub(crate) fn split<'s, 'a>(ctx: &'s mut Context<'a>) -> (&'s mut dyn Host, Hostless<'s, 'a>) {
+    let host: *mut (dyn Host + 'a) = ctx.host;
+    // SAFETY: the context is borrowed for as long, and a `Hostless` never uses that host.
+    (unsafe { &mut *host }, Hostless(ctx))
+}
+
+impl<'a> Hostless<'_, 'a> {
+    /// Does `work` with `host` as the context's. Where `work` calls nothing, this compiles to nothing.
+    #[inline(always)]
+    pub fn with<R>(self, host: &mut dyn Host, work: impl FnOnce(&mut Context) -> R) -> R {
+        type Bytes<'a> = MaybeUninit<&'a mut (dyn Host + 'a)>;
+
+        /// Gives the context its own host back, also after a panic.
+        struct Restore<'s, 'a>(&'s mut Context<'a>, Bytes<'a>);
+
+        impl<'a> Drop for Restore<'_, 'a> {
+            #[inline(always)]
+            fn drop(&mut self) {
+                // SAFETY: the bytes came from this field. Moving them as a reference would end the borrow.
+                unsafe { (&raw mut self.0.host).cast::<Bytes<'a>>().copy_from(&self.1, 1) };
+            }
+        }
+
+        // SAFETY: any bytes are valid as `Bytes`.
+        let own = unsafe { (&raw const self.0.host).cast::<Bytes<'a>>().read() };
+        let restore = Restore(self.0, own);
+        // SAFETY: `restore` takes the reference out again before it ends. `work` accepts a context of any
+        // lifetime, so it can keep nothing that it finds in one.
+        restore.0.host = unsafe { transmute::<&mut dyn Host, &'a mut (dyn Host + 'a)>(host) };
+        work(restore.0)
+    }
 }
 
 /// Holds a context while a future is polled, for that thread alone.

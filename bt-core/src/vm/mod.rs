@@ -34,7 +34,7 @@ pub(crate) use agent_state::Phase;
 pub(crate) use any_state::AnyState;
 pub use context::Context;
 pub(crate) use context::Ids;
-pub(crate) use lend::{ContextSlot, with_host};
+pub(crate) use lend::{ContextSlot, Hostless, split};
 pub(crate) use link::{CheckedNode, StateTooLarge, link};
 pub(crate) use program::{About, Code};
 pub use referrer::Referrer;

@@ -31,10 +31,12 @@ enum Order {
     Guard(Option<Entity>),
 }
 
+const RELOAD: Duration = Duration::from_millis(1500);
+
 #[node_data]
 #[derive(Debug, PartialEq)]
 struct Kit {
-    #[config(default = Duration::from_millis(1500))]
+    #[config(default = RELOAD, min = 0)]
     reload: Duration,
     #[config(default = [1, 2], max = 5)]
     range: [u8; 2],
@@ -150,10 +152,15 @@ fn a_mistake_in_a_file_is_one_error() {
 fn a_manifest_and_a_schema_describe_them() {
     let definition = Equip::definition();
     let text = export::manifest([definition.meta()]).to_string();
-    let manifest: Json = serde_json::from_str(&text).unwrap();
-    let read: bt_core::meta::NodeMeta =
-        serde_json::from_value(manifest["nodes"][0].clone()).unwrap();
-    assert_eq!(&read, definition.meta());
+    let (source, mut problems) =
+        (bt_core::diagnostic::Source::new("manifest", text), Diagnostics::new());
+    let read = export::read_manifest(&source, &Default::default(), &mut problems);
+    assert_eq!((&read[0], codes(&problems)), (definition.meta(), vec![]));
+
+    let page = export::markdown([definition.meta()]);
+    let row =
+        "`idle`, `attack` with entity, `give` with list of (`sword`, `longBow`; whole number)";
+    assert!(page.contains(row) && page.contains("`kit.order.goTo.giveUpAfter`"), "{page}");
 
     let schema: Json =
         serde_json::from_str(&export::json_schema([definition.meta()]).to_string()).unwrap();

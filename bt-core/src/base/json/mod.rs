@@ -289,7 +289,7 @@ macro_rules! from_value {
     )+};
 }
 
-from_value!(bool, i32, u32, f32, f64, &str, String);
+from_value!(bool, i32, u32, f32, f64, &str, String, std::time::Duration);
 
 impl From<i64> for Json {
     fn from(number: i64) -> Self {

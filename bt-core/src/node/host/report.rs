@@ -154,11 +154,6 @@ impl Reports {
         self.0.push(Report::Log(line));
     }
 
-    #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Hands them all to a host, and leaves none.
     pub fn deliver(&mut self, host: &mut dyn Host) {
         for report in self.0.drain(..) {

@@ -8,12 +8,11 @@ mod plan;
 mod stand_ins;
 
 use std::any::{Any, TypeId, type_name};
-use std::panic::resume_unwind;
 
 pub use plan::{Need, NotClone, Plan, Probe, Reach};
-use stand_ins::{Borrowed, Guarded};
+use stand_ins::{Borrowed, Guarded, Missed};
 
-use crate::vm::with_host;
+use crate::vm::{Hostless, split};
 use crate::{AccessError, Context, Entity, Host, NodeError, NodeResult, Request, RequestMut};
 
 /// Where a parameter comes from.
@@ -97,6 +96,21 @@ impl<T: Any + Send + Sync> Parameter<T> {
     }
 }
 
+/// Returns a condition's `Option<&T>`.
+#[inline(always)]
+pub fn read_optional<'c, T: Any + Send + Sync>(
+    ctx: &'c Context,
+    source: Source,
+) -> NodeResult<Option<&'c T>> {
+    Ok(Parameter::new(ctx, source).read(ctx.host()))
+}
+
+/// Returns a condition's `&T`.
+#[inline(always)]
+pub fn read<'c, T: Any + Send + Sync>(ctx: &'c Context, source: Source) -> NodeResult<&'c T> {
+    read_optional(ctx, source)?.ok_or_else(|| missing::<T>(source, ctx.entity(), false))
+}
+
 #[cold]
 fn missing<T>(source: Source, entity: Entity, writes: bool) -> NodeError {
     let (name, purpose) = (type_name::<T>(), if writes { "write" } else { "read" });
@@ -124,14 +138,8 @@ impl<'w> Lender<'w> {
     pub fn new(ctx: &'w mut Context, plan: Plan) -> Self {
         match plan {
             Plan::Writer(_) => Lender { shared: None, exclusive: Some(ctx.host_mut()) },
-            _ => Lender::reading(ctx),
+            _ => Lender { shared: Some(ctx.host()), exclusive: None },
         }
-    }
-
-    /// Creates one for a condition.
-    #[inline(always)]
-    pub fn reading(ctx: &'w Context) -> Self {
-        Lender { shared: Some(ctx.host()), exclusive: None }
     }
 
     /// Returns an `Option<&T>`.
@@ -191,44 +199,48 @@ impl<'w> Lender<'w> {
     }
 }
 
-/// Calls a function that takes both parameters and a context.
+/// The context of a function that has parameters too.
+pub struct Rest<'s, 'a> {
+    ctx: Hostless<'s, 'a>,
+    stand_in: &'s mut dyn Host,
+}
+
+impl Rest<'_, '_> {
+    /// Calls the function.
+    #[inline(always)]
+    pub fn call<R>(self, function: impl FnOnce(&mut Context) -> R) -> R {
+        self.ctx.with(self.stand_in, function)
+    }
+}
+
+impl std::fmt::Debug for Rest<'_, '_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Rest").finish_non_exhaustive()
+    }
+}
+
+/// Shares the host between a function's parameters and its context.
 #[inline(always)]
 pub fn share_host<R>(
     ctx: &mut Context,
     plan: Plan,
     written: &[Written],
-    call: impl FnOnce(Lender, &mut Context) -> R,
+    call: impl FnOnce(Lender, Rest) -> R,
 ) -> R {
-    let mut lender = Lender { shared: None, exclusive: None };
-    if plan == Plan::Nothing && written.is_empty() {
-        return call(lender, ctx);
-    }
-    let host = ctx.take_host();
-    let result = if plan == Plan::Nothing {
-        let mut guarded = Guarded { host: &mut *host, entity: ctx.entity(), written };
-        let result = with_host(ctx, &mut guarded, |ctx| call(lender, ctx));
-        ctx.put_host(host);
-        result
-    } else {
-        match plan {
-            Plan::Writer(_) => lender.exclusive = Some(&mut *host),
-            _ => lender.shared = Some(&*host),
-        }
-        let mut borrowed = Borrowed {
-            host: lender.shared,
-            reports: Default::default(),
-            has_guessed: false.into(),
+    let (entity, mut lender) = (ctx.entity(), Lender { shared: None, exclusive: None });
+    if let Plan::Nothing = plan {
+        let (host, ctx) = split(ctx);
+        return match written {
+            [] => call(lender, Rest { ctx, stand_in: host }),
+            _ => call(lender, Rest { ctx, stand_in: &mut Guarded { host, entity, written } }),
         };
-        let result = with_host(ctx, &mut borrowed, |ctx| call(lender, ctx));
-        let Borrowed { mut reports, has_guessed, .. } = borrowed;
-        ctx.put_host(host);
-        if !reports.is_empty() {
-            reports.deliver(ctx.host_mut());
-        }
-        if has_guessed.get() {
-            ctx.forget_dead();
-        }
-        result
-    };
-    result.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+    let mut missed = Missed { ctx, notes: Default::default() };
+    let (host, ctx) = split(missed.ctx);
+    match plan {
+        Plan::Writer(_) => lender.exclusive = Some(host),
+        _ => lender.shared = Some(host),
+    }
+    let stand_in = &mut Borrowed { host: lender.shared, notes: &mut missed.notes };
+    call(lender, Rest { ctx, stand_in })
 }

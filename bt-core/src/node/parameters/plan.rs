@@ -78,6 +78,7 @@ impl Plan {
     }
 
     /// Returns whether the parameter at `index` is a clone.
+    #[inline(always)]
     pub const fn clones(self, index: usize, writes: bool) -> bool {
         match self {
             Plan::Readers => writes,

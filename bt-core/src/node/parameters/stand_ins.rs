@@ -1,17 +1,57 @@
 //! The hosts that a context has while its node holds parameters.
 
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Source, Written};
-use crate::{Entity, Fault, Host, LogLine, Reports, Request, RequestMut};
+use crate::{Context, Entity, Fault, Host, LogLine, Reports, Request, RequestMut};
+
+/// What a host has missed while it was borrowed. Mostly nothing, which one flag tells.
+pub(super) struct Missed<'c, 'a> {
+    pub ctx: &'c mut Context<'a>,
+    pub notes: Notes,
+}
+
+#[derive(Default)]
+pub(super) struct Notes {
+    has_any: Cell<bool>,
+    /// Taken by [`Missed`], so that the usual call has nothing to drop.
+    reports: ManuallyDrop<Option<Box<Reports>>>,
+}
+
+impl Notes {
+    fn reports(&mut self) -> &mut Reports {
+        self.has_any.set(true);
+        self.reports.get_or_insert_default()
+    }
+}
+
+impl Drop for Missed<'_, '_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.notes.has_any.get() {
+            catch_up(self.ctx, self.notes.reports.take());
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn catch_up(ctx: &mut Context, reports: Option<Box<Reports>>) {
+    let work = || {
+        reports.into_iter().for_each(|mut reports| reports.deliver(ctx.host_mut()));
+        ctx.forget_dead();
+    };
+    // A host that panics while the node's own panic unwinds would abort the program.
+    if std::thread::panicking() { _ = catch_unwind(AssertUnwindSafe(work)) } else { work() }
+}
 
 /// Stands in for a host that parameters have borrowed.
 pub(super) struct Borrowed<'h> {
     /// `None` if it is borrowed to write.
     pub host: Option<&'h dyn Host>,
-    pub reports: Reports,
-    /// Whether it has had to take an entity for alive.
-    pub has_guessed: Cell<bool>,
+    pub notes: &'h mut Notes,
 }
 
 const BORROWED: &str = "the node's parameters have borrowed the host";
@@ -34,16 +74,17 @@ impl Host for Borrowed<'_> {
     }
 
     fn is_alive(&self, entity: Entity) -> bool {
-        self.has_guessed.set(self.host.is_none());
+        // Without a host it is taken for alive, and is looked at again afterwards.
+        self.notes.has_any.update(|has_any| has_any || self.host.is_none());
         self.host.is_none_or(|host| host.is_alive(entity))
     }
 
     fn fault(&mut self, fault: Fault) {
-        self.reports.push_fault(fault);
+        self.notes.reports().push_fault(fault);
     }
 
     fn log(&mut self, line: LogLine) {
-        self.reports.push_log(line);
+        self.notes.reports().push_log(line);
     }
 }
 

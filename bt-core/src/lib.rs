@@ -82,9 +82,9 @@ pub use node::host::{
 };
 pub use node::registry::{Plugin, Registry, RegistryError};
 pub use node::{
-    Bind, ChildMoves, Condition, Ending, Expression, Field, Key, ListedChild, Loader, Node,
-    NodeDefinition, NodeError, NodeExecutor, NodeResult, NodeState, Out, Serde, Service, Setting,
-    Status, Task, Transient, VariableField,
+    Bind, ChildMoves, Condition, Ending, Expression, Field, Key, ListedChild, Loader, LostEnd,
+    Mention, Node, NodeDefinition, NodeError, NodeExecutor, NodeResult, NodeState, Out, Serde,
+    Service, Setting, Status, Task, Transient, VariableField,
 };
 pub use persist::migrate::Change;
 pub use persist::reload::Reload;

@@ -75,6 +75,12 @@ impl NodeExecutor for HoldTag {
         }
         Ok(())
     }
+
+    fn lost_end() -> Option<bt_core::LostEnd> {
+        Some(bt_core::LostEnd::Report(
+            "the agent still has its tag, so remove that from its `Tags`",
+        ))
+    }
 }
 
 /// Gives the agent, or a target, a tag for a time. Fails if the target is gone or has no tags.

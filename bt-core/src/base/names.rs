@@ -63,11 +63,27 @@ pub(crate) fn nearest_slip<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
+    slip_among(name, candidates, 4)
+}
+
+/// [`nearest_slip`] for a name that is suspect already, so that `hpp` counts as a slip for `hp`.
+pub(crate) fn nearest_short_slip<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    slip_among(name, candidates, 3)
+}
+
+fn slip_among<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    least_length: usize,
+) -> Option<&'a str> {
     let letters = |name: &str| fold(name).replace(|c: char| c.is_ascii_digit(), "");
     let folded = fold(name);
     let is_slip = |candidate: &&str| {
         let other = fold(candidate);
-        let is_long_enough = folded.chars().count().max(other.chars().count()) >= 4;
+        let is_long_enough = folded.chars().count().max(other.chars().count()) >= least_length;
         other == folded
             || (is_long_enough
                 && strsim::osa_distance(&folded, &other) == 1

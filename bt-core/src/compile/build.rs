@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::mentions::Mentioned;
 use super::{Built, Compiler};
 use crate::base::diagnostic::Span;
 use crate::base::names::fold;
@@ -101,7 +102,7 @@ impl Compiler<'_> {
         is_named: bool,
     ) -> Option<Built> {
         let build = definition.build.as_ref();
-        let (code, promises, option_fields, mut declared, matched_slot) =
+        let (code, promises, option_fields, mut declared, matched_slot, mentions) =
             self.loading(node, config, is_named, |loader| {
                 (
                     build.and_then(|build| build(loader)),
@@ -109,8 +110,12 @@ impl Compiler<'_> {
                     std::mem::take(&mut loader.option_fields),
                     std::mem::take(&mut loader.declared),
                     loader.matched_slot,
+                    std::mem::take(&mut loader.mentions),
                 )
             });
+        let mentions =
+            mentions.into_iter().map(|(kind, name, span)| Mentioned { node, kind, name, span });
+        self.notes.plain_names.extend(mentions);
         declared.variable = matched_slot.map(|slot| self.table[slot].name.clone());
         self.expanded.nodes[node as usize].declared =
             (!declared.is_empty()).then(|| declared.into());
@@ -166,6 +171,7 @@ impl Compiler<'_> {
                 declared: Default::default(),
                 option_fields: Vec::new(),
                 matched_slot: None,
+                mentions: Vec::new(),
             })
         })
     }

@@ -1,8 +1,8 @@
 //! Checks a document and compiles it to a [`Tree`].
 //!
 //! The passes, in order: `expand` lays out the nodes with their subtrees and declarations, `build`
-//! loads each node's config, `aborts` places the observers, `lints` and `slips` find likely mistakes,
-//! and `finish` hands the checked nodes to the VM.
+//! loads each node's config, `aborts` places the observers, `lints`, `slips` and `mentions` find likely
+//! mistakes, and `finish` hands the checked nodes to the VM.
 
 mod aborts;
 mod arguments;
@@ -16,6 +16,7 @@ mod expr;
 mod fingerprint;
 mod finish;
 mod lints;
+mod mentions;
 mod named;
 mod options;
 mod slips;

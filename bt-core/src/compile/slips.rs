@@ -10,8 +10,8 @@ use crate::vm::variables::{ScopeId, TOP_SCOPE};
 use crate::{Diagnostic, Text};
 
 /// Bound the time that looking for a near name takes.
-const MAX_CANDIDATES: usize = 2000;
-const MAX_SEARCHES: usize = 500;
+pub(super) const MAX_CANDIDATES: usize = 2000;
+pub(super) const MAX_SEARCHES: usize = 500;
 
 /// What the other passes note for this one.
 #[derive(Default)]
@@ -22,6 +22,7 @@ pub(super) struct Notes {
     declared_directly: HashSet<u32>,
     /// By slot: the declaration that gave the initial value.
     pub defaults: HashMap<u32, (ScopeId, Place)>,
+    pub plain_names: Vec<super::mentions::Mentioned>,
     pub undecided: super::options::Undecided,
 }
 
@@ -68,6 +69,7 @@ impl Compiler<'_> {
         let reported = self.find_loose_remaps(&usage);
         self.find_unknown_variables(&usage, &reported);
         self.find_stray_writes(&usage, &reported);
+        self.check_mentions(|slot| usage.get(&slot).is_some_and(|usage| usage.is_written));
     }
 
     /// Returns what a node may read by name: each `{name}` in a text, and any text of a node without fields.
@@ -85,7 +87,7 @@ impl Compiler<'_> {
         found
     }
 
-    fn declared_names(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn declared_names(&self) -> impl Iterator<Item = &str> {
         let own = self
             .table
             .variables()

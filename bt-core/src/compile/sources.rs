@@ -25,6 +25,11 @@ pub(crate) trait Finder {
 
     /// Called for a tree with a bound SubTree, which may pick any tree in the library's folder.
     fn load_candidates(&mut self) {}
+
+    /// Returns a warning for the SubTree that has found this tree, if the way to it is unreliable.
+    fn warning_of(&self, _found: &DocumentRef) -> Option<Diagnostic> {
+        None
+    }
 }
 
 /// The library's documents as a running tree sees them: it never waits for a disk.

@@ -102,6 +102,9 @@ impl<'c> Compiler<'c> {
             self.find_tree(node, id.to_value().to()?).and_then(|found| self.refuse_cycle(found));
         match found {
             Ok(document) => {
+                if let Some(warning) = self.finder.warning_of(document) {
+                    self.report(node, id.span, warning);
+                }
                 self.subtrees.get_mut(&node)?.tree = Some(document);
                 return Some((document, scope));
             }

@@ -3,7 +3,7 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use super::service::Scheduled;
-use super::{Condition, Loader, NodeExecutor, Service};
+use super::{Condition, Loader, LostEnd, NodeExecutor, Service};
 use crate::format::meta::{NodeKind, NodeMeta, PluginMeta};
 use crate::vm::Code;
 
@@ -60,6 +60,7 @@ pub struct NodeDefinition {
     pub(crate) location: &'static Location<'static>,
     /// Set by the macro. Registering one Rust type twice is harmless, and so no error.
     pub(crate) rust_type: Option<std::any::TypeId>,
+    pub(crate) lost_end: Option<LostEnd>,
     pub(crate) has_open_fields: bool,
 }
 
@@ -73,11 +74,12 @@ impl NodeDefinition {
         if meta.kind == NodeKind::Condition {
             meta.kind = NodeKind::Action;
         }
-        Self::with_code(meta, move |loader| {
+        let definition = Self::with_code(meta, move |loader| {
             let mut node = build(loader)?;
             node.prepare(loader);
             Some(Code::executor(node, loader.forwards_ticks))
-        })
+        });
+        NodeDefinition { lost_end: T::lost_end(), ..definition }
     }
 
     /// A condition. `build` gives `None` after it has reported an error.
@@ -112,6 +114,7 @@ impl NodeDefinition {
             build: None,
             location: Location::caller(),
             rust_type: None,
+            lost_end: None,
             has_open_fields: false,
         }
     }

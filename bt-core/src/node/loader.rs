@@ -2,7 +2,7 @@ use std::any::{Any, TypeId, type_name};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Field, ListedChild, Setting, Status, VariableField};
+use super::{Field, ListedChild, Mention, Setting, Status, VariableField};
 use crate::base::diagnostic::Span;
 use crate::base::json::Reader;
 use crate::base::names::normalize;
@@ -48,6 +48,7 @@ pub struct Loader<'a> {
     pub(crate) option_fields: Vec<(String, String)>,
     /// The slot that [`Loader::match_by_variable`] was given.
     pub(crate) matched_slot: Option<u32>,
+    pub(crate) mentions: Vec<(Mention, String, Span)>,
 }
 
 opaque_debug!(Loader<'_>);
@@ -109,6 +110,11 @@ impl<'a> Loader<'a> {
     /// it inside then fires in each such tick in which it holds, even if it held in the tick before.
     pub fn reads_event(&mut self, name: &str) {
         self.declared.events.push((*normalize(name)).into());
+    }
+
+    /// Declares a name that the config has at `span` as plain text, so that a likely mistake in it gets a warning.
+    pub fn mention(&mut self, kind: Mention, name: &str, span: Span) {
+        self.mentions.push((kind, normalize(name).into(), span));
     }
 
     /// Declares a choice that the node can make, such as a transition, so that coverage can list

@@ -13,6 +13,8 @@ mod fields;
 pub(crate) mod host;
 mod listed_child;
 mod loader;
+mod lost_end;
+mod mention;
 pub(crate) mod parameters;
 pub(crate) mod registry;
 mod service;
@@ -34,6 +36,8 @@ pub(crate) use fields::{BindKind, Binding, BindingSource};
 pub use listed_child::ListedChild;
 pub use loader::Loader;
 pub(crate) use loader::{Promises, Resources};
+pub use lost_end::LostEnd;
+pub use mention::Mention;
 pub use service::Service;
 pub use setting::Setting;
 pub(crate) use setting::SettingKind;
@@ -131,6 +135,15 @@ pub trait NodeExecutor: Send + Sync + 'static {
     /// Called once for each start, however the run ended, when no child runs any more.
     fn on_end(&self, ctx: &mut Context, state: &mut Self::State, ending: Ending) -> NodeResult<()> {
         Ok(())
+    }
+
+    /// For a node whose end gives something back: what a restore is to do when it drops a run of this
+    /// type. A restore calls no node, and the new tree may no longer have this one.
+    fn lost_end() -> Option<LostEnd>
+    where
+        Self: Sized,
+    {
+        None
     }
 
     /// For a decorator that declares `observes`: whether it would let its child start.

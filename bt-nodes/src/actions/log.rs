@@ -1,21 +1,39 @@
-use bt_core::LogLevel;
 use bt_core::prelude::*;
+use bt_core::{LogLevel, Mention};
 
 /// Writes a line to the game's log.
 #[node_executor(action, manual, category = "Action")]
-pub fn log(
-    ctx: &mut Context,
+pub struct Log {
     /// The line. `{name}` is replaced by that variable, and left alone while it is unset.
-    #[config(default = "", bind)]
-    message: &str,
+    #[config(default = "")]
+    message: Bind<String>,
     /// How much it matters.
     #[config(default)]
     log_level: LogLevel,
-) {
-    ctx.log(log_level, fill_in(message, |name| ctx.variable(name)));
 }
 
-fn fill_in(template: &str, variable: impl Fn(&str) -> Option<Value>) -> String {
+impl NodeExecutor for Log {
+    type State = ();
+
+    fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
+        let line = match self.message.literal() {
+            Some(message) => fill_in(message, |name| ctx.variable(name)),
+            None => fill_in(&ctx.value(&self.message)?, |name| ctx.variable(name)),
+        };
+        ctx.log(self.log_level, line);
+        Ok(Status::Success)
+    }
+
+    fn prepare(&mut self, loader: &mut Loader) {
+        let span = loader.span_of("message");
+        fill_in(self.message.literal().map_or("", String::as_str), |name| {
+            loader.mention(Mention::Variable, name, span);
+            None
+        });
+    }
+}
+
+fn fill_in(template: &str, mut variable: impl FnMut(&str) -> Option<Value>) -> String {
     let mut line = String::new();
     for piece in template.split_inclusive('}') {
         let placeholder = piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{'));

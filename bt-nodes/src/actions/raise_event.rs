@@ -1,5 +1,5 @@
-use bt_core::Event;
 use bt_core::prelude::*;
+use bt_core::{Event, Mention};
 
 /// Sends an event to its own agent, which sees it in its next tick.
 #[node_executor(action, manual, category = "Action")]
@@ -21,6 +21,7 @@ impl NodeExecutor for RaiseEvent {
 
     fn prepare(&mut self, loader: &mut Loader) {
         self.event = Text::from(&*bt_core::names::normalize(&self.event));
+        loader.mention(Mention::RaisedEvent, &self.event, loader.span_of("event"));
         loader.never_answers(Status::Failure);
     }
 }

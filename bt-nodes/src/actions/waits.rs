@@ -1,3 +1,4 @@
+use bt_core::Mention;
 use bt_core::prelude::*;
 
 /// Waits for a time. It always takes at least one tick.
@@ -58,7 +59,8 @@ impl NodeExecutor for WaitForEvent {
         Ok(Status::Success)
     }
 
-    fn prepare(&mut self, _: &mut Loader) {
+    fn prepare(&mut self, loader: &mut Loader) {
+        loader.mention(Mention::AwaitedEvent, &self.event, loader.span_of("event"));
         self.event = bt_core::names::normalize(&self.event).into_owned();
     }
 }

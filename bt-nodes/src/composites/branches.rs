@@ -108,6 +108,9 @@ impl NodeExecutor for Switch {
     fn prepare(&mut self, loader: &mut Loader) {
         loader.forwards_ticks();
         loader.check_options("value", "cases");
+        if let Some(text) = self.value.literal().and_then(Value::as_str) {
+            loader.mention(bt_core::Mention::UnboundText, text, loader.span_of("value"));
+        }
         let roles = "a child for each case, and perhaps one for any other value";
         self.places = Places::load(loader, self.cases.len(), true, roles);
         let mut seen = std::collections::HashSet::new();

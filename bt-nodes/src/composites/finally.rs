@@ -1,5 +1,5 @@
-use bt_core::ChildMoves;
 use bt_core::prelude::*;
+use bt_core::{ChildMoves, LostEnd};
 
 use super::places::Places;
 
@@ -54,6 +54,12 @@ impl NodeExecutor for Finally {
             ctx.clean_up(cleanup);
         }
         Ok(())
+    }
+
+    fn lost_end() -> Option<LostEnd> {
+        Some(LostEnd::Report(
+            "its clean-up has not run to its end, so undo what its body did, or stop the agent before it is saved",
+        ))
     }
 
     /// It goes on unless its children have changed places.

@@ -1,3 +1,4 @@
+use bt_core::LostEnd;
 use bt_core::prelude::*;
 
 /// Holds one of a limited number of tokens while its child runs, and fails if none is free.
@@ -41,6 +42,10 @@ impl NodeExecutor for TakeToken {
 
     fn on_end(&self, ctx: &mut Context, has_token: &mut bool, _: Ending) -> NodeResult<()> {
         if *has_token { ctx.set(self.key, self.taken(ctx)? - 1.0) } else { Ok(()) }
+    }
+
+    fn lost_end() -> Option<LostEnd> {
+        Some(LostEnd::Decrement)
     }
 
     fn allows(&self, ctx: &Context, _: &bool) -> NodeResult<bool> {

@@ -3,6 +3,7 @@
 mod branches;
 mod cleanup;
 mod loops;
+mod lost_ends;
 mod machines;
 mod saving;
 

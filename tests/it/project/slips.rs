@@ -10,7 +10,22 @@ fn found(root: Json) -> Vec<String> {
         ("spot.bt.json", json!({ "root": set("seen", true) })),
         ("nest.bt.json", json!({ "blackboard": { "pace": 9 }, "root": subtree("walk") })),
     ];
-    findings(load(json!({ "alert": false, "speed": 2, "slot1": 0 }), root, &subtrees))
+    findings(load(json!({ "alert": false, "speed": 2, "slot1": 0, "hp": 1 }), root, &subtrees))
+}
+
+fn of_event(kind: &str, event: &str) -> Json {
+    json!({ "type": kind, "config": { "event": event } })
+}
+
+fn switch(place: &str, value: &str) -> Json {
+    let mut node = json!({ "type": "Switch", "config": { "cases": [1] }, "children": [log("")] });
+    node[place]["value"] = value.into();
+    node
+}
+
+fn machine(event: &str) -> Json {
+    json!({ "type": "StateMachine", "config": { "transitions": [{ "to": "A", "event": event }] },
+        "children": [{ "type": "State", "name": "A", "children": [log("")] }] })
 }
 
 #[test]
@@ -41,6 +56,20 @@ fn each_slip_gets_one_warning_with_the_name_that_was_meant() {
             r#"unknown-variable "alrt" did you mean `alert`?"#,
         ),
         (set("alrt", true), r#"unknown-variable "alrt" did you mean `alert`?"#),
+        (log("{hpp}"), r#"unknown-variable "{hpp}" did you mean `hp`?"#),
+        (switch("config", "speed"), r#"variable-in-config "speed" to read the variable"#),
+        (
+            sequence([of_event("RaiseEvent", "enrage"), of_event("WaitForEvent", "enrag")]),
+            r#"unknown-event "enrage" a node waits for `enrag`"#,
+        ),
+        (
+            sequence([of_event("ReceivedEvent", "enrage"), of_event("RaiseEvent", "Enrage")]),
+            r#"unknown-event "Enrage" a node waits for `enrage`"#,
+        ),
+        (
+            sequence([of_event("RaiseEvent", "enrag"), machine("enrage")]),
+            r#"unknown-event "enrag" a node waits for `enrage`"#,
+        ),
         (set("Alert", true), r#"unknown-variable "Alert" did you mean `alert`?"#),
         (
             sequence([subtree("walk"), subtree("run")]),
@@ -64,6 +93,11 @@ fn what_is_meant_gets_none() {
         sequence([subtree("walk"), subtree("walk")]),
         sequence([subtree("walk"), call("run", json!({ "args": { "pace": 2 } }))]),
         subtree("nest"),
+        log("{hp} {mp} {slot2} {fromTheGame} {}"),
+        switch("bindings", "speed"),
+        switch("config", "fast"),
+        sequence([of_event("RaiseEvent", "enrage"), machine("enrage"), machine("enraged")]),
+        sequence([of_event("RaiseEvent", "phase1"), of_event("WaitForEvent", "phase2")]),
     ] {
         assert_eq!(found(root.clone()), [""; 0], "{root}");
     }

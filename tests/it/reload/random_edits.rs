@@ -92,7 +92,10 @@ fn a_save_opens_in_a_changed_tree_with_the_nodes_that_a_reload_keeps() {
             if index % 3 == 2 {
                 let (saved, tree) = (agent.snapshot(), edited(&mut case, &dice, &mut fresh));
                 let mut restored = Agent::new(&tree);
-                assert_eq!(restored.restore(&saved), agent.reload(&tree, &mut world), "{case}");
+                let mut changes = restored.restore(&saved);
+                // A reload halts those nodes.
+                changes.retain(|change| !matches!(change, bt_core::Change::EndLost { .. }));
+                assert_eq!(changes, agent.reload(&tree, &mut world), "{case}");
                 assert_eq!(restored.active_nodes(), agent.active_nodes(), "{case}");
                 // Nodes that wait to start again are part of the state too.
                 assert_eq!(restored.restore(&agent.snapshot()), [], "{case}");

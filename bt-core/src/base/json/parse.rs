@@ -31,7 +31,7 @@ impl Json {
         let scanner = Scanner::new(source.text(), &options);
         let mut parser = Parser { source, limits, scanner, problems, open: Vec::new(), values: 0 };
         let parsed = source.check_size(limits).and_then(|()| parser.document());
-        parsed.map_err(|error| problems.push(error)).ok()
+        parsed.map_err(|error| problems.push(merge_conflict(&error).unwrap_or(error))).ok()
     }
 
     /// What this text says if it is itself JSON, as from an editor's text box. Every part is placed
@@ -61,6 +61,22 @@ impl Json {
             _ => {}
         }
     }
+}
+
+/// Returns a better error if this one is on a line that a merge has marked.
+fn merge_conflict(error: &Diagnostic) -> Option<Diagnostic> {
+    let place = error.place().filter(|_| error.code() == "syntax")?;
+    let (text, at) = (place.source().text(), place.span().start());
+    let start =
+        text.get(..at)?.trim_end_matches([' ', '\t']).rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    let line = text[start..].trim_start_matches([' ', '\t']);
+    let marker = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"]
+        .into_iter()
+        .find(|one| line.starts_with(one))?;
+    let start = text.len() - line.len();
+    let error = Diagnostic::error("syntax", "the file has an unresolved merge conflict")
+        .with_help("keep one side, and remove the lines with <<<<<<<, ======= and >>>>>>>");
+    Some(error.at(place.source(), Span::new(start, start + marker.len())))
 }
 
 /// Rust's own float parser rounds correctly; serde_json's default one does not.

@@ -87,7 +87,8 @@ fn native_unless_foreign(file: &Json) -> Result<Format, Diagnostic> {
 
 pub(super) fn refuse_markup(source: &Arc<Source>) -> Option<Diagnostic> {
     let rest = source.text().trim_start();
-    if !rest.starts_with('<') {
+    // The parser names a merge conflict.
+    if !rest.starts_with('<') || rest.starts_with("<<<<<<<") {
         return None;
     }
     let head = rest[..rest.floor_char_boundary(4096)].to_lowercase();
@@ -97,8 +98,6 @@ pub(super) fn refuse_markup(source: &Arc<Source>) -> Option<Diagnostic> {
             .with_help("if it was downloaded, save the raw file and not the page that shows it")
     } else if has_any(&["<root", "<behaviortree"]) {
         unsupported("BehaviorTree.CPP XML")
-    } else if rest.starts_with("<<<<<<<") {
-        Diagnostic::error("syntax", "the file has an unresolved merge conflict")
     } else {
         unsupported("XML")
     };

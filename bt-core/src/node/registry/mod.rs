@@ -13,7 +13,7 @@ pub use plugin::{Plugin, Registration};
 use shelf::Shelf;
 
 use crate::format::meta::{NodeKind, NodeMeta, PluginMeta};
-use crate::{Node, NodeDefinition};
+use crate::{LostEnd, Node, NodeDefinition};
 
 type StandIn = dyn Fn(&str, NodeKind) -> NodeDefinition + Send + Sync;
 
@@ -149,6 +149,13 @@ impl Registry {
     pub fn nodes(&self) -> impl Iterator<Item = &NodeMeta> + Clone {
         let all: BTreeMap<_, _> = self.built_in.nodes().iter().chain(self.game.nodes()).collect();
         all.into_values().map(NodeDefinition::meta).collect::<Vec<_>>().into_iter()
+    }
+
+    /// Returns the node types that declare a lost end.
+    pub(crate) fn lost_ends(&self) -> Vec<(Arc<NodeMeta>, LostEnd)> {
+        let names = self.game.with_lost_end.union(&self.built_in.with_lost_end);
+        let nodes = names.filter_map(|name| self.find(name));
+        nodes.filter_map(|node| Some((node.meta.clone(), node.lost_end?))).collect()
     }
 
     pub(crate) fn conflicts(&self) -> &[RegistryError] {

@@ -1,6 +1,6 @@
 //! A set of node types in which no two share a name or an alias.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::RegistryError;
 use crate::NodeDefinition;
@@ -10,6 +10,8 @@ pub(super) struct Shelf {
     nodes: BTreeMap<String, NodeDefinition>,
     /// The names of the nodes that have had each alias. It may be out of date, so check each.
     by_alias: HashMap<String, Vec<String>>,
+    /// The names of the nodes that have declared a lost end. It too may be out of date.
+    pub with_lost_end: BTreeSet<String>,
 }
 
 impl Shelf {
@@ -44,6 +46,7 @@ impl Shelf {
                 owners.push(new.meta.name.clone());
             }
         }
+        self.with_lost_end.extend(new.lost_end.map(|_| new.meta.name.clone()));
         self.nodes.insert(new.meta.name.clone(), new);
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::lost_ends::decrement_own;
 use super::matching::Matched;
 use super::plan::Step;
 use super::{Change, Matching, Past, Plan, States, Variable};
@@ -66,6 +67,7 @@ impl Built {
 
 fn import(agent: &mut Agent, variables: NewVariables, mut changes: Vec<Change>) -> Vec<Change> {
     changes.extend(agent.import_variables(variables).then_some(Change::GlobalsReplaced));
+    decrement_own(&mut changes, agent);
     changes
 }
 

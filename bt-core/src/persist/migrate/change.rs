@@ -28,6 +28,16 @@ pub enum Change {
         /// Why.
         reason: String,
     },
+    /// A running node that [declares a lost end](crate::NodeExecutor::lost_end) was dropped without a halt.
+    #[non_exhaustive]
+    EndLost {
+        /// The node, in the old tree.
+        node: String,
+        /// What was done in place of its end, or what is left to do.
+        advice: String,
+        /// The global or the agent's variable from which the game has yet to subtract 1, as for a token.
+        count: Option<String>,
+    },
     /// A node has lost what it keeps between runs, such as a cooldown.
     #[non_exhaustive]
     StateLost {
@@ -68,6 +78,9 @@ impl fmt::Display for Change {
             Change::TreeChanged { tree } => format!("the tree {} has changed", quote(tree)),
             Change::NodeGone { node } => format!("the running node {node} is gone"),
             Change::NodeStartsAgain { node, reason } => format!("{node} starts again: {reason}"),
+            Change::EndLost { node, advice, .. } => {
+                format!("{node} was dropped without a halt: {advice}")
+            }
             Change::StateLost { node, reason } => format!("{node} has lost its state: {reason}"),
             Change::VariableLost { name, reason } => {
                 format!("the variable {} has lost its value: {reason}", quote(name))

@@ -6,6 +6,7 @@
 
 mod build;
 mod change;
+mod lost_ends;
 mod matching;
 mod past;
 mod plan;
@@ -13,6 +14,7 @@ mod states;
 
 pub(crate) use build::Built;
 pub use change::Change;
+pub(crate) use lost_ends::decrement_globals;
 pub(crate) use matching::{Matcher, Matching};
 pub(crate) use past::{Past, Run, Variable, blocks_of};
 pub(crate) use plan::Plan;

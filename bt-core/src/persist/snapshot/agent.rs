@@ -138,7 +138,8 @@ impl SavedAgent {
         let past = Past { outlines, runs: &self.runs };
         let matching = matcher.matching(past, tree, &[]);
         let mut states = self.states(&matching);
-        let plan = Plan::new(past, &matching, &mut states);
+        let mut plan = Plan::new(past, &matching, &mut states);
+        plan.report_lost_ends(past, tree);
         Built::new(past, &matching, plan, states)
             .map_err(|message| format!("a state's `Default` panicked: {message}"))
     }

@@ -29,7 +29,8 @@ fn start_transients_again(copy: &mut Agent, original: &Agent) -> Vec<Change> {
         let held = block.own_states().filter(|(_, state)| state.holds_transient());
         states.spoiled.extend(held.map(|(node, _)| ((run, node), HELD_TRANSIENT.into())));
     }
-    let plan = Plan::new(past, &matching, &mut states);
+    let mut plan = Plan::new(past, &matching, &mut states);
+    plan.report_lost_ends(past, original.tree());
     match Built::new(past, &matching, plan, states) {
         Ok(built) => built.give_to(copy),
         // As for any `Clone` that panics.

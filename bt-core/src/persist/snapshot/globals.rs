@@ -39,6 +39,12 @@ impl GlobalsSnapshot {
         self.0.unsaved.iter()
     }
 
+    /// Corrects the counts among the `globals` that it has been restored to. Returns whether it changed one.
+    pub(crate) fn decrement_counts(&self, changes: &mut [Change], globals: &Globals) -> bool {
+        let was_saved = |name: &str| self.0.variables.iter().any(|global| &*global.name == name);
+        crate::persist::migrate::decrement_globals(changes, globals, was_saved)
+    }
+
     /// Replaces each entity in it by what `map` gives, or by null.
     pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
         for value in self.0.variables.iter_mut().flat_map(|global| &mut global.value) {

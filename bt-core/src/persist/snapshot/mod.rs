@@ -111,6 +111,9 @@ impl Snapshot {
         };
         let of_globals = globals.as_ref().map(|globals| into.globals().restore(globals));
         let mut changes = agent.restore(built, into);
+        if let Some(globals) = globals {
+            globals.decrement_counts(&mut changes, into.globals());
+        }
         changes.extend(of_globals.into_iter().flatten());
         changes
     }

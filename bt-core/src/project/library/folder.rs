@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::names::quote;
+use crate::base::names::{fold, quote};
 use crate::format::document::TreeFile;
 use crate::project::files::parent;
 use crate::project::{Files, Project};
@@ -22,6 +22,13 @@ impl Folder {
         let real = files.canonicalize(path);
         let is_project = files.is_file(&real.join(Project::FILE_NAME));
         Folder { real, shown: path.into(), is_project }
+    }
+
+    /// Returns the link through which a path in it leads out of it.
+    pub fn link_out(&self, relative: &Path, files: &Files) -> Option<PathBuf> {
+        let leaves =
+            |part: &&Path| !files.canonicalize(&self.real.join(part)).starts_with(&self.real);
+        relative.ancestors().take_while(leaves).last().map(|link| self.shown.join(link))
     }
 
     /// Returns the files that may hold its trees. Those of a project inside a project are not its own.
@@ -62,6 +69,24 @@ pub(super) fn leaves_folder(id: &str) -> Diagnostic {
         format!("the path {} leaves the library's folder", quote(id)),
     )
     .with_help("move the tree into the folder, or choose a folder that holds both (--lib)")
+}
+
+pub(super) fn link_leaves_folder(link: &Path) -> Diagnostic {
+    let link = quote(&link.to_string_lossy());
+    Diagnostic::error(
+        "path-leaves-folder",
+        format!("{link} is a link that leads out of the library's folder"),
+    )
+    .with_help(
+        "put the file itself in the link's place, or choose a folder that holds both (--lib)",
+    )
+}
+
+/// Returns the folded name of a file, without its folders and its ending.
+pub(super) fn stem(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
+    let mut endings = TreeFile::ENDINGS.iter().chain(&[".json"]);
+    fold(endings.find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name))
 }
 
 pub(super) fn has_tree_ending(path: &Path) -> bool {

@@ -1,12 +1,14 @@
 //! A set of files, in which a tree is found by its name without a look at each file.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use crate::Text;
+use super::folder::stem;
 use crate::base::diagnostic::Place;
 use crate::base::names::fold;
 use crate::compile::File;
+use crate::{Diagnostic, Text};
 
 /// How many names on either side of a misspelled one are compared with it.
 const NEIGHBORS: usize = 32;
@@ -17,6 +19,8 @@ pub(super) struct Index {
     /// Each name of a tree, with its file's origin and key.
     names: BTreeSet<(Text, Origin, Text)>,
     hints: OnceLock<Arc<Hints>>,
+    /// For a scan, by a file's stem: why it left that file out.
+    pub left_out: BTreeMap<String, Diagnostic>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +42,8 @@ pub(super) struct Hints {
     /// Sorted by the folded name, and by that name backwards: one slip leaves one end of it intact.
     orders: [Vec<(String, Hint)>; 2],
     pub syntax_error: Option<Place>,
+    /// By a file's stem: each file from which no tree could be read.
+    pub broken: BTreeMap<String, Arc<File>>,
 }
 
 /// A way to name a tree.
@@ -109,9 +115,19 @@ impl Hints {
         let mut orders = [forwards, backwards];
         orders.iter_mut().for_each(|order| order.sort_by(|a, b| a.0.cmp(&b.0)));
         let unread = index.files().filter(|file| file.content.documents.is_empty());
-        let mut problems = unread.flat_map(|file| &file.content.diagnostics);
+        let unread: Vec<_> = unread.collect();
+        let broken = unread
+            .iter()
+            .filter(|file| super::folder::has_tree_ending(Path::new(&*file.key)))
+            .map(|file| (stem(&file.key), Arc::clone(file)))
+            .collect();
+        let mut problems = unread.iter().flat_map(|file| &file.content.diagnostics);
         let syntax_error = problems.find(|problem| problem.code() == "syntax");
-        Hints { orders, syntax_error: syntax_error.and_then(|error| error.place().cloned()) }
+        Hints {
+            orders,
+            broken,
+            syntax_error: syntax_error.and_then(|error| error.place().cloned()),
+        }
     }
 
     /// Returns a bounded number of hints, among which is most likely the one that `id` is a slip for.

@@ -1,5 +1,6 @@
 //! From a SubTree's id to its tree. The command, the editor and every engine use these rules.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -42,6 +43,24 @@ impl Library {
         let index = named.unwrap_or(file.content.selected);
         Ok(TreeLocation { path: file.path.clone(), index, is_name: named.is_some() })
     }
+
+    /// Returns the canonical path of the tree file that a `missing` path in the file `from` most likely
+    /// means, as after a move or a slip. It looks where [`Library::find_tree`] does.
+    pub fn suggest_file(&self, missing: &Path, from: &Path) -> Option<PathBuf> {
+        let (name, mut search) = (missing.file_name()?.to_str()?, self.search_from(from));
+        search.scan();
+        let hints = search.layers().flat_map(|layer| layer.hints().near(name));
+        let by_stem: BTreeMap<_, _> = hints
+            .filter_map(|hint| match hint {
+                Hint::Path(file) => {
+                    Some((folder::stem(&file.key), search.get(&file.key)?.path.as_ref()?))
+                }
+                Hint::Name(_) => None,
+            })
+            .collect();
+        let near = names::nearest(&folder::stem(name), by_stem.keys().map(String::as_str))?;
+        Some(by_stem[near].clone())
+    }
 }
 
 struct Found {
@@ -68,6 +87,22 @@ impl Finder for Search {
 
     fn load_candidates(&mut self) {
         self.scan();
+    }
+
+    /// A load of a whole folder reads its links too, and so knows their trees by name.
+    fn warning_of(&self, found: &DocumentRef) -> Option<Diagnostic> {
+        let (folder, (files, _)) = self.folder.as_ref().zip(self.files.as_ref())?;
+        found.file.path.as_ref().filter(|real| !real.starts_with(&folder.real))?;
+        let shown = Path::new(found.file.source.name());
+        files.canonicalize(parent(shown)).starts_with(&folder.real).then(|| {
+            let error = folder::link_leaves_folder(shown);
+            let message = format!(
+                "{}, so this SubTree fails to load unless the whole folder is loaded",
+                error.message()
+            );
+            Diagnostic::warning(error.code(), message)
+                .with_optional_help(error.help().map(String::from))
+        })
     }
 }
 
@@ -148,8 +183,8 @@ impl Search {
         let file = match &self.files {
             None => Ok(self.get(&folder::key_of(&path))?.clone()),
             Some((files, _)) if !files.is_file(&path) => return None,
-            Some((files, _)) if !files.canonicalize(&path).starts_with(&folder.real) => {
-                Err(folder::leaves_folder(id))
+            Some((files, _)) if let Some(link) = folder.link_out(&relative, files) => {
+                Err(folder::link_leaves_folder(&link))
             }
             Some(_) => {
                 self.read(&folder.shown.join(&relative)).map_err(|error| cannot_use(id, &error))
@@ -191,7 +226,20 @@ impl Search {
         }
     }
 
+    /// Returns what is wrong with the file that is called like the tree, if it could not be read.
+    fn fault_of_namesake(&self, id: &str) -> Option<Diagnostic> {
+        let stem = (!id.contains(['/', '\\'])).then(|| folder::stem(id))?;
+        let broken = self.layers().find_map(|layer| {
+            let now = &self.get(&layer.hints().broken.get(&stem)?.key)?.content;
+            now.diagnostics.iter().find(|one| one.is_error() && now.documents.is_empty())
+        });
+        Some(cannot_use(id, broken.or(self.left_out().get(&stem))?))
+    }
+
     fn unknown(&self, id: &str) -> Diagnostic {
+        if let Some(fault) = self.fault_of_namesake(id) {
+            return fault;
+        }
         let hints = self.layers().flat_map(|layer| layer.hints().near(id));
         let mut spellings: Vec<_> = hints
             .filter_map(|hint| match hint {
@@ -205,11 +253,16 @@ impl Search {
         spellings.sort_unstable();
         spellings.dedup();
         let broken = self.layers().find_map(|layer| layer.hints().syntax_error.as_ref());
+        let unread = broken
+            .map(|place| format!("there is a syntax error at {place}"))
+            .or_else(|| self.left_out().values().next().map(with_file));
+        let unread = unread.map(|why| format!("may be in a file that cannot be read: {why}"));
         let help = match names::nearest(id, spellings.into_iter().filter(|other| *other != id)) {
-            Some(near) => format!("did you mean {}?", quote(near)),
-            None if let Some(place) = broken => {
-                format!("it may be in a file that cannot be read: there is a syntax error at {place}")
+            Some(near) if let Some(unread) = &unread => {
+                format!("did you mean {}? Or it {unread}", quote(near))
             }
+            Some(near) => format!("did you mean {}?", quote(near)),
+            None if let Some(unread) = &unread => format!("it {unread}"),
             None if id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-') => {
                 "this is an asset GUID: give the tree's path instead, or have the game map it with `Library::set_resolver`".into()
             }
@@ -231,6 +284,11 @@ fn cannot_use(id: &str, cause: &Diagnostic) -> Diagnostic {
     if cause.place().is_some() {
         return cause.clone();
     }
-    let message = format!("the tree {} cannot be read: {}", quote(id), cause.message());
+    let message = format!("the tree {} cannot be read: {}", quote(id), with_file(cause));
     Diagnostic::error(cause.code(), message).with_optional_help(cause.help().map(String::from))
+}
+
+fn with_file(problem: &Diagnostic) -> String {
+    let file = problem.file().map(|file| format!("{}: ", names::printable(file, 200)));
+    file.unwrap_or_default() + problem.message()
 }

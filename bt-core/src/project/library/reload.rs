@@ -50,6 +50,10 @@ impl Finder for Noting<'_> {
         Ok(found)
     }
 
+    fn warning_of(&self, found: &DocumentRef) -> Option<Diagnostic> {
+        self.search.warning_of(found)
+    }
+
     fn load_candidates(&mut self) {
         self.uses.picks_trees = true;
         self.search.load_candidates();

@@ -1,6 +1,6 @@
 //! One load's view of the files. What it reads reaches the library only if the load succeeds.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -67,6 +67,11 @@ impl Search {
         [&self.changed, &*self.known.added, &*self.known.read]
             .into_iter()
             .chain(self.scan.as_deref())
+    }
+
+    /// Returns, by a file's stem, why the folder's scan left that file out.
+    pub fn left_out(&self) -> &BTreeMap<String, Diagnostic> {
+        &self.scan.as_ref().unwrap_or(&self.known.read).left_out
     }
 
     pub fn get(&self, key: &str) -> Option<&Arc<File>> {
@@ -183,10 +188,17 @@ impl Search {
         };
         let mut index = Index::default();
         for path in folder.candidates(&files, &mut Diagnostics::new()) {
-            if files.canonicalize(&path).starts_with(&folder.real)
-                && let Ok(Some(file)) = self.read_listed(&path)
-            {
-                index.insert(file);
+            let read = if files.canonicalize(&path).starts_with(&folder.real) {
+                self.read_listed(&path)
+            } else {
+                Err(folder::link_leaves_folder(&path))
+            };
+            match read {
+                Ok(file) => file.into_iter().for_each(|file| index.insert(file)),
+                Err(error) if folder::has_tree_ending(&path) => {
+                    index.left_out.insert(folder::stem(&path.to_string_lossy()), error);
+                }
+                Err(_) => {}
             }
         }
         // Or else a tree whose file was renamed would have its name twice.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::page::Page;
 use super::{AgentId, Manager};
+use crate::persist::migrate::decrement_globals;
 use crate::persist::snapshot::copy::copy;
 use crate::schedule::timing::Timing;
 use crate::{Agent, Change, Globals, Value};
@@ -75,6 +76,13 @@ impl Manager {
         (self.outbox, self.event_limit) = (before.outbox, before.event_limit);
         checkpoint.globals.iter().for_each(|(set, values)| set.replace_values(values));
         let mut changes = checkpoint.changes.clone();
+        for (id, change) in &mut changes {
+            if let Some((page, index)) = self.locate(*id)
+                && let Some(agent) = &self.pages[page].agents[index]
+            {
+                decrement_globals(std::slice::from_mut(change), agent.globals(), |_| true);
+            }
+        }
         for mut page in before.pages {
             for index in 0..page.agents.len() {
                 if let Some(tracer) = page.agents[index].as_mut().and_then(Agent::take_tracer)

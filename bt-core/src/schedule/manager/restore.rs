@@ -67,6 +67,8 @@ impl Manager {
                         None => member.agent.new_agent(built, globals),
                     };
                     own.extend(more);
+                    let saved = &stored.globals[member.globals];
+                    sets.are_exact &= !saved.decrement_counts(&mut own, agent.globals());
                     // A panic in the drop of an old state changes nothing in the new one.
                     let is_exact = own.iter().all(|one| matches!(one, Change::Panicked { .. }));
                     let unseen = stored.unseen.get(&id.slot);

@@ -108,6 +108,14 @@ impl Tree {
         &self.0.about.key
     }
 
+    /// Returns what the node type of this name, or former name, has declared.
+    pub(crate) fn lost_end_of(&self, type_name: &str) -> Option<crate::LostEnd> {
+        let declared = self.0.about.lost_ends.iter().find(|(meta, _)| {
+            meta.name == type_name || meta.aliases.iter().any(|alias| alias == type_name)
+        });
+        declared.map(|(_, lost_end)| *lost_end)
+    }
+
     /// Equal for two trees that run alike.
     pub(crate) fn fingerprint(&self) -> u64 {
         *self.0.about.fingerprint

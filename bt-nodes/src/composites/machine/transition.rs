@@ -4,7 +4,7 @@ use bt_core::diagnostic::Span;
 use bt_core::meta::FieldType;
 use bt_core::names::normalize;
 use bt_core::prelude::*;
-use bt_core::{Diagnostic, Field, Setting};
+use bt_core::{Diagnostic, Field, Mention, Setting};
 
 #[node_data]
 #[derive(Copy, PartialEq)]
@@ -69,6 +69,9 @@ impl Field for Transition {
         let Fields { when, event, on, .. } = Fields::load(setting, loader)?;
         let event =
             event.filter(|name| !name.is_empty()).map(|name| Text::from(&*normalize(&name)));
+        if let Some(event) = &event {
+            loader.mention(Mention::AwaitedEvent, event, setting.span());
+        }
         if when.is_none() && event.is_none() && on.is_none() {
             let error =
                 Diagnostic::error("missing-field", "a transition needs `when`, `event` or `on`");

@@ -13,7 +13,7 @@ fn bt(arguments: &str) -> String {
 }
 
 fn drawing(format: &str) -> String {
-    bt(&format!("render trees/boss.bt.json --mock-unknown --format {format}"))
+    bt(&format!("render trees/boss.bt.json --format {format}"))
 }
 
 #[test]
@@ -76,5 +76,19 @@ fn a_timeline_says_why_a_transition_was_taken_and_a_cleanup_ran() {
         "Finally: clean-up, since the body was halted",
     ] {
         assert!(timeline.contains(line), "{timeline}");
+    }
+}
+
+#[test]
+fn the_example_is_a_project_that_needs_no_flags() {
+    assert_eq!(bt("check --deny-warnings"), "4 trees loaded, 0 warnings\n");
+    for line in [
+        "test",
+        "run trees/boss.bt.json --ticks 3",
+        "convert trees/rage.bt.json",
+        "uses tree rage",
+        "rename variable health life --dry-run",
+    ] {
+        assert!(!bt(line).is_empty(), "{line}");
     }
 }

@@ -11,6 +11,7 @@ use bt_core::project::{Files, Project};
 use bt_core::{Diagnostic, Diagnostics, Globals, Library, NodeDefinition, Tree, export};
 use bt_nodes::mock;
 use bt_nodes::scenario::Scenario;
+use bt_nodes::usage::Journal;
 
 use crate::output::{Failure, Output};
 
@@ -60,8 +61,9 @@ impl Loading {
         &self.cache.files
     }
 
-    /// Returns the project that a file or a folder belongs to.
+    /// Returns the project that a file or a folder belongs to. It is an error if a rename there is not finished.
     pub fn project(&self, path: &Path) -> Result<Option<Project>, Diagnostics> {
+        [path].into_iter().chain(self.lib.as_deref()).try_for_each(Journal::check)?;
         Project::find(path, self.files())
     }
 

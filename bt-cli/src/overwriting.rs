@@ -1,14 +1,16 @@
-//! Keeps a command from writing over a file that it reads.
+//! Keeps a command from writing over a file that it reads, or that people write by hand.
 
 use std::path::Path;
 
 use bt_core::diagnostic::Source;
 use bt_core::document::TreeFile;
-use bt_core::{Diagnostic, Limits};
+use bt_core::json::Json;
+use bt_core::project::{Files, Project};
+use bt_core::{Diagnostic, Diagnostics, Limits};
 use same_file::is_same_file;
 
-/// Refuses an output that is one of `inputs`, by whatever path or link, or that holds a tree: a run can
-/// load any tree as it goes. Each input comes with what a message calls it.
+/// Refuses an output that is one of `inputs`, by whatever path or link, or any other of a project's
+/// files. Each input comes with what a message calls it.
 pub fn check_output(flag: &str, output: &Path, inputs: &[(&str, &Path)]) -> Result<(), Diagnostic> {
     // To open a pipe could wait for ever.
     let is_same = |input: &Path| {
@@ -19,7 +21,7 @@ pub fn check_output(flag: &str, output: &Path, inputs: &[(&str, &Path)]) -> Resu
         }
     };
     let input = inputs.iter().find(|(_, input)| is_same(input)).map(|(what, _)| *what);
-    let Some(what) = input.or_else(|| holds_tree(output).then_some("a tree")) else {
+    let Some(what) = input.or_else(|| kind_of(output)) else {
         return Ok(());
     };
     Err(Diagnostic::error("unwritable-file", format!("{flag} would write over {what}"))
@@ -32,11 +34,37 @@ fn place(path: &Path) -> Option<std::path::PathBuf> {
     Some(crate::loading::or_current(path.parent()?).canonicalize().ok()?.join(path.file_name()?))
 }
 
-fn holds_tree(path: &Path) -> bool {
+/// Returns what a file is, if it is of a kind that projects have. Its name tells even while it has errors.
+fn kind_of(path: &Path) -> Option<&'static str> {
+    let real = path.canonicalize().ok().filter(|real| real.is_file())?;
+    [path, &real].into_iter().find_map(kind_by_name).or_else(|| kind_by_content(&real)).or_else(
+        || {
+            let project = Project::find(&real, &Files::default()).ok()??;
+            is_same_file(project.globals()?, &real).ok()?.then_some("a project's globals")
+        },
+    )
+}
+
+fn kind_by_name(path: &Path) -> Option<&'static str> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    match name.as_str() {
+        Project::FILE_NAME => Some("a project file"),
+        _ if name.ends_with(".scenario.json") => Some("a scenario"),
+        _ if name.ends_with(".query.json") => Some("a query"),
+        _ => TreeFile::ENDINGS.iter().any(|ending| name.ends_with(ending)).then_some("a tree"),
+    }
+}
+
+fn kind_by_content(path: &Path) -> Option<&'static str> {
     let limits = Limits::default();
-    let file =
-        Some(path).filter(|path| path.is_file()).and_then(|path| Source::read(path, &limits).ok());
-    file.is_some_and(|source| {
-        TreeFile::read(&source, &limits).documents.iter().any(|tree| tree.root.is_some())
-    })
+    let source = Source::read(path, &limits).ok()?;
+    if TreeFile::read(&source, &limits).documents.iter().any(|tree| tree.root.is_some()) {
+        return Some("a tree");
+    }
+    let json = Json::parse(&source, &limits, &mut Diagnostics::new())?;
+    let mut nodes = json.get("nodes").and_then(Json::as_list).into_iter().flatten();
+    match (json.get("tree"), json.get("steps")) {
+        (Some(_), Some(_)) => Some("a scenario"),
+        _ => nodes.any(|node| node.get("kind").is_some()).then_some("a manifest"),
+    }
 }

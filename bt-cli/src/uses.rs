@@ -47,20 +47,25 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn read(&self, new_library: NewLibrary) -> Result<Usage, Diagnostics> {
+    /// Returns the path whose project is meant, unless that is the current folder's.
+    pub fn start(&self) -> Option<&Path> {
+        self.lib.as_deref().or(self.tree.as_deref().map(Path::new).filter(|path| path.is_file()))
+    }
+
+    /// Also returns the folder that it has read.
+    pub fn read(&self, new_library: NewLibrary) -> Result<(Usage, PathBuf), Diagnostics> {
         let (lib, globals, nodes) = (self.lib.clone(), self.globals.clone(), self.nodes.clone());
         let loading = Loading { lib, globals, nodes, ..Loading::default() };
-        let file = self.tree.as_deref().map(Path::new).filter(|path| path.is_file());
-        let project = loading.project(self.lib.as_deref().or(file).unwrap_or(Path::new("")))?;
+        let project = loading.project(self.start().unwrap_or(Path::new("")))?;
         let library = loading.set_up(new_library(), project.as_ref())?;
         let folder = library.folder().unwrap_or(Path::new(""));
-        Usage::read(&library, folder, loading.globals_file(project.as_ref()))
+        Ok((Usage::read(&library, folder, loading.globals_file(project.as_ref()))?, folder.into()))
     }
 }
 
 impl Uses {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
-        let usage = self.scope.read(new_library)?;
+        let (usage, _) = self.scope.read(new_library)?;
         output.problems(usage.warnings());
         let uses = match self.kind {
             Kind::Variable => usage.of_variable(&self.name, self.scope.tree.as_deref())?,

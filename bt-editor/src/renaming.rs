@@ -9,10 +9,10 @@ use bt_core::diagnostic::Source;
 use bt_core::json::Json;
 use bt_core::names::quote;
 use bt_core::{Diagnostics, Library};
-use bt_nodes::usage::{Usage, UseKind};
+use bt_nodes::usage::{FileEdit, Journal, Usage, UseKind};
 use serde::{Deserialize, Serialize};
 
-use crate::folder::{Folder, relative, write_atomically};
+use crate::folder::{Folder, relative};
 use crate::refusal::{Answer, Refusal};
 use crate::shelf::{self, SCENARIO_ENDING, Shelf, names_of_file};
 use crate::variables;
@@ -173,6 +173,7 @@ impl Plan {
 
     /// Refuses if a file could not be written.
     pub fn check_writable(&self, folder: &Folder) -> Answer<()> {
+        Journal::check(folder.root()).map_err(|error| refusal(&error.into(), folder))?;
         for Edit { path: name, .. } in &self.files {
             if !fs::metadata(folder.resolve(name)?).is_ok_and(|file| !file.permissions().readonly())
             {
@@ -185,20 +186,13 @@ impl Plan {
         Ok(())
     }
 
-    /// Writes every file, or puts back those that it wrote.
+    /// Writes every file or none, as `bt rename` does.
     pub fn write(&self, folder: &Folder) -> Answer<()> {
-        let put = |edit: &Edit, text: &str| {
-            write_atomically(&folder.resolve(&edit.path)?, &edit.before.encode(text)).map_err(
-                |error| Refusal::new(format!("Cannot save {}: {error}.", quote(&edit.path))),
-            )
-        };
-        for (done, edit) in self.files.iter().enumerate() {
-            if let Err(refusal) = put(edit, &edit.text) {
-                self.files[..done].iter().try_for_each(|edit| put(edit, edit.before.text()))?;
-                return Err(refusal);
-            }
-        }
-        Ok(())
+        let files = self.files.iter().map(|edit| {
+            Ok(FileEdit::new(folder.resolve(&edit.path)?, edit.before.clone(), edit.text.clone()))
+        });
+        Journal::write(folder.root(), &files.collect::<Answer<Vec<_>>>()?)
+            .map_err(|problems| refusal(&problems, folder))
     }
 }
 

@@ -67,6 +67,9 @@ fn steps_of(recipe: &str) -> Vec<Json> {
             json!({ "expect": { "status": "running" } }),
             json!({ "set": { "threat": [1, 1] }, "expect": { "status": "failure" } }),
         ],
+        "join-lists" => vec![
+            json!({ "ticks": 2, "expect": { "status": "success", "blackboard": { "all": [1, 2, 3, 4] } } }),
+        ],
         _ => panic!("`{recipe}` has no steps"),
     }
 }
@@ -80,7 +83,7 @@ fn every_tree_loads_without_a_warning_and_does_what_its_page_says() {
         "Patrol": running, "Charge": running, "Rest": running, "Hide": running,
     });
     let blocks = Vec::from_iter(PAGES.iter().flat_map(|page| page.split("```json").skip(1)));
-    assert_eq!(blocks.len(), 12);
+    assert_eq!(blocks.len(), 13);
     for block in blocks {
         let tree: Json = serde_json::from_str(block.split_once("```").unwrap().0).unwrap();
         let name = tree["name"].as_str().unwrap();

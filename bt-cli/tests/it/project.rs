@@ -183,3 +183,143 @@ fn a_missing_file_is_blamed_on_the_project_file_unless_a_flag_replaces_it() {
     assert!(problems.contains("game.json") && problems.contains("bt.project.json"), "{problems}");
     assert_eq!(folder.bt("check ai --nodes moved.json").0, 0);
 }
+
+fn subtree(id: &str) -> serde_json::Value {
+    json!({ "root": { "type": "SubTree", "config": { "treeAssetId": id } } })
+}
+
+#[test]
+fn every_command_names_an_unfinished_rename_until_it_is_finished_or_undone() {
+    for (flag, name) in [("--finish", "bells"), ("--undo", "alarms")] {
+        let folder = project();
+        let at = |name: &str| folder.0.path().join("ai").join(name);
+        let entries = ["globals.json", "dog/dog.bt.json"].map(|path| {
+            let before = std::fs::read_to_string(at(path)).unwrap();
+            json!({ "path": path, "after": before.replace("alarms", "bells"), "before": before })
+        });
+        std::fs::write(at("globals.json"), entries[0]["after"].as_str().unwrap()).unwrap();
+        std::fs::write(at(".bt-rename.json"), json!(entries).to_string()).unwrap();
+        for line in [
+            "check .",
+            "check ai/dog",
+            "run ai/dog/dog.bt.json",
+            "test .",
+            "render ai/dog/dog.bt.json",
+            "uses variable alarms --lib ai",
+            "rename variable alarms bells --lib ai",
+        ] {
+            let (status, results, problems) = folder.bt(line);
+            assert!(
+                status == 1 && (results + &problems).contains("`bt rename --finish`"),
+                "{line}"
+            );
+        }
+        assert_eq!(folder.bt(&format!("rename {flag} --lib ai")).0, 0);
+        assert_eq!(folder.bt("test .").0, 0);
+        assert!(folder.bt(&format!("uses variable {name} --lib ai")).1.ends_with("2 uses\n"));
+        assert_eq!(folder.bt(&format!("rename {flag} --lib ai")).0, 1);
+    }
+    for line in ["rename", "rename tree a", "rename --finish --undo", "rename tree a b --finish"] {
+        assert_eq!(empty().bt(line).0, 2, "{line}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn every_command_names_a_link_that_leads_out() {
+    let strike =
+        json!({ "name": "strike", "blackboard": { "power": 1 }, "root": { "type": "Succeed" } });
+    for link in ["common/strike.bt.json", "common/other.bt.json"] {
+        let folder = project()
+            .with("strike.bt.json", strike.clone())
+            .with("ai/orc.bt.json", subtree("strike"));
+        let at = |name: &str| folder.0.path().join(name);
+        std::os::unix::fs::symlink("../../strike.bt.json", at("ai").join(link)).unwrap();
+        for (line, expected) in [
+            ("check ai", 0),
+            ("check ai --deny-warnings", 1),
+            ("check ai/orc.bt.json", 1),
+            ("run ai/orc.bt.json", 1),
+            ("uses variable power --lib ai", 0),
+            ("rename variable power force --lib ai", 1),
+            ("rename tree ai/common/strike.bt.json hit --lib ai", 1),
+        ] {
+            let (status, _, problems) = folder.bt(&line.replace("common/strike.bt.json", link));
+            let is_named = problems.contains(link) && problems.contains("link that leads out");
+            assert!(status == expected && is_named, "{line}: {problems}");
+        }
+        assert_eq!(std::fs::read_to_string(at("strike.bt.json")).unwrap(), strike.to_string());
+    }
+}
+
+#[test]
+fn a_subtree_that_cannot_be_read_gives_its_own_error() {
+    let conflict =
+        "{ \"name\": \"nap\",\r\n<<<<<<< HEAD\r\n\"root\": null\r\n=======\r\n>>>>>>> b\r\n}";
+    for (text, says) in [
+        (r#"{ "name": "nap" "root": null }"#, ["expected `,` or `}`", "nap.bt.json:1:17"]),
+        (conflict, ["merge conflict", "nap.bt.json:2:1"]),
+        ("<<<<<<< HEAD\n{}", ["merge conflict", "nap.bt.json:1:1"]),
+        ("{ \"root\": null\n>>>>>>> b\n}", ["merge conflict", "nap.bt.json:2:1"]),
+    ] {
+        let folder = project().with("ai/m.bt.json", subtree("nap"));
+        std::fs::write(folder.0.path().join("ai/common/nap.bt.json"), text).unwrap();
+        for line in ["check ai/m.bt.json", "check ai"] {
+            let problems = folder.bt(line).2;
+            let is_said = says.iter().all(|part| problems.contains(part));
+            assert!(is_said && !problems.contains("there is no tree"), "{problems}");
+        }
+    }
+}
+
+#[test]
+fn no_output_replaces_a_file_of_any_project() {
+    let folder = project()
+        .with("other/bt.project.json", json!({}))
+        .with("other/a.bt.json", json!({ "root": { "type": "Idle" } }))
+        .with("ai/broken.bt.json", json!([]))
+        .with("ai/near.query.json", json!({}))
+        .with("plain.json", json!({ "tree": "a", "steps": [] }));
+    for (path, what) in [
+        ("dog.scenario.json", "a scenario"),
+        ("plain.json", "a scenario"),
+        ("ai/bt.project.json", "a project file"),
+        ("ai/globals.json", "a project's globals"),
+        ("game.json", "a manifest"),
+        ("ai/near.query.json", "a query"),
+        ("ai/broken.bt.json", "a tree"),
+    ] {
+        for flag in ["--save", "--trace"] {
+            let (status, _, problems) =
+                folder.bt(&format!("run other/a.bt.json --ticks 1 {flag} {path}"));
+            assert!(
+                status == 1 && problems.contains(&format!("over {what}")),
+                "{path}: {problems}"
+            );
+        }
+    }
+    for _ in 0..2 {
+        assert_eq!(folder.bt("run other/a.bt.json --ticks 0 --save s.json --trace t.json").0, 0);
+    }
+}
+
+#[test]
+fn a_scenario_s_missing_file_is_an_error_at_its_path() {
+    let (moved, meant) = ("../dog.bt.json", "did you mean `../dog/dog.bt.json`?");
+    let here = "../common/a.bt.json";
+    for (scenario, help) in [
+        (json!({ "tree": moved, "steps": [{}] }), meant),
+        (json!({ "tree": "../dog/dgo.bt.json", "steps": [{}] }), meant),
+        (json!({ "tree": here, "steps": [{ "reload": moved }] }), meant),
+        (json!({ "tree": here, "trees": { "a": moved }, "steps": [{}] }), meant),
+        (json!({ "tree": here, "globals": "g.json", "steps": [{}] }), "relative to the scenario"),
+    ] {
+        let (status, results, problems) =
+            project().with("ai/tests/a.scenario.json", scenario).bt("test ai");
+        let said = results + &problems;
+        assert!(
+            status == 1 && said.contains("a.scenario.json:1:") && said.contains(help),
+            "{said}"
+        );
+    }
+}

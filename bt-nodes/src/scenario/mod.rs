@@ -17,6 +17,7 @@
 mod details;
 mod expect;
 mod mentions;
+mod missing;
 mod node_names;
 mod player;
 mod read;
@@ -68,7 +69,8 @@ pub struct Scenario {
 
 #[derive(Debug)]
 enum TreeSource {
-    Path(PathBuf),
+    /// With where the scenario gives it.
+    Path(PathBuf, Span),
     InPlace(Box<TreeFile>),
 }
 
@@ -107,7 +109,7 @@ impl Scenario {
     /// Returns the path of its tree's file, unless the tree is written in place.
     pub fn tree_file(&self) -> Option<&Path> {
         match &self.tree {
-            TreeSource::Path(path) => Some(path),
+            TreeSource::Path(path, _) => Some(path),
             TreeSource::InPlace(_) => None,
         }
     }
@@ -143,8 +145,21 @@ impl Scenario {
 
     fn load(&self, tree: &TreeSource, library: &mut Library) -> Result<Tree, Diagnostics> {
         match (tree, &self.tree_name) {
-            (TreeSource::Path(path), Some(name)) => library.load_named(path, name),
-            (TreeSource::Path(path), None) => library.load_file(path),
+            (TreeSource::Path(path, span), name) => {
+                let loaded = match name {
+                    Some(name) => library.load_named(path, name),
+                    None => library.load_file(path),
+                };
+                loaded.map_err(|problems| {
+                    missing::locate(
+                        problems,
+                        path,
+                        (&self.source, *span),
+                        &self.folder,
+                        Some(library),
+                    )
+                })
+            }
             (TreeSource::InPlace(file), name) => {
                 if library.folder().is_none() {
                     let project = Project::find(&self.folder, library.files())?;

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use bt_core::diagnostic::Source;
 use bt_core::document::TreeFile;
 use bt_core::json::{Json, JsonKind, Member, Members, Reader};
-use bt_core::{Diagnostic, Diagnostics, Event, Globals, Limits, Status, ValueType};
+use bt_core::{
+    Diagnostic, Diagnostics, Event, Globals, Library, Limits, Registry, Status, ValueType,
+};
 
 use super::expect::{Expectation, LISTS};
 use super::mentions::Mentions;
-use super::{DEFAULT_DT, SCENARIO_VERSION, Scenario, Step, TreeSource, read_mocks};
+use super::{DEFAULT_DT, SCENARIO_VERSION, Scenario, Step, TreeSource, missing, read_mocks};
 
 const KEYS: &[&str] = &[
     "$schema",
@@ -110,9 +112,19 @@ fn read(
     let subtrees = object(&members, "trees", reader).iter().filter_map(|member| {
         let file = match tree_source(&member.value, folder, reader) {
             TreeSource::InPlace(file) => *file,
-            TreeSource::Path(path) => {
+            TreeSource::Path(path, span) => {
+                let locate = |error: Diagnostic| {
+                    let library = Library::new(Registry::new());
+                    missing::locate(
+                        error.into(),
+                        &path,
+                        (reader.source(), span),
+                        folder,
+                        Some(&library),
+                    )
+                };
                 let source = Source::read(&path, reader.limits())
-                    .map_err(|error| of_other_files.push(error))
+                    .map_err(|error| of_other_files.merge(&locate(error)))
                     .ok()?;
                 TreeFile::read(&source, reader.limits())
             }
@@ -122,6 +134,15 @@ fn read(
     let subtrees = subtrees.collect();
     let globals = members.get("globals").and_then(|json| match json.as_str() {
         Some(path) => Globals::load_file(folder.join(path))
+            .map_err(|problems| {
+                missing::locate(
+                    problems,
+                    &folder.join(path),
+                    (reader.source(), json.span),
+                    folder,
+                    None,
+                )
+            })
             .map_err(|problems| of_other_files.merge(&problems))
             .ok(),
         None => Some(Globals::read(json, reader)),
@@ -155,7 +176,7 @@ fn read(
 
 fn tree_source(json: &Json, folder: &Path, reader: &Reader) -> TreeSource {
     match json.as_str() {
-        Some(path) => TreeSource::Path(folder.join(path.replace('\\', "/"))),
+        Some(path) => TreeSource::Path(folder.join(path.replace('\\', "/")), json.span),
         None => TreeSource::InPlace(Box::new(TreeFile::from_json(
             json,
             reader.source(),

@@ -17,6 +17,7 @@
 //! # Ok::<(), bt_core::Diagnostics>(())
 //! ```
 
+mod journal;
 mod links;
 mod read;
 mod rename;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 use bt_core::diagnostic::{Place, Source, Span};
 use bt_core::names::normalize;
 use bt_core::{Diagnostic, Diagnostics, Library};
+pub use journal::Journal;
 pub use rename::{FileEdit, Rename};
 use unit::{Call, Form, Role, Unit};
 

@@ -112,11 +112,24 @@ impl Reading {
         let (file, json) = self.open(path)?;
         let first = self.usage.units.len();
         let selected = self.trees(file, &json)?;
+        if self.is_link_out(path, &real) {
+            let message =
+                "this is a link that leads out of the library's folder, so no SubTree finds it";
+            let help = "put the file itself in the link's place, or choose a folder that holds both (--lib)";
+            let error = Diagnostic::error("path-leaves-folder", message).with_help(help);
+            self.give_up(file, &error.in_file(path.display().to_string()));
+        }
         for unit in first..self.usage.units.len() {
             self.usage.trees.insert((real.clone(), unit - first), unit);
         }
         self.usage.trees.insert((real, SELECTED), selected);
         Some(selected)
+    }
+
+    fn is_link_out(&self, path: &Path, real: &Path) -> bool {
+        let files = self.usage.library.files();
+        let is_inside = |real: &Path| real.starts_with(files.canonicalize(&self.usage.folder));
+        !is_inside(real) && path.parent().is_some_and(|own| is_inside(&files.canonicalize(own)))
     }
 
     fn trees(&mut self, file: usize, json: &Json) -> Option<usize> {

@@ -12,7 +12,7 @@ use bt_core::{Diagnostic, Diagnostics};
 use super::Usage;
 use super::unit::{Form, Role, member};
 
-/// The edits that make up a rename. Nothing has been written yet.
+/// The edits that make up a rename. Nothing has been written yet: [`Journal::write`](super::Journal::write) does that.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Rename {
@@ -32,6 +32,13 @@ pub struct FileEdit {
     pub before: Arc<Source>,
     /// Its new text.
     pub text: String,
+}
+
+impl FileEdit {
+    /// Creates an edit that gives a file a new text.
+    pub fn new(path: PathBuf, before: Arc<Source>, text: String) -> FileEdit {
+        FileEdit { path, before, text }
+    }
 }
 
 /// By file and offset: the strings to rewrite.
@@ -79,6 +86,7 @@ impl Usage {
             }
         }
         self.warn_of_guesses(old, &mut problems);
+        self.warn_of_placeholders(old, &mut problems);
         let has_picks = !self.callers[self.picker()].is_empty();
         if has_picks && !is_picked && (units.len() < holders.len() || self.is_handed_to_picks(new))
         {
@@ -133,7 +141,7 @@ impl Usage {
         for (index, span) in self.overrides.get(old).into_iter().flatten() {
             spots.entry(*index).or_default().insert(span.start(), (*span, Form::Name));
         }
-        if let Some((caller, call)) = self.calls_to(self.picker()).next() {
+        for (caller, call) in self.calls_to(self.picker()) {
             let message =
                 format!("a value that makes this SubTree pick {} is not changed", quote(old));
             let source = &self.files[self.units[caller].file].source;
@@ -196,6 +204,47 @@ impl Usage {
         }
     }
 
+    /// Any text with `{old}` may reach a Log through a binding: from an expression, a default or a write.
+    fn warn_of_placeholders(&self, old: &str, problems: &mut Diagnostics) {
+        let in_logs = self.units.iter().flat_map(|unit| {
+            let mentions = unit.mentions(old).iter().filter(|one| one.form == Form::Template);
+            mentions.map(|one| (unit.file, one.span.start()))
+        });
+        let in_logs: BTreeSet<_> = in_logs.collect();
+        let has_it = |text: &str| {
+            let mut found = false;
+            Form::Template.rewrite(text, &mut |name| {
+                found |= normalize(name) == old;
+                None
+            });
+            found
+        };
+        let files: BTreeSet<_> = self
+            .units
+            .iter()
+            .filter(|unit| unit.role != Role::Picker)
+            .map(|unit| unit.file)
+            .collect();
+        for (index, source) in files.into_iter().map(|index| (index, &self.files[index].source)) {
+            let json = Json::parse(source, self.library.limits(), &mut Diagnostics::new());
+            let mut to_visit = Vec::from_iter(&json);
+            while let Some(json) = to_visit.pop() {
+                let members = json.as_object().unwrap_or_default().iter();
+                let values = members.filter(|one| one.key != "description").map(|one| &one.value);
+                to_visit.extend(values.chain(json.as_list().unwrap_or_default()).rev());
+                if json.as_str().is_some_and(has_it)
+                    && !in_logs.contains(&(index, json.span.start()))
+                {
+                    let placeholder = quote(&format!("{{{old}}}"));
+                    let message = format!("the {placeholder} in this text is not changed");
+                    let warning = Diagnostic::warning("not-renamed", message)
+                        .with_help("if the text becomes a Log's message, change it by hand");
+                    problems.push(warning.at(source, json.span));
+                }
+            }
+        }
+    }
+
     fn rewrite(
         &self,
         spots: Spots,
@@ -203,15 +252,16 @@ impl Usage {
         new: &str,
         mut problems: Diagnostics,
     ) -> Result<Rename, Diagnostics> {
-        for file in self
-            .files
-            .iter()
-            .filter(|file| file.error.is_some() && file.source.text().contains(old))
-        {
-            let message = format!("this file has errors, and may use {}", quote(old));
+        for file in self.files.iter().filter(|file| file.source.text().contains(old)) {
+            let Some(error) = &file.error else { continue };
+            let (what, help) = match error.code() {
+                "path-leaves-folder" => ("is a link out of the folder", error.help()),
+                _ => ("has errors", Some("correct it first")),
+            };
+            let message = format!("this file {what}, and may use {}", quote(old));
             problems.push(
                 Diagnostic::error("cannot-rename", message)
-                    .with_help("correct it first")
+                    .with_optional_help(help.map(String::from))
                     .in_file(file.source.name()),
             );
         }

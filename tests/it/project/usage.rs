@@ -194,3 +194,29 @@ fn a_rename_reaches_a_machine_s_transitions_and_a_list_in_an_expression() {
             .contains("contains([life], 1)")
     );
 }
+
+fn warned_files(rename: &Rename) -> Vec<&str> {
+    assert!(rename.warnings.iter().all(|one| one.code() == "not-renamed"));
+    rename.warnings.iter().filter_map(|one| one.file()?.split('.').next()).collect()
+}
+
+#[test]
+fn renaming_a_tree_warns_of_each_bound_subtree() {
+    let picks = json!({ "root": { "type": "SubTree", "bindings": { "treeAssetId": "job" } } });
+    let mut files = files();
+    files.extend(["m.bt.json", "n.bt.json", "o.bt.json"].map(|name| (name, picks.clone())));
+    assert_eq!(warned_files(&usage(&files).rename_tree("mend", "cure").unwrap()), ["m", "n", "o"]);
+}
+
+#[test]
+fn a_placeholder_that_may_reach_a_log_is_warned_of() {
+    let bound = |to: Json| json!({ "type": "Log", "bindings": { "message": to } });
+    let mut files = files();
+    files.extend([
+        ("m.bt.json", json!({ "root": bound(json!({ "expr": "hp > 0 ? 'hp {hp}' : 'dead'" })) })),
+        ("n.bt.json", json!({ "blackboard": { "line": "{hp}" }, "root": bound("line".into()) })),
+        ("o.bt.json", json!({ "description": "Says {hp}.", "root": set("line", "{hpp} hp") })),
+    ]);
+    let rename = usage(&files).rename_variable("hp", "health", None).unwrap();
+    assert_eq!(warned_files(&rename), ["m", "n"]);
+}

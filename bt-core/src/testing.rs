@@ -8,15 +8,15 @@
 //!
 //! /// Heals by the second.
 //! #[node_executor(action)]
-//! fn rest(ctx: &Context, #[component] health: &mut Health, rate: f64) {
+//! fn recover(ctx: &Context, #[component] health: &mut Health, rate: f64) {
 //!     health.0 += rate * ctx.dt();
 //! }
 //!
-//! let mut test = NodeTest::new::<Rest>(r#"{ "rate": 4 }"#).with_component(Health(10.0));
+//! let mut test = NodeTest::new::<Recover>(r#"{ "rate": 4 }"#).with_component(Health(10.0));
 //! assert_eq!(test.tick(0.5)?, Status::Success);
 //! assert_eq!(test.component::<Health>().0, 12.0);
 //!
-//! let fault = NodeTest::new::<Rest>(r#"{ "rate": 4 }"#).tick(0.5).unwrap_err();
+//! let fault = NodeTest::new::<Recover>(r#"{ "rate": 4 }"#).tick(0.5).unwrap_err();
 //! assert!(fault.message().contains("Health"));
 //! # Ok::<(), bt_core::Fault>(())
 //! ```

@@ -163,3 +163,73 @@ fn in_a_large_level_short_and_long_detours_are_both_found_and_walkable() {
         assert!(length(at(-1.2, y), at(0.7, y)) > 2.0 * (44.0 - y));
     }
 }
+
+/// A level's way from its own coordinates to the world's.
+fn placement(degrees: f64, offset: f64) -> impl Fn(Vec2) -> Vec2 + Copy {
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    move |at| Vec2::new(at.x * cos - at.y * sin + offset, at.x * sin + at.y * cos - offset / 3.0)
+}
+
+fn placed(
+    outline: [f64; 4],
+    walls: &[[f64; 4]],
+    clearance: f64,
+    place: impl Fn(Vec2) -> Vec2,
+) -> NavMesh {
+    let shape = |sides: &[f64; 4]| rectangle(*sides).into_iter().map(&place).collect::<Vec<_>>();
+    NavMesh::floor(&shape(&outline), &walls.iter().map(shape).collect::<Vec<_>>(), clearance)
+        .unwrap()
+}
+
+#[test]
+fn a_room_with_crates_against_a_wall_can_be_turned_by_any_angle() {
+    let crates = [[-3.0, -20.0, -1.0, -18.0], [-1.0, -20.0, 1.0, -18.0]];
+    for degrees in 0..90 {
+        let place = placement(degrees.into(), 0.0);
+        let mesh = placed([-20.0, -20.0, 20.0, 20.0], &crates, 0.4, place);
+        let [from, to] = [-6.0, 4.0].map(|x| place(Vec2::new(x, -19.0))).map(|it| at(it.x, it.y));
+        let path = mesh.find_path(from, to).unwrap();
+        let legs = [&from].into_iter().chain(&path).zip(&path);
+        let length: f64 = legs.map(|(start, end)| start.distance(*end)).sum();
+        assert!((10.7..10.9).contains(&length), "{length} m at {degrees} degrees");
+    }
+}
+
+#[test]
+fn turned_and_far_off_tile_levels_connect_exactly_the_tiles_that_share_a_side() {
+    const SIDE: usize = 8;
+    let mut dice = Dice(19);
+    for round in 0..120 {
+        let is_wall: Vec<_> = (0..SIDE * SIDE).map(|_| dice.between(0.0, 1.0) < 0.35).collect();
+        let corner = |tile: usize| Vec2::new((tile % SIDE) as f64, (tile / SIDE) as f64) * 2.0;
+        let tiles =
+            |wanted| (0..SIDE * SIDE).filter(|tile| is_wall[*tile] == wanted).collect::<Vec<_>>();
+        let (walls, open) = (tiles(true), tiles(false));
+        let walls: Vec<_> =
+            walls.into_iter().map(corner).map(|it| [it.x, it.y, it.x + 2.0, it.y + 2.0]).collect();
+        let mut reached = vec![open[0]];
+        while let Some(next) = open.iter().find(|tile| {
+            !reached.contains(tile)
+                && reached.iter().any(|it| corner(*it).distance(corner(**tile)) == 2.0)
+        }) {
+            reached.push(*next);
+        }
+
+        let place = placement(dice.between(0.0, 360.0), [0.0, 100.0, 5e3, 3e6][round % 4]);
+        let clearance = [0.4, 0.0, 0.9][round % 3];
+        let mesh = placed([0.0, 0.0, 16.0, 16.0], &walls, clearance, place);
+        let within = |tile, x, y| {
+            Some(place(corner(tile) + Vec2::new(x, y))).map(|it| at(it.x, it.y)).unwrap()
+        };
+        let start = within(open[0], 1.0, 1.0);
+        for tile in 0..SIDE * SIDE {
+            let (goal, is_reached) = (within(tile, 1.0, 1.0), reached.contains(&tile));
+            assert_eq!(mesh.can_reach(start, goal), is_reached, "round {round}, tile {tile}");
+            if is_reached {
+                assert_near(*mesh.find_path(start, goal).unwrap().last().unwrap(), goal);
+                let near_side = within(tile, clearance + 0.02, 1.0);
+                assert!(mesh.is_straight(goal, near_side), "round {round}, tile {tile}");
+            }
+        }
+    }
+}

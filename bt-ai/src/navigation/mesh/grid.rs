@@ -22,6 +22,10 @@ impl Bounds {
         Bounds(point - offset, point + offset)
     }
 
+    pub fn center(self) -> Vec3 {
+        (self.0 + self.1) / 2.0
+    }
+
     /// Rounding keeps order, so boxes that touch still do.
     fn narrow(self) -> [f32; 4] {
         [self.0.x, self.0.y, self.1.x, self.1.y].map(|axis| axis as f32)

@@ -116,9 +116,14 @@ impl NavMesh {
         wall.is_none() && (end.z - to.z).abs() <= self.height
     }
 
-    fn search(&self, from: Vec3, to: Vec3) -> Option<Vec<Vec3>> {
-        let nearby = self.patches.search(from, to, self.height);
-        nearby.or_else(|| self.whole.search(from, to, self.height))
+    fn search(&self, from: Spot, to: Spot) -> Option<Vec<Vec3>> {
+        let [start, end] =
+            [from, to].map(|spot| self.surface.clear_of_edges(spot, self.whole.origin));
+        let nearby = self.patches.search(start?, end?, self.height);
+        let mut path = nearby.or_else(|| self.whole.search(start?, end?, self.height))?;
+        *path.first_mut()? = from.point;
+        *path.last_mut()? = to.point;
+        Some(path)
     }
 
     /// Moves each corner a little into the open, so that a walker rounds it and does not catch on it.
@@ -147,7 +152,7 @@ impl Navigation for NavMesh {
         if self.leads_straight(from, to.point) {
             return Some(vec![to.point]);
         }
-        let mut path = self.search(from.point, to.point)?;
+        let mut path = self.search(from, to)?;
         self.loosen(&mut path);
         path.remove(0);
         Some(path)

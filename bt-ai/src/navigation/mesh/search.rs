@@ -18,7 +18,11 @@ use crate::angles::flat;
 /// A patch reaches this many of the grid's cells to each side, which is about 100 polygons.
 const PATCH_REACH: f64 = 5.0;
 
-pub(super) struct Searcher(Archipelago<XYZ>);
+pub(super) struct Searcher {
+    paths: Archipelago<XYZ>,
+    /// landmass's coordinates count from here.
+    pub origin: Vec3,
+}
 
 /// Squares whose centers lie `reach` apart, so that each point is well inside one.
 pub(super) struct Patches {
@@ -28,8 +32,9 @@ pub(super) struct Patches {
 
 impl Searcher {
     pub fn new(vertices: &[Vec3], polygons: Vec<Vec<usize>>) -> Result<Searcher, ValidationError> {
+        let origin = origin_of(vertices.iter().copied());
         let mesh = NavigationMesh {
-            vertices: vertices.iter().copied().map(narrow).collect(),
+            vertices: vertices.iter().map(|&vertex| narrow(vertex - origin)).collect(),
             polygon_type_indices: vec![0; polygons.len()],
             polygons,
             height_mesh: None,
@@ -38,12 +43,13 @@ impl Searcher {
         paths.add_island(Island::new(Transform::default(), Arc::new(mesh.validate()?)));
         // Until its first update it answers nothing.
         paths.update(1.0);
-        Ok(Searcher(paths))
+        Ok(Searcher { paths, origin })
     }
 
     /// The corners between two points on the mesh, with both of those.
     pub fn search(&self, from: Vec3, to: Vec3, height: f64) -> Option<Vec<Vec3>> {
-        let rounding = (from.length() + to.length()) as f32 * 1e-6 + 1e-4;
+        let Searcher { paths, origin } = self;
+        let rounding = (from.distance(*origin) + to.distance(*origin)) as f32 * 1e-6 + 1e-4;
         let distance = PointSampleDistance3d {
             horizontal_distance: rounding,
             distance_above: height as f32 + rounding,
@@ -51,11 +57,13 @@ impl Searcher {
             vertical_preference_ratio: 1.0,
             animation_link_max_vertical_distance: 0.0,
         };
-        let sample = |point| self.0.sample_point(narrow(point), &distance).ok();
+        let sample = |point| paths.sample_point(narrow(point - *origin), &distance).ok();
         let (start, end, costs) = (sample(from)?, sample(to)?, HashMap::new());
-        let steps = self.0.find_path(&start, &end, &costs, PermittedAnimationLinks::All).ok()?;
+        let steps = paths.find_path(&start, &end, &costs, PermittedAnimationLinks::All).ok()?;
         let corners = steps.into_iter().filter_map(|step| match step {
-            PathStep::Waypoint(at) => Some(Vec3::new(at.x.into(), at.y.into(), at.z.into())),
+            PathStep::Waypoint(at) => {
+                Some(Vec3::new(at.x.into(), at.y.into(), at.z.into()) + *origin)
+            }
             PathStep::AnimationLink { .. } => None,
         });
         let mut corners: Vec<_> = corners.collect();
@@ -115,6 +123,21 @@ impl Patches {
     fn center(&self, [x, y]: [i64; 2]) -> Vec3 {
         Vec3::new(x as f64, y as f64, 0.0) * self.reach
     }
+}
+
+/// Returns a round point near the middle, from which a far-off level's coordinates keep their precision.
+pub(super) fn origin_of(points: impl IntoIterator<Item = Vec3>) -> Vec3 {
+    const ROUND: f64 = 256.0;
+    let center = Bounds::of(points).center() / ROUND;
+    Vec3::new(center.x.round(), center.y.round(), 0.0) * ROUND
+}
+
+/// Returns whether landmass finds that each corner turns left.
+pub(super) fn is_triangle(corners: [Vec3; 3]) -> bool {
+    let [a, b, c] = corners.map(|corner| narrow(corner).truncate());
+    [(a, b, c), (b, c, a), (c, a, b)]
+        .iter()
+        .all(|&(at, next, last)| (next - at).perp_dot(last - at) > 0.0)
 }
 
 fn narrow(point: Vec3) -> landmass::Vec3 {

@@ -153,6 +153,35 @@ impl Surface {
         Vec3 { z: origin.z + rise, ..point }
     }
 
+    /// Returns a point at a spot that stays inside one polygon when it is rounded to 32 bits, counted
+    /// from `origin`. landmass never ends a search whose goal is rounded across the last edge.
+    pub fn clear_of_edges(&self, spot: Spot, origin: Vec3) -> Option<Vec3> {
+        let within = |polygon: usize| {
+            let lines = || self.sides(polygon).map(|(line, _)| line);
+            let room = |point: Vec3| {
+                lines()
+                    .map(|line| line.depth(point) / flat(line.1 - line.0).length())
+                    .fold(f64::MAX, f64::min)
+            };
+            let margin = 2e-6 * lines().map(|line| line.0.distance(origin)).fold(0.0, f64::max);
+            let point = if polygon == spot.polygon {
+                spot.point
+            } else {
+                self.nearest(polygon, spot.point)
+            };
+            if room(point) >= margin {
+                return Some(point);
+            }
+            let middle =
+                lines().fold(Vec3::ZERO, |sum, line| sum + line.0) / lines().count() as f64;
+            let share = margin / room(middle);
+            (0.0..4.0).contains(&share).then(|| point + (middle - point) * share.min(1.0))
+        };
+        // A sliver has no such point, but is as good as on its neighbour's edge.
+        within(spot.polygon)
+            .or_else(|| self.sides(spot.polygon).find_map(|(_, beyond)| within(beyond?)))
+    }
+
     pub fn are_connected(&self, one: Spot, other: Spot) -> bool {
         self.regions[one.polygon] == self.regions[other.polygon]
     }

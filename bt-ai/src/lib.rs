@@ -3,7 +3,7 @@
 //!
 //! Each system takes plain data and works alone, on any engine. The nodes reach them through the
 //! [`Host`](bt_core::Host): the [`Scene`] as a resource, and [`Tags`], [`Abilities`] and [`Motion`]
-//! as components. z is up, and angles are in degrees.
+//! as components. z is up [unless the game says otherwise](Scene::set_up), and angles are in degrees.
 //!
 //! ```
 //! use bt_ai::{Body, Kit, Motion, Scene, Tags, Team};
@@ -50,8 +50,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Body`], [`Tags`], [`Abilities`], [`Ability`], [`Motion`] and [`Contact`] are serde data, each
-//! with a `version`. Reading one that a newer release saved is an error that says so.
+//! [`Body`], [`Tags`], [`Abilities`], [`Ability`], [`Motion`], [`Contact`] and [`Scene`] are serde
+//! data, each with a `version`. Reading one that a newer release saved is an error that says so.
 //!
 //! The default feature `navmesh` adds `NavMesh`, which has paths and crowd avoidance.
 
@@ -67,6 +67,7 @@ mod scene;
 mod sight;
 mod tags;
 mod teams;
+mod up;
 mod version;
 
 pub use abilities::{
@@ -77,7 +78,8 @@ pub use motion::{Claim, Goal, Motion, Warp};
 #[cfg(feature = "navmesh")]
 pub use navigation::{Avoidance, NavMesh};
 pub use navigation::{Navigation, Walker};
-pub use scene::{Body, Gait, Place, Scene};
+pub use scene::{Body, Gait, Heard, Noise, Place, Scene};
 pub use sight::{Contact, Sight};
 pub use tags::{Tag, TagRegistry, Tags};
 pub use teams::{Attitude, Attitudes, Team, Teams};
+pub use up::Up;

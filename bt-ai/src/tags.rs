@@ -15,7 +15,7 @@ use crate::version::Version;
 /// It is saved as its name, so a save outlives any change in the order of declarations.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Tag(Text);
+pub struct Tag(pub(crate) Text);
 
 impl Tag {
     /// The whole name.
@@ -146,7 +146,7 @@ impl Tags {
         self.counts().filter(|tag| tag.matches(family)).count()
     }
 
-    fn counts(&self) -> impl Iterator<Item = &Tag> {
+    pub(crate) fn counts(&self) -> impl Iterator<Item = &Tag> {
         self.held.iter().chain(self.effects.iter().map(|(tag, _)| tag))
     }
 }

@@ -65,7 +65,7 @@ impl fmt::Debug for Attitudes {
 ///
 /// A team is friendly to itself and hostile to every other, until a pair is set.
 #[derive(Clone, Debug, Default)]
-pub struct Teams(BTreeMap<(Team, Team), Attitude>);
+pub struct Teams(pub(crate) BTreeMap<(Team, Team), Attitude>);
 
 impl Teams {
     /// The default rule, with no pair set.

@@ -221,6 +221,13 @@ impl Abilities {
         self.granted.iter().any(|granted| granted.completed == Some(activation))
     }
 
+    /// Replaces each entity that a run has struck by what `map` returns, or forgets it.
+    pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
+        for run in &mut self.runs {
+            run.struck = run.struck.iter().filter_map(|struck| map(*struck)).collect();
+        }
+    }
+
     /// The blow that a run deals `target`, to [report](Hits::report).
     ///
     /// A run strikes each target once, so a weapon's overlap can be passed on in every frame.

@@ -136,6 +136,15 @@ impl Motion {
         self.wishes.retain(|(id, _)| *id != claim);
     }
 
+    /// Replaces each entity by what `map` returns, and drops the wishes for which that is `None`.
+    pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
+        self.wishes.retain_mut(
+            |(_, Wish::Go(place, _) | Wish::Face(place, _) | Wish::Warp(_, place))| {
+                place.map_entity(&mut map).map(|mapped| *place = mapped).is_some()
+            },
+        );
+    }
+
     /// Where it wishes to go, and how fast.
     pub fn destination(&self) -> Option<Goal> {
         self.going().map(|(_, place, speed)| Goal { place, speed })

@@ -2,6 +2,7 @@
 
 mod abilities;
 mod fields;
+mod hearing;
 mod motion;
 mod query;
 mod sight;
@@ -33,6 +34,7 @@ fn plugin() -> Plugin {
     Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
         .built_in()
         .with::<sight::SenseTarget>()
+        .with::<hearing::SenseNoise>()
         .with::<query::RunQuery>()
         .with::<tags::HasTag>()
         .with::<tags::HoldTag>()
@@ -73,9 +75,10 @@ fn own_body(ctx: &Context) -> NodeResult<Body> {
 /// The place in a variable and where that is now, unless it is unset, dead or gone.
 fn target(ctx: &Context, key: Key<Value>) -> NodeResult<Option<(Place, Vec3)>> {
     let Some(value) = ctx.get(key)?.filter(|value| !value.is_null()) else { return Ok(None) };
-    let place = place_of(&value).ok_or_else(|| {
+    let scene = scene(ctx)?;
+    let place = place_of(&value, scene.up()).ok_or_else(|| {
         let name = quote(ctx.name_of(key));
         NodeError::new(format_args!("the variable {name} must hold an entity or a vector"))
     })?;
-    Ok(scene(ctx)?.locate(place).map(|position| (place, position)))
+    Ok(scene.locate(place).map(|position| (place, position)))
 }

@@ -7,8 +7,8 @@ use bt_core::prelude::*;
 use super::fields::NamedQuery;
 use super::{own_body, scene};
 use crate::kit::Callbacks;
-use crate::query::{Item, QueryError, QueryWorld};
-use crate::{Place, Scene};
+use crate::query::{Item, Query, QueryError, QueryWorld};
+use crate::{Kit, Place, Scene};
 
 /// Runs an environment query, and writes the point or the entity that it picks.
 ///
@@ -43,6 +43,11 @@ impl NodeExecutor for RunQuery {
 
     fn prepare(&mut self, loader: &mut Loader) {
         self.game = Callbacks::of(loader);
+        if let Some(kit) = loader.resource::<Kit>()
+            && let Err(error) = Query::resolve_tag(&mut self.query.0, kit.tags())
+        {
+            loader.report(loader.span_of("query"), error);
+        }
         let query = &self.query.0;
         let remapped = self.remap.keys().map(|name| ("remap", name));
         for (field, name) in remapped.chain(self.args.keys().map(|name| ("args", name))) {

@@ -117,6 +117,16 @@ pub(super) const GENERATORS: &[Part] = &[
             ),
         ],
     },
+    Part {
+        name: "Points",
+        description: "The placed points nearby, such as cover spots. It takes `points` or `tag`.",
+        fields: &[
+            AROUND,
+            RADIUS,
+            field("points", Holds::Context, Absent::Nothing, "A list of vectors or entities."),
+            field("tag", Holds::Name, Absent::Nothing, "The tag of the scene's points to take."),
+        ],
+    },
 ];
 
 pub(super) const TESTS: &[Part] = &[

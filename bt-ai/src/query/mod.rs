@@ -12,16 +12,17 @@ mod schema;
 mod svg;
 
 use std::fmt;
+use std::sync::Arc;
 
 use bt_core::names::quote;
-use bt_core::{Entity, Text, Value, Vec3};
+use bt_core::{Diagnostic, Entity, Text, Value, Vec3};
 
 pub use read::QueryLoader;
 pub(crate) use run::place_of;
 pub use schema::json_schema;
 
 use crate::numbers::pick;
-use crate::{Place, Scene};
+use crate::{Place, Scene, TagRegistry, Up};
 
 /// A loaded query, to share among all who ask it.
 #[derive(Clone, Debug)]
@@ -53,9 +54,21 @@ impl Query {
     pub fn run(&self, world: &dyn QueryWorld) -> Result<QueryRun, QueryError> {
         run::run(self, world)
     }
+
+    /// Checks the tag that it names, if any, and spells that as the game does.
+    pub(crate) fn resolve_tag(
+        query: &mut Arc<Query>,
+        tags: &TagRegistry,
+    ) -> Result<(), Diagnostic> {
+        if let model::Shape::Tagged(tag) = &query.generator.shape {
+            let declared = tags.get(tag.name())?;
+            Arc::make_mut(query).generator.shape = model::Shape::Tagged(declared);
+        }
+        Ok(())
+    }
 }
 
-/// What a run can ask of the game.
+/// What a run can ask of the game. All points are in the [game's axes](Scene::set_up).
 pub trait QueryWorld {
     /// Who stands where.
     fn scene(&self) -> &Scene;
@@ -87,16 +100,18 @@ pub trait QueryWorld {
 /// A point or an entity that a query weighed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
+    /// In the kit's axes.
     position: Vec3,
+    up: Up,
     entity: Option<Entity>,
     score: Option<f64>,
     dropped_by: Option<Text>,
 }
 
 impl Item {
-    /// Where it is.
+    /// Where it is, in the [game's axes](Scene::set_up).
     pub fn position(&self) -> Vec3 {
-        self.position
+        self.up.to_game(self.position)
     }
 
     /// Who it is, if the generator makes entities.

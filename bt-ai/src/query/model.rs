@@ -2,7 +2,7 @@
 
 use bt_core::Text;
 
-use crate::Attitudes;
+use crate::{Attitudes, Tag};
 
 /// The most items that one run may make.
 pub(super) const MAX_ITEMS: usize = 10_000;
@@ -33,6 +33,8 @@ pub(super) enum Shape {
     Ring { count: Number },
     Grid { spacing: Number },
     Entities { attitudes: Attitudes },
+    Listed(Context),
+    Tagged(Tag),
 }
 
 #[derive(Clone, Debug)]

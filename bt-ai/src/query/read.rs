@@ -12,6 +12,7 @@ use super::Query;
 use super::fields::{FieldReader, Fields};
 use super::format::{GENERATORS, TESTS, TOP_SHARE, VERSION};
 use super::model::{Generator, MAX_ITEMS, Measure, Number, Shape, Test, grid_steps};
+use crate::TagRegistry;
 
 const KEYS: &[&str] =
     &["$schema", "version", "name", "description", "generator", "tests", TOP_SHARE.name];
@@ -98,6 +99,7 @@ impl FieldReader<'_> {
         let shape = match fields.owner {
             "Ring" => Shape::Ring { count: self.number(&fields, "count")? },
             "Grid" => Shape::Grid { spacing: self.number(&fields, "spacing")? },
+            "Points" => self.points(&fields)?,
             _ => Shape::Entities { attitudes: self.attitudes(&fields)? },
         };
         if let (Some(Number::Literal(radius)), Shape::Grid { spacing: Number::Literal(spacing) }) =
@@ -113,6 +115,22 @@ impl FieldReader<'_> {
             );
         }
         Some(Generator { around: around?, radius: radius?, shape })
+    }
+
+    fn points(&mut self, fields: &Fields) -> Option<Shape> {
+        match (fields.members.get("points"), fields.members.get("tag")) {
+            (Some(_), None) => self.context(fields, "points").map(Shape::Listed),
+            (None, Some(json)) => {
+                let tag = TagRegistry::new().declare(self.reader.text(json, "`tag`")?);
+                tag.map_err(|error| self.reader.report(json.span, error)).ok().map(Shape::Tagged)
+            }
+            (None, None) if fields.has_stray_key() => None,
+            _ => {
+                let (message, help) =
+                    ("Points needs either `points` or `tag`", r#"as in "tag": "Cover""#);
+                self.fail(fields.json, "missing-field", message, help)
+            }
+        }
     }
 
     fn test(&mut self, index: usize, json: &Json) -> Option<Test> {

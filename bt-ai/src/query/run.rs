@@ -4,8 +4,8 @@ use bt_core::{Entity, Value, Vec2, Vec3};
 
 use super::model::{Context, Generator, Line, MAX_ITEMS, Measure, Number, Shape, Test, grid_steps};
 use super::{Item, Query, QueryError, QueryRun, QueryWorld};
-use crate::Place;
 use crate::angles::{direction, flat};
+use crate::{Place, Up};
 
 /// A point made at radius 3 passes a `max` of 3, whatever its rounding.
 const SLACK: f64 = 1e-9;
@@ -13,7 +13,7 @@ const SLACK: f64 = 1e-9;
 type Outcome<T> = Result<T, QueryError>;
 
 pub(super) fn run(query: &Query, world: &dyn QueryWorld) -> Outcome<QueryRun> {
-    let runner = Runner { world };
+    let runner = Runner { world, up: world.scene().up() };
     let querier = runner.places(&Context::Querier)?[0].position;
     let centers = runner.places(&query.generator.around)?;
     let mut items = runner.generate(&query.generator, &centers)?;
@@ -59,6 +59,7 @@ fn score(items: &mut [Item], measures: &[f64], weight: f64, ideal: Option<f64>) 
 
 struct Runner<'a> {
     world: &'a dyn QueryWorld,
+    up: Up,
 }
 
 impl Runner<'_> {
@@ -85,10 +86,16 @@ impl Runner<'_> {
         };
         let listed = match context {
             Context::Querier => return one(Place::Entity(self.world.querier()), "querier"),
-            Context::Game(name) => self.world.context(name),
+            Context::Game(name) => self
+                .world
+                .context(name)
+                .into_iter()
+                .map(|place| place.to_kit(self.up))
+                .collect::<Vec<_>>(),
             Context::Variable(name) => {
                 let value = self.world.variable(name).filter(|value| !value.is_null());
                 let value = value.ok_or_else(|| QueryError::Absent { name: name.clone() })?;
+                let place_of = |value: &Value| place_of(value, self.up);
                 if let Some(place) = place_of(&value) {
                     return one(place, name);
                 }
@@ -101,12 +108,29 @@ impl Runner<'_> {
 
     fn item(&self, place: Place) -> Option<Item> {
         let position = self.world.scene().locate(place)?;
-        Some(Item { position, entity: place.entity(), score: Some(0.0), dropped_by: None })
+        Some(Item {
+            position,
+            up: self.up,
+            entity: place.entity(),
+            score: Some(0.0),
+            dropped_by: None,
+        })
     }
 
     fn generate(&self, generator: &Generator, centers: &[Item]) -> Outcome<Vec<Item>> {
         let radius = self.number(&generator.radius)?;
+        let nearby = |mut items: Vec<Item>| {
+            items.retain(|item| {
+                centers.iter().any(|at| at.position.distance(item.position) <= radius + SLACK)
+            });
+            if items.len() > MAX_ITEMS { Err(QueryError::TooManyItems) } else { Ok(items) }
+        };
         let offsets: Vec<Vec3> = match &generator.shape {
+            Shape::Listed(points) => return nearby(self.places(points)?),
+            Shape::Tagged(tag) => {
+                let points = self.world.scene().points(tag).into_iter();
+                return nearby(points.filter_map(|point| self.item(Place::Point(point))).collect());
+            }
             Shape::Ring { count } => {
                 let count = self.number(count)?.floor();
                 (0..count as u32)
@@ -163,7 +187,7 @@ impl Runner<'_> {
 
     /// How many measures each item gets, and the function that takes the n-th.
     fn measurer<'a>(&'a self, measure: &'a Measure, max: f64) -> Outcome<(usize, Measurer<'a>)> {
-        let world = self.world;
+        let (world, up) = (self.world, self.up);
         let from_each = |context, take: Box<dyn Fn(Vec3, Vec3) -> Option<f64> + 'a>| {
             let places = self.places(context)?;
             let count = places.len();
@@ -178,9 +202,10 @@ impl Runner<'_> {
                 from,
                 Box::new(move |a, b| answer(world.scene().navigation().can_reach(a, b), expect)),
             ),
-            Measure::LineOfSight(from, expect) => {
-                from_each(from, Box::new(move |a, b| answer(world.is_clear(a, b), expect)))
-            }
+            Measure::LineOfSight(from, expect) => from_each(
+                from,
+                Box::new(move |a, b| answer(world.is_clear(up.to_game(a), up.to_game(b)), expect)),
+            ),
             Measure::PathLength(from) => {
                 from_each(from, Box::new(move |a, b| self.path_length(a, b, max)))
             }
@@ -225,9 +250,12 @@ impl Runner<'_> {
 
 type Measurer<'a> = Box<dyn Fn(usize, &Item) -> Option<f64> + 'a>;
 
-/// An entity, or a vector of two or three axes.
-pub(crate) fn place_of(value: &Value) -> Option<Place> {
-    let on_ground = || value.to::<Vec2>().map(|point| Vec3::new(point.x, point.y, 0.0));
-    let point = || value.to::<Vec3>().or_else(on_ground).map(Place::Point);
-    value.to::<Entity>().map(Place::Entity).or_else(point)
+/// Reads an entity, a vector in the game's axes, or one of only the two along the ground.
+pub(crate) fn place_of(value: &Value, up: Up) -> Option<Place> {
+    let lift = |point: Vec2| match up {
+        Up::Z => Vec3::new(point.x, point.y, 0.0),
+        Up::Y => Vec3::new(point.x, 0.0, point.y),
+    };
+    let point = || value.to::<Vec3>().or_else(|| value.to().map(lift));
+    value.to::<Entity>().map(Place::Entity).or_else(|| Some(Place::Point(up.to_kit(point()?))))
 }

@@ -2,6 +2,8 @@
 
 mod body;
 mod index;
+mod noise;
+mod save;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,9 +13,10 @@ use bt_core::{Entity, Vec3};
 use serde::{Deserialize, Serialize};
 
 pub use body::{Body, Gait};
+pub use noise::{Heard, Noise};
 
 use crate::navigation::OpenGround;
-use crate::{Attitude, Navigation, Teams};
+use crate::{Attitude, Navigation, Tag, Tags, Teams, Up};
 use index::Index;
 
 /// Every body as the frame began, indexed by place, with the teams, the ground and recent stimuli.
@@ -32,10 +35,15 @@ pub struct Scene {
     navigation: Option<Arc<dyn Navigation>>,
     /// The latest for each listener and source.
     stimuli: BTreeMap<(Entity, Entity), Stimulus>,
+    /// By listener.
+    noises: BTreeMap<Entity, Heard>,
+    /// In the kit's axes, once for each of a point's tags.
+    points: Vec<(Tag, Vec3)>,
+    up: Up,
 }
 
 /// A noise or a blow that gave its source away.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Stimulus {
     pub position: Vec3,
     pub age: f64,
@@ -59,6 +67,15 @@ impl Place {
     /// The entity, if it is one.
     pub fn entity(self) -> Option<Entity> {
         if let Place::Entity(entity) = self { Some(entity) } else { None }
+    }
+
+    /// Converts a place in the game's axes.
+    pub(crate) fn to_kit(self, up: Up) -> Place {
+        if let Place::Point(point) = self { Place::Point(up.to_kit(point)) } else { self }
+    }
+
+    pub(crate) fn map_entity(self, map: impl FnOnce(Entity) -> Option<Entity>) -> Option<Place> {
+        self.entity().map_or(Some(self), |entity| map(entity).map(Place::Entity))
     }
 }
 
@@ -84,6 +101,44 @@ impl Scene {
             stimulus.age += dt;
             stimulus.age <= STIMULUS_LIFETIME
         });
+        self.noises.retain(|_, noise| {
+            noise.age += dt;
+            noise.age <= STIMULUS_LIFETIME
+        });
+    }
+
+    /// Says which axis points up in the game. It is z until then.
+    ///
+    /// Variables, queries, noises, placed points and a [`Kit`](crate::Kit)'s callbacks are then in the
+    /// game's axes. A [`Body`], a [`Motion`](crate::Motion), a [`Navigation`] and the scene's other
+    /// methods keep z up: convert with [`Up::to_kit`] and [`Up::to_game`].
+    pub fn set_up(&mut self, up: Up) {
+        self.up = up;
+    }
+
+    /// Returns the axis that points up in the game.
+    pub fn up(&self) -> Up {
+        self.up
+    }
+
+    /// Replaces the placed points, such as cover spots, that a query's Points generator finds by tag.
+    /// They are in the [game's axes](Scene::set_up).
+    pub fn set_points<'t>(&mut self, points: impl IntoIterator<Item = (&'t Tags, Vec3)>) {
+        self.points.clear();
+        for (tags, point) in points.into_iter().filter(|(_, point)| point.is_finite()) {
+            self.points.extend(tags.counts().map(|tag| (tag.clone(), self.up.to_kit(point))));
+        }
+    }
+
+    /// Returns the points under a tag, each once, in an order that depends only on where they are.
+    pub(crate) fn points(&self, family: &Tag) -> Vec<Vec3> {
+        let tagged = self.points.iter().filter(|(tag, _)| tag.matches(family));
+        let mut points: Vec<_> = tagged.map(|(_, point)| *point).collect();
+        points.sort_by(|a, b| {
+            a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)).then(a.z.total_cmp(&b.z))
+        });
+        points.dedup();
+        points
     }
 
     /// An entity's body, living or dead.
@@ -148,7 +203,8 @@ impl Scene {
         Some(self.teams.attitude(self.body(of)?.team, self.body(toward)?.team))
     }
 
-    /// Lets everyone within `radius` of `position` sense `source` there, through any wall.
+    /// Lets everyone within `radius` of `position` sense `source` there, through any wall. That makes
+    /// `source` their target; for a sound that gives nobody away, see [`Scene::make_noise`].
     pub fn report_noise(&mut self, source: Entity, position: Vec3, radius: f64) {
         for listener in self.index.within(position, radius).map(|found| self.bodies[found].0) {
             self.stimuli.insert((listener, source), Stimulus { position, age: 0.0 });

@@ -4,10 +4,12 @@ mod abilities;
 #[cfg(feature = "navmesh")]
 mod crowd;
 mod game;
+mod hearing;
 mod motion;
 mod motion_nodes;
 #[cfg(feature = "navmesh")]
 mod navmesh;
+mod placed_points;
 mod queries;
 mod query_files;
 mod saves;
@@ -16,6 +18,7 @@ mod senses;
 mod status_nodes;
 mod support;
 mod tags;
+mod y_up;
 
 /// The kit can be kept in any ECS, and shared between threads.
 const _: () = {

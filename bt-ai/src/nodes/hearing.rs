@@ -1,0 +1,52 @@
+use bt_core::prelude::*;
+
+use super::{own_body, scene};
+use crate::Heard;
+use crate::numbers::TIMER_SLACK;
+
+/// Listens, and writes where each new noise was. It does not tell who made the noise.
+#[node_executor(service, category = "Senses", keeps_state, manual)]
+pub(super) struct SenseNoise {
+    /// The variable for the place. The tree may clear it once it has had a look.
+    #[config(default = "noise")]
+    position: Out<Vec3>,
+    /// Seconds after a noise at which it unsets the variable.
+    #[config(default = 10.0, min = 0)]
+    forget_after: Bind<f64>,
+}
+
+/// Kept between runs, so that a tree that starts again does not hear a noise twice.
+#[node_data]
+#[derive(Default)]
+pub(super) struct Memory {
+    last: Option<Heard>,
+    listened_at: Option<f64>,
+    is_written: bool,
+}
+
+impl Service for SenseNoise {
+    type State = Memory;
+
+    fn tick(&self, ctx: &mut Context, memory: &mut Memory) -> NodeResult<()> {
+        own_body(ctx)?;
+        let elapsed =
+            memory.listened_at.replace(ctx.time()).map_or(ctx.dt(), |then| ctx.time() - then);
+        memory.last.iter_mut().for_each(|last| last.age += elapsed);
+        let is_known = |noise: &Heard| {
+            memory.last.is_some_and(|last| {
+                last.position == noise.position && last.age <= noise.age + TIMER_SLACK
+            })
+        };
+        let heard = scene(ctx)?.heard(ctx.entity());
+        if let Some(noise) = heard.filter(|it| it.age <= elapsed + TIMER_SLACK && !is_known(it)) {
+            (memory.last, memory.is_written) = (Some(noise), true);
+            return ctx.set(self.position, noise.position);
+        }
+        let limit = ctx.value(&self.forget_after)? - TIMER_SLACK;
+        if memory.is_written && memory.last.is_some_and(|last| last.age >= limit) {
+            memory.is_written = false;
+            ctx.unset(self.position)?;
+        }
+        Ok(())
+    }
+}

@@ -97,7 +97,7 @@ pub use schedule::hecs_0_11;
 pub use schedule::manager::{
     AgentMut, AgentRef, Checkpoint, Manager, ManagerSnapshot, ReloadQueue,
 };
-pub use schedule::{Frame, Schedule, Scheduler, Turn};
+pub use schedule::{Frame, Schedule, ScheduleSnapshot, Scheduler, SchedulerSnapshot, Turn};
 pub use vm::Context;
 pub use vm::tree::{NodeRef, Tree, Variable, VariableName};
 pub use vm::variables::{AnyVar, Globals, Var, VarError, WriteError};

@@ -154,8 +154,12 @@ impl<'s> Frame<'s> {
             let distance = |(turn, _): &(Turn, T)| turn.ticket.wrapping_sub(first);
             if turns.len() > cap {
                 let mut distances: Vec<_> = turns.iter().map(distance).collect();
-                let too_far = *distances.select_nth_unstable(cap).1;
-                turns.retain(|turn| distance(turn) < too_far);
+                let (nearer, &mut too_far, _) = distances.select_nth_unstable(cap);
+                // Schedules that were restored from one snapshot share a ticket, and must not all wait.
+                let is_tied = cap > 0 && nearer.iter().all(|distance| *distance == too_far);
+                turns.retain(|turn| {
+                    distance(turn) < too_far || (is_tied && distance(turn) == too_far)
+                });
             }
             let last = turns.iter().max_by_key(|turn| distance(turn));
             self.scheduler.turn = last.map_or(first, |(turn, _)| turn.ticket + 1);

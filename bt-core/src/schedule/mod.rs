@@ -13,8 +13,10 @@ pub(crate) mod manager;
 mod pace;
 mod read_only;
 mod scheduler;
+mod snapshot;
 mod timing;
 
 pub use agent_schedule::Schedule;
 pub use frame::{Frame, Turn};
 pub use scheduler::Scheduler;
+pub use snapshot::{ScheduleSnapshot, SchedulerSnapshot};

@@ -125,6 +125,16 @@ impl Agent {
         }))
     }
 
+    /// Its copies of the globals among these variables.
+    pub(crate) fn copied_globals(
+        &self,
+        variables: Mask,
+    ) -> impl Iterator<Item = (&Text, Option<Value>)> {
+        let table = self.tree().table();
+        let watched = table.global_slots().filter(move |(_, slot)| mask_of(*slot) & variables != 0);
+        watched.map(|(_, slot)| (&table[slot].name, self.slot_value(slot).map(Cow::into_owned)))
+    }
+
     /// Its copies of the globals among these variables that have changed since the copies were made.
     pub(crate) fn stale_globals(
         &self,

@@ -38,7 +38,7 @@ fn start_transients_again(copy: &mut Agent, original: &Agent) -> Vec<Change> {
     }
 }
 
-fn runs_with_transient(block: &Block) -> bool {
+pub(crate) fn runs_with_transient(block: &Block) -> bool {
     block.running().any(|node| match block.running_pick(node) {
         Some(picked) => runs_with_transient(picked),
         None => block.state(node).is_some_and(|state| state.holds_transient()),

@@ -1,0 +1,169 @@
+//! A [`Scheduler`] and a [`Schedule`] as data.
+
+use serde::{Deserialize, Serialize};
+
+use super::timing::Spread;
+use super::{Schedule, Scheduler};
+use crate::Agent;
+use crate::base::clock::Clock;
+use crate::base::data::Data;
+use crate::persist::snapshot::copy::runs_with_transient;
+use crate::persist::snapshot::globals::Global;
+use crate::vm::Sleep;
+use crate::vm::variables::Mask;
+
+/// Binary formats store fields by position, so any change to these types is a new version.
+const VERSION: u32 = 1;
+
+/// No game counts further, and a damaged count must not overflow.
+const MAX_COUNT: u64 = u64::MAX / 2;
+
+/// A [`Scheduler`]'s clock and turns, as serde data. Its cap is a setting, and is not in it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SchedulerSnapshot {
+    version: Version,
+    clock: Clock,
+    frame: u64,
+    spread: Vec<(u32, u32)>,
+    tickets: u64,
+    turn: u64,
+}
+
+/// A [`Schedule`]'s period, turn and sleep, and the time that its agent is owed, as serde data.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ScheduleSnapshot {
+    version: Version,
+    period: u32,
+    new_period: Option<u32>,
+    phase: u32,
+    next_frame: u64,
+    ticket: u64,
+    since: Clock,
+    seen: Clock,
+    sleep: Option<SavedSleep>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct SavedSleep {
+    /// The bits of an `f64`, which is often infinite.
+    until: u64,
+    variables: Mask,
+    /// The globals that it watches, as it last saw them.
+    globals: Vec<Global>,
+    /// The sleep holds only for an agent with this tree's fingerprint and this state's hash.
+    tree: u64,
+    state: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+struct Version;
+
+impl From<Version> for u32 {
+    fn from(_: Version) -> u32 {
+        VERSION
+    }
+}
+
+impl TryFrom<u32> for Version {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Version, String> {
+        (version == VERSION).then_some(Version).ok_or_else(|| {
+            format!("the schedule was saved in version {version}, and this release reads version {VERSION}")
+        })
+    }
+}
+
+impl Scheduler {
+    /// Returns its state between two frames. Save it with each agent's [`Schedule::snapshot`].
+    pub fn snapshot(&self) -> SchedulerSnapshot {
+        SchedulerSnapshot {
+            version: Version,
+            clock: self.timing.clock,
+            frame: self.timing.frame,
+            spread: self.spread.0.clone().into_iter().collect(),
+            tickets: self.tickets,
+            turn: self.turn,
+        }
+    }
+
+    /// Returns to a saved state, and keeps its cap.
+    pub fn restore(&mut self, snapshot: &SchedulerSnapshot) {
+        (self.timing.clock, self.timing.frame) = (snapshot.clock, snapshot.frame.min(MAX_COUNT));
+        self.timing.despawns = None;
+        let spread = snapshot.spread.iter().filter(|(period, given)| given < period);
+        self.spread = Spread(spread.copied().collect());
+        (self.tickets, self.turn) = (snapshot.tickets.min(MAX_COUNT), snapshot.turn);
+    }
+}
+
+impl Schedule {
+    /// Returns its state between two frames. `agent` is the one that it schedules.
+    pub fn snapshot(&self, agent: &Agent) -> ScheduleSnapshot {
+        ScheduleSnapshot {
+            version: Version,
+            period: self.pace.period,
+            new_period: self.new_period,
+            phase: self.pace.phase,
+            next_frame: self.pace.next_frame,
+            ticket: self.ticket,
+            since: self.pace.since,
+            seen: self.seen,
+            sleep: self.pace.sleep().and_then(|sleep| SavedSleep::of(agent, sleep)),
+        }
+    }
+
+    /// Returns to a saved state. Call it once `agent` has been restored, and has its globals.
+    ///
+    /// With the [scheduler restored](Scheduler::restore) too, the agent ticks in the same frames and by
+    /// the same steps as the unbroken one. A sleeper wakes for one tick if its tree or its state differs
+    /// from the saved one, as after a remapping, or if it held a waker or a `Transient`.
+    pub fn restore(&mut self, snapshot: &ScheduleSnapshot, agent: &mut Agent) {
+        *self = Schedule::new();
+        (self.seen, self.ticket) = (snapshot.seen, snapshot.ticket.min(MAX_COUNT));
+        self.new_period = snapshot.new_period.map(|period| period.max(1));
+        let pace = &mut self.pace;
+        pace.period = snapshot.period.max(1);
+        (pace.phase, pace.next_frame) = (snapshot.phase % pace.period, snapshot.next_frame);
+        pace.since = snapshot.since.min(snapshot.seen);
+        if let Some(saved) = &snapshot.sleep
+            && (saved.tree, saved.state) == (agent.tree().fingerprint(), agent.state_hash())
+        {
+            for Global { name, value } in &saved.globals {
+                agent.import_stale_global(name, value.clone());
+            }
+            agent.import_changes(false);
+            pace.fall_asleep(
+                agent,
+                Sleep { until: f64::from_bits(saved.until), variables: saved.variables },
+            );
+            agent.set_asleep(true);
+        }
+    }
+}
+
+impl SavedSleep {
+    /// Returns `None` if the next frame would wake the agent, or a copy of it must wake.
+    fn of(agent: &Agent, Sleep { until, variables }: Sleep) -> Option<SavedSleep> {
+        let globals = agent.copied_globals(variables);
+        let globals: Vec<_> =
+            globals.map(|(name, value)| Global { name: name.clone(), value }).collect();
+        let wakes = !agent.is_marked_asleep()
+            || agent.has_changed(variables)
+            || agent.awaits_waker()
+            || runs_with_transient(agent.block())
+            || globals
+                .iter()
+                .flat_map(|global| &global.value)
+                .any(|value| Data::check(value).is_err());
+        (!wakes).then(|| SavedSleep {
+            until: until.to_bits(),
+            variables,
+            globals,
+            tree: agent.tree().fingerprint(),
+            state: agent.state_hash(),
+        })
+    }
+}

@@ -8,25 +8,28 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::{Reflect, ReflectDeserialize, ReflectSerialize};
 use bt_core::names::normalize;
 use bt_core::{
-    Agent, AnyVar, Event, FromValue, Globals, Snapshot, Text, Value, Var, VarError, WriteError,
+    Agent, AnyVar, Event, FromValue, Globals, ScheduleSnapshot, Snapshot, Text, Value, Var,
+    VarError, WriteError,
 };
 
 use crate::TreeAsset;
 use crate::home::Home;
-use crate::lifecycle::{Orphans, halt_on_discard};
+use crate::lifecycle::halt_on_remove;
 use crate::mirror::Mirror;
+use crate::orphans::{Orphans, halt_on_insert};
 use crate::tick::Scheduled;
 
 /// Gives an entity a tree. Its agent starts in the first tick at which the tree is there.
 ///
 /// When the component is removed or replaced, or the entity despawned, the running nodes are halted
-/// while they can still reach the entity's components.
+/// while they can still reach the entity's components. The exception is a load: a `Behavior` that was
+/// deserialized, or cloned from this entity's running agent, takes over without a halt.
 ///
 /// It is saved and loaded with the rest of a world, through reflection or serde, and its entities
 /// are remapped. Its tree is saved as the asset's path, so saving one whose tree was built in code
 /// is an error. So is loading one that a newer release saved.
 #[derive(Component, Reflect)]
-#[component(on_discard = halt_on_discard, map_entities)]
+#[component(on_insert = halt_on_insert, on_remove = halt_on_remove, map_entities)]
 #[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bt_bevy"]
 pub struct Behavior {
@@ -50,6 +53,18 @@ pub(crate) struct Rare {
     pub setup: Setup,
     pub mirrors: Vec<Mirror>,
     pub orphans: Option<Orphans>,
+    /// The squad whose globals the agent was given.
+    pub squad: Option<Entity>,
+}
+
+/// Where a component came from, until its first tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Origin {
+    #[default]
+    Game,
+    /// It is a clone of one whose agent had started.
+    Copy,
+    Save,
 }
 
 /// All that an agent is made from.
@@ -60,6 +75,8 @@ pub(crate) struct Setup {
     pub path: Option<AssetPath<'static>>,
     /// The state with which the agent starts.
     pub saved: Option<Box<Snapshot>>,
+    pub schedule: Option<Box<ScheduleSnapshot>>,
+    pub origin: Origin,
     pub seed: Option<u64>,
     pub runs_once: bool,
     pub globals: Option<Globals>,
@@ -88,7 +105,7 @@ impl Behavior {
     }
 
     pub(crate) fn from_setup(setup: Setup) -> Self {
-        let rare = Box::new(Rare { setup, mirrors: Vec::new(), orphans: None });
+        let rare = Box::new(Rare { setup, mirrors: Vec::new(), orphans: None, squad: None });
         Behavior {
             agent: None,
             synced: 0,
@@ -152,7 +169,6 @@ impl Behavior {
     /// `dt`. The agents of one period are spread evenly over its frames. 0 counts as 1.
     ///
     /// An agent that has been given a period can sleep, even without [`Scheduling`](crate::Scheduling).
-    /// A clone keeps the period, and a serialized `Behavior` does not.
     pub fn set_period(&mut self, frames: u32) {
         if self.period != frames.max(1) {
             (self.period, self.quiet) = (frames.max(1), 0);
@@ -247,6 +263,8 @@ impl Behavior {
     }
 
     /// Has it use another set of globals from its next tick, made by [`Globals::fresh`] from the library's.
+    ///
+    /// The set is not saved with the world, and a [`Squad`](crate::Squad)'s is.
     pub fn set_globals(&mut self, globals: &Globals) {
         self.setup().globals = Some(globals.clone());
     }

@@ -32,6 +32,16 @@ impl ToBevy for bt_core::Entity {
     }
 }
 
+/// Returns a Bevy mapper in the form that `map_entities` methods take.
+pub(crate) fn mapping(
+    mapper: &mut impl EntityMapper,
+) -> impl FnMut(bt_core::Entity) -> Option<bt_core::Entity> {
+    |entity| {
+        let known = Some(entity.to_bevy()).filter(|entity| *entity != Entity::PLACEHOLDER);
+        known.map(|entity| mapper.get_mapped(entity).to_bt())
+    }
+}
+
 /// Lists who refers to an entity, among the agents that have started and the globals.
 pub fn referrers(world: &World, entity: Entity) -> Vec<Referrer<Entity>> {
     // Not a query, which would leave out disabled entities.

@@ -21,6 +21,12 @@ pub enum BehaviorError {
         /// Every problem in it.
         problems: Diagnostics,
     },
+    /// An environment query did not load. Trees go on with the last version that did.
+    #[non_exhaustive]
+    Query {
+        /// Every problem in it, with its file.
+        problems: Diagnostics,
+    },
     /// Something went wrong in a tick. The node failed, and the tree went on.
     #[non_exhaustive]
     Fault {
@@ -42,7 +48,9 @@ pub enum BehaviorError {
 impl fmt::Display for BehaviorError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            BehaviorError::Load { problems, .. } => write!(f, "{problems}"),
+            BehaviorError::Load { problems, .. } | BehaviorError::Query { problems } => {
+                write!(f, "{problems}")
+            }
             BehaviorError::Fault { entity, fault } => write!(f, "entity {entity}: {fault}"),
             BehaviorError::Setup { entity, message } => write!(f, "entity {entity}: {message}"),
         }

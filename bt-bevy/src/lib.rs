@@ -2,6 +2,16 @@
 //!
 //! This crate stays on Bevy 0.20. A later Bevy gets a crate of its own, named after its version.
 //!
+//! | Bevy | `bt-bevy` | Rust |
+//! |---|---|---|
+//! | 0.20 | 0.1 | 1.97.1 with the `bevy` crate; 1.95 with only its parts, such as `bevy_ecs` |
+//! | 0.19 and earlier | None | |
+//!
+//! On an older Rust, `cargo add bevy` picks 0.19, and [`BehaviorPlugin`] then "is not a `Plugin`".
+//! Update Rust, and ask for `bevy@0.20`.
+//!
+//! The feature `ai` adds the module `ai`, `navmesh` its navigation mesh, and `editor` the `EditorPlugin`.
+//!
 //! Add the [`BehaviorPlugin`], and give an entity a [`Behavior`]. Nodes are those of any other host.
 //!
 //! ```
@@ -33,10 +43,14 @@
 //! assert_eq!(app.world().get::<Health>(medic).unwrap().0, 15.0);
 //! ```
 
+#[cfg(feature = "ai")]
+pub mod ai;
 mod app;
 mod assets;
 mod behavior;
 mod commands;
+#[cfg(feature = "editor")]
+mod editor;
 mod entity;
 mod error;
 mod events;
@@ -44,10 +58,15 @@ mod home;
 mod host;
 mod lifecycle;
 mod mirror;
+mod orphans;
+mod params;
 mod plugin;
 mod save;
 mod scheduling;
 mod sealed;
+mod squad;
+mod stored_value;
+mod system_action;
 mod tick;
 mod wrapper;
 
@@ -55,12 +74,25 @@ pub use app::BehaviorApp;
 pub use assets::{TreeAsset, Trees};
 pub use behavior::Behavior;
 pub use commands::NodeCommands;
+#[cfg(feature = "editor")]
+pub use editor::{AttachedEditor, EditorPlugin};
 pub use entity::{ToBevy, ToBt, referrers};
 pub use error::BehaviorError;
 pub use events::Emitted;
-pub use lifecycle::with_agent;
+pub use lifecycle::{with_agent, with_host};
 pub use plugin::{BehaviorPlugin, BehaviorSystems};
-pub use scheduling::Scheduling;
+pub use scheduling::{SchedulerState, Scheduling};
+pub use squad::{InSquad, Squad, SquadMembers};
+pub use system_action::FinishAction;
+
+/// What the output of `#[node_executor]` calls. It is no part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use bevy_ecs::world::World;
+
+    pub use crate::params::Param;
+    pub use crate::system_action::SystemAction;
+}
 
 /// What most games need, for `use bt_bevy::prelude::*` beside Bevy's prelude.
 ///
@@ -74,6 +106,14 @@ pub mod prelude {
 
     pub use crate::{
         Behavior, BehaviorApp, BehaviorError, BehaviorPlugin, BehaviorSystems, Emitted,
-        NodeCommands, ToBevy, ToBt, TreeAsset, Trees,
+        FinishAction, NodeCommands, ToBevy, ToBt, TreeAsset, Trees,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/engines.md")]
+mod manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorials/7-a-guard-in-bevy.md")]
+mod tutorial {}

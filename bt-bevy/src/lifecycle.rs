@@ -1,17 +1,17 @@
 //! Starts, reloads and halts the agent of a [`Behavior`].
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use bevy_asset::AssetServer;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bt_core::{Agent, Change, Host, Tree};
 
-use crate::behavior::{MAX_EVENTS, Setup};
+use crate::behavior::{MAX_EVENTS, Origin, Setup};
 use crate::host::WorldHost;
 use crate::mirror::{Mirror, MirrorsDeclared};
-use crate::{Behavior, BehaviorError, ToBt, Trees};
+use crate::orphans::Orphans;
+use crate::tick::Scheduled;
+use crate::{Behavior, BehaviorError, SchedulerState, ToBt, Trees, params};
 
 /// Lends `work` an entity's agent and the world as its host, for calls such as [`Agent::stop`] and
 /// [`Agent::restart`]. Gives `None` if the entity has no agent that has started.
@@ -22,31 +22,53 @@ pub fn with_agent<R>(
     entity: Entity,
     work: impl FnOnce(&mut Agent, &mut dyn Host) -> R,
 ) -> Option<R> {
+    with_world_host(world, |host| host.lend(entity, |agent, host| work(agent, host)))
+}
+
+/// Lends `work` the world as a host, for a [`Manager`](bt_core::Manager), a scenario, or any agent
+/// that is in no [`Behavior`]. The nodes' commands are applied when it returns.
+///
+/// Faults are written as [`BehaviorError`]s. Emitted events stay with their agents, to be drained.
+///
+/// ```
+/// use bevy_ecs::prelude::*;
+///
+/// #[derive(Resource)]
+/// struct Crowd(bt_core::Manager);
+///
+/// fn tick_crowd(world: &mut World) {
+///     world.resource_scope(|world, mut crowd: Mut<Crowd>| {
+///         bt_bevy::with_host(world, |host| crowd.0.tick(1.0 / 60.0, host));
+///     });
+/// }
+/// ```
+pub fn with_host<R>(world: &mut World, work: impl FnOnce(&mut dyn Host) -> R) -> R {
+    with_world_host(world, |host| work(host))
+}
+
+fn with_world_host<R>(world: &mut World, work: impl FnOnce(&mut WorldHost) -> R) -> R {
+    params::initialize(world);
     let mut host = WorldHost::new(world.into());
-    let result = host.lend(entity, |agent, host| work(agent, host));
+    let result = work(&mut host);
     host.finish();
     world.flush();
     result
 }
 
-pub(crate) fn halt_on_discard(world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+pub(crate) fn halt_on_remove(world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let mut host = WorldHost::new(world);
-    host.lend(entity, |agent, host| host.halt(agent));
-    host.finish();
-}
-
-/// Running agents whose component was overwritten in place, which no hook sees.
-#[derive(Resource, Clone, Default)]
-pub(crate) struct Orphans(Arc<Mutex<Vec<Agent>>>);
-
-impl Drop for Behavior {
-    fn drop(&mut self) {
-        if let (Some(agent), Some(orphans)) = (self.agent.take(), &self.rare.orphans)
-            && !agent.active_nodes().is_empty()
-        {
-            orphans.0.lock().unwrap_or_else(PoisonError::into_inner).push(agent);
-        }
+    host.halt_orphans();
+    // The saved nodes hold what the saved world says they do, such as tokens.
+    if host.world.contains_resource::<Trees>()
+        && host.behavior(entity).is_some_and(|it| it.is_restored(entity))
+    {
+        host.sync(entity);
     }
+    host.lend(entity, |agent, host| host.halt(agent));
+    if let Some(behavior) = host.behavior(entity) {
+        (behavior.rare.orphans, behavior.synced, behavior.quiet) = (None, 0, 0);
+    }
+    host.finish();
 }
 
 impl Behavior {
@@ -60,14 +82,17 @@ impl Behavior {
 }
 
 impl WorldHost<'_> {
-    pub fn halt_orphans(&mut self) {
-        let orphans = &self.world.resource::<Orphans>().0;
-        let orphans = std::mem::take(&mut *orphans.lock().unwrap_or_else(PoisonError::into_inner));
-        orphans.into_iter().for_each(|mut agent| self.halt(&mut agent));
+    pub fn behavior(&mut self, entity: Entity) -> Option<&mut Behavior> {
+        self.world.get_mut::<Behavior>(entity).map(Mut::into_inner)
     }
 
-    fn behavior(&mut self, entity: Entity) -> Option<&mut Behavior> {
-        self.world.get_mut::<Behavior>(entity).map(Mut::into_inner)
+    /// Gives a component that came from a save the handle of its tree.
+    pub fn load_tree(&mut self, entity: Entity) -> Option<()> {
+        if let Some(path) = self.behavior(entity)?.rare.setup.path.take() {
+            self.behavior(entity)?.rare.setup.tree =
+                self.world.resource::<AssetServer>().load(path);
+        }
+        Some(())
     }
 
     fn lend<R>(
@@ -90,7 +115,7 @@ impl WorldHost<'_> {
     pub fn give_back(&mut self, entity: Entity, mut agent: Agent) {
         let Some(behavior) = self.behavior(entity).filter(|behavior| behavior.is_lent) else {
             // One of its nodes overwrote the component.
-            return self.halt(&mut agent);
+            return self.retire(entity, &mut agent);
         };
         let problems = hand_over(&mut behavior.rare.setup, &mut agent);
         (behavior.agent, behavior.is_lent) = (Some(agent), false);
@@ -99,27 +124,35 @@ impl WorldHost<'_> {
 
     /// Starts an entity's agent if its tree is there, or reloads it if its tree has changed.
     pub fn sync(&mut self, entity: Entity) -> Option<()> {
-        if let Some(path) = self.behavior(entity)?.rare.setup.path.take() {
-            self.behavior(entity)?.rare.setup.tree =
-                self.world.resource::<AssetServer>().load(path);
-        }
+        self.load_tree(entity)?;
         let asset = self.behavior(entity)?.tree().id();
         let trees = self.world.resource::<Trees>();
         let (tree, revision) = (trees.get(asset).cloned(), trees.revision());
         let orphans = self.world.resource::<Orphans>().clone();
+        let has_saved_clock =
+            self.world.get_resource::<SchedulerState>().is_some_and(|it| it.is_restored);
 
         let behavior = self.behavior(entity)?;
         let was_current = std::mem::replace(&mut behavior.synced, revision) != 0;
         // An agent whose asset is gone runs on with the tree that it has.
         let tree = tree.or_else(|| Some(behavior.agent()?.tree().clone()))?;
         let is_same_tree = behavior.agent().is_some_and(|agent| agent.tree().is_same(&tree));
+        let is_new = behavior.agent.is_none() || behavior.rare.setup.origin != Origin::Game;
+        behavior.rare.setup.origin = Origin::Game;
+        let schedule = behavior.rare.setup.schedule.take().filter(|_| has_saved_clock);
         let (agent, mut changes) = match behavior.agent.take() {
             Some(agent) => (agent, Vec::new()),
             None => start(&mut behavior.rare.setup, &tree, entity),
         };
         (behavior.is_lent, behavior.rare.orphans) = (true, Some(orphans));
         let mut agent = agent.with_entity(entity.to_bt());
+        self.link_squad(entity, &mut agent, is_new);
         changes.extend(agent.reload(&tree, self));
+        if let Some(saved) = schedule {
+            let behavior = self.behavior(entity)?;
+            let scheduled: &mut Scheduled = behavior.scheduled.get_or_insert_default();
+            scheduled.schedule.restore(&saved, &mut agent);
+        }
         self.report_setup(entity, changes.iter().filter(is_loss).map(Change::to_string).collect());
         self.collect_events(&mut agent, entity);
         self.give_back(entity, agent);

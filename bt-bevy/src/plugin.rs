@@ -9,10 +9,13 @@ use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bt_core::Library;
 
 use crate::assets::{Linked, compile_trees, retry_missing};
-use crate::lifecycle::Orphans;
 use crate::mirror::MirrorsDeclared;
+use crate::orphans::Orphans;
 use crate::tick::tick_agents;
-use crate::{Behavior, BehaviorApp, BehaviorError, TreeAsset, Trees};
+use crate::{
+    Behavior, BehaviorApp, BehaviorError, InSquad, SchedulerState, Squad, SquadMembers, TreeAsset,
+    Trees,
+};
 
 /// Loads trees and ticks agents. Add it after Bevy's `AssetPlugin` and `TimePlugin`.
 ///
@@ -20,7 +23,7 @@ use crate::{Behavior, BehaviorApp, BehaviorError, TreeAsset, Trees};
 /// When it is added to an app without the `AssetPlugin`, and in the first tick of one without `Time`.
 #[derive(Debug)]
 pub struct BehaviorPlugin {
-    schedule: InternedScheduleLabel,
+    pub(crate) schedule: InternedScheduleLabel,
     /// `build` has only `&self`.
     library: Mutex<Option<Library>>,
     mirrors_declared: bool,
@@ -69,7 +72,12 @@ impl Plugin for BehaviorPlugin {
             .init_asset::<Linked>()
             .register_asset_loader(loader)
             .register_type::<Behavior>()
+            .register_type::<InSquad>()
+            .register_type::<SchedulerState>()
+            .register_type::<Squad>()
+            .register_type::<SquadMembers>()
             .insert_resource(trees)
+            .init_resource::<SchedulerState>()
             .init_resource::<Orphans>()
             .add_message::<BehaviorError>()
             .forward_emitted::<bt_core::Event>()

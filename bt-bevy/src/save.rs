@@ -1,21 +1,32 @@
 //! A [`Behavior`] as Bevy copies, remaps and stores it.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use bevy_asset::AssetPath;
-use bevy_ecs::entity::{Entity, EntityMapper, MapEntities};
-use bt_core::{Agent, Event, Snapshot, Text, Value, ValueType};
+use bevy_ecs::entity::{EntityMapper, MapEntities};
+use bt_core::{Agent, Event, ScheduleSnapshot, Snapshot, Text};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use crate::behavior::{Setup, Waiting};
-use crate::{Behavior, ToBevy, ToBt};
+use crate::Behavior;
+use crate::behavior::{Origin, Setup, Waiting};
+use crate::entity::mapping;
+use crate::stored_value::StoredValue;
 
-const VERSION: u32 = 1;
+/// Version 2 adds `pace`. A component that has none is still written as version 1.
+const VERSION: u32 = 2;
 
 /// A copy that goes on as the original would, on whichever entity and in whichever world it is put.
 impl Clone for Behavior {
     fn clone(&self) -> Self {
-        let setup = Setup { path: self.path().cloned(), ..self.rare.setup.clone() };
+        let mut setup = Setup {
+            path: self.path().cloned(),
+            schedule: self.schedule(),
+            ..self.rare.setup.clone()
+        };
+        if self.agent.is_some() {
+            setup.origin = Origin::Copy;
+        }
         let mut copy = Behavior::from_setup(setup);
         (copy.agent, copy.period) = (self.agent.clone(), self.period);
         copy
@@ -26,14 +37,18 @@ impl Behavior {
     fn path(&self) -> Option<&AssetPath<'static>> {
         self.rare.setup.path.as_ref().or(self.tree().path())
     }
+
+    fn schedule(&self) -> Option<Box<ScheduleSnapshot>> {
+        match (&self.scheduled, &self.agent) {
+            (Some(scheduled), Some(agent)) => Some(Box::new(scheduled.schedule.snapshot(agent))),
+            _ => self.rare.setup.schedule.clone(),
+        }
+    }
 }
 
 impl MapEntities for Behavior {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
-        let mut map = |entity: bt_core::Entity| {
-            let known = Some(entity.to_bevy()).filter(|entity| *entity != Entity::PLACEHOLDER);
-            known.map(|entity| mapper.get_mapped(entity).to_bt())
-        };
+        let mut map = mapping(mapper);
         if let Some(agent) = &mut self.agent {
             let mut snapshot = agent.snapshot();
             snapshot.map_entities(&mut map);
@@ -53,8 +68,7 @@ impl MapEntities for Behavior {
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Behavior", rename_all = "camelCase")]
 struct Stored {
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
+    version: Version,
     tree: String,
     seed: Option<u64>,
     runs_once: bool,
@@ -62,15 +76,80 @@ struct Stored {
     agent: Option<Box<Snapshot>>,
     waiting_variables: BTreeMap<Text, StoredValue>,
     waiting_events: Vec<(Text, StoredValue)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pace: Option<Pace>,
 }
 
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(de::Error::custom(format_args!(
-            "the `Behavior` was saved in version {other}, and this release reads version {VERSION}"
-        ))),
+#[derive(Serialize, Deserialize)]
+struct Pace {
+    period: u32,
+    schedule: Option<Box<ScheduleSnapshot>>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+struct Version(u32);
+
+impl From<Version> for u32 {
+    fn from(version: Version) -> u32 {
+        version.0
     }
+}
+
+impl TryFrom<u32> for Version {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Version, String> {
+        (1..=VERSION).contains(&version).then_some(Version(version)).ok_or_else(|| {
+            format!("the `Behavior` was saved in version {version}, and this release reads 1 to {VERSION}")
+        })
+    }
+}
+
+const FIELDS: &[&str] = &[
+    "version",
+    "tree",
+    "seed",
+    "runsOnce",
+    "mirrors",
+    "agent",
+    "waitingVariables",
+    "waitingEvents",
+    "pace",
+];
+
+/// In a format without names, only the version says how many fields follow.
+struct AnyVersion;
+
+impl<'de> de::Visitor<'de> for AnyVersion {
+    type Value = Stored;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a saved `Behavior`")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Stored, A::Error> {
+        Stored::deserialize(de::value::MapAccessDeserializer::new(map))
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut fields: A) -> Result<Stored, A::Error> {
+        let version: Version = next(&mut fields)?;
+        Ok(Stored {
+            version,
+            tree: next(&mut fields)?,
+            seed: next(&mut fields)?,
+            runs_once: next(&mut fields)?,
+            mirrors: next(&mut fields)?,
+            agent: next(&mut fields)?,
+            waiting_variables: next(&mut fields)?,
+            waiting_events: next(&mut fields)?,
+            pace: if version.0 == 1 { None } else { next(&mut fields)? },
+        })
+    }
+}
+
+fn next<'de, T: Deserialize<'de>, A: de::SeqAccess<'de>>(fields: &mut A) -> Result<T, A::Error> {
+    fields.next_element()?.ok_or_else(|| de::Error::custom("the saved `Behavior` is cut short"))
 }
 
 impl Serialize for Behavior {
@@ -78,8 +157,11 @@ impl Serialize for Behavior {
         let Setup { saved, seed, runs_once, mirrors, waiting, .. } = &self.rare.setup;
         let no_path = || ser::Error::custom("a `Behavior` whose tree has no file cannot be saved");
         let named = |name: &Text, value| Some((name.clone(), StoredValue::of(value)?));
+        let pace = Pace { period: self.period, schedule: self.schedule() };
+        let pace = Some(pace).filter(|pace| pace.period != 0 || pace.schedule.is_some());
         let stored = Stored {
-            version: VERSION,
+            version: Version(if pace.is_some() { VERSION } else { 1 }),
+            pace,
             tree: self.path().ok_or_else(no_path)?.to_string().replace('\\', "/"),
             seed: *seed,
             runs_once: *runs_once,
@@ -98,7 +180,7 @@ impl Serialize for Behavior {
 
 impl<'de> Deserialize<'de> for Behavior {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = Stored::deserialize(deserializer)?;
+        let stored = deserializer.deserialize_struct("Behavior", FIELDS, AnyVersion)?;
         let path = AssetPath::try_parse(&stored.tree).map_err(de::Error::custom)?.into_owned();
         let (variables, events) = (stored.waiting_variables, stored.waiting_events);
         let waiting = Waiting {
@@ -107,7 +189,10 @@ impl<'de> Deserialize<'de> for Behavior {
             events: events.into_iter().map(|(name, payload)| Event::new(name, payload)).collect(),
             lost_events: 0,
         };
-        Ok(Behavior::from_setup(Setup {
+        let (period, schedule) = stored.pace.map_or((0, None), |pace| (pace.period, pace.schedule));
+        let mut behavior = Behavior::from_setup(Setup {
+            origin: Origin::Save,
+            schedule,
             path: Some(path),
             saved: stored.agent,
             seed: stored.seed,
@@ -115,58 +200,8 @@ impl<'de> Deserialize<'de> for Behavior {
             mirrors: stored.mirrors,
             waiting,
             ..Setup::default()
-        }))
-    }
-}
-
-/// A value in a form that tells an entity from a number, in any format.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum StoredValue {
-    Null,
-    Boolean(bool),
-    /// Its bits, since not every format reads back the float that it wrote.
-    Number(u64),
-    Entity(u64),
-    String(Text),
-    Array(Vec<StoredValue>),
-    Object(BTreeMap<Text, StoredValue>),
-}
-
-impl StoredValue {
-    /// `None` for a game's own object, which a snapshot leaves out too.
-    fn of(value: &Value) -> Option<StoredValue> {
-        Some(match value.value_type() {
-            _ if value.is_null() => StoredValue::Null,
-            ValueType::Boolean => StoredValue::Boolean(value.to()?),
-            ValueType::Number => StoredValue::Number(value.to::<f64>()?.to_bits()),
-            ValueType::Entity => StoredValue::Entity(value.to::<bt_core::Entity>()?.to_bits()),
-            ValueType::String => StoredValue::String(value.to()?),
-            ValueType::Array => {
-                StoredValue::Array(value.as_list()?.iter().map(Self::of).collect::<Option<_>>()?)
-            }
-            _ => {
-                let member = |(name, value)| Some((name, Self::of(&value)?));
-                StoredValue::Object(
-                    value.members()?.into_iter().map(member).collect::<Option<_>>()?,
-                )
-            }
-        })
-    }
-}
-
-impl From<StoredValue> for Value {
-    fn from(stored: StoredValue) -> Value {
-        match stored {
-            StoredValue::Null => Value::NULL,
-            StoredValue::Boolean(flag) => flag.into(),
-            StoredValue::Number(bits) => f64::from_bits(bits).into(),
-            StoredValue::Entity(bits) => bt_core::Entity::from_bits(bits).into(),
-            StoredValue::String(text) => text.into(),
-            StoredValue::Array(items) => items.into(),
-            StoredValue::Object(members) => {
-                Value::map(members.into_iter().map(|(name, member)| (name, member.into())))
-            }
-        }
+        });
+        behavior.period = period;
+        Ok(behavior)
     }
 }

@@ -10,7 +10,7 @@ use crate::config::ConfigField;
 use crate::node::Node;
 use crate::options::Kind;
 use crate::signature::{self, Function, Role};
-use crate::{attrs, generic, lending};
+use crate::{attrs, bevy, generic, lending};
 
 pub fn to_node(function: Function, kind: Kind) -> Node {
     let (code, checks) = (code(&function, kind), lending::checks(&function));
@@ -52,6 +52,7 @@ fn arguments(function: &Function) -> (TokenStream, Vec<TokenStream>) {
             Role::Task => quote!(_task),
             Role::State => quote!(_state),
             Role::Game(_) | Role::Unnamed => quote!(#local),
+            Role::Param(_) => bevy::argument(index, &parameter.input.ty),
             Role::Config(field) => {
                 let ConfigField { ident, ty, bind, .. } = &function.fields[field];
                 let (stored, is_borrowed) = (quote!(&self.#ident), parameter.is_reference());
@@ -92,17 +93,22 @@ fn code(function: &Function, kind: Kind) -> TokenStream {
     let call = quote_spanned! {span=>
         ::bt_core::__private::Answer::<#answer>::into_result(#name #turbofish(#(#arguments),*) #wait)
     };
+    let prepare = bevy::prepare(function);
     let implement = |name: TokenStream, items: TokenStream| {
         quote! {
             #[automatically_derived]
             #[allow(clippy::all)]
-            impl #parameters ::bt_core::#name for #ident #types #bounds { #items }
+            impl #parameters ::bt_core::#name for #ident #types #bounds { #items #prepare }
         }
     };
     if signature.asyncness.is_some() {
         return implement(quote!(NodeExecutor), async_items(reads, call, &signature.ident));
     }
-    let body = lending::around(call, function, kind, &answer);
+    if function.is_system {
+        let call = quote_spanned!(span=> #name #turbofish(#(#arguments),*));
+        return implement(quote!(NodeExecutor), bevy::system_items(function, reads, call));
+    }
+    let body = lending::around(bevy::ending_locks(call, function), function, kind, &answer);
     if kind == Kind::Condition {
         let check = quote! {
             #[inline]

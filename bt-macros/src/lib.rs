@@ -25,6 +25,7 @@
 // A node goes through three passes. `options`, `config` and `signature` parse it, `validate` refuses what
 // cannot work, and `node`, `function`, `lending` and `generic` expand it.
 mod attrs;
+mod bevy;
 mod check;
 mod config;
 mod data;

@@ -25,7 +25,7 @@ const KINDS: [(&str, Kind); 5] = [
 ];
 
 const KNOWN: &str = "action, condition, decorator, composite, service, name, display_name, category, alias, \
-                     deprecated, chance, decides, pure, keeps_state, observes, flow, manual, struct_name";
+                     deprecated, chance, decides, pure, keeps_state, observes, flow, manual, struct_name, system";
 
 pub struct Options {
     pub kind: Option<Kind>,
@@ -61,6 +61,7 @@ impl Options {
                 "struct_name" => struct_name = Some(rust_name(&meta)?),
                 "flow" => flow = Some(meta.value()?.parse()?),
                 "manual" => is_manual = true,
+                "system" => {}
                 "display_name" | "category" => {
                     let text = attrs::text(&meta)?;
                     settings.extend(quote!(meta.#ident = #text.into();));

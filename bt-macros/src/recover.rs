@@ -49,8 +49,10 @@ pub fn node(options: TokenStream, item: TokenStream) -> TokenStream {
 
 /// The item without any attribute that only the macros understand.
 pub fn bare(item: TokenStream) -> TokenStream {
-    let item =
-        without(item, &["config", "state", "component", "resource", "serde", "default", "doc"]);
+    let item = without(
+        item,
+        &["config", "state", "component", "resource", "param", "serde", "default", "doc"],
+    );
     quote!(#[allow(unused, missing_docs)] #item)
 }
 

@@ -21,12 +21,14 @@ pub struct Function {
     pub ident: Ident,
     pub parameters: Vec<Parameter>,
     pub fields: Vec<ConfigField>,
+    /// Whether it returns a component for a Bevy system to work on.
+    pub is_system: bool,
 }
 
 pub struct Parameter {
     pub input: PatType,
     pub role: Role,
-    /// Its `#[state]`, `#[component]` and `#[resource]`.
+    /// Its `#[state]`, `#[component]`, `#[resource]` and `#[param]`.
     pub marks: Vec<Attribute>,
     pub config: Option<Attribute>,
 }
@@ -36,6 +38,8 @@ pub enum Role {
     Task,
     State,
     Game(Source),
+    /// A Bevy system parameter, with the type that it borrows as a resource: `&World`.
+    Param(Box<Type>),
     /// With its index among the fields.
     Config(usize),
     /// Config whose pattern is no name.
@@ -63,13 +67,14 @@ impl Function {
             FnArg::Receiver(_) => None,
         }))?;
         let ident = struct_name(&item, options.struct_name.clone());
-        Ok(Function { item, ident, parameters, fields })
+        Ok(Function { item, ident, parameters, fields, is_system: options.key("system").is_some() })
     }
 
     /// Returns the parameters from the game, each with its index among all.
     pub fn borrows(&self) -> impl Iterator<Item = (usize, Source, Borrow<'_>)> {
         self.parameters.iter().enumerate().filter_map(|(index, parameter)| match parameter.role {
-            Role::Game(source) => Some((index, source, Borrow::of(&parameter.input.ty)?)),
+            Role::Game(source) => Some((index, source, parameter.borrow()?)),
+            Role::Param(_) => Some((index, Source::Resource, parameter.borrow()?)),
             _ => None,
         })
     }
@@ -82,13 +87,18 @@ impl Function {
 impl Parameter {
     fn parse(input: &mut PatType, is_async: bool, fields: &mut Vec<ConfigField>) -> Result<Self> {
         let is_mark = |attr: &mut Attribute| {
-            ["state", "component", "resource"].iter().any(|name| attr.path().is_ident(name))
+            ["state", "component", "resource", "param"]
+                .iter()
+                .any(|name| attr.path().is_ident(name))
         };
         let marks: Vec<_> = input.attrs.extract_if(.., is_mark).collect();
         let config = input.attrs.iter().find(|attr| attr.path().is_ident("config")).cloned();
         let role = match (marks.first().map(Attribute::path), &*input.pat) {
             (Some(mark), _) if mark.is_ident("state") => Role::State,
             (Some(mark), _) if mark.is_ident("component") => Role::Game(Source::Component),
+            (Some(mark), _) if mark.is_ident("param") => Role::Param(syn::parse2(
+                quote_spanned!(input.ty.span()=> &::bt_bevy::__private::World),
+            )?),
             (Some(_), _) => Role::Game(Source::Resource),
             _ if attrs::find_ident(input.ty.to_token_stream(), "Context").is_some() => {
                 Role::Context
@@ -117,6 +127,11 @@ impl Parameter {
     /// Returns its type, or what that refers to.
     pub fn referent(&self) -> &Type {
         referent(&self.input.ty)
+    }
+
+    /// Returns what it borrows from the host, if it is from the game.
+    pub fn borrow(&self) -> Option<Borrow<'_>> {
+        Borrow::of(if let Role::Param(world) = &self.role { world } else { &self.input.ty })
     }
 
     pub fn is_reference(&self) -> bool {

@@ -54,13 +54,13 @@ pub(super) async fn list(reader: &dyn ErasedAssetReader, folder: &Path) -> Vec<P
 }
 
 /// Reads a file, up to one byte more than the limit.
-pub(super) async fn read_bytes(reader: &mut dyn Reader, limits: &Limits) -> io::Result<Vec<u8>> {
+pub(crate) async fn read_bytes(reader: &mut dyn Reader, limits: &Limits) -> io::Result<Vec<u8>> {
     let (mut bytes, most) = (Vec::new(), (limits.file_bytes as u64).saturating_add(1));
     reader.take(most).read_to_end(&mut bytes).await?;
     Ok(bytes)
 }
 
-pub(super) fn decode(
+pub(crate) fn decode(
     bytes: &[u8],
     name: String,
     limits: &Limits,
@@ -72,7 +72,7 @@ pub(super) fn decode(
     Source::decode(name, bytes.into())
 }
 
-pub(super) fn unreadable(cause: impl std::fmt::Display) -> Diagnostic {
+pub(crate) fn unreadable(cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("unreadable-file", format!("cannot read the file: {cause}"))
 }
 

@@ -16,6 +16,8 @@ use bevy_reflect::TypePath;
 use bt_core::document::TreeFile;
 use bt_core::{Document, Globals};
 
+#[cfg(feature = "ai")]
+pub(crate) use folder::{decode, read_bytes, unreadable};
 pub(crate) use loader::TreeLoader;
 pub use trees::Trees;
 pub(crate) use trees::{compile_trees, retry_missing};

@@ -18,6 +18,7 @@ use super::link::Linker;
 use super::{Content, Linked, TreeAsset, TreeLoader, subtrees};
 use crate::BehaviorError;
 use crate::error::show;
+use crate::params::Requests;
 
 type Id = AssetId<TreeAsset>;
 
@@ -28,6 +29,9 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 #[derive(Resource)]
 pub struct Trees {
     library: Library,
+    pub(crate) requests: Requests,
+    /// Whether compiling waits for something that trees name, and that is not a tree.
+    pub(crate) is_held: bool,
     /// Kept for the loader.
     server: Arc<AssetServer>,
     linker: Arc<Linker>,
@@ -53,8 +57,9 @@ struct Entry {
 }
 
 impl Trees {
-    pub(crate) fn new(library: Library, server: AssetServer) -> (Trees, TreeLoader) {
-        let server = Arc::new(server);
+    pub(crate) fn new(mut library: Library, server: AssetServer) -> (Trees, TreeLoader) {
+        let (server, requests) = (Arc::new(server), Requests::default());
+        library.insert_resource(requests.clone());
         let linker = Arc::new(Linker::new(Arc::downgrade(&server), *library.limits()));
         let loader = TreeLoader::new(linker.clone());
         let (globals, entries, unreadable) = Default::default();
@@ -62,6 +67,8 @@ impl Trees {
         (
             Trees {
                 library,
+                requests,
+                is_held: false,
                 server,
                 linker,
                 globals,
@@ -254,7 +261,7 @@ pub(crate) fn compile_trees(
             report(failure.id, problems);
         }
     }
-    if trees.settled == trees.clock {
+    if trees.settled == trees.clock || trees.is_held {
         return;
     }
     let due = trees.due();

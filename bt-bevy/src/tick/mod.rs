@@ -11,13 +11,14 @@ mod sleep;
 
 use bevy_ecs::prelude::*;
 use bevy_time::{Time, Virtual};
-use bt_core::{Frame, Scheduler, Turn};
+use bt_core::{Frame, Turn};
 use lent::Lent;
 use poll::{Next, Poller};
 pub(crate) use sleep::Scheduled;
 
 use crate::host::WorldHost;
-use crate::{Behavior, Scheduling, Trees};
+use crate::squad::{self, Squads};
+use crate::{Behavior, SchedulerState, Scheduling, Trees, params};
 
 type Behaviors = QueryState<&'static mut Behavior>;
 
@@ -25,7 +26,7 @@ pub(crate) fn tick_agents(
     world: &mut World,
     all: &mut QueryState<(Entity, &'static mut Behavior)>,
     behaviors: &mut Behaviors,
-    mut scheduler: Local<Scheduler>,
+    squads: &mut Squads,
     mut turns: Local<Vec<(Turn, Entity)>>,
 ) {
     let is_paused = world.get_resource::<Time<Virtual>>().is_some_and(Time::<Virtual>::was_paused);
@@ -37,6 +38,10 @@ pub(crate) fn tick_agents(
     let scheduling = world.get_resource::<Scheduling>().cloned();
     let schedules_all = scheduling.is_some();
     let Scheduling { frame_cap, parallel } = scheduling.unwrap_or_default();
+    params::initialize(world);
+    squad::update(world, squads);
+    let mut scheduler =
+        std::mem::take(&mut world.get_resource_or_init::<SchedulerState>().scheduler);
     scheduler.set_frame_cap(frame_cap);
     turns.clear();
     behaviors.update_archetypes(world);
@@ -92,6 +97,9 @@ pub(crate) fn tick_agents(
             tick_in_turn(&frame, turns, revision, behaviors, &mut host);
         }
     }
+    let mut state = host.world.resource_mut::<SchedulerState>();
+    state.scheduler = scheduler;
+    state.is_restored &= is_paused;
     host.finish();
     world.flush();
 }

@@ -103,9 +103,8 @@ fn a_cap_takes_agents_in_turn_and_does_not_count_sleepers() {
 }
 
 #[test]
-fn a_period_is_cloned_and_not_saved() {
-    let behavior = strider(&mut Game::new());
-    let slow = behavior.clone().with_period(4);
+fn a_period_is_cloned_and_saved() {
+    let slow = strider(&mut Game::new()).with_period(4);
     assert_eq!(slow.clone().period(), 4);
-    assert_eq!(ron::to_string(&slow).unwrap(), ron::to_string(&behavior).unwrap());
+    assert_eq!(ron::from_str::<Behavior>(&ron::to_string(&slow).unwrap()).unwrap().period(), 4);
 }

@@ -104,7 +104,7 @@ fn an_agent_that_has_not_started_is_saved_with_what_waits_for_it() {
 }
 
 #[test]
-fn loading_over_a_running_agent_halts_it_and_goes_back_in_time() {
+fn loading_over_a_running_agent_goes_back_in_time_without_a_halt() {
     let mut game = level();
     let [hunter, prey] = hunt(&mut game);
     game.frames(1);
@@ -113,7 +113,7 @@ fn loading_over_a_running_agent_halts_it_and_goes_back_in_time() {
     game.journal();
     load(&mut game, &saved, hunter, &[(hunter, hunter), (prey, prey)]);
     game.frames(1);
-    assert_eq!(game.journal(), ["dig halted at 7", "dig 2", "prey Some(5.0)"]);
+    assert_eq!(game.journal(), ["dig 2", "prey Some(5.0)"]);
 }
 
 #[test]
@@ -154,9 +154,19 @@ fn version_1_of_an_agent_that_has_not_started_is_read_and_written_as_it_was() {
 }
 
 #[test]
+fn both_versions_are_read_from_a_format_without_names() {
+    let plain: Behavior = ron::from_str(include_str!("../golden/version-1.waiting.ron")).unwrap();
+    let saved = postcard::to_stdvec(&(&plain, plain.clone().with_period(3), 77_u8)).unwrap();
+    assert_eq!(saved[0], 1);
+    let (first, second, last): (Behavior, Behavior, u8) = postcard::from_bytes(&saved).unwrap();
+    assert_eq!((first.period(), second.period(), last), (1, 3, 77));
+    assert_eq!(second.get::<Value>("kit"), plain.get("kit"));
+}
+
+#[test]
 fn what_cannot_be_saved_or_read_is_a_clear_error() {
-    let newer = ron::from_str::<Behavior>("(version: 2, wings: true)").unwrap_err().to_string();
-    assert!(newer.contains("saved in version 2"), "{newer}");
+    let newer = ron::from_str::<Behavior>("(version: 3, wings: true)").unwrap_err().to_string();
+    assert!(newer.contains("saved in version 3"), "{newer}");
 
     let tree =
         level().world().resource_mut::<Assets<TreeAsset>>().add(bt_core::Document::default());

@@ -10,7 +10,8 @@ use bevy_asset::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_time::{Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bt_bevy::prelude::*;
-use bt_core::FromValue;
+use bt_core::document::Declaration;
+use bt_core::{FromValue, Globals, ValueType};
 use serde_json::{Value as Json, json};
 
 use crate::nodes::Journal;
@@ -27,6 +28,18 @@ struct Heard<M: Message>(Vec<M>);
 impl Game {
     pub fn new() -> Game {
         Game::with(BehaviorPlugin::default())
+    }
+
+    /// An app whose trees share the globals `tokens`, `alarm` and `foe`.
+    pub fn with_globals() -> Game {
+        let mut library = bt_nodes::library();
+        let globals = Globals::new([
+            Declaration::new("tokens", ValueType::Number).with_default(0),
+            Declaration::new("alarm", ValueType::Any).with_default(Value::NULL),
+            Declaration::new("foe", ValueType::Entity),
+        ]);
+        library.set_globals(globals.unwrap());
+        Game::with(BehaviorPlugin::default().with_library(library))
     }
 
     pub fn with(plugin: BehaviorPlugin) -> Game {
@@ -173,6 +186,10 @@ pub fn node(type_name: &str, config: Json) -> Json {
 
 pub fn parent<const N: usize>(type_name: &str, children: [Json; N]) -> Json {
     json!({ "type": type_name, "children": children.to_vec() })
+}
+
+pub fn over(type_name: &str, config: Json, child: Json) -> Json {
+    json!({ "type": type_name, "config": config, "children": [child] })
 }
 
 pub fn work(job: &str) -> Json {

@@ -7,6 +7,8 @@ mod error;
 mod expression;
 mod field;
 mod field_collections;
+#[cfg(feature = "bevy-0-20")]
+mod field_of_bevy;
 #[cfg(feature = "glam-0-33")]
 mod field_of_glam;
 mod fields;

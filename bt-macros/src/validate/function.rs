@@ -47,6 +47,18 @@ fn shape(function: &Function, options: &Options, kind: Kind) -> Result<()> {
             return refuse(key, "an async action's state is its future, which ends with each run");
         }
     }
+    if let Some(key) = options.key("system") {
+        let has_state = function.parameters.iter().any(|one| matches!(one.role, Role::State));
+        if has_state || signature.asyncness.is_some() || options.key("keeps_state").is_some() {
+            return refuse(
+                key,
+                "a system action keeps its state in its component, and cannot be `async`",
+            );
+        }
+        if matches!(signature.output, syn::ReturnType::Default) {
+            return refuse(key, "a system action returns the component that it inserts");
+        }
+    }
     super::generics(&signature.generics, options)?;
     if let Some(keyword) = attrs::find_ident(signature.inputs.to_token_stream(), "impl") {
         return refuse(
@@ -93,7 +105,7 @@ fn parameter(one: &Parameter, function: &Function, options: &Options, kind: Kind
             refuse(&one.marks[0], "an async action keeps its state in local variables")
         }
         (Role::State, None | Some(None)) => refuse(ty, "state is taken as `&mut`"),
-        (Role::Game(_), _) => from_game(one, is_async, options, kind),
+        (Role::Game(_) | Role::Param(_), _) => from_game(one, is_async, options, kind),
         (Role::Context, _) if is_async => refuse(
             ty,
             "a context cannot be held across an `await`: take a `bt_core::Task`, and call `task.with(|ctx| …)`",
@@ -134,7 +146,7 @@ fn from_game(one: &Parameter, is_async: bool, options: &Options, kind: Kind) -> 
                        reach it in `task.with(|ctx| …)`, with `ctx.component` or `ctx.resource`";
         return refuse(mark, message);
     }
-    let Some(borrow) = Borrow::of(&one.input.ty) else {
+    let Some(borrow) = one.borrow() else {
         let message =
             "the game's data is taken as `&T`, `&mut T`, `Option<&T>` or `Option<&mut T>`";
         return refuse(&one.input.ty, message);

@@ -24,6 +24,12 @@ pub fn structure(item: &ItemStruct, config: &[ConfigField], options: &Options) -
             "`struct_name` is for a function; a struct has its own",
         ));
     }
+    if let Some(key) = options.key("system") {
+        return Err(Error::new(
+            key.span(),
+            "`system` is for a function that returns the component",
+        ));
+    }
     if let Fields::Unnamed(fields) = &item.fields {
         return Err(Error::new_spanned(
             fields,
@@ -31,7 +37,8 @@ pub fn structure(item: &ItemStruct, config: &[ConfigField], options: &Options) -
         ));
     }
     let mut attributes = item.fields.iter().flat_map(|field| &field.attrs);
-    let is_from_game = |name: &syn::Ident| name == "component" || name == "resource";
+    let is_from_game =
+        |name: &syn::Ident| name == "component" || name == "resource" || name == "param";
     if let Some(mark) = attributes.find(|mark| mark.path().get_ident().is_some_and(is_from_game)) {
         let message = "a struct is config, shared by all agents: use `ctx.component` or `ctx.resource` in its code";
         return Err(Error::new_spanned(mark, message));

@@ -6,7 +6,7 @@ use syn::{Error, Result};
 use crate::options::{Kind, Options};
 
 /// Each declaration, with the kinds that can make it.
-const DECLARATIONS: [(&str, &[Kind], &str); 5] = [
+const DECLARATIONS: [(&str, &[Kind], &str); 6] = [
     (
         "chance",
         &[Kind::Action, Kind::Condition, Kind::Decorator, Kind::Composite, Kind::Service],
@@ -20,6 +20,7 @@ const DECLARATIONS: [(&str, &[Kind], &str); 5] = [
         "a node with state, and a condition has none",
     ),
     ("observes", &[Kind::Decorator], "a decorator; every condition can observe"),
+    ("system", &[Kind::Action], "an action"),
 ];
 
 const FLOWS: [(&str, &[Kind]); 8] = [

@@ -1,0 +1,97 @@
+//! The kit's steps in a frame, between `Transform`s and the scene.
+
+use bevy_ecs::prelude::*;
+use bevy_math::{Quat, Vec3};
+use bevy_time::Time;
+use bevy_transform::components::{GlobalTransform, Transform};
+use bt_ai::{AbilityEvent, Body, Team, Up, angles};
+
+use super::{AiAbilities, AiBody, AiMotion, AiNavigation, AiScene, AiTags};
+use crate::{Emitted, ToBt};
+
+#[derive(Resource, Clone, Copy)]
+pub(super) struct Axes(pub Up);
+
+impl Axes {
+    /// Returns the direction that is up, and the one in which an unturned `Transform` looks.
+    fn up_and_forward(self) -> (Vec3, Vec3) {
+        if self.0 == Up::Y { (Vec3::Y, Vec3::NEG_Z) } else { (Vec3::Z, Vec3::X) }
+    }
+
+    fn facing(self, rotation: Quat) -> f64 {
+        angles::heading(self.0.to_kit((rotation * self.up_and_forward().1).into())).unwrap_or(0.0)
+    }
+}
+
+type Placed<'a> = (&'a AiTags, &'a Transform, Option<&'a GlobalTransform>, Has<ChildOf>);
+
+pub(super) fn fill_scene(
+    (time, axes): (Res<Time>, Res<Axes>),
+    navigation: Option<Res<AiNavigation>>,
+    mut scene: ResMut<AiScene>,
+    mut characters: Query<(Entity, &Transform, &mut AiBody, Has<AiMotion>)>,
+    points: Query<Placed, Without<AiBody>>,
+) {
+    let (dt, up) = (time.delta_secs_f64(), axes.0);
+    let read = |(entity, transform, mut own, walks): (Entity, &Transform, Mut<AiBody>, bool)| {
+        let position = up.to_kit(transform.translation.into());
+        if !walks && dt > 0.0 {
+            let last = scene.body(entity.to_bt()).map_or(position, |last| last.position);
+            let velocity = up.to_game((position - last) / dt).into();
+            own.set_if_neq(AiBody { velocity, ..*own });
+        }
+        let mut body =
+            Body::new(position, Team(own.team)).with_facing(axes.facing(transform.rotation));
+        (body.velocity, body.radius) = (up.to_kit(own.velocity.into()), own.radius.into());
+        (body.gives_way, body.alive) = (if walks { own.gives_way.into() } else { 0.0 }, own.alive);
+        (entity.to_bt(), body)
+    };
+    let bodies: Vec<_> = characters.iter_mut().map(read).collect();
+    // In every frame, since a load replaces the scene.
+    scene.set_up(up);
+    navigation.into_iter().for_each(|navigation| scene.set_navigation(navigation.0.clone()));
+    scene.update(dt, bodies);
+    scene.set_points(points.iter().map(|(tags, local, global, has_parent)| {
+        let global = global.filter(|_| has_parent).map(GlobalTransform::translation);
+        (&tags.0, global.unwrap_or(local.translation).into())
+    }));
+}
+
+pub(super) fn move_bodies(
+    (time, axes, scene): (Res<Time>, Res<Axes>, Res<AiScene>),
+    mut walkers: Query<(Entity, &mut AiMotion, &mut AiBody, &mut Transform)>,
+) {
+    for (entity, mut motion, mut own, mut transform) in &mut walkers {
+        let Some(before) = scene.body(entity.to_bt()) else { continue };
+        let Some(after) = motion.step(entity.to_bt(), &scene, time.delta_secs_f64()) else {
+            continue;
+        };
+        own.set_if_neq(AiBody { velocity: axes.0.to_game(after.velocity).into(), ..*own });
+        // As changes, so that a tilt stays, and so does a move that a node or a system made meanwhile.
+        let mut moved = *transform;
+        moved.translation += Vec3::from(axes.0.to_game(after.position - before.position));
+        let turn = angles::between(before.facing, after.facing);
+        if turn.abs() > 1e-9 {
+            let turn = Quat::from_axis_angle(axes.up_and_forward().0, turn.to_radians() as f32);
+            moved.rotation = (turn * moved.rotation).normalize();
+        }
+        transform.set_if_neq(moved);
+    }
+}
+
+pub(super) fn run_abilities(
+    time: Res<Time>,
+    mut owners: Query<(Entity, &mut AiTags, Option<&mut AiAbilities>)>,
+    mut messages: MessageWriter<Emitted<AbilityEvent>>,
+    mut commands: Commands,
+) {
+    let dt = time.delta_secs_f64();
+    for (entity, mut tags, abilities) in &mut owners {
+        tags.update(dt);
+        let Some(mut abilities) = abilities else { continue };
+        abilities.update(dt, &mut tags, |_, event| {
+            commands.trigger(Emitted { entity, event: event.clone() });
+            messages.write(Emitted { entity, event });
+        });
+    }
+}

@@ -1,0 +1,129 @@
+//! Serves the editor from a running game.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::path::PathBuf;
+
+use bevy_app::{App, Last, Plugin};
+use bevy_asset::{AssetServer, Assets};
+use bevy_ecs::prelude::*;
+use bt_editor::Editor;
+
+use crate::error::show;
+use crate::{Behavior, BehaviorSystems, TreeAsset, Trees, with_agent};
+
+/// Serves the editor on loopback, logs its address, and offers it every agent. It needs the feature `editor`.
+///
+/// The editor starts in the first frame in which trees can compile, with the library as it is then. If
+/// it cannot start, that is logged and the game runs on.
+#[derive(Clone, Debug)]
+pub struct EditorPlugin {
+    folder: PathBuf,
+    port: u16,
+}
+
+/// The editor that the [`EditorPlugin`] has started.
+#[derive(Resource, Debug)]
+pub struct AttachedEditor(Editor);
+
+impl Deref for AttachedEditor {
+    type Target = Editor;
+
+    fn deref(&self) -> &Editor {
+        &self.0
+    }
+}
+
+/// Edits the folder `assets` in the working directory.
+impl Default for EditorPlugin {
+    fn default() -> Self {
+        EditorPlugin::new("assets")
+    }
+}
+
+impl EditorPlugin {
+    /// Edits the trees in this folder.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        EditorPlugin { folder: folder.into(), port: 0 }
+    }
+
+    /// Listens on this port. By default it takes the folder's last one, or any that is free.
+    #[must_use]
+    pub fn with_port(self, port: u16) -> Self {
+        EditorPlugin { port, ..self }
+    }
+
+    fn start(&self, world: &mut World) {
+        // Where Bevy watches the files, it does the reloading.
+        let reloads = !world.resource::<AssetServer>().watching_for_changes();
+        let builder = Editor::builder(&self.folder).port(self.port).hot_reload(reloads);
+        match builder.start(world.resource::<Trees>().library()) {
+            Ok(editor) => {
+                show(log::Level::Info, format_args!("the tree editor is at {}", editor.url()));
+                world.insert_resource(AttachedEditor(editor));
+            }
+            Err(error) => {
+                show(log::Level::Error, format_args!("cannot start the tree editor: {error}"))
+            }
+        }
+    }
+}
+
+impl Plugin for EditorPlugin {
+    fn build(&self, app: &mut App) {
+        let mut waiting = Some(self.clone());
+        let start = move |world: &mut World| {
+            let is_ready = world.get_resource::<Trees>().is_some_and(|trees| !trees.is_held);
+            waiting.take_if(|_| is_ready).into_iter().for_each(|plugin| plugin.start(world));
+        };
+        app.add_systems(Last, (start, sync).chain().after(BehaviorSystems));
+    }
+}
+
+fn sync(world: &mut World, agents: &mut QueryState<(Entity, Option<&Name>), With<Behavior>>) {
+    let mut has_reloaded = false;
+    world.try_resource_scope(|world, editor: Mut<AttachedEditor>| {
+        editor.sync(|offered| {
+            let labels: Vec<_> =
+                agents.iter(world).map(|(entity, name)| Label(entity, name.cloned())).collect();
+            for label in labels {
+                with_agent(world, label.0, |agent, host| {
+                    let before = agent.tree().clone();
+                    offered.offer(label, agent, host);
+                    has_reloaded |= !agent.tree().is_same(&before);
+                });
+            }
+        });
+    });
+    if has_reloaded {
+        reload_assets(world);
+    }
+}
+
+/// The editor reloads only the agents. New ones, and any that Bevy reloads, would get the old tree.
+fn reload_assets(world: &World) {
+    let server = world.resource::<AssetServer>();
+    let paths = world.resource::<Assets<TreeAsset>>().ids().filter_map(|id| server.get_path(id));
+    let files: HashSet<_> = paths.map(|path| path.without_label().into_owned()).collect();
+    files.into_iter().for_each(|file| server.reload(file));
+}
+
+/// An agent is known by its entity, whatever it is renamed to.
+struct Label(Entity, Option<Name>);
+
+impl Hash for Label {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Label(entity, Some(name)) => write!(f, "{name} ({entity})"),
+            Label(entity, None) => write!(f, "{entity}"),
+        }
+    }
+}

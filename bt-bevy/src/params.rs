@@ -1,0 +1,80 @@
+//! Read-only system parameters for nodes.
+//!
+//! A parameter's state is made with `&mut World`, which no tick has. So a node asks for it as its tree
+//! is loaded, and it is made before the next tick.
+
+use std::any::{Any, TypeId, type_name};
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::{ReadOnlySystemParam, SystemParamItem, SystemState};
+use bt_core::{Loader, NodeError, NodeResult};
+
+use crate::Trees;
+
+type Initializer = fn(&mut World);
+
+/// What loaded trees have asked for. The library has one handle, and [`Trees`] another.
+#[derive(Clone, Default)]
+pub(crate) struct Requests(Arc<Mutex<Vec<Initializer>>>);
+
+/// A `Mutex<SystemState<P>>` for each [`Param`].
+#[derive(Resource, Default)]
+struct States(HashMap<TypeId, Box<dyn Any + Send + Sync>>);
+
+/// Makes the states that have been asked for since the last call.
+pub(crate) fn initialize(world: &mut World) {
+    let Some(trees) = world.get_resource::<Trees>() else { return };
+    let requests = std::mem::take(&mut *lock(&trees.requests.0));
+    requests.into_iter().for_each(|initialize| initialize(world));
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The parameter at `INDEX` of the node `N`.
+#[derive(Debug)]
+pub struct Param<N, const INDEX: usize, P>(PhantomData<(N, P)>);
+
+/// A parameter's state, for one call.
+pub struct Locked<'w, P: ReadOnlySystemParam + 'static>(MutexGuard<'w, SystemState<P>>);
+
+impl<N: 'static, const INDEX: usize, P: ReadOnlySystemParam + 'static> Param<N, INDEX, P> {
+    /// Asks for its state to be made.
+    pub fn request(loader: &Loader) {
+        if let Some(requests) = loader.resource::<Requests>() {
+            lock(&requests.0).push(Self::initialize);
+        }
+    }
+
+    fn initialize(world: &mut World) {
+        if !world.get_resource_or_init::<States>().0.contains_key(&TypeId::of::<Self>()) {
+            let state = Box::new(Mutex::new(SystemState::<P>::new(world)));
+            world.resource_mut::<States>().0.insert(TypeId::of::<Self>(), state);
+        }
+    }
+
+    /// Returns its state, once no other thread has it.
+    pub fn lock(world: &World) -> NodeResult<Locked<'_, P>> {
+        let states = world.get_resource::<States>();
+        let state = states.and_then(|states| states.0.get(&TypeId::of::<Self>())?.downcast_ref());
+        let unknown =
+            "a `#[param]` needs a tree that was loaded as an asset, or by `Trees::library_mut`";
+        Ok(Locked(lock(state.ok_or_else(|| NodeError::new(unknown))?)))
+    }
+}
+
+impl<P: ReadOnlySystemParam + 'static> Locked<'_, P> {
+    /// Returns the parameter.
+    pub fn get<'w>(&mut self, world: &'w World) -> NodeResult<SystemParamItem<'w, '_, P>> {
+        let refuse =
+            |why: &str| NodeError::new(format_args!("cannot have `{}`: {why}", type_name::<P>()));
+        if self.0.meta().has_deferred() {
+            return Err(refuse("nothing would apply what it defers; use `ctx.commands`"));
+        }
+        self.0.get(world).map_err(|error| refuse(&error.message))
+    }
+}

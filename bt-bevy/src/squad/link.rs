@@ -1,0 +1,89 @@
+//! Gives each member its squad's set.
+
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+use bt_core::{Agent, Globals, Host};
+
+use super::{InSquad, Squad, SquadMembers};
+use crate::Behavior;
+use crate::host::{SharedHost, WorldHost};
+
+pub(crate) type Squads = QueryState<(Entity, &'static Squad)>;
+
+/// Has an entity's agent linked again before its next tick.
+pub(super) fn relink(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    mark(&mut world, entity);
+}
+
+fn mark(world: &mut DeferredWorld, member: Entity) {
+    if let Some(mut behavior) = world.get_mut::<Behavior>(member) {
+        behavior.setup();
+    }
+}
+
+/// Clears despawned entities out of each set, and tells the members of a squad that is new or was loaded.
+pub(crate) fn update(world: &mut World, squads: &mut Squads) {
+    let mut new = Vec::new();
+    for (entity, squad) in squads.iter(world) {
+        let host: &dyn Host = &SharedHost { world, shown_id: None };
+        squad.globals.iter().for_each(|globals| globals.forget_dead(host));
+        new.extend((!squad.is_announced).then_some(entity));
+    }
+    let mut world = DeferredWorld::from(world);
+    for squad in new {
+        world.get_mut::<Squad>(squad).into_iter().for_each(|mut it| it.is_announced = true);
+        let members = world.get::<SquadMembers>(squad).map(|members| members.0.clone());
+        members.into_iter().flatten().for_each(|member| mark(&mut world, member));
+    }
+}
+
+impl WorldHost<'_> {
+    /// `is_new` says that the agent has not run in this component, and so took nothing from its set.
+    pub fn link_squad(&mut self, entity: Entity, agent: &mut Agent, is_new: bool) -> Option<()> {
+        let squad = self.world.get::<InSquad>(entity).map(|member| member.0);
+        let rare = &mut self.behavior(entity)?.rare;
+        let before = std::mem::replace(&mut rare.squad, squad);
+        if squad.is_some() {
+            rare.setup.globals = None;
+        }
+        if squad != before && !is_new {
+            self.halt(agent);
+        }
+        let (globals, mut problems) = match (squad, before) {
+            (None, None) => return Some(()),
+            (None, Some(_)) => (globals_of_tree(agent), Vec::new()),
+            (Some(squad), _) => match self.world.get_mut::<Squad>(squad) {
+                Some(mut squad) => squad.set_for(agent),
+                None => (
+                    globals_of_tree(agent),
+                    vec![format!("it is `InSquad` of {squad}, which has no `Squad`")],
+                ),
+            },
+        };
+        if !agent.globals().is_same_set(&globals) {
+            problems.extend(agent.set_globals(&globals).err().map(|error| error.to_string()));
+        }
+        self.report_setup(entity, problems);
+        Some(())
+    }
+}
+
+impl Squad {
+    /// Returns its set, which it makes for its first member, and what that would not take.
+    fn set_for(&mut self, member: &Agent) -> (Globals, Vec<String>) {
+        let globals = self.globals.get_or_insert_with(|| member.globals().fresh()).clone();
+        let written =
+            std::mem::take(&mut self.waiting).into_iter().map(|(name, value)| match value {
+                Some(value) => globals.set(&name, value),
+                None => globals.unset(&name),
+            });
+        let problems =
+            written.filter_map(Result::err).map(|error| format!("in its squad: {error}")).collect();
+        (globals, problems)
+    }
+}
+
+fn globals_of_tree(agent: &Agent) -> Globals {
+    Agent::new(agent.tree()).globals().clone()
+}

@@ -276,6 +276,7 @@ interface ProgramNode {
   canBeForced: boolean;
   scope: string | null;
   private?: string[];
+  shared?: string[];
 }
 
 /** What a node would answer between two ticks. */
@@ -314,6 +315,9 @@ interface Frame {
   events: RunEvent[];
   variables: JsonObject;
   gauges?: Gauge[];
+  /** See `LiveFrame` in `src/game/viewer.rs`. */
+  serial?: number;
+  lines?: [string, string];
 }
 
 /** On a node or on a variable. */
@@ -322,6 +326,8 @@ interface Breakpoint {
   variable?: string;
   on: string;
   condition: string;
+  /** The variables in the condition. */
+  names?: string[];
   isForAnyAgent: boolean;
 }
 
@@ -332,6 +338,7 @@ interface Usage {
   outdated: number;
   errors: string[];
   hotReload: boolean;
+  hasOtherGlobals: boolean;
   round?: number;
 }
 

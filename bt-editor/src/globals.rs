@@ -32,6 +32,17 @@ pub(crate) fn find_file(folder: &Folder, library: &Library) -> Option<String> {
     found.next().filter(|_| found.next().is_none())
 }
 
+/// Returns whether a tree runs alike with either. Order and descriptions do not count.
+pub(crate) fn are_alike(a: &Globals, b: &Globals) -> bool {
+    let essence = |globals: &Globals| {
+        let mut all = globals.declarations().to_vec();
+        all.iter_mut().for_each(|one| one.description = None);
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        Declaration::write_all(&all)
+    };
+    essence(a) == essence(b)
+}
+
 /// Reads the text of such a file, saved or not.
 pub(crate) fn read(source: &Arc<Source>, limits: &Limits) -> (Globals, Diagnostics) {
     let mut problems = Diagnostics::new();

@@ -1,7 +1,7 @@
 // Saving and closing. Nothing on disk or in another tab is lost without a question.
 
 import { call } from "../api.js";
-import { reportOnGame } from "../run/usage.js";
+import { reportOnGame, reportOnGlobals } from "../run/usage.js";
 import { state } from "../state.js";
 import { printDoc } from "../text/print.js";
 import { ask, confirm, toast } from "../ui/dialog.js";
@@ -91,7 +91,8 @@ export async function saveNow(tab) {
     const answer = await inTurn(() => write(tab, file, agreed.base));
     if (answer?.file) {
       const { path } = file;
-      if (answer.round === null) toast(`Saved ${path}`);
+      if (file.isGlobals && state.project.hasGame) reportOnGlobals(path);
+      else if (answer.round === null) toast(`Saved ${path}`);
       else reportOnGame(`Saved ${path}`, path, answer.round);
       await Promise.all([backUp(), refresh()]);
       return true;

@@ -4,7 +4,7 @@ import { discard, recover } from "../files/backups.js";
 import { resolve, takeDiskVersion } from "../files/conflicts.js";
 import { close, save } from "../files/saving.js";
 import { drop, isSameTree, show } from "../files/tabs.js";
-import { agents, sendToGame, whyOutdated } from "../run/usage.js";
+import { agents, OTHER_GLOBALS, sendToGame, whyOutdated } from "../run/usage.js";
 import { state } from "../state.js";
 import { prose } from "../ui/controls.js";
 import { ask, confirm } from "../ui/dialog.js";
@@ -38,6 +38,8 @@ export function banners() {
       }),
     tab && diskNote(tab),
     tab && gameNote(tab),
+    state.usage?.hasOtherGlobals && note(OTHER_GLOBALS),
+    session?.isCutOff && note(`${session.title} is cut off in the middle of a line. The ticks before that are shown.`),
     state.backups.some((other) => other.isOpen && isSameTree(file, other)) &&
       note("This file has unsaved edits in another tab."),
     tab &&

@@ -3,12 +3,14 @@
 import { call } from "../api.js";
 import { reveal } from "../canvas/camera.js";
 import { show } from "../files/tabs.js";
+import { variablesOf } from "../model/blackboard.js";
 import { titleOf } from "../model/catalog.js";
 import { isMachine } from "../model/machine.js";
 import { locate } from "../model/tree.js";
 import { changed, state } from "../state.js";
-import { iconButton, toggle } from "../ui/controls.js";
+import { iconButton, problemNote, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { readableAt } from "./variables.js";
 
 /** @import { Tab } from "../model/tab.js" */
 
@@ -82,7 +84,8 @@ function breakpointView(tab, breakpoint, isLive) {
     "aria-label": `Condition for ${title}`,
     placeholder: "if, as in: health < 30",
     value: breakpoint.condition,
-    onchange: ({ target: { value: text } }) => call("condition", { text }).then(() => amend({ condition: text })),
+    onchange: ({ target: { value: text } }) =>
+      call("condition", { text }).then((names) => amend({ condition: text, names })),
   });
   const forAny = toggle(`${title} for any agent`, breakpoint.isForAnyAgent, (isForAnyAgent) =>
     amend({ isForAnyAgent }),
@@ -98,6 +101,30 @@ function breakpointView(tab, breakpoint, isLive) {
       iconButton("close", `Remove the breakpoint on ${title}`, remove),
     ),
     condition,
+    unknownNames(tab, breakpoint).map((name) =>
+      problemNote({
+        severity: "warning",
+        message: `\`${name}\` is no variable that this breakpoint can read, so it counts as unset.`,
+        doc: tab.doc,
+      }),
+    ),
     isLive && h("label.inline", {}, h("small.grow", {}, "Any agent of this tree"), forAny),
   );
+}
+
+/**
+ * Returns the names in a breakpoint's condition that the run has no variable for.
+ * @param {Tab} tab
+ * @param {Breakpoint} breakpoint
+ */
+function unknownNames(tab, { uid, names = [] }) {
+  const { session, project } = state;
+  if (names.length === 0 || !session?.frame || !session.tabs.includes(tab)) return [];
+  const nodes = session.places.flatMap((place, node) => (place?.tab === tab && place.uid === uid ? [node] : []));
+  const known = new Set([
+    ...[...variablesOf(session.tabs[0].doc), ...project.globals].map(({ name }) => name),
+    ...Object.keys(session.frames.at(-1)?.variables ?? {}),
+    ...[-1, ...nodes].flatMap((node) => readableAt(session.program, node)),
+  ]);
+  return [...new Set(names)].filter((name) => !known.has(name));
 }

@@ -49,5 +49,6 @@ export function forcedList(session) {
       iconButton("close", `Stop forcing ${nodes[node].label}`, () => session.force([node], null)),
     ),
   );
-  return rows.length > 0 && h("div.block", { key: "forced" }, h("h3", {}, "Forced"), rows);
+  const hint = session.kind === "live" && h("p.hint", {}, "Picking another agent lifts these.");
+  return rows.length > 0 && h("div.block", { key: "forced" }, h("h3", {}, "Forced"), rows, hint);
 }

@@ -28,6 +28,10 @@ export class Live extends Session {
   /** The server's number for the agent and tree that `frames` are of. */
   #watch = 0;
   #next = 0;
+  /** The lines of a trace file that come before a frame's. @type {string[]} */
+  #traceHead = [];
+  /** The timeline as it was when the game last went away. @type {{title: string, lines: string[]} | null} */
+  lastRun = null;
 
   async start() {
     this.begin();
@@ -44,9 +48,17 @@ export class Live extends Session {
 
   async reconnect() {
     this.#awaited ??= this.agent;
+    if (this.#watch !== 0 && this.frames.length > 0) this.lastRun = this.toTrace();
     // The next run numbers its watches afresh.
-    [this.#watch, this.isGone, this.isPlaying, this.agents] = [0, true, false, []];
+    [this.#watch, this.isGone, this.isPlaying, this.agents, this.total] = [0, true, false, [], 0];
     changed();
+  }
+
+  /** Returns the timeline as a trace file, from after the last ticks that are missing in it. */
+  toTrace() {
+    const from = this.frames.findLastIndex(({ serial = 0 }, at, all) => all[at - 1]?.serial !== serial - 1);
+    const ticks = this.frames.slice(from).flatMap(({ lines = [] }, at) => lines.slice(at === 0 ? 0 : 1));
+    return { title: this.title, lines: [...this.#traceHead, ...ticks] };
   }
 
   async #poll() {
@@ -65,11 +77,15 @@ export class Live extends Session {
     changed();
     if (news.agent === null && this.#awaited !== null) return call("game/order", { watch: this.#awaited });
     const notices = this.#awaited === null ? news.notices : [];
+    if (news.agent !== this.agent && this.forced.size > 0) {
+      toast(`The results that were forced on ${this.title} are lifted.`);
+      this.forced.clear();
+    }
     [this.agent, this.#awaited, this.isGone, this.title] = [news.agent, null, false, news.label];
     this.isPlaying = news.agent !== null && !news.isPaused;
     if (news.program) await this.adopt(news.program);
     if (news.watch !== this.#watch) this.rewind();
-    [this.#watch, this.#next] = [news.watch, news.next];
+    [this.#watch, this.#next, this.#traceHead] = [news.watch, news.next, news.traceHead ?? this.#traceHead];
     this.append(news.frames, MOST_FRAMES);
     [this.present, this.forced] = [news.present, new Map(news.forced)];
     this.counts = new Map(

@@ -5,13 +5,14 @@ import { transitionsOf } from "../model/machine.js";
 import { preorder } from "../model/tree.js";
 import { changed, state } from "../state.js";
 import { segmented, toggle } from "../ui/controls.js";
+import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { icon, nodeIcon } from "../ui/icons.js";
 import { breakpointList } from "./breakpoints.js";
 import { forcedList } from "./forcing.js";
 import { Live } from "./live.js";
 import { Sandbox } from "./sandbox.js";
-import { saveLiveTrace } from "./traces.js";
+import { saveTrace } from "./traces.js";
 
 /** @import { Session } from "./session.js" */
 
@@ -118,8 +119,13 @@ function crowdForm(live) {
 
 /** @param {Live} live */
 function traceButton(live) {
-  const disabled = live.isGone || live.frames.length === 0;
-  return h("div.block", {}, h("button", { disabled, onclick: () => saveLiveTrace(live.title) }, "Save as a trace"));
+  const { lastRun, isGone, frames } = live;
+  return h(
+    "div.block",
+    {},
+    h("button", { disabled: frames.length === 0, onclick: () => saveTrace(live.toTrace()) }, "Save as a trace"),
+    lastRun && !isGone && h("button", { onclick: () => saveTrace(lastRun) }, "Save the run before the restart"),
+  );
 }
 
 /** @param {Sandbox} sandbox */
@@ -219,10 +225,15 @@ function settings(sandbox) {
   /** @type {(label: string, key: "dt" | "seed", isValid: (value: number) => boolean) => import("../ui/dom.js").View} */
   const row = (label, key, isValid) => {
     /** @param {{target: HTMLInputElement}} event */
-    const onchange = ({ target }) => {
-      if (!isValid(Number(target.value))) return changed();
-      sandbox[key] = Number(target.value);
-      return sandbox.restart(true);
+    const onchange = async ({ target }) => {
+      const value = Number(target.value);
+      if (!isValid(value) || value === sandbox[key]) return changed();
+      const note = `A change of "${label}" discards the ticks so far. The variables that you set are kept.`;
+      const agrees = sandbox.frames.length <= 1 || (await confirm("Restart the simulation?", note, "Restart"));
+      if (agrees) sandbox[key] = value;
+      // The dialog has given the focus back, and an input that has it is not redrawn.
+      target.value = String(sandbox[key]);
+      return agrees && sandbox.restart(true);
     };
     return h("label.inline", {}, h("span.grow.muted", {}, label), h("input.number", { value: sandbox[key], onchange }));
   };

@@ -7,6 +7,7 @@ import { Tab } from "../model/tab.js";
 import { docFrom, preorder } from "../model/tree.js";
 import { changed, state } from "../state.js";
 import { byId } from "../ui/dom.js";
+import { isTyping } from "../ui/typing.js";
 
 export class Session {
   /** @type {"trace" | "sandbox" | "live"} */
@@ -31,6 +32,8 @@ export class Session {
   stoppedAt = null;
   /** Whether the game has gone, and may come back. */
   isGone = false;
+  /** Whether it is a trace file that ends in the middle of a line. */
+  isCutOff = false;
   /** Whether the view keeps the running node in sight. */
   follows = false;
   /** By node, how many of the game's agents are in it. @type {Map<number, number>} */
@@ -127,7 +130,7 @@ export class Session {
     this.#running = new Map(homes.map(({ tab, doc }) => [tab, doc]));
     state.tabs = [...new Set([...state.tabs, ...this.#running.keys()])];
     this.#closeViews([...this.#running.keys()]);
-    if (homes.length > 0 && !(state.tab && this.#running.has(state.tab))) show(homes[0].tab);
+    if (homes.length > 0 && !isTyping() && !(state.tab && this.#running.has(state.tab))) show(homes[0].tab);
     changed();
   }
 
@@ -177,7 +180,7 @@ export class Session {
 
   #follow() {
     const deepest = this.follows ? this.running.at(-1) : undefined;
-    if (deepest !== this.#followed) this.goTo(deepest);
+    if (deepest !== this.#followed) this.#showUnasked(deepest);
     this.#followed = deepest;
   }
 
@@ -193,9 +196,13 @@ export class Session {
   /** Returns the breakpoints as the server takes them, on the program's nodes. */
   breakpoints() {
     return this.tabs.flatMap((tab) =>
-      tab.breakpoints.flatMap(({ uid, variable, on, ...rest }) => {
+      tab.breakpoints.flatMap(({ uid, variable, on, condition, isForAnyAgent }) => {
         const nodes = this.places.flatMap((place, node) => (place?.tab === tab && place.uid === uid ? [node] : []));
-        return (variable === undefined ? nodes : [variable]).map((subject) => ({ ...rest, on: { [on]: subject } }));
+        return (variable === undefined ? nodes : [variable]).map((subject) => ({
+          condition,
+          isForAnyAgent,
+          on: { [on]: subject },
+        }));
       }),
     );
   }
@@ -208,7 +215,15 @@ export class Session {
     if (JSON.stringify(stop) === JSON.stringify(this.stoppedAt)) return;
     this.stoppedAt = stop;
     if (stop) this.seek(Infinity);
-    this.goTo(stop?.node);
+    this.#showUnasked(stop?.node);
+  }
+
+  /**
+   * Another selection would take away the field that is being typed in.
+   * @param {number | undefined} node
+   */
+  #showUnasked(node) {
+    if (!isTyping()) this.goTo(node);
   }
 
   /** @param {number | null | undefined} node Of the program. */

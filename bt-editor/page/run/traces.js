@@ -35,25 +35,25 @@ async function* partsOf(file) {
 async function openTrace(file) {
   /** @type {Frame[]} */
   const frames = [];
-  let [program, skipped, characters] = [new Session().program, 0, 0];
+  let [program, skipped, characters, isCutOff] = [new Session().program, 0, 0, false];
   for await (const text of partsOf(file)) {
     const part = await call("trace", { name: file.name, text, continues: characters > 0 });
     for (const frame of part.frames) frames.push({ variables: frames.at(-1)?.variables, ...frame });
-    [program, characters] = [part.program, characters + text.length];
+    [program, characters, isCutOff] = [part.program, characters + text.length, part.isCutOff];
     skipped += frames.splice(0, frames.length - MAX_FRAMES).length;
     if (file.size > PART_CHARACTERS) toast(`Reading ${file.name}: ${Math.round((100 * characters) / file.size)}%`);
   }
   if (frames.length === 0) throw new Error(`Cannot open ${file.name}: it holds no tick.`);
-  const session = Object.assign(new Session(), { title: file.name });
+  const session = Object.assign(new Session(), { title: file.name, isCutOff });
   session.begin();
   await session.adopt(program);
   session.append(frames, frames.length);
   if (skipped > 0) toast(`The first ${skipped} ticks are left out.`);
 }
 
-/** @param {string} agent */
-export async function saveLiveTrace(agent) {
-  const href = URL.createObjectURL(new Blob([await call("game/trace")]));
-  Object.assign(document.createElement("a"), { href, download: `${agent}.trace.jsonl` }).click();
+/** @param {{title: string, lines: string[]}} trace */
+export function saveTrace({ title, lines }) {
+  const href = URL.createObjectURL(new Blob(lines));
+  Object.assign(document.createElement("a"), { href, download: `${title}.trace.jsonl` }).click();
   URL.revokeObjectURL(href);
 }

@@ -6,6 +6,8 @@ import { toast } from "../ui/dialog.js";
 
 const PATIENCE_MS = 3000;
 const POLL_MS = 100;
+export const OTHER_GLOBALS =
+  "The game runs other globals than their file declares, and needs a restart. Until then a new global is unset there.";
 
 /** @param {number} count */
 export const agents = (count) => `${count.toLocaleString("en")} agent${count === 1 ? "" : "s"}`;
@@ -51,13 +53,24 @@ export async function reportOnGame(done, path, round) {
     usage = await usageOf(path);
   }
   const { current, outdated } = usage;
+  const globals = usage.hasOtherGlobals ? ` ${OTHER_GLOBALS}` : "";
   if ((usage.round ?? 0) <= round) toast(`${done}. The game has not answered, so no agent runs it yet.`, "error");
   else if (outdated > 0)
     toast(
-      `${done}. It reached ${current} of ${agents(current + outdated)}, and the others run the old version. ${whyOutdated(usage)}`,
+      `${done}. It reached ${current} of ${agents(current + outdated)}, and the others run the old version. ${whyOutdated(usage)}${globals}`,
       "error",
     );
-  else toast(current > 0 ? `${done}. It reached ${agents(current)}.` : `${done}. No agent in the game uses it.`);
+  else if (current === 0) toast(`${done}. No agent in the game uses it.`);
+  else if (globals)
+    toast(`${done}. It runs on ${agents(current)}, but with the old globals. Restart the game.`, "error");
+  else toast(`${done}. It reached ${agents(current)}.`);
+}
+
+/** @param {string} path Of the globals' file, which was just saved. */
+export async function reportOnGlobals(path) {
+  const { hasOtherGlobals } = await usageOf(path);
+  if (hasOtherGlobals) toast(`Saved ${path}. The game gets these globals only when it restarts.`, "error");
+  else toast(`Saved ${path}`);
 }
 
 /** @param {string} path */

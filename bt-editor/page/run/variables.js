@@ -10,6 +10,23 @@ export function splitKey(key) {
 }
 
 /**
+ * Returns the variables that a breakpoint's condition can read, as far as the tree names them.
+ * @param {Program} program
+ * @param {number} node What the breakpoint is on, or -1 for a variable.
+ */
+export function readableAt({ nodes }, node) {
+  const scopes = new Set();
+  for (let above = nodes[node]?.parent ?? null; above !== null; above = nodes[above].parent) {
+    scopes.add(nodes[above].scope);
+  }
+  const own = nodes.flatMap((one) => one.private ?? []).map(splitKey);
+  return [
+    ...nodes.flatMap(({ shared }) => shared ?? []),
+    ...own.flatMap(({ scope, name }) => (scopes.has(scope) ? [name] : [])),
+  ];
+}
+
+/**
  * Returns what to call each use of a subtree. Those of one name are numbered, from left to right.
  * @param {Program} program
  * @returns {Map<string, {node: number, title: string}>} By scope.

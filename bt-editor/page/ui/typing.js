@@ -14,6 +14,12 @@ export function inProgress(edit) {
   return edit.finally(() => pending.delete(edit));
 }
 
+/** Whether the focus is in a field that takes letters. Elsewhere they are shortcuts. */
+export function isTyping() {
+  const field = document.activeElement;
+  return isTextInput(field) || Boolean(field?.matches(".inspector select"));
+}
+
 /** Makes the input that has the focus hand in its text. */
 export function commitTyping() {
   const input = document.activeElement;

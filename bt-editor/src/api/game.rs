@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::Api;
 use super::files::Which;
 use crate::game::{Origin, Usage, recompile};
+use crate::globals;
 use crate::lock::lock;
 
 #[derive(Serialize)]
@@ -16,6 +17,8 @@ pub(super) struct Report {
     /// Which look at the game's agents it is from.
     round: u64,
     hot_reload: bool,
+    /// Whether the globals' file declares others than the game started with.
+    has_other_globals: bool,
 }
 
 impl Api {
@@ -42,6 +45,8 @@ impl Api {
             (desk.census.clone(), desk.rounds)
         };
         let usage = census.usage_of(&path, &self.shelf, || self.game_library());
-        Report { usage, round, hot_reload: self.hot_reload }
+        let has_other_globals =
+            !globals::are_alike(self.library.globals(), self.library().globals());
+        Report { usage, round, hot_reload: self.hot_reload, has_other_globals }
     }
 }

@@ -23,7 +23,7 @@ use crate::globals;
 use crate::http::Address;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
-use crate::run::{Replay, Simulation, compile_condition};
+use crate::run::{Replay, Simulation, compile_condition, names_in};
 use crate::shelf::{Entry, Shelf};
 use crate::store::Store;
 
@@ -119,11 +119,12 @@ impl Api {
                 &self.library,
                 &self.shelf.folder,
             )?),
-            "game/trace" => write(lock(&self.viewer).trace_file()?),
             "game/usage" => write(self.usage(read(body)?)),
             "game/send" => write(self.send_file(read(body)?)),
             "condition" => {
-                write(compile_condition(&read::<running::Condition>(body)?.text)?.is_some())
+                let running::Condition { text } = read(body)?;
+                compile_condition(&text)?;
+                write(names_in(&text))
             }
             "game/order" => write(self.order(read(body)?)?),
             "game/leave" => {

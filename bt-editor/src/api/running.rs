@@ -81,7 +81,9 @@ pub(super) struct Upload {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Replayed {
+    is_cut_off: bool,
     program: Program,
     frames: Vec<Frame>,
 }
@@ -180,7 +182,7 @@ impl Api {
             *replay = Replay::default();
         }
         let frames = replay.read(&name, &text, &self.library, &self.shelf.folder)?;
-        Ok(Replayed { program: replay.reel.program.clone(), frames })
+        Ok(Replayed { program: replay.reel.program.clone(), frames, is_cut_off: replay.is_cut_off })
     }
 
     pub(super) fn order(&self, wish: Wish) -> Answer<()> {

@@ -221,12 +221,13 @@ impl Agents<'_> {
         {
             agent.reload(tree, host);
         }
-        if agent.tracer::<Tripwire>().is_some() {
+        let notes = agent.tracer_mut::<Tripwire>().map(|wire| std::mem::take(&mut wire.notes));
+        if notes.is_some() {
             agent.take_tracer();
         }
         let stops = |trigger: &Trigger| {
-            desk.breakpoints()
-                .any(|one| one.is_for_any_agent && one.trigger == *trigger && one.holds_for(agent))
+            let mut set = desk.breakpoints().filter(|one| one.is_for_any_agent);
+            set.any(|one| one.trigger == *trigger && one.holds_for_unwatched(agent))
         };
         let is_free = desk.watch.as_ref().is_some_and(|watch| !watch.is_at_breakpoint());
         let hit = self
@@ -235,7 +236,7 @@ impl Agents<'_> {
             .filter(|_| is_free)
             .and_then(|hits| hits.into_iter().find(stops));
         if let Some(hit) = hit {
-            desk.turn_to(key, name.to_string(), agent, hit);
+            desk.turn_to(key, name.to_string(), agent, hit, &notes.unwrap_or_default());
             self.has_seen_watched = false;
         } else if desk.wanted.take_if(|wanted| *wanted == key).is_some() {
             match Watch::begin(key, name.to_string(), agent) {
@@ -251,7 +252,7 @@ impl Agents<'_> {
         if let Some(net) =
             desk.net.as_ref().filter(|net| net.tree.is_same(agent.tree()) && !agent.has_tracer())
         {
-            agent.set_tracer(Tripwire { key, net: net.clone() });
+            agent.set_tracer(Tripwire::new(key, net.clone()));
         }
     }
 }

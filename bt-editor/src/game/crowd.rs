@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use bt_core::trace::{NodeId, TraceEvent, Tracer};
+use bt_core::trace::{HaltCause, NodeId, TraceEvent, Tracer};
 use bt_core::{NodeRef, Status, Tree};
 
+use super::notes::Notes;
 use crate::lock::lock;
 use crate::run::Trigger;
 
@@ -23,8 +24,26 @@ pub(super) struct Net {
 
 /// The tracer of an agent that is not watched, and may hit a breakpoint.
 pub(super) struct Tripwire {
-    pub key: u64,
+    key: u64,
     pub net: Arc<Net>,
+    pub notes: Notes,
+    has_tripped: bool,
+}
+
+impl Tripwire {
+    pub fn new(key: u64, net: Arc<Net>) -> Tripwire {
+        Tripwire { key, net, notes: Notes::default(), has_tripped: false }
+    }
+}
+
+/// Returns whether an observer halts a node because it no longer holds, and not because it now does.
+fn guards<'t>(observer: NodeRef<'t>, halted: NodeRef<'t>) -> bool {
+    let lineage = |node| std::iter::successors(Some(node), |node: &NodeRef<'t>| node.parent());
+    let is_above = |above: &NodeRef| lineage(halted).any(|own| own.position() == above.position());
+    halted.tree().is_same(observer.tree())
+        && lineage(observer).find(is_above).is_some_and(|common| {
+            common.position() == observer.position() || common.meta().name != "Selector"
+        })
 }
 
 impl Tracer for Tripwire {
@@ -44,11 +63,22 @@ impl Tracer for Tripwire {
             TraceEvent::Variable { name, private: false, .. } => Some(Trigger::Change(name.into())),
             _ => None,
         };
-        if let Some(trigger) = trigger.filter(|trigger| net.triggers.contains(trigger)) {
+        let failure = match *event {
+            TraceEvent::Halt { node, cause: HaltCause::Observer(by), .. } if guards(by, node) => {
+                id(by).map(Trigger::Failure)
+            }
+            _ => None,
+        };
+        for trigger in trigger.into_iter().chain(failure).filter(|one| net.triggers.contains(one)) {
             let mut hits = lock(&net.hits);
             if hits.len() < MAX_HITS {
                 hits.push((self.key, trigger));
+                self.has_tripped = true;
             }
+        }
+        self.notes.take_down(event, &net.tree);
+        if matches!(event, TraceEvent::TickEnd { .. }) && !self.has_tripped {
+            self.notes.forget();
         }
     }
 }

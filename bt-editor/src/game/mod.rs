@@ -6,6 +6,7 @@
 mod agents;
 mod census;
 mod crowd;
+mod notes;
 mod reloads;
 mod viewer;
 mod watch;
@@ -18,6 +19,7 @@ pub use agents::Agents;
 use bt_core::Agent;
 pub(crate) use census::{Census, Usage};
 use crowd::Net;
+use notes::Notes;
 use reloads::Reloads;
 pub(crate) use reloads::{Origin, recompile};
 use serde::Serialize;
@@ -142,8 +144,9 @@ impl Desk {
     }
 
     /// Watches and pauses an agent of the same tree that has hit a breakpoint.
-    fn turn_to(&mut self, key: u64, label: String, agent: &mut Agent, hit: Trigger) {
+    fn turn_to(&mut self, key: u64, label: String, agent: &mut Agent, hit: Trigger, notes: &Notes) {
         let Ok(mut watch) = Watch::begin(key, label, agent) else { return };
+        watch.recall(notes);
         watch.stop_at(hit.in_tree(watch.tree_number()), agent);
         self.replaced = self.watch.replace(watch);
         self.orders.clear();

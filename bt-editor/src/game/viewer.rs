@@ -15,20 +15,28 @@ use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
 use crate::run::{Breakpoint, Frame, Present, Program, Reel, Trigger, Wanted};
 
-/// As many as the page's timeline keeps.
-const MAX_SAVED_TICKS: usize = 1800;
-
 #[derive(Default)]
 pub(crate) struct Viewer {
     serial: u64,
     reel: Reel,
-    frames: VecDeque<Frame>,
+    frames: VecDeque<LiveFrame>,
     /// The number of the frame that comes next.
     next: usize,
-    /// The last ticks, to save as a file.
-    trace: Trace,
+    /// The serial number of the last frame.
+    last_serial: usize,
     /// The last breakpoints that were compiled, since a page sends them with every poll.
     compiled: (Vec<Wanted>, Vec<Breakpoint>),
+}
+
+/// A frame with its lines of a trace file. The page keeps them, since it outlives the game.
+#[derive(Clone, Serialize)]
+struct LiveFrame {
+    #[serde(flatten)]
+    frame: Frame,
+    /// One more than the last frame's, unless ticks are missing between them.
+    serial: usize,
+    /// How things stood before it, and the tick itself.
+    lines: [String; 2],
 }
 
 /// What a page has so far, and what it wants.
@@ -59,7 +67,9 @@ pub(crate) struct News {
     watch: u64,
     next: usize,
     program: Option<Program>,
-    frames: Vec<Frame>,
+    /// With the program: the lines of a trace file that come before a frame's.
+    trace_head: Option<Vec<String>>,
+    frames: Vec<LiveFrame>,
     is_paused: bool,
     /// Set while it is paused.
     present: Option<Present>,
@@ -110,9 +120,13 @@ impl Viewer {
 
         let (program, is_known) = (&self.reel.program, poll.watch == self.serial);
         let unseen = if is_known { self.next.saturating_sub(poll.next) } else { usize::MAX };
+        let has_grown = !is_known || poll.nodes != program.nodes.len();
+        let mut trace_head = has_grown.then(|| lines_of(&self.reel.trace)).transpose()?;
+        trace_head.as_mut().map(Vec::pop);
         Ok(News {
+            trace_head,
             next: self.next,
-            program: (!is_known || poll.nodes != program.nodes.len()).then(|| program.clone()),
+            program: has_grown.then(|| program.clone()),
             frames: self
                 .frames
                 .range(self.frames.len().saturating_sub(unseen)..)
@@ -137,34 +151,30 @@ impl Viewer {
         folder: &Folder,
     ) -> Answer<()> {
         self.reel.learn(&trace.trees, library, folder)?;
-        // After a gap, the earlier ticks no longer lead up to these.
-        if self.trace.ticks.is_empty() || self.reel.moment != trace.start {
-            self.trace.ticks.clear();
-            self.trace.start = trace.start.clone();
-        }
+        self.last_serial += usize::from(!trace.ticks.is_empty() && self.reel.moment != trace.start);
         self.reel.moment = trace.start;
-        for (tick, sample) in trace.ticks.iter().zip(samples) {
-            self.frames.push_back(self.reel.advance(tick, &sample));
+        self.next += trace.ticks.len();
+        for (tick, sample) in trace.ticks.into_iter().zip(samples) {
+            let mut alone = Trace::default();
+            alone.start = self.reel.moment.clone();
+            let frame = self.reel.advance(&tick, &sample);
+            alone.ticks.push_back(tick);
+            let lines = lines_of(&alone)?.split_off(1).try_into().unwrap_or_default();
+            self.last_serial += 1;
+            self.frames.push_back(LiveFrame { frame, serial: self.last_serial, lines });
         }
         self.frames.drain(..self.frames.len().saturating_sub(MOST_TICKS));
-        self.next += trace.ticks.len();
-
-        let kept = &mut self.trace;
-        kept.trees.extend(trace.trees);
-        kept.ticks.extend(trace.ticks);
-        let excess = kept.ticks.len().saturating_sub(MAX_SAVED_TICKS);
-        kept.ticks.drain(..excess).for_each(|dropped| kept.start.advance(&dropped));
         Ok(())
     }
 
     pub fn ids_of(&self, nodes: &[usize]) -> Vec<NodeId> {
         nodes.iter().filter_map(|node| self.reel.program.id_of(*node)).collect()
     }
+}
 
-    /// Returns the text of a trace file with the last ticks.
-    pub fn trace_file(&self) -> Answer<String> {
-        let mut file = Vec::new();
-        self.trace.write(&mut file).map_err(|error| Refusal::new(error.to_string()))?;
-        Ok(String::from_utf8_lossy(&file).into())
-    }
+/// Returns the lines of its file: the header, each tree, the start and each tick.
+fn lines_of(trace: &Trace) -> Answer<Vec<String>> {
+    let mut file = Vec::new();
+    trace.write(&mut file).map_err(|error| Refusal::new(error.to_string()))?;
+    Ok(String::from_utf8_lossy(&file).split_inclusive('\n').map(String::from).collect())
 }

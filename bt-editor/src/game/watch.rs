@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bt_core::json::Json;
-use bt_core::trace::{Moment, NodeId, Recorder, Trace, TraceTick};
+use bt_core::trace::{Entry, Moment, NodeId, Recorder, Trace, TraceTick};
 use bt_core::{Agent, Tree};
 
+use super::notes::Notes;
 use crate::run::{Breakpoint, Sample, Trigger, split_private};
 
 /// How many ticks wait for a slow page. Older ones are dropped.
@@ -47,6 +48,8 @@ pub(super) struct Watch {
     pub tree: Tree,
     next_tree: u32,
     last_tick: Option<TraceTick>,
+    /// Whether the next tick begins with a reload from before the news, whose halts are in another tree.
+    has_stale_entries: bool,
     owns_recorder: bool,
     has_paused: bool,
     is_stepping: bool,
@@ -78,6 +81,7 @@ impl Watch {
             tree: agent.tree().clone(),
             next_tree: 0,
             last_tick: None,
+            has_stale_entries: false,
             owns_recorder,
             has_paused: false,
             is_stepping: false,
@@ -95,9 +99,11 @@ impl Watch {
         trace.start = trace.moment_after(trace.ticks.len());
         trace.trees = trace.trees.split_off(&trace.start.tree);
         self.last_tick = recorder.recorded().ticks.back().cloned();
+        let open = trace.ticks.get(recorder.recorded().ticks.len());
+        self.has_stale_entries = open.is_some_and(|open| open.entries.iter().any(is_reset));
         let mut now = TraceTick::default();
-        (now.tick, now.time, now.status) =
-            (trace.ticks.back().map_or(0, |last| last.tick), agent.time(), agent.status());
+        now.tick = trace.ticks.back().map_or_else(|| agent.snapshot().ticks(), |last| last.tick);
+        (now.time, now.status) = (agent.time(), agent.status());
         trace.ticks = [now].into();
         self.next_tree = trace.trees.keys().next_back().map_or(0, |last| last + 1);
         self.now = trace.start.clone();
@@ -105,6 +111,17 @@ impl Watch {
         self.stop_forcing(agent);
         (self.news, self.tree, self.stopped_at) = (trace, agent.tree().clone(), None);
         self.serial = SERIALS.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// Begins the news, which have just started over, with what the agent did before it was watched.
+    pub fn recall(&mut self, notes: &Notes) {
+        let (Some(now), Some(sample)) = (self.news.ticks.pop_back(), self.samples.pop_back())
+        else {
+            return;
+        };
+        self.news.ticks = notes.replay(&mut self.news.start, &now).into();
+        let earlier = std::iter::repeat_n(sample.without_readings(), self.news.ticks.len() - 1);
+        self.samples = earlier.chain([sample]).collect();
     }
 
     /// Returns the number that its nodes give the agent's own tree.
@@ -168,7 +185,7 @@ impl Watch {
             self.samples.drain(..self.samples.len().saturating_sub(self.news.ticks.len()));
         }
         let ticks = self.news.ticks.range(self.news.ticks.len().saturating_sub(fresh)..);
-        match Breakpoint::first_hit(breakpoints, ticks.flat_map(|tick| &tick.entries), agent) {
+        match Breakpoint::first_hit(breakpoints, ticks, agent) {
             Some(hit) => self.stop_at(hit, agent),
             None if fresh > 0 && self.is_stepping => self.pause(agent),
             None => {}
@@ -205,7 +222,13 @@ impl Watch {
             self.news.trees.insert(*number, tree.clone());
             self.next_tree = number + 1;
         }
-        self.news.ticks.extend(fresh.clone().inspect(|tick| self.now.advance(tick)).cloned());
+        for mut tick in fresh.clone().cloned() {
+            if std::mem::take(&mut self.has_stale_entries) {
+                tick.entries.drain(..tick.entries.iter().rposition(is_reset).unwrap_or(0));
+            }
+            self.now.advance(&tick);
+            self.news.ticks.push_back(tick);
+        }
         let excess = self.news.ticks.len().saturating_sub(MOST_TICKS);
         self.news.ticks.drain(..excess).for_each(|dropped| self.news.start.advance(&dropped));
         fresh.len()
@@ -247,4 +270,8 @@ impl Watch {
         }
         Ok(())
     }
+}
+
+fn is_reset(entry: &Entry) -> bool {
+    matches!(entry, Entry::Reset { .. })
 }

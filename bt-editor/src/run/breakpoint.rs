@@ -1,8 +1,10 @@
 //! What stops a run.
 
+use bt_core::json::Json;
 use bt_core::names::{normalize, quote};
-use bt_core::trace::{Entry, NodeId};
+use bt_core::trace::{Entry, Moment, NodeId, Recorder, TraceTick};
 use bt_core::{Agent, Document, NodeSpec, Status, Tree};
+use bt_nodes::halts;
 use serde::{Deserialize, Serialize};
 
 use super::{Program, all_variables};
@@ -37,10 +39,21 @@ pub(crate) struct Breakpoint {
     pub trigger: Trigger,
     /// A tree of one Check, since only the compiler reads expressions.
     condition: Option<Tree>,
+    /// The private variables that it names, by scope and name. An inner scope's come last.
+    private: Vec<(String, String)>,
     pub is_for_any_agent: bool,
 }
 
 impl Trigger {
+    /// Returns the failure of the observer that caused `entries[at]`, if that is a halt because it no
+    /// longer holds. An observer is asked outside the trace, so no other entry tells of it.
+    fn of_observer(entries: &[Entry], at: usize, agent: &Agent) -> Option<Trigger> {
+        let Entry::Halt { by: Some(by), .. } = entries[at] else { return None };
+        let trace = agent.tracer().map(Recorder::recorded)?;
+        let why = halts::explain(trace, entries, at, &Moment::default(), |_| String::new())?;
+        (why.holds == Some(false)).then_some(Trigger::Failure(by))
+    }
+
     pub fn of(entry: &Entry) -> Option<Trigger> {
         Some(match entry {
             Entry::Start { node, .. } => Trigger::Start(*node),
@@ -67,6 +80,16 @@ impl Trigger {
 }
 
 impl<Node> Trigger<Node> {
+    fn node(&self) -> Option<&Node> {
+        use Trigger::{Abort, Change, Failure, Start, Success, Transition};
+        match self {
+            Start(node) | Success(node) | Failure(node) | Abort(node) | Transition(node) => {
+                Some(node)
+            }
+            Change(_) => None,
+        }
+    }
+
     fn map<Other>(&self, convert: impl Fn(&Node) -> Option<Other>) -> Option<Trigger<Other>> {
         Some(match self {
             Trigger::Start(node) => Trigger::Start(convert(node)?),
@@ -83,7 +106,10 @@ impl Breakpoint {
     /// Leaves out those of unknown nodes. A condition with an error holds, so that nothing is missed.
     pub fn compile_all(wanted: &[Wanted], program: &Program) -> Vec<Breakpoint> {
         let compile = |one: &Wanted| {
+            let names = names_in(&one.condition);
+            let private = one.on.node().map(|node| program.private_at(*node)).unwrap_or_default();
             Some(Breakpoint {
+                private: private.into_iter().filter(|(_, name)| names.contains(name)).collect(),
                 trigger: one.on.map(|node| program.id_of(*node))?,
                 condition: compile_condition(&one.condition).ok().flatten(),
                 is_for_any_agent: one.is_for_any_agent,
@@ -99,21 +125,56 @@ impl Breakpoint {
             for (name, value) in all_variables(agent) {
                 _ = judge.set(&*name, value);
             }
+            let recorder = agent.tracer::<Recorder>().filter(|_| !self.private.is_empty());
+            let now = recorder.map(Recorder::now).unwrap_or_default();
+            for (scope, name) in &self.private {
+                match now.private.get(scope).and_then(|own| own.get(name)) {
+                    Some(value) => _ = judge.set(name, Json::from(value.clone()).to_value()),
+                    None => judge.unset(name),
+                }
+            }
             judge.tick(0.0, &mut ()) == Status::Success
         })
     }
 
-    /// Returns the first of these entries that stops the agent.
+    /// Returns [`Breakpoint::holds_for`] for an agent that may have no recorder, which alone reads
+    /// private variables.
+    pub fn holds_for_unwatched(&self, agent: &mut Agent) -> bool {
+        if self.private.is_empty() || agent.has_tracer() {
+            return self.holds_for(agent);
+        }
+        agent.set_tracer(Recorder::new(1));
+        let holds = self.holds_for(agent);
+        agent.take_tracer();
+        holds
+    }
+
+    /// Returns the first thing in these ticks that stops the agent.
     pub fn first_hit<'e>(
         all: &[Breakpoint],
-        entries: impl IntoIterator<Item = &'e Entry>,
+        ticks: impl IntoIterator<Item = &'e TraceTick>,
         agent: &Agent,
     ) -> Option<Trigger> {
         let stops = |trigger: &Trigger| {
             all.iter().any(|one| one.trigger == *trigger && one.holds_for(agent))
         };
-        entries.into_iter().filter(|_| !all.is_empty()).filter_map(Trigger::of).find(stops)
+        let triggers = |TraceTick { entries, .. }: &'e TraceTick| {
+            (0..entries.len()).flat_map(move |at| {
+                [Trigger::of(&entries[at]), Trigger::of_observer(entries, at, agent)]
+            })
+        };
+        ticks.into_iter().filter(|_| !all.is_empty()).flat_map(triggers).flatten().find(stops)
     }
+}
+
+/// Returns the variables that a condition names.
+pub(crate) fn names_in(condition: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    bt_core::rename_in_expression(condition, |name| {
+        names.push(normalize(name).into());
+        None
+    });
+    names
 }
 
 /// Returns `None` for an empty condition.

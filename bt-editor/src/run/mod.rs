@@ -11,7 +11,7 @@ mod simulation;
 
 use std::collections::BTreeMap;
 
-pub(crate) use breakpoint::{Breakpoint, Trigger, Wanted, compile_condition};
+pub(crate) use breakpoint::{Breakpoint, Trigger, Wanted, compile_condition, names_in};
 use bt_core::Library;
 use bt_core::trace::{Moment, Trace, TraceTree};
 pub(crate) use frame::Frame;
@@ -30,7 +30,7 @@ pub(crate) struct Reel {
     pub program: Program,
     pub moment: Moment,
     /// The trees of `program`, without any tick.
-    trace: Trace,
+    pub trace: Trace,
 }
 
 impl Reel {

@@ -1,6 +1,6 @@
 //! The trees of a run for the page: the documents that they came from, and each node's place in one.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use bt_core::diagnostic::Source;
@@ -11,7 +11,7 @@ use bt_core::trace::{NodeId, TraceNode, TraceTree};
 use bt_core::{Document, Library, NodeSpec};
 use serde::Serialize;
 
-use super::private_key;
+use super::{private_key, split_private};
 use crate::folder::Folder;
 use crate::nodes::preorder;
 use crate::refusal::{Answer, Refusal};
@@ -54,6 +54,9 @@ pub(crate) struct Node {
     /// The keys of the private variables that it names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     private: Vec<String>,
+    /// The other variables that it names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    shared: Vec<String>,
     #[serde(skip)]
     pub type_name: String,
     #[serde(skip)]
@@ -71,6 +74,19 @@ impl Program {
     pub fn id_of(&self, number: usize) -> Option<NodeId> {
         let (tree, range) = self.trees.iter().find(|(_, range)| range.contains(&number))?;
         Some(NodeId(*tree, (number - range.start) as u32))
+    }
+
+    /// Returns the private variables that nodes name in the subtrees around a node, by scope and name.
+    /// An inner scope's come last. `readableAt` in `page/run/variables.js` agrees with it.
+    pub fn private_at(&self, node: usize) -> Vec<(String, String)> {
+        let parent = |node: &usize| self.nodes.get(*node)?.parent;
+        let above = std::iter::successors(parent(&node), parent);
+        let scopes: Vec<_> = above.filter_map(|node| self.nodes[node].scope.as_deref()).collect();
+        let keys = self.nodes.iter().flat_map(|node| &node.private);
+        let named: BTreeSet<_> = keys.filter_map(|key| split_private(key)).collect();
+        let within = |scope| named.iter().filter(move |(own, _)| *own == scope);
+        let found = scopes.into_iter().rev().flat_map(within);
+        found.map(|(scope, name)| (scope.to_string(), name.to_string())).collect()
     }
 
     /// False if it has the tree already.
@@ -110,6 +126,7 @@ impl Program {
             let json = index.and_then(|index| written[&document].get(index).copied());
             let parent = node.parent.map(|parent| base + parent as usize);
             let private = node.variables.iter().filter(|(scope, _)| !scope.is_empty());
+            let shared = node.variables.iter().filter(|(scope, _)| scope.is_empty());
             let is_leaf = matches!(node.kind, NodeKind::Action | NodeKind::Condition)
                 && flow != Some(Flow::SubTree);
             let config = json.and_then(|json| json.get("config"));
@@ -123,6 +140,7 @@ impl Program {
                 can_be_forced: is_leaf && tree.nodes[0].depth == 0,
                 scope: node.scope.clone(),
                 private: private.map(|(scope, name)| private_key(scope, name)).collect(),
+                shared: shared.map(|(_, name)| name.clone()).collect(),
                 subtree: config.filter(|_| flow == Some(Flow::SubTree)).cloned(),
                 acts: node.kind == NodeKind::Action && flow != Some(Flow::SubTree),
                 type_name: node.type_name.clone(),

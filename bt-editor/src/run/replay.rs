@@ -10,6 +10,8 @@ use crate::refusal::{Answer, Refusal};
 #[derive(Default)]
 pub(crate) struct Replay {
     pub reel: Reel,
+    /// Whether the last part ended in the middle of a line.
+    pub is_cut_off: bool,
     /// The file's first line, which each later part is read under.
     header: String,
     lines: usize,
@@ -34,6 +36,7 @@ impl Replay {
                 text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().into();
         }
         self.lines += text.bytes().filter(|byte| *byte == b'\n').count();
+        self.is_cut_off = trace.is_cut_off;
         self.reel.learn(&trace.trees, library, folder)?;
         if trace.start != Moment::default() {
             self.reel.moment = trace.start;

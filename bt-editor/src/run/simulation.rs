@@ -120,7 +120,7 @@ impl Simulation {
             let mut frame = self.reel.advance(tick, &sample);
             report.events.iter().for_each(|event| frame.note_emitted(event));
             progress.frames.push(frame);
-            let hit = Breakpoint::first_hit(&breakpoints, &tick.entries, agent);
+            let hit = Breakpoint::first_hit(&breakpoints, [tick], agent);
             progress.stopped_at = hit.and_then(|hit| hit.numbered(&self.reel.program));
         }
         Ok(progress)

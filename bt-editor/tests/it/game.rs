@@ -4,7 +4,7 @@ use std::time::Duration;
 use bt_core::diagnostic::Source;
 use bt_core::document::TreeFile;
 use bt_core::prelude::*;
-use bt_core::trace::{Recorder, TraceEvent};
+use bt_core::trace::{Entry, Recorder, Trace, TraceEvent};
 use serde_json::{Value, json};
 
 use crate::client::Client;
@@ -69,6 +69,17 @@ impl Game {
         let request = json!({ "watch": known["watch"], "next": known["next"], "nodes": 0, "filter": "", "breakpoints": self.breakpoints });
         self.news = self.client.call("game/poll", request);
         &self.news
+    }
+
+    /// Returns the file that a page which has just come would save.
+    fn trace(&self) -> Trace {
+        let news = self.client.call("game/poll", json!({}));
+        let (head, frames) =
+            (news["traceHead"].as_array().unwrap(), news["frames"].as_array().unwrap());
+        let ticks = frames.iter().map(|frame| &frame["lines"][1]);
+        let lines = head.iter().chain([&frames[0]["lines"][0]]).chain(ticks);
+        let file: String = lines.filter_map(Value::as_str).collect();
+        Trace::read("live", file.as_bytes()).unwrap()
     }
 
     fn order(&mut self, order: Value) {
@@ -247,6 +258,13 @@ fn a_breakpoint_for_any_agent_turns_to_the_one_that_meets_its_condition() {
         (game.news["label"].clone(), game.sums()),
         (json!(format!("Agent {last}")), vec![6, 6, 103])
     );
+    let trace = game.trace();
+    let ticks = game.crowd.iter().last().unwrap().snapshot().ticks();
+    let sums = [0, 1].map(|ticks| trace.moment_after(ticks).variables["sum"].clone());
+    assert_eq!(
+        (trace.ticks.len(), trace.ticks[0].tick, sums),
+        (1, ticks, [json!(102), json!(103)])
+    );
 
     game.client.call("game/leave", json!({}));
     game.frames(2);
@@ -295,13 +313,27 @@ fn a_live_run_is_saved_as_a_trace() {
     let mut game = Game::new();
     game.watch(0);
     game.go();
-    for _ in 0..3 {
-        game.frames(2);
-        game.poll();
-    }
-    let file = game.client.call("game/trace", json!({}));
-    let trace = bt_core::trace::Trace::read("live", file.as_str().unwrap().as_bytes()).unwrap();
+    game.frames(6);
+    let trace = game.trace();
     assert_eq!((trace.ticks.len(), &trace.moment_after(4).variables["sum"]), (7, &json!(3)));
+    assert_eq!(trace.ticks.iter().map(|tick| tick.tick).collect::<Vec<_>>(), [3, 4, 5, 6, 7, 8, 9]);
+}
+
+#[test]
+fn a_trace_after_a_reload_names_no_node_of_the_old_tree() {
+    let mut game = Game::new();
+    game.watch(0);
+    game.client
+        .edit("outer.bt.json", |tree| tree["root"]["children"][1]["type"] = json!("Succeed"));
+    game.frames(3);
+    let trace = game.trace();
+    let entries: Vec<_> = trace.ticks.iter().flat_map(|tick| &tick.entries).collect();
+    assert!(entries.iter().any(|entry| matches!(entry, Entry::Reset { .. })));
+    for entry in entries {
+        if let Entry::Halt { node, .. } = entry {
+            assert!(trace.node(*node).is_some(), "{entry:?}");
+        }
+    }
 }
 
 #[test]

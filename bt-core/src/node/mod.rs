@@ -90,7 +90,7 @@ pub type NodeResult<T = Status> = Result<T, NodeError>;
 /// What a node remembers for one agent. `#[node_data]` on a struct or an enum gives it all this.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a node's state",
-    note = "put `#[node_data]` on it"
+    note = "put `#[node_data]` on your own type, and wrap what cannot be saved in `Transient`"
 )]
 pub trait NodeState:
     Default + Clone + Send + Sync + Serialize + DeserializeOwned + 'static

@@ -294,7 +294,8 @@ impl Context<'_> {
 
 /// Time, chance and the node itself.
 impl<'a> Context<'a> {
-    /// Returns the seconds that this tick covers.
+    /// Returns the seconds that this tick covers. Time for which the agent [slept](Context::sleep) is in no
+    /// tick's `dt`, so a node that sleeps measures time by [`Context::time`].
     #[inline]
     pub fn dt(&self) -> f64 {
         self.step.dt

@@ -187,3 +187,12 @@ fn clearing_a_world_halts_its_agents_and_leaves_no_reference_to_the_next_level()
     director.tick(0.1, &mut WorldHost::new(&mut world, &mut game));
     assert_eq!(director.get("target"), Some(Value::NULL));
 }
+
+#[test]
+fn a_manager_without_agents_enters_another_world() {
+    let (mut manager, mut game) = (Manager::new(), bt_core::Capture::new(()));
+    for mut world in [hecs::World::new(), hecs::World::new()] {
+        manager.tick(1.0, &mut bt_core::hecs_0_11::WorldHost::new(&mut world, &mut game));
+    }
+    assert_eq!((manager.time(), game.faults.len()), (2.0, 0));
+}

@@ -190,6 +190,11 @@ fn a_file_is_replaced_whole_and_a_failed_write_leaves_nothing_behind() {
     std::fs::hard_link(&path, &link).unwrap();
     saved.write_file(&path).unwrap();
     assert_eq!(Snapshot::read_file(&path).unwrap(), saved);
+    let marked = format!("\u{feff}{}\r\n", saved.to_json());
+    assert_eq!(Snapshot::from_json(&marked).unwrap(), saved);
+    let utf16: Vec<_> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(&path, utf16).unwrap();
+    assert_eq!(Snapshot::read_file(&path).unwrap(), saved);
     assert_eq!(std::fs::read_to_string(&link).unwrap(), "the old save", "it was written in place");
 
     let error = saved.write_file(folder.path().join("missing/save.json")).unwrap_err().to_string();

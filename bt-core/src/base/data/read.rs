@@ -91,6 +91,9 @@ impl<'t> Deserializer<'t> for &mut Reader<'t> {
         if name == "BtCoreEntity" && matches!(self.tokens.first(), Some(Token::Entity(_))) {
             return self.deserialize_any(visitor);
         }
+        if name == "BtCoreEntity" && self.is_at(&Token::Null) {
+            return Err(DataError::custom("an entity in it is gone, and is not in an `Option`"));
+        }
         self.deeper(|reader| visitor.visit_newtype_struct(reader))
     }
 

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
+use crate::base::diagnostic::decode;
 use crate::base::names::printable;
 
 /// Why a snapshot could not be read or written.
@@ -45,7 +46,7 @@ macro_rules! stored_as_snapshot {
 
             /// Reads JSON. A truncated, foreign, damaged or newer snapshot is an error.
             pub fn from_json(json: &str) -> Result<Self, $crate::SnapshotError> {
-                $crate::persist::snapshot::file::parse(json.as_bytes())
+                $crate::persist::snapshot::file::parse(json)
             }
 
             /// Writes it as JSON. The file is replaced at once, so a crash leaves the old or the new one.
@@ -68,15 +69,16 @@ macro_rules! stored_as_snapshot {
 
 pub(crate) use stored_as_snapshot;
 
-pub(crate) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, SnapshotError> {
+pub(crate) fn parse<T: DeserializeOwned>(json: &str) -> Result<T, SnapshotError> {
     #[derive(serde::Deserialize)]
     struct Probe {
         format: Option<serde::de::IgnoredAny>,
     }
 
-    serde_json::from_slice(json).map_err(|error| {
+    let json = json.strip_prefix('\u{feff}').unwrap_or(json);
+    serde_json::from_str(json).map_err(|error| {
         let has_format =
-            serde_json::from_slice(json).is_ok_and(|probe: Probe| probe.format.is_some());
+            serde_json::from_str(json).is_ok_and(|probe: Probe| probe.format.is_some());
         SnapshotError(match error.classify() {
             Category::Eof => format!("the snapshot is cut short: {error}"),
             Category::Io | Category::Syntax => format!("the snapshot is not JSON: {error}"),
@@ -95,7 +97,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, SnapshotError>
         _ => fs::read(path),
     };
     let json = json.map_err(|error| in_file(format!("cannot read the snapshot: {error}")))?;
-    parse(&json).map_err(|error| in_file(error.0))
+    parse(&decode(&json).0).map_err(|error| in_file(error.0))
 }
 
 pub(crate) fn write(path: &Path, json: &str) -> Result<(), SnapshotError> {

@@ -38,6 +38,10 @@ impl Manager {
     /// Begins a frame. False, with a fault, if the host is another world than the manager's.
     pub(super) fn enter_world(&mut self, host: &mut dyn Host) -> bool {
         let Entities { world, globals } = &mut self.entities;
+        // Without agents, nothing ties it to a world.
+        if self.len == 0 && *world != host.world_id() {
+            (*world, *globals) = Default::default();
+        }
         if host.world_id().is_some_and(|given| *world.get_or_insert(given) != given) {
             let message = "the frame was skipped: the manager belongs to another world";
             host.fault(Fault::new(message.into(), None, Entity::default()));

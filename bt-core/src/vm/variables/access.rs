@@ -186,12 +186,16 @@ fn clamp(value: Value, binding: &Binding) -> Value {
     }
 }
 
+const NULL_HINT: &str = "; only an `Option` reads a null, such as that of a despawned entity";
+
 #[cold]
 fn wrong_type<T: FromValue>(what: &str, found: &Value) -> NodeError {
     if found.value_type() == T::TYPE {
         let rust_type = std::any::type_name::<T>();
+        let has_null = found.as_list().is_some_and(|items| items.iter().any(Value::is_null));
+        let hint = if has_null { NULL_HINT } else { "" };
         return NodeError::new(format_args!(
-            "{what} is {}, which is no `{rust_type}`",
+            "{what} is {}, which is no `{rust_type}`{hint}",
             found.describe()
         ));
     }

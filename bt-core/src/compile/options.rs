@@ -2,13 +2,13 @@
 
 use super::Compiler;
 use super::config::Checker;
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Severity, Span};
 use crate::base::json::Reader;
 use crate::format::document::check_option;
 use crate::node::{BindingSource, SettingKind};
 use crate::vm::expr::{Infix, Operation, Term};
 use crate::vm::variables::{VarRef, VariableTable};
-use crate::{Setting, Value};
+use crate::{Setting, Text, Value};
 
 /// The texts that meet a variable which declares no options. A field further on may yet give it an enum's.
 #[derive(Default)]
@@ -62,20 +62,33 @@ impl Compiler<'_> {
     pub(super) fn check_options_of_fields(&mut self) {
         let check = |table: &VariableTable, slot: u32, text: &Value| {
             let info = &table[slot];
-            check_option(&info.name, info.options_for(text), text).err()
+            let error = check_option(&info.name, info.options_for(text), text).err()?;
+            Some(if info.options.is_empty() {
+                error.with_severity(Severity::Warning)
+            } else {
+                error
+            })
         };
+        let mut others = Vec::new();
         for (node, slot, text, span) in std::mem::take(&mut self.notes.undecided.texts) {
-            if let Some(error) = check(&self.table, slot, &text) {
-                self.report(node, span, error);
+            if let Some(warning) = check(&self.table, slot, &text) {
+                self.report(node, span, warning);
+                others.push((slot, text));
             }
         }
         for (slot, (_, place)) in &self.notes.defaults {
             let info = &self.table[*slot];
-            let initial = info.initial.as_ref().filter(|_| info.options.is_empty());
-            if !self.table.scope(info.scope).args.contains(&info.name)
-                && let Some(error) = initial.and_then(|text| check(&self.table, *slot, text))
+            if let Some(text) = info.initial.as_ref().filter(|_| info.options.is_empty())
+                && !self.table.scope(info.scope).args.contains(&info.name)
+                && let Some(warning) = check(&self.table, *slot, text)
             {
-                self.problems.push(error.placed(place.clone()));
+                self.problems.push(warning.placed(place.clone()));
+                others.push((*slot, text.clone()));
+            }
+        }
+        for (slot, text) in others {
+            if let Some(info) = self.table.own_info_mut(slot) {
+                info.of_fields.tolerated.extend(text.to::<Text>());
             }
         }
     }

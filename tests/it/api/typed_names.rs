@@ -121,9 +121,12 @@ fn a_key_of_an_enum_gives_its_variable_the_options_wherever_it_stands() {
         ]
     };
     for (alert, first) in uses("comabt") {
-        let problems = tree_with(alert, first).unwrap_err();
-        let errors: Vec<_> = problems.iter().filter(|one| one.code() == "unknown-option").collect();
-        assert!(errors.len() == 1 && errors[0].place().is_some(), "{problems}");
+        // Such a file has always loaded, and so runs as it did.
+        let tree = tree_with(alert, first).unwrap();
+        Agent::new(&tree).set("alert", "comabt").unwrap();
+        let problems = tree.warnings();
+        let found: Vec<_> = problems.iter().filter(|one| one.code() == "unknown-option").collect();
+        assert!(found.len() == 1 && found[0].place().is_some(), "{problems}");
         assert!(problems.to_string().contains("did you mean `combat`?"), "{problems}");
     }
     // What the enum reads is no mistake.

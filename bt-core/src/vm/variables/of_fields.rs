@@ -1,5 +1,7 @@
 //! What the `Key`s and `Out`s that name a variable say of it.
 
+use std::collections::BTreeSet;
+
 use crate::base::names::fold;
 use crate::{Text, Value, ValueType};
 
@@ -9,6 +11,8 @@ pub(crate) struct OfFields {
     pub value_type: Option<ValueType>,
     /// The names and aliases of their enums' options. Declared options count in place of these.
     pub options: Vec<Text>,
+    /// Other texts that the tree itself has for it. They get a warning, since such trees have always run.
+    pub tolerated: BTreeSet<Text>,
 }
 
 impl OfFields {
@@ -41,6 +45,10 @@ impl OfFields {
     /// Returns the options to refuse a value by, or none if it is admitted.
     #[inline]
     pub fn refusing(&self, value: &Value) -> &[Text] {
-        if value.as_str().is_none_or(|text| self.admits(text)) { &[] } else { &self.options }
+        if value.as_str().is_none_or(|text| self.admits(text) || self.tolerated.contains(text)) {
+            &[]
+        } else {
+            &self.options
+        }
     }
 }

@@ -70,6 +70,8 @@ pub fn cases(size: Size) -> Vec<Case> {
         expected: guard::checksum,
     };
     let shuffled = |workload, build| Case { workload, build, is_shuffled: true, ..guard };
+    // An agent allocates once, as it enters a world.
+    let in_hecs = |workload, build| Case { warm_up: 1, frames: 299, ..shuffled(workload, build) };
     let shape =
         |workload, build| Case { workload, build, warm_up: 2, expected: Case::ticks, ..guard };
     let once = |workload, agents, build| Case {
@@ -86,7 +88,7 @@ pub fn cases(size: Size) -> Vec<Case> {
         shuffled("expressions", guard::expressions),
         shuffled("components", guard::components),
         shuffled("parameters", guard::parameters),
-        shuffled("hecs", guard::hecs),
+        in_hecs("hecs", guard::hecs),
         Case {
             workload: "town",
             build: town::in_manager,
@@ -96,7 +98,7 @@ pub fn cases(size: Size) -> Vec<Case> {
         },
         shuffled("equipped", guard::equipped),
         Case { expected: Case::agent_count, ..shape("asleep-entity", sleepers::in_manager) },
-        Case { subject: "bt-hecs", ..shuffled("components", guard::hecs_scheduled) },
+        Case { subject: "bt-hecs", ..in_hecs("components", guard::hecs_scheduled) },
         Case {
             subject: "bt-hecs",
             expected: Case::agent_count,

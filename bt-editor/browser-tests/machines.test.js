@@ -91,6 +91,7 @@ editorTest("a Switch's cases go with their children", { files: { "a.bt.json": mo
   await editor.keys("Control+d");
   assert.deepEqual(await cases(), ["angry", null, "calm"]);
   await editor.keys("Delete");
+  assert.deepEqual(await cases(), ["angry", "calm"]);
   await editor.select("Attack");
   await editor.keys("Delete");
   assert.deepEqual(await cases(), ["calm"]);

@@ -1,4 +1,4 @@
-//! Opens the snapshots of version 1, and records how each goes on.
+//! Opens the snapshots of each version, and records how each goes on.
 
 use bt_core::document::Declaration;
 use bt_core::prelude::*;
@@ -18,6 +18,8 @@ macro_rules! in_both_formats {
         [
             <$type>::from_json(text(stored!($name, ".v1.json"))).unwrap(),
             postcard::from_bytes(stored!($name, ".v1.postcard")).unwrap(),
+            <$type>::from_json(text(stored!($name, ".v2.json"))).unwrap(),
+            postcard::from_bytes(stored!($name, ".v2.postcard")).unwrap(),
         ]
     };
 }

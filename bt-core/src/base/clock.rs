@@ -54,9 +54,7 @@ impl Clock {
 
     #[inline]
     pub fn plus(self, other: Clock) -> Clock {
-        let (fraction, carry) = self.fraction.overflowing_add(other.fraction);
-        let (seconds, overflows) = self.seconds.carrying_add(other.seconds, carry);
-        if overflows { Clock::last() } else { Clock { seconds, fraction } }
+        self.to_bits().checked_add(other.to_bits()).map_or_else(Clock::last, Clock::from_bits)
     }
 
     /// A call, so that the overflow is a branch and takes no selects.

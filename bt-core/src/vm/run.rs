@@ -56,7 +56,13 @@ pub(super) fn run_loop<'a>(ctx: &mut Context<'a>, mut op: &'a Op) -> Status {
                 if let Instruction::Exit(success) = op.instruction {
                     return success.into();
                 }
-                execute_condition_first(ctx, op)
+                // A game's conditions come in rows, and need none of the tests around this.
+                if let Instruction::Check(_) = op.instruction {
+                    op = check_each(ctx, op);
+                    continue;
+                }
+                ctx.current = op.start;
+                execute_other(ctx, op)
             }
         };
         let Some(next) = op.next.get(outcome as usize) else {
@@ -114,13 +120,17 @@ pub(super) fn execute(ctx: &mut Context, op: &Op) -> Outcome {
     }
 }
 
+/// Asks conditions from `op` on. Returns the first op that is none.
 #[inline(always)]
-fn execute_condition_first(ctx: &mut Context, op: &Op) -> Outcome {
-    ctx.current = op.start;
-    match &op.instruction {
-        Instruction::Check(condition) => condition.test(ctx),
-        _ => execute_other(ctx, op),
+fn check_each<'a>(ctx: &mut Context<'a>, mut op: &'a Op) -> &'a Op {
+    let view = ctx.view;
+    while let Instruction::Check(condition) = &op.instruction {
+        ctx.current = op.start;
+        // A condition never runs on.
+        let outcome = condition.test(ctx).min(Outcome::Fault);
+        op = view.follow(op.next[outcome as usize]);
     }
+    op
 }
 
 /// Carries out any instruction. Each arm is a jump, so that this saves no registers.

@@ -8,7 +8,7 @@ use super::{AnyState, halt, run};
 use crate::{ChildMoves, Condition, Context, Ending, NodeExecutor, NodeResult, Status};
 
 /// What came of a call. The first three index [`Op::next`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Outcome {
     Success,
     Failure,

@@ -67,25 +67,19 @@ pub(crate) fn tick_each<'a, const RESTS: bool>(
     (ctx.ids, ctx.index, ctx.changed) =
         (ids.unwrap_or_default(), index, std::mem::take(&mut ctx.agent.dirty));
     loop {
-        // Each way out is a jump of its own, so that no flag is kept in a register.
-        'tick: {
-            if is_usual {
-                // The closure gives each caller a `catch_unwind` of its own. One with several is not inlined.
-                let status = run::catching(
-                    &mut ctx,
-                    #[inline(always)]
-                    |ctx| run::root(ctx),
-                );
-                if ctx.agent.flags.has(Flags::UNSETTLED) {
-                    if !conclude_unsettled(&mut ctx, status) || !RESTS {
-                        break 'tick;
-                    }
-                } else if !conclude::<RESTS>(&mut ctx, status) || !RESTS {
-                    break 'tick;
-                }
-            } else if !run_unusual(&mut ctx) || !RESTS {
-                break 'tick;
-            }
+        let rests = if is_usual {
+            // The closure gives each caller a `catch_unwind` of its own. One with several is not inlined.
+            let status = run::catching(
+                &mut ctx,
+                #[inline(always)]
+                |ctx| run::root(ctx),
+            );
+            let rests = conclude::<RESTS>(&mut ctx, status);
+            if ctx.agent.flags.has(Flags::UNSETTLED) { settle(ctx.agent, rests) } else { rests }
+        } else {
+            run_unusual(&mut ctx)
+        };
+        if RESTS && rests {
             let is_active = ctx.agent.phase == Phase::Active;
             return Some(if is_active { Rest::Asleep(ctx.sleep) } else { Rest::Stopped });
         }
@@ -228,12 +222,6 @@ fn run_unusual(ctx: &mut Context) -> bool {
     // Clearing the inbox counts as a change, so the agent must not sleep.
     agent.dirty |= if saw_events { !0 } else { 0 };
     settle(agent, rests && (!saw_events || agent.phase == Phase::Stopped))
-}
-
-#[inline(never)]
-fn conclude_unsettled(ctx: &mut Context, status: Option<Status>) -> bool {
-    let rests = conclude::<true>(ctx, status);
-    settle(ctx.agent, rests)
 }
 
 /// Returns whether an agent that `rests` still does, given the events that it has raised.

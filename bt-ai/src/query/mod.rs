@@ -11,7 +11,6 @@ mod run;
 mod schema;
 mod svg;
 
-use std::fmt;
 use std::sync::Arc;
 
 use bt_core::names::quote;
@@ -178,46 +177,33 @@ impl QueryRun {
 }
 
 /// Why a query could not run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum QueryError {
     /// This variable is unset, or its entity is dead or gone; or the querier is. That is everyday
     /// life in a game, where the other errors are mistakes.
+    #[error("{} is unset, dead or gone", quote(.name))]
     #[non_exhaustive]
     Absent {
         /// The variable, or `querier`.
         name: Text,
     },
     /// This variable stands for a number and holds none.
+    #[error("{} must hold a number", quote(.name))]
     #[non_exhaustive]
     NotANumber {
         /// The variable.
         name: Text,
     },
     /// This variable is a context and holds no entity, vector or list of those.
+    #[error("{} must hold an entity, a vector or a list of those", quote(.name))]
     #[non_exhaustive]
     NotAPlace {
         /// The variable.
         name: Text,
     },
     /// The generator would make more than 10,000 points.
+    #[error("it would make more than the limit of {} points", model::MAX_ITEMS)]
     #[non_exhaustive]
     TooManyItems,
 }
-
-impl fmt::Display for QueryError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Absent { name } => write!(f, "{} is unset, dead or gone", quote(name)),
-            Self::NotANumber { name } => write!(f, "{} must hold a number", quote(name)),
-            Self::NotAPlace { name } => {
-                write!(f, "{} must hold an entity, a vector or a list of those", quote(name))
-            }
-            Self::TooManyItems => {
-                write!(f, "it would make more than the limit of {} points", model::MAX_ITEMS)
-            }
-        }
-    }
-}
-
-impl std::error::Error for QueryError {}

@@ -130,7 +130,8 @@ pub(crate) fn holds_transient(value: &impl Serialize) -> bool {
 }
 
 /// Why a value could not be written as data, or read from it.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{}", crate::base::names::printable(.0, 200))]
 pub(crate) struct DataError(String);
 
 impl DataError {
@@ -139,14 +140,6 @@ impl DataError {
         DataError(format!("it is nested more than {MAX_LEVELS} levels deep"))
     }
 }
-
-impl fmt::Display for DataError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&crate::base::names::printable(&self.0, 200))
-    }
-}
-
-impl std::error::Error for DataError {}
 
 impl serde::ser::Error for DataError {
     fn custom<T: fmt::Display>(message: T) -> Self {

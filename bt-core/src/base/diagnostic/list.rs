@@ -4,7 +4,8 @@ use std::fmt;
 use super::{Diagnostic, Severity, Span};
 
 /// The problems found in one pass. It keeps a few hundred, each once, and counts the rest.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, thiserror::Error)]
+#[error("{}", self.render(false))]
 pub struct Diagnostics {
     kept: Vec<Diagnostic>,
     errors: Count,
@@ -141,17 +142,9 @@ impl<'a> IntoIterator for &'a Diagnostics {
     }
 }
 
-impl fmt::Display for Diagnostics {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.render(false))
-    }
-}
-
 /// The same as `Display`, since `unwrap` and `?` in `main` show this form to a person.
 impl fmt::Debug for Diagnostics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\n{self}")
     }
 }
-
-impl std::error::Error for Diagnostics {}

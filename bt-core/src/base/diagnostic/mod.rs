@@ -25,7 +25,8 @@ pub enum Severity {
 ///
 /// `Display` shows it with its source line. As serde data it has `severity`, `code`, `message`,
 /// `file`, `line`, `column`, `help`, `node` and `includedFrom`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", self.render(false))]
 pub struct Diagnostic(Box<Details>);
 
 #[derive(Clone, Debug)]
@@ -150,8 +151,6 @@ impl Diagnostic {
         &self.0.included_from
     }
 }
-
-impl std::error::Error for Diagnostic {}
 
 impl serde::Serialize for Diagnostic {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

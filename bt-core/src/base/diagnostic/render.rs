@@ -1,6 +1,5 @@
 //! A diagnostic as a person reads it.
 
-use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -76,10 +75,4 @@ fn excerpt(place: &Place) -> (usize, String, Range<usize>) {
     shown += &show(end..to);
     shown += if to < line.end { "…" } else { "" };
     (number, shown, spot)
-}
-
-impl fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.render(false))
-    }
 }

@@ -3,7 +3,7 @@
 //!
 //! Each system takes plain data and works alone, on any engine. The nodes reach them through the
 //! [`Host`](bt_core::Host): the [`Scene`] as a resource, and [`Tags`], [`Abilities`] and [`Motion`]
-//! as components. z is up [unless the game says otherwise](Scene::set_up), and angles are in degrees.
+//! as components. z is up [unless the game says otherwise](Scene::set_up_axis), and angles are in degrees.
 //!
 //! ```
 //! use bt_ai::{Body, Kit, Motion, Scene, Tags, Team};
@@ -78,7 +78,7 @@ pub use motion::{Claim, Goal, Motion, Warp};
 #[cfg(feature = "navmesh")]
 pub use navigation::{Avoidance, NavMesh};
 pub use navigation::{Navigation, Walker};
-pub use scene::{Body, Gait, Heard, Noise, Place, Scene};
+pub use scene::{Body, Gait, HeardNoise, Noise, Place, Scene};
 pub use sight::{Contact, Sight};
 pub use tags::{Tag, TagRegistry, Tags};
 pub use teams::{Attitude, Attitudes, Team, Teams};

@@ -3,7 +3,7 @@
 use bt_core::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// The axis that points up in a game. See [`Scene::set_up`](crate::Scene::set_up).
+/// The axis that points up in a game. See [`Scene::set_up_axis`](crate::Scene::set_up_axis).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

@@ -169,13 +169,13 @@ impl NodeTest {
         registry.replace(definition);
         let text = format!("{{ \"root\": {{ \"type\": {name}, \"config\":\n{config}\n}} }}");
         match Library::new(registry).load_str(&text) {
-            Ok(tree) => NodeTest::of_tree(&tree),
+            Ok(tree) => NodeTest::from_tree(&tree),
             Err(problems) => panic!("{problems}"),
         }
     }
 
     /// Creates a test of any tree: for a node with children, bindings or declared variables.
-    pub fn of_tree(tree: &Tree) -> NodeTest {
+    pub fn from_tree(tree: &Tree) -> NodeTest {
         let mut host = TestHost::new();
         NodeTest { agent: Agent::new(tree).with_entity(host.spawn()), host }
     }

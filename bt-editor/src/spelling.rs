@@ -81,7 +81,7 @@ fn literal(json: &mut Json, field_type: &FieldType) {
             option(Some(json), &spellings);
             keys(json, &spellings);
             for member in members_mut(json) {
-                if let Some(data) = field_type.data_of_variant(&member.key) {
+                if let Some(data) = field_type.variant_data(&member.key) {
                     literal(&mut member.value, data);
                 }
             }

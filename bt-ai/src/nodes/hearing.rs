@@ -1,7 +1,7 @@
 use bt_core::prelude::*;
 
 use super::{own_body, scene};
-use crate::Heard;
+use crate::HeardNoise;
 use crate::numbers::TIMER_SLACK;
 
 /// Listens, and writes where each new noise was. It does not tell who made the noise.
@@ -19,7 +19,7 @@ pub(super) struct SenseNoise {
 #[node_data]
 #[derive(Default)]
 pub(super) struct Memory {
-    last: Option<Heard>,
+    last: Option<HeardNoise>,
     listened_at: Option<f64>,
     is_written: bool,
 }
@@ -32,12 +32,12 @@ impl Service for SenseNoise {
         let elapsed =
             memory.listened_at.replace(ctx.time()).map_or(ctx.dt(), |then| ctx.time() - then);
         memory.last.iter_mut().for_each(|last| last.age += elapsed);
-        let is_known = |noise: &Heard| {
+        let is_known = |noise: &HeardNoise| {
             memory.last.is_some_and(|last| {
                 last.position == noise.position && last.age <= noise.age + TIMER_SLACK
             })
         };
-        let heard = scene(ctx)?.heard(ctx.entity());
+        let heard = scene(ctx)?.last_noise(ctx.entity());
         if let Some(noise) = heard.filter(|it| it.age <= elapsed + TIMER_SLACK && !is_known(it)) {
             (memory.last, memory.is_written) = (Some(noise), true);
             return ctx.set(self.position, noise.position);

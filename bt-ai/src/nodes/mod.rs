@@ -76,7 +76,7 @@ fn own_body(ctx: &Context) -> NodeResult<Body> {
 fn target(ctx: &Context, key: Key<Value>) -> NodeResult<Option<(Place, Vec3)>> {
     let Some(value) = ctx.get(key)?.filter(|value| !value.is_null()) else { return Ok(None) };
     let scene = scene(ctx)?;
-    let place = place_of(&value, scene.up()).ok_or_else(|| {
+    let place = place_of(&value, scene.up_axis()).ok_or_else(|| {
         let name = quote(ctx.name_of(key));
         NodeError::new(format_args!("the variable {name} must hold an entity or a vector"))
     })?;

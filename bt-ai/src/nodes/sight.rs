@@ -56,7 +56,7 @@ impl Service for SenseTarget {
             ctx.set(visible, contact.is_some_and(|contact| contact.visible))?;
         }
         if let Some((last_position, contact)) = self.last_position.zip(contact) {
-            let up = scene(ctx)?.up();
+            let up = scene(ctx)?.up_axis();
             ctx.set(last_position, up.to_game(contact.position))?;
         }
         Ok(())
@@ -95,7 +95,7 @@ impl SenseTarget {
             last.filter(|last| last.target == target).or_else(told)
         });
         Ok(sight.look(&scene, ctx.entity(), known, elapsed, |from, to| {
-            self.game.is_clear(ctx, scene.up().to_game(from), scene.up().to_game(to))
+            self.game.is_clear(ctx, scene.up_axis().to_game(from), scene.up_axis().to_game(to))
         }))
     }
 }

@@ -67,7 +67,7 @@ impl Query {
     }
 }
 
-/// What a run can ask of the game. All points are in the [game's axes](Scene::set_up).
+/// What a run can ask of the game. All points are in the [game's axes](Scene::set_up_axis).
 pub trait QueryWorld {
     /// Who stands where.
     fn scene(&self) -> &Scene;
@@ -108,7 +108,7 @@ pub struct Item {
 }
 
 impl Item {
-    /// Where it is, in the [game's axes](Scene::set_up).
+    /// Where it is, in the [game's axes](Scene::set_up_axis).
     pub fn position(&self) -> Vec3 {
         self.up.to_game(self.position)
     }

@@ -13,7 +13,7 @@ const SLACK: f64 = 1e-9;
 type Outcome<T> = Result<T, QueryError>;
 
 pub(super) fn run(query: &Query, world: &dyn QueryWorld) -> Outcome<QueryRun> {
-    let runner = Runner { world, up: world.scene().up() };
+    let runner = Runner { world, up: world.scene().up_axis() };
     let querier = runner.places(&Context::Querier)?[0].position;
     let centers = runner.places(&query.generator.around)?;
     let mut items = runner.generate(&query.generator, &centers)?;

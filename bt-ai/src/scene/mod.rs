@@ -13,7 +13,7 @@ use bt_core::{Entity, Vec3};
 use serde::{Deserialize, Serialize};
 
 pub use body::{Body, Gait};
-pub use noise::{Heard, Noise};
+pub use noise::{HeardNoise, Noise};
 
 use crate::navigation::OpenGround;
 use crate::{Attitude, Navigation, Tag, Tags, Teams, Up};
@@ -36,7 +36,7 @@ pub struct Scene {
     /// The latest for each listener and source.
     stimuli: BTreeMap<(Entity, Entity), Stimulus>,
     /// By listener.
-    noises: BTreeMap<Entity, Heard>,
+    noises: BTreeMap<Entity, HeardNoise>,
     /// In the kit's axes, once for each of a point's tags.
     points: Vec<(Tag, Vec3)>,
     up: Up,
@@ -112,17 +112,17 @@ impl Scene {
     /// Variables, queries, noises, placed points and a [`Kit`](crate::Kit)'s callbacks are then in the
     /// game's axes. A [`Body`], a [`Motion`](crate::Motion), a [`Navigation`] and the scene's other
     /// methods keep z up: convert with [`Up::to_kit`] and [`Up::to_game`].
-    pub fn set_up(&mut self, up: Up) {
+    pub fn set_up_axis(&mut self, up: Up) {
         self.up = up;
     }
 
     /// Returns the axis that points up in the game.
-    pub fn up(&self) -> Up {
+    pub fn up_axis(&self) -> Up {
         self.up
     }
 
     /// Replaces the placed points, such as cover spots, that a query's Points generator finds by tag.
-    /// They are in the [game's axes](Scene::set_up).
+    /// They are in the [game's axes](Scene::set_up_axis).
     pub fn set_points<'t>(&mut self, points: impl IntoIterator<Item = (&'t Tags, Vec3)>) {
         self.points.clear();
         for (tags, point) in points.into_iter().filter(|(_, point)| point.is_finite()) {

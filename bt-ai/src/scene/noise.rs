@@ -10,7 +10,7 @@ use crate::{Attitude, Team};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Noise {
-    /// Where it is, in the [game's axes](Scene::set_up).
+    /// Where it is, in the [game's axes](Scene::set_up_axis).
     pub position: Vec3,
     /// How far it carries, through any wall.
     pub radius: f64,
@@ -26,7 +26,7 @@ impl Noise {
 
     /// Sets [`Noise::team`].
     #[must_use]
-    pub fn made_by(self, team: Team) -> Noise {
+    pub fn with_team(self, team: Team) -> Noise {
         Noise { team: Some(team), ..self }
     }
 }
@@ -34,8 +34,8 @@ impl Noise {
 /// The last noise that someone heard.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Heard {
-    /// Where it was, in the [game's axes](Scene::set_up).
+pub struct HeardNoise {
+    /// Where it was, in the [game's axes](Scene::set_up_axis).
     pub position: Vec3,
     /// Seconds since then.
     pub age: f64,
@@ -52,7 +52,7 @@ impl Scene {
         }
         for (listener, body) in self.index.within(center, noise.radius).map(|it| &self.bodies[it]) {
             let is_friend = |team| self.teams.attitude(body.team, team) == Attitude::Friendly;
-            let is_nearer = |other: &Heard| {
+            let is_nearer = |other: &HeardNoise| {
                 other.age == 0.0
                     && body.position.distance(self.up.to_kit(other.position))
                         < body.position.distance(center)
@@ -60,13 +60,13 @@ impl Scene {
             if !noise.team.is_some_and(is_friend)
                 && !self.noises.get(listener).is_some_and(is_nearer)
             {
-                self.noises.insert(*listener, Heard { position: noise.position, age: 0.0 });
+                self.noises.insert(*listener, HeardNoise { position: noise.position, age: 0.0 });
             }
         }
     }
 
     /// Returns the last noise that `listener` heard, for five seconds.
-    pub fn heard(&self, listener: Entity) -> Option<Heard> {
+    pub fn last_noise(&self, listener: Entity) -> Option<HeardNoise> {
         self.noises.get(&listener).copied()
     }
 }

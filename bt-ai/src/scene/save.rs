@@ -3,7 +3,7 @@
 use bt_core::{Entity, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Body, Heard, Scene, Stimulus};
+use super::{Body, HeardNoise, Scene, Stimulus};
 use crate::version::Version;
 use crate::{Attitude, Tag, Team, Teams, Up};
 
@@ -16,7 +16,7 @@ struct Stored {
     bodies: Vec<(Entity, Body)>,
     teams: Vec<((Team, Team), Attitude)>,
     stimuli: Vec<((Entity, Entity), Stimulus)>,
-    noises: Vec<(Entity, Heard)>,
+    noises: Vec<(Entity, HeardNoise)>,
     points: Vec<(Tag, Vec3)>,
 }
 

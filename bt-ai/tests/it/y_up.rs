@@ -10,7 +10,7 @@ use crate::support::*;
 /// The hero is at (4, 0, -3) in the game's axes.
 fn game(kit: &Kit, root: Json) -> Game {
     let mut game = Game::with_kit(kit, root, &[body(0.0, 0.0, 0), body(4.0, 3.0, 1)]);
-    game.world.scene.set_up(Up::Y);
+    game.world.scene.set_up_axis(Up::Y);
     game
 }
 
@@ -28,7 +28,7 @@ fn senses_and_the_line_of_sight_use_the_games_axes() {
     let mut game = game(&kit, root);
     game.frame();
     game.world.scene.make_noise(Noise::new(HERO, 0.5));
-    assert_eq!([0, 1].map(|one| game.world.scene.heard(id(one)).is_some()), [false, true]);
+    assert_eq!([0, 1].map(|one| game.world.scene.last_noise(id(one)).is_some()), [false, true]);
     game.world.scene.make_noise(Noise::new(HERO, 6.0));
     game.frame();
     assert_eq!([game.agent.get("last"), game.agent.get("noise")], [Some(HERO); 2]);

@@ -48,7 +48,7 @@ pub(super) fn fill_scene(
     };
     let bodies: Vec<_> = characters.iter_mut().map(read).collect();
     // In every frame, since a load replaces the scene.
-    scene.set_up(up);
+    scene.set_up_axis(up);
     navigation.into_iter().for_each(|navigation| scene.set_navigation(navigation.0.clone()));
     scene.update(dt, bodies);
     scene.set_points(points.iter().map(|(tags, local, global, has_parent)| {

@@ -78,7 +78,7 @@ impl Plugin for AiKitPlugin {
         let server = app.world().resource::<AssetServer>();
         let awaited = self.queries.iter().map(|path| server.load(path)).collect();
         let mut scene = AiScene::default();
-        scene.set_up(self.up);
+        scene.set_up_axis(self.up);
         app.insert_resource(Queries::new(self.kit.clone(), awaited))
             .insert_resource(Axes(self.up))
             .insert_resource(scene)

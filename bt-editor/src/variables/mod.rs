@@ -133,7 +133,7 @@ fn in_literal(json: &mut Json, field_type: &FieldType, visit: Visit) {
             .for_each(|(json, item)| in_literal(json, item, visit)),
         FieldType::Variants { .. } => {
             for member in members_mut(json) {
-                if let Some(data) = field_type.data_of_variant(&member.key) {
+                if let Some(data) = field_type.variant_data(&member.key) {
                     in_literal(&mut member.value, data, visit);
                 }
             }

@@ -213,7 +213,7 @@ impl Unit {
             }
             (FieldType::Variants { .. }, JsonKind::Object(members)) => {
                 for member in members {
-                    if let Some(data) = field_type.data_of_variant(&member.key) {
+                    if let Some(data) = field_type.variant_data(&member.key) {
                         self.add_literal(&member.value, data);
                     }
                 }

@@ -13,7 +13,7 @@ use combat::{
 use serde_json::json;
 
 fn test_of(root: NodeSpec) -> NodeTest {
-    NodeTest::of_tree(&bt_nodes::library().load(Document::new(root)).unwrap())
+    NodeTest::from_tree(&bt_nodes::library().load(Document::new(root)).unwrap())
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn each_use_is_a_node_with_its_own_name() {
     for (name, status) in [("IsDazed", Status::Success), ("OnFire", Status::Failure)] {
         let document = json!({ "root": { "type": name } });
         let tree = load(&mut library(plugin![IsStunned, IsBurning]), document).unwrap();
-        assert_eq!(NodeTest::of_tree(&tree).with_component(Stunned).tick(1.0).unwrap(), status);
+        assert_eq!(NodeTest::from_tree(&tree).with_component(Stunned).tick(1.0).unwrap(), status);
     }
 }
 

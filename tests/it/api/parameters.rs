@@ -146,7 +146,8 @@ fn while_healthy(ctx: &mut Context, #[component] health: &Health) -> Status {
 fn a_child_writes_what_its_parent_reads() {
     let root = parent("WhileHealthy", [leaf("Suffer", json!({}))]);
     let tree = load(&mut library(plugin![WhileHealthy, Suffer]), json!({ "root": root })).unwrap();
-    let mut test = NodeTest::of_tree(&tree).with_component(Health(1.0)).with_resource(Weather(1.0));
+    let mut test =
+        NodeTest::from_tree(&tree).with_component(Health(1.0)).with_resource(Weather(1.0));
     assert_eq!([1.0, 1.0].map(|dt| test.tick(dt).unwrap()), [Status::Success, Status::Failure]);
 }
 

@@ -142,7 +142,7 @@ fn a_foreign_future_wakes_a_sleeper_in_a_manager_and_under_a_scheduler() {
     let tree = load(&mut library(plugin![PassGate]), json!({ "root": root })).unwrap();
     let gates = [Gate::default(), Gate::default()];
     let [first, mut second] =
-        gates.clone().map(|gate| NodeTest::of_tree(&tree).with_resource(gate));
+        gates.clone().map(|gate| NodeTest::from_tree(&tree).with_resource(gate));
     let (mut crowd, mut scheduler, mut schedule) =
         (Crowd::of(first), Scheduler::new(), Schedule::new());
     let mut frame = || {
@@ -285,7 +285,7 @@ fn a_reload_halts_it_through_the_tree_that_its_fields_belong_to() {
         let document = json!({ "blackboard": blackboard, "root": { "type": "Hold" } });
         load(&mut library(plugin![Hold]), document).unwrap()
     });
-    let mut test = NodeTest::of_tree(&old);
+    let mut test = NodeTest::from_tree(&old);
     test.tick(1.0).unwrap();
     let changes = test.agent.reload(&new, &mut test.host);
     assert!(changes.iter().any(|change| matches!(change, Change::NodeStartsAgain { .. })));

@@ -196,7 +196,7 @@ impl FieldType {
     }
 
     /// Returns the type of the data of the variant that a file means by `name`, if it has any.
-    pub fn data_of_variant(&self, name: &str) -> Option<&FieldType> {
+    pub fn variant_data(&self, name: &str) -> Option<&FieldType> {
         let Self::Variants { variants } = self else { return None };
         variants[crate::base::names::find(name, VariantMeta::spellings(variants))?].data.as_ref()
     }

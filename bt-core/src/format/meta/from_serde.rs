@@ -37,7 +37,7 @@ impl FieldType {
             }
             (Self::Struct { fields }, Plain::Object(members)) => conform_fields(fields, members),
             (Self::Variants { .. }, Plain::Object(members)) => {
-                let conform = |(name, data): (String, Plain)| match self.data_of_variant(&name) {
+                let conform = |(name, data): (String, Plain)| match self.variant_data(&name) {
                     Some(holds) => (name, holds.conform(data)),
                     None => (name, data),
                 };

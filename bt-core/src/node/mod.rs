@@ -171,6 +171,14 @@ pub trait NodeExecutor: Send + Sync + 'static {
         size_of::<Self::State>() == 0
     }
 
+    /// Checks or completes a state that a restore has read from a snapshot, before it is used.
+    ///
+    /// # Errors
+    /// An error discards the state. The node starts again, and the restore reports the message.
+    fn on_restore(&self, state: &mut Self::State) -> NodeResult<()> {
+        Ok(())
+    }
+
     /// Called once at load, to check the config as a whole or to work something out from it.
     fn prepare(&mut self, loader: &mut Loader) {}
 }

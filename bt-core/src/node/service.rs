@@ -27,6 +27,14 @@ pub trait Service: Send + Sync + 'static {
         Ok(())
     }
 
+    /// Checks or completes a restored state, as [`NodeExecutor::on_restore`] does.
+    ///
+    /// # Errors
+    /// An error discards the state, and the service starts again.
+    fn on_restore(&self, state: &mut Self::State) -> NodeResult<()> {
+        Ok(())
+    }
+
     /// Called once at load, to check the config as a whole or to work something out from it.
     fn prepare(&mut self, loader: &mut Loader) {}
 }
@@ -88,6 +96,10 @@ impl<S: Service> NodeExecutor for Scheduled<S> {
 
     fn on_end(&self, ctx: &mut Context, state: &mut Self::State, _: Ending) -> NodeResult<()> {
         self.service.end(ctx, &mut state.service)
+    }
+
+    fn on_restore(&self, state: &mut Self::State) -> NodeResult<()> {
+        self.service.on_restore(&mut state.service)
     }
 
     fn deadline(&self, ctx: &Context, state: &Self::State) -> Option<f64> {

@@ -36,6 +36,7 @@ pub(super) trait Runner: Any + Send + Sync {
     fn score(&self, ctx: &Context) -> NodeResult<f64>;
     fn deadline(&self, ctx: &Context, op: &Op) -> Option<f64>;
     fn follow_children(&self, state: &mut dyn AnyState, moves: &ChildMoves) -> bool;
+    fn on_restore(&self, state: &mut dyn AnyState) -> NodeResult<()>;
 }
 
 /// A condition. The run loop calls `test`, whose answer fits in a register.
@@ -136,5 +137,9 @@ impl<T: NodeExecutor> Runner for Executes<T> {
     fn follow_children(&self, state: &mut dyn AnyState, moves: &ChildMoves) -> bool {
         let state = (state as &mut dyn Any).downcast_mut();
         state.is_some_and(|state| self.0.follow_children(state, moves))
+    }
+
+    fn on_restore(&self, state: &mut dyn AnyState) -> NodeResult<()> {
+        (state as &mut dyn Any).downcast_mut().map_or(Ok(()), |state| self.0.on_restore(state))
     }
 }

@@ -169,7 +169,10 @@ impl Tree {
         node: u32,
         data: &Data,
     ) -> Result<Box<dyn AnyState>, DataError> {
-        (self.op(node).state_type().unwrap_or(StateType::of::<()>()).load)(data)
+        let op = self.op(node);
+        let mut state = (op.state_type().unwrap_or(StateType::of::<()>()).load)(data)?;
+        let checked = op.runner().map_or(Ok(()), |runner| runner.on_restore(&mut *state));
+        checked.map(|()| state).map_err(serde::de::Error::custom)
     }
 
     /// Whether a state is of a node's type.

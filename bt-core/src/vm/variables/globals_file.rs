@@ -19,7 +19,11 @@ impl Globals {
         Globals::from_source(&Source::read(path.as_ref(), &Limits::default())?)
     }
 
-    pub(crate) fn from_source(source: &Arc<Source>) -> Result<Self, Diagnostics> {
+    /// Parses the text of such a file, for one that is not on the disk.
+    ///
+    /// # Errors
+    /// Returns the problems in the text.
+    pub fn from_source(source: &Arc<Source>) -> Result<Self, Diagnostics> {
         let (limits, mut problems) = (Limits::default(), Diagnostics::new());
         let json = Json::parse(source, &limits, &mut problems);
         let globals =

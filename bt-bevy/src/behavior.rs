@@ -227,7 +227,7 @@ impl Behavior {
     pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
         match &self.agent {
             Some(agent) => agent.get_var(var),
-            None => var.read(self.get::<Value>(var.name()).as_ref()),
+            None => var.convert(self.get::<Value>(var.name()).as_ref()),
         }
     }
 

@@ -82,8 +82,8 @@ pub use node::host::{
 };
 pub use node::registry::{Plugin, Registry, RegistryError};
 pub use node::{
-    Bind, ChildMoves, Condition, Ending, Expression, Field, Key, ListedChild, Loader, LostEnd,
-    Mention, Node, NodeDefinition, NodeError, NodeExecutor, NodeResult, NodeState, Out, Serde,
+    Bind, ChildMoves, Condition, Ending, Expression, Field, Key, ListedChild, Loader, Mention,
+    MissedHalt, Node, NodeDefinition, NodeError, NodeExecutor, NodeResult, NodeState, Out, Serde,
     Service, Setting, Status, Task, Transient, VariableField,
 };
 pub use persist::migrate::Change;

@@ -16,9 +16,9 @@ pub enum Reach {
 }
 
 /// The methods that need no host, or can tell it afterwards.
-const OF_THE_AGENT: &str = "agent_id child_count compare dt emit entity evaluate events explain get \
-                            is_child_running is_due is_start log name_of node raise rng running_child \
-                            set set_variable sleep sleep_until time trace_choice unset value \
+const OF_THE_AGENT: &str = "agent_id child_count compare dt emit entity evaluate events get \
+                            is_child_running is_due is_start log name_of node raise_event rng running_child \
+                            set set_variable sleep sleep_until time trace_choice trace_reason unset value \
                             value_unclamped variable waker";
 
 const READING: &str = "component component_of is_alive resource";

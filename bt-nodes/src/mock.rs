@@ -295,7 +295,7 @@ impl NodeExecutor for Wrapping {
             self.mocked.note(ctx, "start")?;
         }
         if (ctx.is_start() || self.aborts_self) && !self.allows(ctx, &())? {
-            ctx.explain("its mock's `key` is not true");
+            ctx.trace_reason("its mock's `key` is not true");
             return Ok(Status::Failure);
         }
         Ok(match ctx.tick_child(0) {

@@ -76,8 +76,8 @@ impl NodeExecutor for HoldTag {
         Ok(())
     }
 
-    fn lost_end() -> Option<bt_core::LostEnd> {
-        Some(bt_core::LostEnd::Report(
+    fn missed_halt() -> Option<bt_core::MissedHalt> {
+        Some(bt_core::MissedHalt::Report(
             "the agent still has its tag, so remove that from its `Tags`",
         ))
     }

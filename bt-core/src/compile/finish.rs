@@ -28,7 +28,7 @@ impl Compiler<'_> {
             fingerprint,
             warnings: self.problems,
             path_above: self.site.path.clone(),
-            lost_ends: self.environment.registry.lost_ends(),
+            missed_halts: self.environment.registry.missed_halts(),
         };
         link(nodes, checked, table, about).map_err(|StateTooLarge| {
             let message = "the nodes' state would take over 1 GiB for each agent";

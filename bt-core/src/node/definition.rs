@@ -3,7 +3,7 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use super::service::Scheduled;
-use super::{Condition, Loader, LostEnd, NodeExecutor, Service};
+use super::{Condition, Loader, MissedHalt, NodeExecutor, Service};
 use crate::format::meta::{NodeKind, NodeMeta, PluginMeta};
 use crate::vm::Code;
 
@@ -60,7 +60,7 @@ pub struct NodeDefinition {
     pub(crate) location: &'static Location<'static>,
     /// Set by the macro. Registering one Rust type twice is harmless, and so no error.
     pub(crate) rust_type: Option<std::any::TypeId>,
-    pub(crate) lost_end: Option<LostEnd>,
+    pub(crate) missed_halt: Option<MissedHalt>,
     pub(crate) has_open_fields: bool,
 }
 
@@ -79,7 +79,7 @@ impl NodeDefinition {
             node.prepare(loader);
             Some(Code::executor(node, loader.forwards_ticks))
         });
-        NodeDefinition { lost_end: T::lost_end(), ..definition }
+        NodeDefinition { missed_halt: T::missed_halt(), ..definition }
     }
 
     /// A condition. `build` gives `None` after it has reported an error.
@@ -114,7 +114,7 @@ impl NodeDefinition {
             build: None,
             location: Location::caller(),
             rust_type: None,
-            lost_end: None,
+            missed_halt: None,
             has_open_fields: false,
         }
     }

@@ -15,8 +15,8 @@ mod fields;
 pub(crate) mod host;
 mod listed_child;
 mod loader;
-mod lost_end;
 mod mention;
+mod missed_halt;
 pub(crate) mod parameters;
 pub(crate) mod registry;
 mod service;
@@ -38,8 +38,8 @@ pub(crate) use fields::{BindKind, Binding, BindingSource};
 pub use listed_child::ListedChild;
 pub use loader::Loader;
 pub(crate) use loader::{Promises, Resources};
-pub use lost_end::LostEnd;
 pub use mention::Mention;
+pub use missed_halt::MissedHalt;
 pub use service::Service;
 pub use setting::Setting;
 pub(crate) use setting::SettingKind;
@@ -129,7 +129,7 @@ pub trait NodeExecutor: Send + Sync + 'static {
     }
 
     /// Called when it is halted, after its children and before [`NodeExecutor::on_end`]. It can give
-    /// a child one more tick with [`Context::clean_up`].
+    /// a child one more tick with [`Context::tick_cleanup`].
     fn on_halt(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult<()> {
         Ok(())
     }
@@ -141,7 +141,7 @@ pub trait NodeExecutor: Send + Sync + 'static {
 
     /// For a node whose end gives something back: what a restore is to do when it drops a run of this
     /// type. A restore calls no node, and the new tree may no longer have this one.
-    fn lost_end() -> Option<LostEnd>
+    fn missed_halt() -> Option<MissedHalt>
     where
         Self: Sized,
     {

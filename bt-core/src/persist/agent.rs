@@ -18,7 +18,7 @@ impl Agent {
     /// It keeps its tree, its set of globals and its tracer. If the tree has changed since the
     /// snapshot, nodes are matched as in [`Agent::reload`]. No node is called: to have those that
     /// run now halted, call [`Agent::stop`] first. A saved run that cannot go on gets no halt
-    /// either, which [`Change::EndLost`] reports for a node such as TakeToken.
+    /// either, which [`Change::HaltMissed`] reports for a node such as TakeToken.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Vec<Change> {
         snapshot.restore(self)
     }

@@ -222,7 +222,7 @@ impl Agent {
     /// If its tree has no such variable, or has it with another type.
     pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
         var.check_in_tree(self.tree().table())?;
-        var.read(self.get::<Value>(var.name()).as_ref())
+        var.convert(self.get::<Value>(var.name()).as_ref())
     }
 
     /// Writes a variable, readonly or not.

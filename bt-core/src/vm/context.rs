@@ -494,7 +494,7 @@ impl<'a> Context<'a> {
     /// halts it if it is then running.
     ///
     /// A halt between two ticks has a `dt` of 0, and sees no events.
-    pub fn clean_up(&mut self, index: usize) {
+    pub fn tick_cleanup(&mut self, index: usize) {
         let op = &self.view.ops[self.current.node as usize];
         let is_ending = !self.current.has_children && op.has_code() && self.view.is_running(op);
         match self.children().get(index).filter(|_| is_ending) {
@@ -573,7 +573,7 @@ impl<'a> Context<'a> {
     /// Sends the agent itself an event, which its next tick sees before those of the host.
     ///
     /// It is an error to raise more than 4,096 in one tick.
-    pub fn raise(&mut self, event: Event) -> NodeResult<()> {
+    pub fn raise_event(&mut self, event: Event) -> NodeResult<()> {
         self.agent.flags.set(Flags::UNSETTLED, true);
         let (raised, limit) = (&mut self.agent.extras().raised, Outbox::DEFAULT_LIMIT);
         if raised.len() >= limit {
@@ -586,7 +586,7 @@ impl<'a> Context<'a> {
     }
 
     /// Tells a tracer, if there is one, why the node does what it is about to do.
-    pub fn explain(&mut self, reason: impl std::fmt::Display) {
+    pub fn trace_reason(&mut self, reason: impl std::fmt::Display) {
         if self.is_traced() {
             let (node, reason) = (self.node(), &reason.to_string());
             self.agent.trace(&TraceEvent::Decision { node, choice: None, reason });

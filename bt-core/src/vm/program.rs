@@ -53,7 +53,7 @@ pub(crate) struct About {
     /// For a dynamic subtree: the path of its SubTree node.
     pub path_above: Option<String>,
     /// Those of its whole registry, since a save may have a node that this tree no longer has.
-    pub lost_ends: Vec<(std::sync::Arc<crate::format::meta::NodeMeta>, crate::LostEnd)>,
+    pub missed_halts: Vec<(std::sync::Arc<crate::format::meta::NodeMeta>, crate::MissedHalt)>,
     /// In order: each node that names a variable, with that variable's slot.
     pub uses: Box<[(u32, u32)]>,
 }

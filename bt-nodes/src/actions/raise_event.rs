@@ -15,7 +15,7 @@ impl NodeExecutor for RaiseEvent {
     type State = ();
 
     fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
-        ctx.raise(Event::new(self.event.clone(), ctx.value(&self.payload)?))?;
+        ctx.raise_event(Event::new(self.event.clone(), ctx.value(&self.payload)?))?;
         Ok(Status::Success)
     }
 

@@ -1,5 +1,5 @@
 use bt_core::prelude::*;
-use bt_core::{ChildMoves, LostEnd};
+use bt_core::{ChildMoves, MissedHalt};
 
 use super::places::Places;
 
@@ -20,7 +20,7 @@ impl Finally {
     fn go_on(&self, ctx: &mut Context, succeeded: &mut Option<bool>, mut status: Status) -> Status {
         if succeeded.is_none() && status != Status::Running {
             *succeeded = Some(status == Status::Success);
-            ctx.explain(format_args!("clean-up, since the body ended in {status}"));
+            ctx.trace_reason(format_args!("clean-up, since the body ended in {status}"));
             status = self.places.tick(ctx, CLEANUP);
         }
         if status == Status::Running { status } else { (*succeeded == Some(true)).into() }
@@ -50,14 +50,14 @@ impl NodeExecutor for Finally {
 
     fn on_halt(&self, ctx: &mut Context, succeeded: &mut Option<bool>) -> NodeResult<()> {
         if let Some(cleanup) = self.places.index(CLEANUP).filter(|_| succeeded.is_none()) {
-            ctx.explain("clean-up, since the body was halted");
-            ctx.clean_up(cleanup);
+            ctx.trace_reason("clean-up, since the body was halted");
+            ctx.tick_cleanup(cleanup);
         }
         Ok(())
     }
 
-    fn lost_end() -> Option<LostEnd> {
-        Some(LostEnd::Report(
+    fn missed_halt() -> Option<MissedHalt> {
+        Some(MissedHalt::Report(
             "its clean-up has not run to its end, so undo what its body did, or stop the agent before it is saved",
         ))
     }

@@ -1,4 +1,4 @@
-use bt_core::LostEnd;
+use bt_core::MissedHalt;
 use bt_core::prelude::*;
 
 /// Holds one of a limited number of tokens while its child runs, and fails if none is free.
@@ -44,8 +44,8 @@ impl NodeExecutor for TakeToken {
         if *has_token { ctx.set(self.key, self.taken(ctx)? - 1.0) } else { Ok(()) }
     }
 
-    fn lost_end() -> Option<LostEnd> {
-        Some(LostEnd::Decrement)
+    fn missed_halt() -> Option<MissedHalt> {
+        Some(MissedHalt::Decrement)
     }
 
     fn allows(&self, ctx: &Context, _: &bool) -> NodeResult<bool> {

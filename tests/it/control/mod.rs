@@ -3,8 +3,8 @@
 mod branches;
 mod cleanup;
 mod loops;
-mod lost_ends;
 mod machines;
+mod missed_halts;
 mod saving;
 
 use bt_core::Capture;

@@ -94,7 +94,7 @@ fn a_save_opens_in_a_changed_tree_with_the_nodes_that_a_reload_keeps() {
                 let mut restored = Agent::new(&tree);
                 let mut changes = restored.restore(&saved);
                 // A reload halts those nodes.
-                changes.retain(|change| !matches!(change, bt_core::Change::EndLost { .. }));
+                changes.retain(|change| !matches!(change, bt_core::Change::HaltMissed { .. }));
                 assert_eq!(changes, agent.reload(&tree, &mut world), "{case}");
                 assert_eq!(restored.active_nodes(), agent.active_nodes(), "{case}");
                 // Nodes that wait to start again are part of the state too.

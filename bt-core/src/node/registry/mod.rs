@@ -13,7 +13,7 @@ pub use plugin::{Plugin, Registration};
 use shelf::Shelf;
 
 use crate::format::meta::{NodeKind, NodeMeta, PluginMeta};
-use crate::{LostEnd, Node, NodeDefinition};
+use crate::{MissedHalt, Node, NodeDefinition};
 
 type StandIn = dyn Fn(&str, NodeKind) -> NodeDefinition + Send + Sync;
 
@@ -152,10 +152,10 @@ impl Registry {
     }
 
     /// Returns the node types that declare a lost end.
-    pub(crate) fn lost_ends(&self) -> Vec<(Arc<NodeMeta>, LostEnd)> {
-        let names = self.game.with_lost_end.union(&self.built_in.with_lost_end);
+    pub(crate) fn missed_halts(&self) -> Vec<(Arc<NodeMeta>, MissedHalt)> {
+        let names = self.game.with_missed_halt.union(&self.built_in.with_missed_halt);
         let nodes = names.filter_map(|name| self.find(name));
-        nodes.filter_map(|node| Some((node.meta.clone(), node.lost_end?))).collect()
+        nodes.filter_map(|node| Some((node.meta.clone(), node.missed_halt?))).collect()
     }
 
     pub(crate) fn conflicts(&self) -> &[RegistryError] {

@@ -11,7 +11,7 @@ pub(super) struct Shelf {
     /// The names of the nodes that have had each alias. It may be out of date, so check each.
     by_alias: HashMap<String, Vec<String>>,
     /// The names of the nodes that have declared a lost end. It too may be out of date.
-    pub with_lost_end: BTreeSet<String>,
+    pub with_missed_halt: BTreeSet<String>,
 }
 
 impl Shelf {
@@ -46,7 +46,7 @@ impl Shelf {
                 owners.push(new.meta.name.clone());
             }
         }
-        self.with_lost_end.extend(new.lost_end.map(|_| new.meta.name.clone()));
+        self.with_missed_halt.extend(new.missed_halt.map(|_| new.meta.name.clone()));
         self.nodes.insert(new.meta.name.clone(), new);
     }
 

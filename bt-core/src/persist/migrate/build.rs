@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::lost_ends::decrement_own;
 use super::matching::Matched;
+use super::missed_halts::decrement_own;
 use super::plan::Step;
 use super::{Change, Matching, Past, Plan, States, Variable};
 use crate::persist::guard::{discard, guarded};

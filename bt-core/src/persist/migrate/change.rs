@@ -28,15 +28,15 @@ pub enum Change {
         /// Why.
         reason: String,
     },
-    /// A running node that [declares a lost end](crate::NodeExecutor::lost_end) was dropped without a halt.
+    /// A running node that [declares a lost end](crate::NodeExecutor::missed_halt) was dropped without a halt.
     #[non_exhaustive]
-    EndLost {
+    HaltMissed {
         /// The node, in the old tree.
         node: String,
         /// What was done in place of its end, or what is left to do.
         advice: String,
         /// The global or the agent's variable from which the game has yet to subtract 1, as for a token.
-        count: Option<String>,
+        counter: Option<String>,
     },
     /// A node has lost what it keeps between runs, such as a cooldown.
     #[non_exhaustive]
@@ -78,7 +78,7 @@ impl fmt::Display for Change {
             Change::TreeChanged { tree } => format!("the tree {} has changed", quote(tree)),
             Change::NodeGone { node } => format!("the running node {node} is gone"),
             Change::NodeStartsAgain { node, reason } => format!("{node} starts again: {reason}"),
-            Change::EndLost { node, advice, .. } => {
+            Change::HaltMissed { node, advice, .. } => {
                 format!("{node} was dropped without a halt: {advice}")
             }
             Change::StateLost { node, reason } => format!("{node} has lost its state: {reason}"),

@@ -6,16 +6,16 @@
 
 mod build;
 mod change;
-mod lost_ends;
 mod matching;
+mod missed_halts;
 mod past;
 mod plan;
 mod states;
 
 pub(crate) use build::Built;
 pub use change::Change;
-pub(crate) use lost_ends::decrement_globals;
 pub(crate) use matching::{Matcher, Matching};
+pub(crate) use missed_halts::decrement_globals;
 pub(crate) use past::{Past, Run, Variable, blocks_of};
 pub(crate) use plan::Plan;
 pub(crate) use states::{HELD_TRANSIENT, States};

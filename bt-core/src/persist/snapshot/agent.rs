@@ -139,7 +139,7 @@ impl SavedAgent {
         let matching = matcher.matching(past, tree, &[]);
         let mut states = self.states(&matching);
         let mut plan = Plan::new(past, &matching, &mut states);
-        plan.report_lost_ends(past, tree);
+        plan.report_missed_halts(past, tree);
         Built::new(past, &matching, plan, states)
             .map_err(|message| format!("a state's `Default` panicked: {message}"))
     }

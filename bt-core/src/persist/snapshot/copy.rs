@@ -30,7 +30,7 @@ fn start_transients_again(copy: &mut Agent, original: &Agent) -> Vec<Change> {
         states.spoiled.extend(held.map(|(node, _)| ((run, node), HELD_TRANSIENT.into())));
     }
     let mut plan = Plan::new(past, &matching, &mut states);
-    plan.report_lost_ends(past, original.tree());
+    plan.report_missed_halts(past, original.tree());
     match Built::new(past, &matching, plan, states) {
         Ok(built) => built.give_to(copy),
         // As for any `Clone` that panics.

@@ -109,11 +109,11 @@ impl Tree {
     }
 
     /// Returns what the node type of this name, or former name, has declared.
-    pub(crate) fn lost_end_of(&self, type_name: &str) -> Option<crate::LostEnd> {
-        let declared = self.0.about.lost_ends.iter().find(|(meta, _)| {
+    pub(crate) fn missed_halt_of(&self, type_name: &str) -> Option<crate::MissedHalt> {
+        let declared = self.0.about.missed_halts.iter().find(|(meta, _)| {
             meta.name == type_name || meta.aliases.iter().any(|alias| alias == type_name)
         });
-        declared.map(|(_, lost_end)| *lost_end)
+        declared.map(|(_, missed_halt)| *missed_halt)
     }
 
     /// Equal for two trees that run alike.

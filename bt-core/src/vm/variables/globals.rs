@@ -101,7 +101,7 @@ impl Globals {
     /// If no global has that name and type.
     pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
         var.check_in_globals(self)?;
-        var.read(self.get::<Value>(var.name()).as_ref())
+        var.convert(self.get::<Value>(var.name()).as_ref())
     }
 
     /// Writes a variable.

@@ -49,7 +49,7 @@ impl<T: FromValue> Var<T> {
     /// Converts what the variable holds, for a store of variables that has no tree to check against.
     ///
     /// Returns `None` if it is unset or null, and an error for a value of another type.
-    pub fn read(self, value: Option<&Value>) -> Result<Option<T>, VarError> {
+    pub fn convert(self, value: Option<&Value>) -> Result<Option<T>, VarError> {
         let Some(value) = value else { return Ok(None) };
         match value.to() {
             None if !T::SHAPE.is_nothing(value) => {

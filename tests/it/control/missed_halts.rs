@@ -45,10 +45,10 @@ fn save(agent: &Agent) -> Snapshot {
     Snapshot::from_json(&agent.snapshot().with_globals(agent.globals()).to_json()).unwrap()
 }
 
-/// Returns the `count` of each lost end.
+/// Returns the `counter` of each missed halt.
 fn owed(changes: &[Change]) -> Vec<Option<&str>> {
     let lost = changes.iter().filter_map(|change| match change {
-        Change::EndLost { count, .. } => Some(count.as_deref()),
+        Change::HaltMissed { counter, .. } => Some(counter.as_deref()),
         _ => None,
     });
     lost.collect()

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::{Change, Past, Plan};
 use crate::base::names::quote;
-use crate::{Agent, Globals, LostEnd, Tree};
+use crate::{Agent, Globals, MissedHalt, Tree};
 
 impl Plan {
     /// Adds a change for each running node that does not go on, and whose type declares a lost end.
-    pub fn report_lost_ends(&mut self, past: Past, tree: &Tree) {
+    pub fn report_missed_halts(&mut self, past: Past, tree: &Tree) {
         if self.changes.is_empty() {
             return;
         }
@@ -22,16 +22,16 @@ impl Plan {
             let (outline, running) = (past.outline(index), run.running.difference(&run.waiting));
             for &node in running.filter(|node| !going_on.contains(&(index, **node))) {
                 let kind = outline.kind(node);
-                let (advice, count) = match (tree.lost_end_of(&kind.type_name), &kind.target) {
-                    (Some(LostEnd::Report(advice)), _) => (advice.into(), None),
+                let (advice, counter) = match (tree.missed_halt_of(&kind.type_name), &kind.target) {
+                    (Some(MissedHalt::Report(advice)), _) => (advice.into(), None),
                     // An outline has the variable's name, but not its scope.
-                    (Some(LostEnd::Decrement), Some(name)) => (
+                    (Some(MissedHalt::Decrement), Some(name)) => (
                         format!("{} may still count it; if so, subtract 1", quote(name)),
                         (!private.contains(name)).then(|| name.to_string()),
                     ),
                     _ => continue,
                 };
-                self.changes.push(Change::EndLost { node: outline.path(node), advice, count });
+                self.changes.push(Change::HaltMissed { node: outline.path(node), advice, counter });
             }
         }
     }
@@ -65,8 +65,8 @@ fn less_one(count: Option<f64>) -> Option<f64> {
 fn decrement(changes: &mut [Change], mut subtract: impl FnMut(&str) -> bool) -> bool {
     let mut has_changed = false;
     for change in changes {
-        if let Change::EndLost { advice, count, .. } = change
-            && let Some(name) = count.take_if(|name| subtract(name))
+        if let Change::HaltMissed { advice, counter, .. } = change
+            && let Some(name) = counter.take_if(|name| subtract(name))
         {
             *advice = format!("what it held of {} has been given back", quote(&name));
             has_changed = true;

@@ -63,7 +63,8 @@ function starters(tab) {
   const offered = state.project.nodes.filter(({ flow }) => flow === "selector" || flow === "sequence");
   const buttons = offered.map((meta) => {
     const onclick = () => add(tab, [nodeFrom({ type: meta.name })]);
-    return h("button", { onclick }, nodeIcon(meta), h("b", {}, meta.displayName), h("small", {}, meta.description));
+    const [summary] = meta.description.split("\n");
+    return h("button", { onclick }, nodeIcon(meta), h("b", {}, meta.displayName), h("small", {}, summary));
   });
   return h("div.starters", {}, buttons);
 }

@@ -19,7 +19,9 @@ pub fn prepare_literal(loader: &mut Loader, key: Key, field: &str, value: &mut B
             literal.value_type()
         );
         let help = match literal.as_str() {
-            Some(_) => "take the quotes off; or, if this names a variable, move it to `bindings`",
+            Some(_) => {
+                "remove the quotes or, if this is the name of a variable, move it to `bindings`"
+            }
             None => "change the value, or the variable's declared type",
         };
         loader.report(

@@ -1,4 +1,4 @@
-//! Says why a node in a trace was halted, as `bt trace` and the editor do.
+//! Explains why a node in a trace was halted, for `bt trace` and the editor.
 
 use std::collections::BTreeSet;
 
@@ -16,13 +16,13 @@ const NEARBY: usize = 256;
 pub struct Explanation {
     /// The cause in words, with the values that decided it. The wording may change in any release.
     pub text: String,
-    /// If the node that caused it is a test: that test's new answer.
+    /// If the node that caused it is a test: that test's new result.
     pub holds: Option<bool>,
 }
 
 /// Explains the halt `entries[at]` of a tick. Returns `None` for any other entry.
 ///
-/// `trace` supplies the trees, `now` is how things stood just before that entry, and `label` names a node.
+/// `trace` supplies the trees, `now` is the state just before that entry, and `label` names a node.
 pub fn explain(
     trace: &Trace,
     entries: &[Entry],
@@ -42,7 +42,7 @@ pub fn explain(
     };
     let (before, after) =
         (&entries[at.saturating_sub(NEARBY)..at], &entries[at..entries.len().min(at + NEARBY)]);
-    // A node in a bound subtree is followed by the halt of its SubTree, which is in the cause's tree.
+    // A node in a dynamic subtree is followed by the halt of its SubTree, which is in the cause's tree.
     let beside_cause = after.iter().find_map(|entry| match entry {
         Entry::Halt { node, by: Some(same), .. } if *same == by && node.0 == by.0 => Some(*node),
         _ => None,

@@ -1,4 +1,4 @@
-//! The built-in nodes of `bt`, and the mocks and scenarios with which trees are tested.
+//! The built-in nodes of `bt`, and mocks and scenarios for testing trees.
 //!
 //! The nodes are written with the same macro and the same API as a game's own.
 //!
@@ -23,6 +23,8 @@ mod comparing;
 mod composites;
 mod conditions;
 mod decorators;
+// Shared by `bt trace` and the editor, and not part of the stable API.
+#[doc(hidden)]
 pub mod halts;
 pub mod mock;
 pub mod scenario;
@@ -30,21 +32,27 @@ pub mod usage;
 
 use bt_core::{Library, Plugin, Registry};
 
-/// A library with the built-in nodes and every `#[node_executor]` node in the program.
+/// Creates a library with the built-in nodes and every `#[node_executor]` node in the program.
+///
+/// ```
+/// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Wait" } }"#)?;
+/// assert_eq!(tree.nodes().len(), 1);
+/// # Ok::<(), bt_core::Diagnostics>(())
+/// ```
 pub fn library() -> Library {
     let mut registry = registry();
     registry.discover();
     Library::new(registry)
 }
 
-/// A registry with the built-in nodes alone.
+/// Creates a registry with only the built-in nodes.
 pub fn registry() -> Registry {
     let mut registry = Registry::new();
-    registry.add_plugin(&plugin()).expect("the built-ins have names of their own");
+    registry.add_plugin(&plugin()).expect("the built-ins have unique names");
     registry
 }
 
-/// The built-in nodes.
+/// Returns the built-in nodes as a plugin.
 pub fn plugin() -> Plugin {
     let kinds = [composites::add, decorators::add, actions::add, conditions::add];
     kinds.iter().fold(bt_core::plugin![].built_in(), |plugin, add| add(plugin))

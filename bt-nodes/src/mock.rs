@@ -1,4 +1,4 @@
-//! Stand-ins for a game's nodes, so that a tree can run without the game.
+//! Mocks for a game's nodes, so that a tree can run without the game.
 //!
 //! ```
 //! use bt_core::prelude::*;
@@ -22,7 +22,7 @@ use bt_core::meta::{Flow, NodeKind, NodeMeta};
 use bt_core::prelude::*;
 use bt_core::{AbortType, NodeDefinition};
 
-/// What a mock does.
+/// A stand-in for one of the game's nodes. See the [module's example](self).
 #[derive(Clone, Debug)]
 pub struct Mock {
     behavior: Behavior,
@@ -40,12 +40,14 @@ enum Behavior {
     Composite,
 }
 
-/// Collects the values that mocks are given. A clone is another handle to the same.
+/// Collects the field values that mocks receive, for scenarios and the editor. Clones share them.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct Given(Arc<Mutex<BTreeMap<Text, Vec<Value>>>>);
 
 impl Given {
-    /// Takes, by mock, an object of its fields' values for each call. One that equals the one before is left out.
+    /// Removes and returns each mock's field values, as one object per call. Consecutive duplicates
+    /// are left out.
     pub fn take(&self) -> BTreeMap<Text, Vec<Value>> {
         std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -59,7 +61,8 @@ impl Given {
     }
 }
 
-/// The event that a mock emits for each call. `Display` gives `Name:start` and the like.
+/// The event that a mock emits each time it is called. It displays as `Name:start`, `Name:tick`,
+/// `Name:halt` or `Name:end`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
     mock: Text,
@@ -77,51 +80,56 @@ impl Mock {
         Mock { behavior, sets: Vec::new(), given: None }
     }
 
-    /// An action that runs until its `ticks`-th tick, and then gives `result`. With running it never ends.
+    /// Creates an action that runs until its `ticks`-th tick, and then returns `result`. With
+    /// [`Status::Running`] it never finishes.
     pub fn action(ticks: u64, result: Status) -> Mock {
         Mock::new(Behavior::Action { ticks, result })
     }
 
-    /// A condition that always gives this answer.
+    /// Creates a condition that always returns `holds`.
     pub fn condition(holds: bool) -> Mock {
         Mock::new(Behavior::Constant(holds))
     }
 
-    /// A condition that holds while this variable is `true`.
+    /// Creates a condition that succeeds while `variable` is `true`.
     pub fn condition_on(variable: &str) -> Mock {
         Mock::new(Behavior::Variable(variable.into()))
     }
 
-    /// A service.
+    /// Creates a service.
     pub fn service() -> Mock {
         Mock::new(Behavior::Service)
     }
 
-    /// A decorator that runs its child, and then gives `result` or else the child's.
+    /// Creates a decorator that runs its child, and then returns `result`, or the child's status if
+    /// that is `None`.
     ///
-    /// With a `gate`, it fails unless that variable is `true`, and observes it as a Conditional does.
+    /// With a `gate`, it fails unless that variable is `true`, and its `abortType` works like a
+    /// Conditional's.
     pub fn decorator(gate: Option<&str>, result: Option<Status>) -> Mock {
         Mock::new(Behavior::Decorator { gate: gate.map(Text::from), result })
     }
 
-    /// A node with any number of children, which acts as a Sequence.
+    /// Creates a composite that behaves like a Sequence.
     pub fn composite() -> Mock {
         Mock::new(Behavior::Composite)
     }
 
-    /// Has it work out its config and bindings at each call, and add the values to `given`.
+    /// Makes the mock evaluate its config and bindings at each call, and add the values to `given`.
+    #[doc(hidden)]
     pub fn reporting_to(mut self, given: &Given) -> Mock {
         self.given = Some(given.clone());
         self
     }
 
-    /// Has it write a variable: an action as it ends, and a service on each tick.
+    /// Makes the mock set a variable. An action sets it when it finishes, and a service in each of
+    /// its ticks.
     pub fn sets(mut self, variable: &str, value: impl Into<Value>) -> Mock {
         self.sets.push((variable.into(), value.into()));
         self
     }
 
-    /// The node type of this name that behaves so, and takes any config.
+    /// Converts the mock into a node type called `name`, which accepts any config.
     pub fn into_definition(self, name: &str) -> NodeDefinition {
         let kind = match self.behavior {
             Behavior::Action { .. } => NodeKind::Action,
@@ -139,7 +147,7 @@ impl Mock {
         self.with_meta(meta)
     }
 
-    /// The variables that it reads or writes.
+    /// Returns the variables that it reads or writes.
     pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
         let read = match &self.behavior {
             Behavior::Variable(name) | Behavior::Decorator { gate: Some(name), .. } => Some(name),
@@ -172,8 +180,8 @@ fn taking_any_config(name: &str, kind: NodeKind) -> NodeMeta {
     meta
 }
 
-/// A node type that is checked as `meta` says, and mocked when run: a leaf succeeds, and a node with
-/// children acts as a Sequence.
+/// Creates a node type that is checked against `meta` at load, and mocked when it runs. A leaf
+/// succeeds, and a node with children behaves like a Sequence.
 pub fn from_meta(meta: NodeMeta) -> NodeDefinition {
     match meta.kind {
         _ if meta.flow.is_some() => NodeDefinition::flow(meta),
@@ -184,7 +192,8 @@ pub fn from_meta(meta: NodeMeta) -> NodeDefinition {
     }
 }
 
-/// Stands in for any unknown node, as [`from_meta`] does. Give it to [`Registry::set_stand_in`].
+/// Creates a mock for an unknown node, which behaves as in [`from_meta`]. Pass this function to
+/// [`Registry::set_stand_in`].
 pub fn stand_in(name: &str, kind: NodeKind) -> NodeDefinition {
     let mut meta = taking_any_config(name, kind);
     meta.flow = (kind == NodeKind::Composite).then_some(Flow::Sequence);
@@ -211,7 +220,8 @@ impl Mocked {
         Some(self)
     }
 
-    /// A binding that fails gives null: a mock that does not report has no fault there either.
+    /// Reports null for a binding that fails, because a mock that does not report has no fault
+    /// there either.
     fn report_values(&self, ctx: &Context) {
         if let Some(given) = self.mock.given.as_ref().filter(|_| !self.fields.is_empty()) {
             let fields = self.fields.iter();
@@ -313,7 +323,8 @@ impl NodeExecutor for Wrapping {
     }
 }
 
-/// Runs like a Sequence, and is not one to observers: the game's real node would not be either.
+/// Runs like a Sequence, but observers do not treat it as one, as they would not the game's real
+/// node.
 struct InOrder;
 
 impl NodeExecutor for InOrder {

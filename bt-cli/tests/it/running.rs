@@ -222,7 +222,7 @@ fn a_manifests_warning_is_shown_once() {
 fn a_designers_slip_gets_advice_that_mends_it() {
     let compare = |key, value| json!({ "type": "BlackboardCompare", "config": { "key": key, "compareValue": value } });
     let cases = [
-        (compare("seen", json!("true")), "take the quotes off"),
+        (compare("seen", json!("true")), "remove the quotes"),
         (json!({ "type": "Wait", "bindings": { "duration": "hp * 2" } }), r#"{ "expr""#),
         (
             json!({ "type": "SetBlackboardValue", "config": { "key": "a", "value": { "expr": "1" } } }),

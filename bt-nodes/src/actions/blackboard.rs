@@ -3,12 +3,14 @@
 use bt_core::prelude::*;
 use bt_core::{Diagnostic, ValueType};
 
-/// Writes a variable.
+/// Sets a blackboard variable to a value.
+///
+/// Succeeds immediately. Writing a value of the wrong type, or to a readonly variable, is a fault.
 #[node_executor(action, manual, category = "Blackboard")]
 pub struct SetBlackboardValue {
-    /// The variable.
+    /// The variable to set.
     key: Out,
-    /// What to write.
+    /// The value to write.
     #[config(default)]
     value: Bind<Value>,
 }
@@ -29,11 +31,13 @@ impl NodeExecutor for SetBlackboardValue {
     }
 }
 
-/// Unsets a variable.
+/// Unsets a blackboard variable.
+///
+/// Succeeds immediately. Unsetting a readonly variable is a fault.
 #[node_executor(action, manual, category = "Blackboard")]
 pub fn clear_blackboard_value(
     ctx: &mut Context,
-    /// The variable.
+    /// The variable to unset.
     key: Out,
 ) -> NodeResult<()> {
     ctx.unset(key)
@@ -54,15 +58,18 @@ pub enum Operation {
     Set,
 }
 
-/// Does arithmetic on a number.
+/// Adds to, subtracts from, multiplies, divides or sets a number on the blackboard.
+///
+/// Succeeds immediately. It is a fault if the variable is readonly or not a number, or the result
+/// is not finite.
 #[node_executor(action, manual, category = "Blackboard")]
 pub struct ModifyBlackboardValue {
-    /// The variable. Unset or null, it counts as 0.
+    /// The variable to change. If it is unset or null, it counts as 0.
     key: Out,
-    /// What to do to it.
+    /// The operation to apply.
     #[config(default)]
     operation: Operation,
-    /// What to do it with.
+    /// The operand, such as the amount to add.
     #[config(default = 0)]
     value: Bind<f64>,
 }
@@ -90,7 +97,8 @@ impl NodeExecutor for ModifyBlackboardValue {
     }
 }
 
-/// By the rules such a write is a fault when it happens, so the tree still loads.
+/// Warns of a write of the wrong type. The rules make it a fault at run time, so the tree still
+/// loads.
 pub fn warn_if_unfit(loader: &mut Loader, key: Out, written: ValueType) {
     let declared = loader.declared_type(key);
     if !written.can_fit(declared) {

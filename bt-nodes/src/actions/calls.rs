@@ -1,29 +1,35 @@
-//! Actions that stand for something else.
+//! Actions that run a closure or another tree.
 
 use std::collections::BTreeMap;
 
 use bt_core::prelude::*;
 
-/// Calls the action that the game registered under this name.
+/// Calls a closure that the game registered as an action.
+///
+/// Succeeds, fails or runs as the closure does.
 #[node_executor(action, manual, category = "Action", flow = Named)]
 pub struct ExecuteAction {
-    /// The action.
+    /// The name under which the action was registered.
     action_name: Text,
 }
 
-/// Stands for another tree. Each SubTree node has its own cooldowns and limits.
+/// Runs another tree. Each SubTree node has its own node states, such as cooldowns and run limits.
+///
+/// Succeeds, fails or runs as the root of that tree does.
 #[node_executor(action, manual, display_name = "SubTree", category = "Action", flow = SubTree)]
 pub struct SubTree {
-    /// The tree's `name`, or its file's path under the library's folder. Bound, it is picked at each start.
+    /// The tree's `name`, or the path of its file under the library's folder. Bind it for a dynamic
+    /// subtree, which is chosen each time this node starts.
     tree_asset_id: Bind<Text>,
-    /// Whether a name inside means the same variable as outside. If not, it is private to this node.
+    /// Whether the subtree shares its parent tree's variables. If not, its variables are private to
+    /// this node.
     #[config(default = true)]
     share_blackboard: bool,
-    /// Names inside, each with the name outside that is the same variable.
+    /// Maps variables of the subtree to variables of the parent tree, as `{ "inner": "outer" }`.
     #[config(default)]
     remap: BTreeMap<String, Text>,
-    /// Names inside, each with a value. Those are private to this node, and written at each start.
-    /// For an `in` parameter the value can be `{ "expr": "…" }`.
+    /// Values for variables of the subtree. These variables are private to this node, and are set
+    /// each time it starts. For an `in` parameter, the value can be `{ "expr": "…" }`.
     #[config(default)]
     args: BTreeMap<String, Value>,
 }

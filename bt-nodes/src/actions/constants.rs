@@ -1,4 +1,4 @@
-//! Actions that always give one answer.
+//! Actions that always return the same status.
 
 use bt_core::prelude::*;
 
@@ -26,16 +26,16 @@ macro_rules! constant {
 }
 
 constant! {
-    /// Succeeds at once.
+    /// Does nothing, and succeeds immediately.
     Succeed answers Status::Success
 }
 
 constant! {
-    /// Fails at once.
+    /// Does nothing, and fails immediately.
     Fail answers Status::Failure
 }
 
 constant! {
-    /// Runs for ever, and does nothing.
+    /// Does nothing, and keeps running until it is halted. It never succeeds or fails.
     Idle answers Status::Running
 }

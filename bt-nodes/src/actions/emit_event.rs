@@ -1,12 +1,14 @@
 use bt_core::Event;
 use bt_core::prelude::*;
 
-/// Hands the game a named event.
+/// Sends a named event to the game.
+///
+/// Succeeds immediately.
 #[node_executor(action, manual, category = "Action")]
 pub struct EmitEvent {
-    /// The event's name.
+    /// The name of the event.
     event: Text,
-    /// What comes with it.
+    /// A value to send with the event.
     #[config(default)]
     payload: Bind<Value>,
 }

@@ -1,13 +1,16 @@
 use bt_core::prelude::*;
 use bt_core::{LogLevel, Mention};
 
-/// Writes a line to the game's log.
+/// Writes a message to the game's log.
+///
+/// Succeeds immediately.
 #[node_executor(action, manual, category = "Action")]
 pub struct Log {
-    /// The line. `{name}` is replaced by that variable, and left alone while it is unset.
+    /// The message. `{name}` is replaced by the value of that variable, or left as it is if the
+    /// variable is unset.
     #[config(default = "")]
     message: Bind<String>,
-    /// How much it matters.
+    /// The severity of the message.
     #[config(default)]
     log_level: LogLevel,
 }

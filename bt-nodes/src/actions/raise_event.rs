@@ -1,12 +1,14 @@
 use bt_core::prelude::*;
 use bt_core::{Event, Mention};
 
-/// Sends an event to its own agent, which sees it in its next tick.
+/// Sends an event to its own agent, which receives it in its next tick.
+///
+/// Succeeds immediately. It is a fault if 4,096 events have already been raised for that tick.
 #[node_executor(action, manual, category = "Action")]
 pub struct RaiseEvent {
-    /// The event's name.
+    /// The name of the event.
     event: Text,
-    /// What comes with it.
+    /// A value to send with the event.
     #[config(default)]
     payload: Bind<Value>,
 }

@@ -3,30 +3,32 @@ use bt_core::{Diagnostic, Rng, ValueType};
 
 use super::blackboard::warn_if_unfit;
 
-/// Writes a number drawn evenly from a range.
+/// Sets a blackboard variable to a uniform random number between `min` and `max`.
+///
+/// Succeeds immediately. With `whole`, it is a fault if the range contains no whole number.
 #[node_executor(action, manual, category = "Blackboard", chance)]
 pub struct SetRandom {
-    /// The variable.
+    /// The variable to set.
     key: Out,
-    /// The least that it can draw.
+    /// The minimum value.
     #[config(default = 0)]
     min: Bind<f64>,
-    /// The most that it can draw.
+    /// The maximum value.
     #[config(default = 1)]
     max: Bind<f64>,
-    /// Draw a whole number. Both ends are included.
+    /// Choose a whole number. Both ends of the range are included.
     #[config(default = false)]
     whole: bool,
 }
 
 impl SetRandom {
-    /// The least and the most that can be drawn.
+    /// Returns the minimum and the maximum that can be chosen.
     fn range(&self, min: f64, max: f64) -> Result<(f64, f64), String> {
-        let (least, most) = if min <= max { (min, max) } else { (max, min) };
-        match (least.ceil(), most.floor()) {
-            _ if !self.whole => Ok((least, most)),
+        let (low, high) = if min <= max { (min, max) } else { (max, min) };
+        match (low.ceil(), high.floor()) {
+            _ if !self.whole => Ok((low, high)),
             (first, last) if first <= last => Ok((first, last)),
-            _ => Err(format!("no whole number lies between {least} and {most}")),
+            _ => Err(format!("there is no whole number between {low} and {high}")),
         }
     }
 }
@@ -36,9 +38,9 @@ impl NodeExecutor for SetRandom {
 
     fn execute(&self, ctx: &mut Context, _: &mut ()) -> NodeResult {
         let range = self.range(ctx.value(&self.min)?, ctx.value(&self.max)?);
-        let (least, most) = range.map_err(NodeError::new)?;
+        let (low, high) = range.map_err(NodeError::new)?;
         let draw = if self.whole { whole_between } else { Rng::between };
-        ctx.set(self.key.cast(), draw(ctx.rng(), least, most))?;
+        ctx.set(self.key.cast(), draw(ctx.rng(), low, high))?;
         Ok(Status::Success)
     }
 
@@ -46,9 +48,11 @@ impl NodeExecutor for SetRandom {
         warn_if_unfit(loader, self.key, ValueType::Number);
         let (Some(min), Some(max)) = (self.min.literal(), self.max.literal()) else { return };
         let (message, help) = match self.range(*min, *max) {
-            Err(problem) => (problem + ", so this will fail", "widen the range, or unset `whole`"),
+            Err(problem) => {
+                (problem + ", so this will fail", "widen the range, or set `whole` to false")
+            }
             Ok(_) if min > max => (
-                format!("`min` is {min}, which is more than `max`, {max}"),
+                format!("`min` is {min}, which is greater than `max` ({max})"),
                 "swap them, or set both",
             ),
             Ok(_) => return,
@@ -60,7 +64,7 @@ impl NodeExecutor for SetRandom {
     }
 }
 
-/// `Rng::index` would do, but that its reach depends on the size of a pointer.
+/// Avoids `Rng::index`, whose range depends on the size of a pointer.
 fn whole_between(rng: &Rng, first: f64, last: f64) -> f64 {
     let count = last - first + 1.0;
     if count.is_finite() {

@@ -1,13 +1,16 @@
 use bt_core::Mention;
 use bt_core::prelude::*;
 
-/// Waits for a time. It always takes at least one tick.
+/// Waits for a number of seconds.
+///
+/// Runs until the time has passed, and then succeeds. It always runs in its first tick, even with a
+/// duration of 0. It never fails.
 #[node_executor(action, manual, category = "Action")]
 pub struct Wait {
     /// Seconds to wait.
     #[config(default = 1, min = 0)]
     duration: Bind<f64>,
-    /// Moves each wait by an even draw from this far either side.
+    /// Adds a uniform random time to each wait, of up to plus or minus this many seconds.
     #[config(default = 0, min = 0)]
     random_deviation: Bind<f64>,
 }
@@ -36,12 +39,15 @@ impl NodeExecutor for Wait {
     }
 }
 
-/// Waits until the game sends an event.
+/// Waits for an event that the game sends or the tree raises.
+///
+/// Runs until the agent receives the event, and succeeds in that tick, which can be its first. It
+/// never fails.
 #[node_executor(action, manual, category = "Action")]
 pub struct WaitForEvent {
-    /// The event's name.
+    /// The name of the event.
     event: String,
-    /// The variable that gets its payload.
+    /// The variable to store the event's payload in.
     key: Option<Out>,
 }
 

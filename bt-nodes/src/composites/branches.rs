@@ -9,10 +9,16 @@ const CONDITION: usize = 0;
 const THEN: usize = 1;
 const ELSE: usize = 2;
 
-/// Runs its first child, and then its second if that succeeded or its third if it failed. With no third, it fails.
+/// Chooses between two branches. Its children are a condition, a "then" branch and an optional
+/// "else" branch.
+///
+/// Runs while the condition runs, and then succeeds, fails or runs as the chosen branch does. Fails
+/// if the condition fails and there is no "else" branch.
 #[node_executor(composite, manual, category = "Composite", decides)]
 pub struct If {
-    /// Ask the first child in every tick, and change branches when its answer changes. It must then be a test.
+    /// Check the condition in every tick, and switch branches when its result changes. The
+    /// condition must then be a test: a condition node, or an Inverter, Sequence or Selector of
+    /// conditions.
     #[config(default = false)]
     recheck: bool,
     #[config(skip)]
@@ -20,7 +26,7 @@ pub struct If {
 }
 
 impl If {
-    /// Ticks the branch for the condition's answer, in place of the one that is `running`.
+    /// Ticks the branch for the condition's result, in place of the one that is `running`.
     fn follow(&self, ctx: &mut Context, answer: Status, running: Option<usize>) -> Status {
         match answer {
             Status::Running => Status::Running,
@@ -63,28 +69,31 @@ impl NodeExecutor for If {
 
     fn prepare(&mut self, loader: &mut Loader) {
         loader.forwards_ticks();
-        let roles = "a condition, a child for success, and perhaps one for failure";
+        let roles = "a condition, a child for success, and optionally one for failure";
         self.places = Places::load(loader, 2, true, roles);
         if let Some(first) = loader.listed_children().first()
             && self.recheck
             && first.index().is_some()
             && !first.is_test()
         {
-            let message = "with `recheck`, the first child must be a test";
+            let message = "with `recheck`, the first child may contain only conditions";
             let help = "use a condition, or an Inverter, Sequence or Selector of conditions";
             loader.report(first.span(), Diagnostic::error("not-a-test", message).with_help(help));
         }
     }
 }
 
-/// Runs the child of the first case that equals a value, or else its extra child. With no such child it fails.
+/// Runs the child of the first case that equals a value. An optional last child is the default.
+///
+/// Succeeds, fails or runs as the chosen child does. Fails if no case matches and there is no
+/// default.
 #[node_executor(composite, manual, category = "Composite", decides)]
 pub struct Switch {
-    /// The value to look for. It is usually bound.
+    /// The value to match against the cases. It is usually bound to a variable.
     value: Bind<Value>,
-    /// One value for each child, in order. One more child runs for any other value.
+    /// One value for each child, in order. One extra child runs for any other value.
     cases: Vec<Value>,
-    /// Choose in every tick, and halt the running child if another is chosen.
+    /// Match the value in every tick, and halt the running child if another one is chosen.
     #[config(default = false)]
     recheck: bool,
     #[config(skip)]
@@ -111,7 +120,7 @@ impl NodeExecutor for Switch {
         if let Some(text) = self.value.literal().and_then(Value::as_str) {
             loader.mention(bt_core::Mention::UnboundText, text, loader.span_of("value"));
         }
-        let roles = "a child for each case, and perhaps one for any other value";
+        let roles = "a child for each case, and optionally one for any other value";
         self.places = Places::load(loader, self.cases.len(), true, roles);
         let mut seen = std::collections::HashSet::new();
         if let Some(again) = self.cases.iter().find(|case| !seen.insert(case.to_string())) {

@@ -6,9 +6,11 @@ use super::places::Places;
 const BODY: usize = 0;
 const CLEANUP: usize = 1;
 
-/// Runs its first child, the body, and then its second, the clean-up, however the body ended. It returns the body's status.
+/// Runs its first child, the body, and then its second, the clean-up, however the body ended. If
+/// the body is halted, the clean-up gets exactly one tick.
 ///
-/// If the body is halted, the clean-up gets one tick.
+/// Runs until the clean-up has finished. Then it succeeds if the body succeeded, and fails if the
+/// body failed.
 #[node_executor(composite, manual, category = "Composite", decides)]
 pub struct Finally {
     #[config(skip)]
@@ -16,7 +18,7 @@ pub struct Finally {
 }
 
 impl Finally {
-    /// Goes on from the status of the child whose turn it was.
+    /// Continues from the status of the child that was ticked.
     fn go_on(&self, ctx: &mut Context, succeeded: &mut Option<bool>, mut status: Status) -> Status {
         if succeeded.is_none() && status != Status::Running {
             *succeeded = Some(status == Status::Success);
@@ -58,11 +60,11 @@ impl NodeExecutor for Finally {
 
     fn missed_halt() -> Option<MissedHalt> {
         Some(MissedHalt::Report(
-            "its clean-up has not run to its end, so undo what its body did, or stop the agent before it is saved",
+            "its clean-up did not finish, so undo what its body did, or stop the agent before it is saved",
         ))
     }
 
-    /// It goes on unless its children have changed places.
+    /// It keeps running unless its children have changed places.
     fn follow_children(&self, _: &mut Option<bool>, moves: &ChildMoves) -> bool {
         moves.iter().all(|(old, new)| old == new)
     }

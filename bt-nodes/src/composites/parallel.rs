@@ -6,33 +6,40 @@ use super::child_set::ChildSet;
 #[node_data]
 #[derive(Copy, PartialEq)]
 pub enum Policy {
-    /// Every child must.
+    /// Every child.
     All,
-    /// One child is enough.
+    /// At least one child.
     One,
 }
 
-/// Runs all its children side by side, until a policy is met.
+/// Runs all its children at the same time.
+///
+/// Succeeds when `successPolicy` is met. Otherwise it fails when `failurePolicy` is met or every
+/// child has finished, and runs until then. When it finishes, it halts the children that are still
+/// running.
 #[node_executor(composite, manual, category = "Composite", decides)]
 pub struct Parallel {
-    /// How many children must succeed for it to succeed.
+    /// How many children must succeed for this node to succeed.
     #[config(default = Policy::All)]
     success_policy: Policy,
-    /// How many children must fail for it to fail.
+    /// How many children must fail for this node to fail.
     #[config(default = Policy::One)]
     failure_policy: Policy,
-    /// Tick every child on every tick, also one that has finished.
+    /// Tick every child in every tick, even one that has finished.
     #[config(default = false)]
     rerun_finished: bool,
 }
 
-/// Runs all its children side by side, until one succeeds.
+/// Runs all its children at the same time, until one succeeds.
+///
+/// Succeeds when a child succeeds. Otherwise it fails when `failurePolicy` is met, and runs until
+/// then. When it finishes, it halts the children that are still running.
 #[node_executor(composite, manual, category = "Composite", decides)]
 pub struct ParallelSelector {
-    /// How many children must fail for it to fail.
+    /// How many children must fail for this node to fail.
     #[config(default = Policy::All)]
     failure_policy: Policy,
-    /// Tick every child on every tick, also one that has finished.
+    /// Tick every child in every tick, even one that has finished.
     #[config(default = false)]
     rerun_finished: bool,
 }

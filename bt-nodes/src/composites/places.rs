@@ -18,7 +18,7 @@ impl Places {
         let (count, most) = (indexes.len(), least + usize::from(optional));
         if count > 0 && !(least..=most).contains(&count) {
             let wanted = if optional { format!("{least} or {most}") } else { least.to_string() };
-            let message = format!("this node takes {wanted} children, and has {count}");
+            let message = format!("this node takes {wanted} children, but has {count}");
             let error = Diagnostic::error("wrong-child-count", message);
             loader.report(Default::default(), error.with_help(format!("give it {roles}")));
         }

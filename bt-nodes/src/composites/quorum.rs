@@ -3,13 +3,16 @@ use bt_core::{ChildMoves, Diagnostic};
 
 use super::child_set::ChildSet;
 
-/// Runs all its children side by side. It succeeds once enough of them have, and fails once that is out of reach.
+/// Runs all its children at the same time, until a given number of them have succeeded.
+///
+/// Succeeds once `needed` children have succeeded. Fails once that is no longer possible. Runs
+/// until then. When it finishes, it halts the children that are still running.
 #[node_executor(composite, manual, category = "Composite", decides)]
 pub struct Quorum {
     /// How many children must succeed.
     #[config(default = 1)]
     needed: Bind<u32>,
-    /// Let every child finish before deciding.
+    /// Keep running until every child has finished, and decide only then.
     #[config(default = false)]
     wait_for_all: bool,
 }
@@ -71,7 +74,8 @@ impl NodeExecutor for Quorum {
         if let Some(&needed) = self.needed.literal()
             && (1..needed as usize).contains(&children)
         {
-            let message = format!("this needs {needed} children to succeed, and has {children}");
+            let message =
+                format!("this needs {needed} children to succeed, but has only {children}");
             let warning = Diagnostic::warning("quorum-out-of-reach", message);
             loader.report(
                 loader.span_of("needed"),

@@ -4,11 +4,17 @@ use bt_core::prelude::*;
 use super::child_set::ChildSet;
 use super::sum_tree::{SumTree, is_worth_indexing};
 
-/// Runs its children in an order shuffled at each start, until one fails.
+/// Runs its children in a random order until one fails. The order is shuffled each time it starts.
+///
+/// Succeeds when every child has succeeded. Fails as soon as one fails. Runs while a child runs.
 #[node_executor(composite, manual, category = "Composite", decides, chance)]
 pub struct RandomSequence;
 
-/// Tries its children in an order shuffled at each start, until one succeeds.
+/// Tries its children in a random order until one succeeds. The order is shuffled each time it
+/// starts.
+///
+/// Succeeds as soon as a child succeeds. Fails when every child has failed. Runs while a child
+/// runs.
 #[node_executor(composite, manual, category = "Composite", decides, chance)]
 pub struct RandomSelector;
 

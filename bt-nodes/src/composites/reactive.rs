@@ -7,7 +7,8 @@ macro_rules! reactive {
         $(#[doc = $doc])*
         #[node_executor(composite, manual, category = "Composite", decides)]
         pub struct $name {
-            /// Halt the running child just before an earlier one acts. It starts afresh if it is reached.
+            /// Halt the running child just before an action or a service in an earlier child
+            /// starts. If the halted child is reached again, it starts from the beginning.
             #[config(default = true)]
             halt_first: bool,
         }
@@ -30,12 +31,18 @@ macro_rules! reactive {
 }
 
 reactive! {
-    /// Runs its children in order until one fails, from the first child on every tick.
+    /// Runs its children in order until one fails, starting from the first child in every tick.
+    ///
+    /// Succeeds when every child succeeds in the same tick. Fails as soon as one fails. Runs if a
+    /// child returns running. Any other child that was running is then halted.
     ReactiveSequence goes on after Status::Success
 }
 
 reactive! {
-    /// Tries its children in order until one succeeds, from the first child on every tick.
+    /// Tries its children in order until one succeeds, starting from the first child in every tick.
+    ///
+    /// Succeeds as soon as a child succeeds. Fails when every child fails in the same tick. Runs if
+    /// a child returns running. Any other child that was running is then halted.
     ReactiveSelector goes on after Status::Failure
 }
 

@@ -1,12 +1,16 @@
 use bt_core::ChildMoves;
 use bt_core::prelude::*;
 
-/// Runs its children in order until one fails. After a failure or a halt, it starts at the child where it stood.
+/// Runs its children in order until one fails, and remembers its place. After a failure or a halt,
+/// it starts again at the child that it had reached.
+///
+/// Succeeds when the last child succeeds, and then forgets its place. Fails as soon as a child
+/// fails. Runs while a child runs.
 #[node_executor(composite, manual, category = "Composite", decides, keeps_state)]
 pub struct ResumableSequence;
 
 impl NodeExecutor for ResumableSequence {
-    /// The child where it stands, unless it is to start from the first.
+    /// The child that it has reached, or `None` to start from the first.
     type State = Option<usize>;
 
     fn execute(&self, ctx: &mut Context, place: &mut Option<usize>) -> NodeResult {
@@ -36,7 +40,7 @@ impl NodeExecutor for ResumableSequence {
         self.execute(ctx, place)
     }
 
-    /// If its child is gone, it stands after the last of those that it had passed.
+    /// If that child is gone, it continues after the last child that it had passed.
     fn follow_children(&self, place: &mut Option<usize>, moves: &ChildMoves) -> bool {
         let follow = |stood: usize| {
             let passed = moves.iter().take_while(|(old, _)| *old < stood);

@@ -4,11 +4,15 @@ use bt_core::prelude::*;
 use super::child_set::ChildSet;
 use super::sum_tree::is_worth_indexing;
 
-/// Tries its children from the highest score down, and switches to a child that overtakes the running one.
+/// Tries its children from the highest score down. It reads the scores in every tick, and switches
+/// to a child that outscores the running one.
+///
+/// Succeeds as soon as a child succeeds. Fails when every child has failed or scores 0 or less.
+/// Runs while a child runs.
 // The state is kept only so that its list is allocated once.
 #[node_executor(composite, manual, category = "Composite", decides, keeps_state)]
 pub struct UtilitySelector {
-    /// A child takes over only if it beats the running child's score by more than this.
+    /// Another child takes over only if its score exceeds the running child's by more than this.
     #[config(default = 0, min = 0)]
     margin: Bind<f64>,
 }

@@ -3,7 +3,11 @@ use bt_core::{ChildMoves, Rng};
 
 use super::sum_tree::{SumTree, is_worth_indexing};
 
-/// Tries its children until one succeeds, in an order drawn at each start with odds in proportion to their scores.
+/// Tries its children in a random order that is weighted by their scores. It reads the scores when
+/// it starts, and skips a child that scores 0 or less.
+///
+/// Succeeds as soon as a child succeeds. Fails when no child is left to try. Runs while a child
+/// runs.
 // The state is kept only so that its list is allocated once.
 #[node_executor(composite, manual, category = "Composite", decides, chance, keeps_state)]
 pub struct WeightedSelector;

@@ -2,15 +2,17 @@ use bt_core::prelude::*;
 
 use crate::comparing::prepare_literal;
 
-/// Compares a variable with a value.
+/// Compares a blackboard variable with a value.
+///
+/// Succeeds if the comparison is true, and fails otherwise.
 #[node_executor(condition, manual, category = "Blackboard", pure)]
 pub struct BlackboardCompare {
-    /// The variable. An unset one counts as null.
+    /// The variable to compare. If it is unset, it counts as null.
     key: Key,
-    /// How to compare.
+    /// The comparison to make.
     #[config(default)]
     operator: Comparison,
-    /// What to compare it with.
+    /// The value to compare it with.
     #[config(default)]
     compare_value: Bind<Value>,
 }
@@ -27,13 +29,15 @@ impl Condition for BlackboardCompare {
     }
 }
 
-/// Is a variable set?
+/// Checks whether a blackboard variable is set.
+///
+/// Succeeds if it is set and, with `checkNull`, not null. Fails otherwise.
 #[node_executor(condition, manual, category = "Blackboard", pure)]
 pub fn blackboard_exists(
     ctx: &Context,
-    /// The variable.
+    /// The variable to check.
     key: Key,
-    /// Count null as not set.
+    /// Treat null as not set.
     #[config(default = true)]
     check_null: bool,
 ) -> NodeResult<bool> {

@@ -1,9 +1,11 @@
 use bt_core::prelude::*;
 
-/// Is an expression true?
+/// Evaluates an expression.
+///
+/// Succeeds if the result is true, and fails if it is false or null.
 #[node_executor(condition, manual, category = "Condition", pure)]
 pub struct Check {
-    /// A formula over variables, such as `distance(position, threat) < 5`. Null counts as false.
+    /// An expression over blackboard variables, such as `distance(position, threat) < 5`.
     expr: Expression<bool>,
 }
 

@@ -2,10 +2,12 @@
 
 use bt_core::prelude::*;
 
-/// Does this tick see the event, sent by the game or raised by the tree?
+/// Checks for an event that the game sent or the tree raised.
+///
+/// Succeeds if the agent receives the event in this tick, and fails otherwise.
 #[node_executor(condition, manual, category = "Condition", pure)]
 pub struct ReceivedEvent {
-    /// The event's name.
+    /// The name of the event.
     event: String,
 }
 
@@ -20,9 +22,11 @@ impl Condition for ReceivedEvent {
     }
 }
 
-/// Asks the condition that the game registered under this name.
+/// Calls a closure that the game registered as a condition.
+///
+/// Succeeds if the closure returns true, and fails otherwise.
 #[node_executor(condition, manual, category = "Condition", flow = Named)]
 pub struct ExecuteCondition {
-    /// The condition.
+    /// The name under which the condition was registered.
     condition_name: Text,
 }

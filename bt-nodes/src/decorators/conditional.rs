@@ -2,15 +2,19 @@ use bt_core::prelude::*;
 
 use crate::comparing::prepare_literal;
 
-/// Runs its child only if a variable compares as stated. With abortType `self` it compares on every tick.
+/// Runs its child only if a comparison of a blackboard variable with a value is true.
+///
+/// Fails if the comparison is false when it starts. Otherwise it succeeds, fails or runs as its
+/// child does. With the `abortType` `self` or `both` it compares in every tick, and halts the child
+/// and fails once the comparison is false.
 #[node_executor(decorator, manual, category = "Decorator", decides, pure, observes = "both")]
 pub struct Conditional {
-    /// The variable to compare. An unset one counts as null.
+    /// The variable to compare. If it is unset, it counts as null.
     blackboard_key: Key,
-    /// How to compare.
+    /// The comparison to make.
     #[config(default)]
     operator: Comparison,
-    /// What to compare it with.
+    /// The value to compare it with.
     #[config(default)]
     expected_value: Bind<Value>,
     #[config(skip)]

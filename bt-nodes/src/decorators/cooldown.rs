@@ -5,11 +5,15 @@ use bt_core::prelude::*;
 pub enum StartOn {
     /// When the child succeeds.
     Success,
-    /// When the child's run ends in any way, a halt included.
+    /// When the child succeeds, fails or is halted.
     End,
 }
 
-/// Fails for a time after its child has run. It remembers across halts and restarts.
+/// Keeps its child from starting again for a time. The cooldown continues when this node is halted
+/// or the tree restarts.
+///
+/// Fails during the cooldown, without running its child. Otherwise it succeeds, fails or runs as
+/// its child does.
 #[node_executor(
     decorator,
     manual,
@@ -19,20 +23,20 @@ pub enum StartOn {
     observes = "lower-priority"
 )]
 pub struct Cooldown {
-    /// Seconds for which it blocks.
+    /// The length of the cooldown, in seconds.
     #[config(default = 1, min = 0)]
     cooldown_time: Bind<f64>,
-    /// When that time begins.
+    /// When the cooldown begins.
     #[config(default)]
     start_on: StartOn,
-    /// Moves each cooldown by an even draw from this far either side.
+    /// Adds a uniform random time to each cooldown, of up to plus or minus this many seconds.
     #[config(default = 0, min = 0)]
     random_deviation: Bind<f64>,
 }
 
 #[node_data]
 pub struct Cooling {
-    /// When its time began, moved by the deviation.
+    /// When the cooldown began, shifted by the random deviation.
     since: Option<f64>,
     has_let_child_start: bool,
 }

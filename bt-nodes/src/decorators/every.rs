@@ -6,10 +6,13 @@ const TIMER_SLACK: f64 = 1e-6;
 /// Keeps the count of beats finite. A shorter interval has a beat in every tick anyway.
 const MIN_INTERVAL: f64 = 1e-9;
 
-/// Starts its child at a steady rate, whatever the frame rate. It runs until the child fails.
+/// Starts its child immediately and then at a fixed interval, independent of the frame rate.
+///
+/// Runs until its child fails, and then fails. It never succeeds.
 #[node_executor(decorator, manual, category = "Decorator", decides)]
 pub struct Every {
-    /// Seconds between beats, above 0. Beats that are missed are dropped.
+    /// Seconds between starts. It must be above 0. If the child is still running when a start is
+    /// due, it starts again in the tick after it finishes. Further missed starts are dropped.
     #[config(default = 1, min = 0)]
     interval: f64,
 }
@@ -70,7 +73,7 @@ impl NodeExecutor for Every {
 
     fn prepare(&mut self, loader: &mut Loader) {
         if self.interval == 0.0 {
-            let error = Diagnostic::error("out-of-range", "`interval` must be above 0, and is 0");
+            let error = Diagnostic::error("out-of-range", "`interval` must be greater than 0");
             let help = "to run the child in every tick, use a Repeater";
             loader.report(loader.span_of("interval"), error.with_help(help));
         }

@@ -3,13 +3,16 @@ use bt_core::prelude::*;
 
 use super::loops::tick_loop;
 
-/// Runs its child once for each item of a list, and fails when the child does.
+/// Runs its child once for each item of a list, at most one item per tick.
+///
+/// Succeeds when the child has succeeded for the last item, or immediately if the list is empty.
+/// Fails as soon as the child fails. Runs otherwise.
 #[node_executor(decorator, manual, category = "Decorator")]
 pub struct ForEach {
-    /// The items. They are taken when it starts.
+    /// The list. It is read once, when this node starts.
     #[config(default, multiple)]
     items: Bind<List>,
-    /// The variable that gets each item.
+    /// The variable that is set to each item in turn.
     key: Out,
 }
 

@@ -3,24 +3,28 @@
 
 use bt_core::prelude::*;
 
-const FOR_EVER: i64 = -1;
+const FOREVER: i64 = -1;
 
-/// Runs its child a number of times, and succeeds with the last.
+/// Runs its child a number of times, or forever.
+///
+/// Runs until the child has finished `repeatCount` times, and then succeeds, whatever the child
+/// returned. With `endOnFailure`, it fails as soon as the child fails.
 #[node_executor(decorator, manual, category = "Decorator", decides)]
 pub struct Repeater {
-    /// How many runs. -1 is for ever, and 0 succeeds without any.
+    /// How many times to run the child. -1 repeats forever, and 0 succeeds without running it.
     #[config(default = 1, min = -1)]
     repeat_count: Bind<i64>,
-    /// Fail as soon as the child does.
+    /// Fail as soon as the child fails.
     #[config(default = false)]
     end_on_failure: bool,
-    /// Start the next pass in the tick in which the last one ended.
+    /// Start the next repetition in the same tick in which the last one ended, instead of in the
+    /// next tick.
     #[config(default = false)]
     same_tick: bool,
 }
 
 impl Repeater {
-    /// Goes on from the child's status. With `goes_on`, the next pass starts in this tick.
+    /// Continues from the child's status. With `goes_on`, the next pass starts in this tick.
     #[inline]
     fn count_runs(
         &self,
@@ -32,13 +36,13 @@ impl Repeater {
     ) -> Status {
         while status == Status::Success || (status == Status::Failure && !self.end_on_failure) {
             *runs = runs.saturating_add(1);
-            if count != FOR_EVER && i64::from(*runs) >= count {
+            if count != FOREVER && i64::from(*runs) >= count {
                 return Status::Success;
             }
             if !(goes_on && ctx.take_extra_pass()) {
                 return Status::Running;
             }
-            (status, goes_on) = (tick_loop(ctx), count != FOR_EVER);
+            (status, goes_on) = (tick_loop(ctx), count != FOREVER);
         }
         status
     }
@@ -48,13 +52,13 @@ impl NodeExecutor for Repeater {
     type State = u32;
 
     fn execute(&self, ctx: &mut Context, runs: &mut u32) -> NodeResult {
-        // Clamping would make a slip such as -2 mean for ever.
+        // Clamping would make a typo such as -2 mean forever.
         let count = ctx.value_unclamped(&self.repeat_count)?;
-        if count <= 0 && count != FOR_EVER {
+        if count <= 0 && count != FOREVER {
             return Ok(Status::Success);
         }
         // An endless loop would otherwise use up the budget on a child that takes no time.
-        let goes_on = self.same_tick && (count != FOR_EVER || ctx.is_child_running(0));
+        let goes_on = self.same_tick && (count != FOREVER || ctx.is_child_running(0));
         let status = tick_loop(ctx);
         Ok(self.count_runs(ctx, runs, count, status, goes_on))
     }
@@ -75,7 +79,7 @@ impl NodeExecutor for Repeater {
         if self.repeat_count.literal().is_some() {
             loader.forwards_ticks();
         }
-        if self.repeat_count.literal() == Some(&FOR_EVER) {
+        if self.repeat_count.literal() == Some(&FOREVER) {
             loader.never_answers(Status::Success);
         }
         if !self.end_on_failure {
@@ -84,7 +88,9 @@ impl NodeExecutor for Repeater {
     }
 }
 
-/// Runs its child again and again until it succeeds.
+/// Repeats its child until it succeeds, at most once per tick.
+///
+/// Runs until the child succeeds, and then succeeds. It never fails.
 #[node_executor(decorator, manual, category = "Decorator", decides)]
 pub struct UntilSuccess;
 
@@ -105,7 +111,9 @@ impl NodeExecutor for UntilSuccess {
     }
 }
 
-/// Runs its child again and again until it fails, and then fails too.
+/// Repeats its child until it fails, at most once per tick.
+///
+/// Runs until the child fails, and then fails too. It never succeeds.
 #[node_executor(decorator, manual, category = "Decorator", decides)]
 pub struct UntilFail;
 
@@ -126,13 +134,16 @@ impl NodeExecutor for UntilFail {
     }
 }
 
-/// Runs its child again when it fails, and fails with the last attempt.
+/// Runs its child again each time it fails, up to a maximum number of attempts.
+///
+/// Succeeds as soon as the child succeeds. Fails when the last attempt fails. Runs otherwise.
 #[node_executor(decorator, manual, category = "Decorator", decides)]
 pub struct Retry {
-    /// How many attempts in all.
+    /// The maximum number of attempts, including the first.
     #[config(default = 3, min = 1)]
     max_attempts: Bind<u32>,
-    /// Start the next pass in the tick in which the last one ended.
+    /// Start the next attempt in the same tick in which the last one ended, instead of in the next
+    /// tick.
     #[config(default = false)]
     same_tick: bool,
 }

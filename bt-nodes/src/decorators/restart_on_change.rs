@@ -1,6 +1,8 @@
 use bt_core::prelude::*;
 
-/// Starts its child again whenever a variable changes.
+/// Halts its child and starts it again whenever a blackboard variable changes.
+///
+/// Succeeds, fails or runs as its child does.
 #[node_executor(decorator, manual, category = "Decorator", decides)]
 pub struct RestartOnChange {
     /// The variable to watch.

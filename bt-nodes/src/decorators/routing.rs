@@ -2,28 +2,39 @@
 
 use bt_core::prelude::*;
 
-/// Gives its child's answer. A tree needs none.
+/// Marks the top of a tree. It is optional, and has no effect.
+///
+/// Succeeds, fails or runs as its child does.
 #[node_executor(decorator, manual, category = "Decorator", flow = Pass)]
 pub struct Root;
 
-/// Swaps its child's success and failure.
+/// Inverts its child's result.
+///
+/// Succeeds when the child fails, and fails when the child succeeds. Runs while the child runs.
 #[node_executor(decorator, manual, category = "Decorator", flow = Invert)]
 pub struct Inverter;
 
-/// Succeeds when its child finishes, however it does.
+/// Turns its child's failure into success.
+///
+/// Runs while the child runs, and succeeds when it finishes. It never fails.
 #[node_executor(decorator, manual, category = "Decorator", flow = Succeed)]
 pub struct AlwaysSucceed;
 
-/// Fails when its child finishes, however it does.
+/// Turns its child's success into failure.
+///
+/// Runs while the child runs, and fails when it finishes. It never succeeds.
 #[node_executor(decorator, manual, category = "Decorator", flow = Fail)]
 pub struct AlwaysFail;
 
-/// Runs the game's service of this name while its child runs.
+/// Runs one of the game's services, chosen by name, while its child runs.
+///
+/// Succeeds, fails or runs as its child does.
 #[node_executor(decorator, manual, name = "Service", category = "Decorator", flow = Named)]
 pub struct NamedService {
-    /// The service.
+    /// The name of the service.
     service_name: Text,
-    /// Seconds between the service's ticks. Unless it is 0, there is no tick on start.
+    /// Seconds between the service's ticks. With 0 it ticks in every tick. Otherwise its first tick
+    /// comes one interval after the start.
     #[config(default = 0, min = 0)]
     tick_interval: Bind<f64>,
 }

@@ -4,13 +4,17 @@ use bt_core::prelude::*;
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Starts its child only so often in the agent's life, and then fails.
+/// Limits how many times its child can start in the agent's lifetime.
+///
+/// Fails without running its child once the limit is reached. Until then it succeeds, fails or runs
+/// as its child does.
 #[node_executor(decorator, manual, category = "Decorator", decides, keeps_state)]
 pub struct RunLimit {
-    /// How many starts.
+    /// The maximum number of starts.
     #[config(default = 1)]
     limit: u64,
-    /// A variable. The count is cleared at a start that finds it changed since the last start.
+    /// A variable that resets the count. If its value has changed since this node last started, the
+    /// count begins again at 0.
     reset_on: Option<Key>,
 }
 

@@ -1,9 +1,11 @@
 use bt_core::prelude::*;
 
-/// Gives its child's answer, and gives a WeightedSelector or UtilitySelector directly above it a score.
+/// Sets the score of its branch, for a parent that is a WeightedSelector or a UtilitySelector.
+///
+/// Succeeds, fails or runs as its child does.
 #[node_executor(decorator, manual, category = "Decorator", decides, pure)]
 pub struct Score {
-    /// The score. A child with 0 or less is left out.
+    /// The score. The parent skips a branch that scores 0 or less.
     #[config(default = 1)]
     value: Bind<f64>,
 }

@@ -1,7 +1,11 @@
 use bt_core::MissedHalt;
 use bt_core::prelude::*;
 
-/// Holds one of a limited number of tokens while its child runs, and fails if none is free.
+/// Limits how many agents run a branch at once, like a semaphore. It takes a token when it starts,
+/// and returns it when its child finishes or is halted.
+///
+/// Fails without running its child if no token is free. Otherwise it succeeds, fails or runs as its
+/// child does.
 #[node_executor(
     decorator,
     manual,
@@ -11,9 +15,10 @@ use bt_core::prelude::*;
     observes = "lower-priority"
 )]
 pub struct TakeToken {
-    /// The variable that counts the tokens taken, usually a global. Unset, it counts as 0.
+    /// The variable that counts the tokens in use, usually a global. If it is unset, it counts as
+    /// 0.
     key: Out<f64>,
-    /// How many tokens there are.
+    /// The number of tokens.
     #[config(default = 1)]
     limit: Bind<u32>,
 }

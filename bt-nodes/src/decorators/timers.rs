@@ -1,9 +1,12 @@
 use bt_core::prelude::*;
 
-/// Halts its child and fails, if the child takes too long.
+/// Limits how long its child can run.
+///
+/// Halts the child and fails once the time is up. Until then it succeeds, fails or runs as its
+/// child does.
 #[node_executor(decorator, manual, category = "Decorator", decides)]
 pub struct Timeout {
-    /// Seconds that the child may take.
+    /// The time limit, in seconds.
     #[config(default = 1, min = 0)]
     timeout: Bind<f64>,
 }
@@ -32,7 +35,9 @@ impl NodeExecutor for Timeout {
     }
 }
 
-/// Waits, and then runs its child.
+/// Waits for a number of seconds, and then runs its child.
+///
+/// Runs during the wait. After that it succeeds, fails or runs as its child does.
 #[node_executor(decorator, manual, category = "Decorator", decides)]
 pub struct Delay {
     /// Seconds to wait.

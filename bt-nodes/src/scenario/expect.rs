@@ -8,7 +8,7 @@ use bt_core::names::quote;
 use bt_core::{Agent, Fault, Status, Value};
 use serde_json::{Value as Plain, json};
 
-use super::mentions::{Heard, Mentions};
+use super::mentions::{Mentions, Received};
 use super::node_names::{NodeNames, split_number};
 use super::player::{TickReport, event_json};
 
@@ -29,14 +29,14 @@ pub(super) struct Expectation {
 pub(super) const LISTS: [&str; 5] = ["calls", "log", "events", "ran", "changes"];
 const RAN: usize = 3;
 
-/// What a step's ticks gave, as far as it is needed.
+/// What happened in a step's ticks, as far as it is needed.
 #[derive(Default)]
 pub(super) struct Seen {
     lists: [Vec<Plain>; 5],
     given: BTreeMap<String, Vec<Plain>>,
     faults: u64,
     first_fault: Option<Fault>,
-    heard: Heard,
+    received: Received,
 }
 
 impl Seen {
@@ -62,7 +62,7 @@ impl Seen {
             seen.dedup();
             seen.truncate(room(expected.get(mock)).unwrap_or(MAX_EXCESS));
         }
-        expected.mentions.hear(report, &mut self.heard);
+        expected.mentions.record(report, &mut self.received);
         self.faults += report.faults.len() as u64;
         self.first_fault = self.first_fault.take().or_else(|| report.faults.first().cloned());
     }
@@ -97,7 +97,7 @@ impl Expectation {
         agent: &Agent,
         names: &mut NodeNames,
     ) -> Vec<(Span, String)> {
-        let mut differences = self.mentions.differences(&seen.heard, agent, names);
+        let mut differences = self.mentions.differences(&seen.received, agent, names);
         if let Some(((expected, span), actual)) =
             self.status.zip(agent.status()).filter(|((expected, _), actual)| expected != actual)
         {

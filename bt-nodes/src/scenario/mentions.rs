@@ -11,7 +11,7 @@ use serde_json::Value as Plain;
 
 use super::TickReport;
 use super::expect::is_close;
-use super::node_names::{NodeNames, picks_subtrees, unknown};
+use super::node_names::{NodeNames, has_dynamic_subtree, unknown};
 use super::read::object;
 
 const CALLS: [&str; 4] = ["start", "tick", "halt", "end"];
@@ -30,9 +30,9 @@ struct Mention {
     span: Span,
 }
 
-/// What a step's ticks gave, as far as it is needed.
+/// What happened in a step's ticks, as far as it is needed.
 #[derive(Default)]
-pub(super) struct Heard {
+pub(super) struct Received {
     calls: BTreeSet<String>,
     /// The mocks in `calledWith` that have had their values.
     satisfied: BTreeSet<String>,
@@ -73,9 +73,9 @@ impl Mentions {
         Mentions { nodes, calls, called_with }
     }
 
-    pub fn hear(&self, report: &TickReport, heard: &mut Heard) {
+    pub fn record(&self, report: &TickReport, received: &mut Received) {
         if !self.calls.is_empty() {
-            heard.calls.extend(report.calls.iter().cloned());
+            received.calls.extend(report.calls.iter().cloned());
         }
         for Member { key, value: wanted, .. } in &self.called_with {
             for given in
@@ -87,9 +87,9 @@ impl Mentions {
                         .is_some_and(|value| is_close(&field.value.to_serde(), value))
                 };
                 if wanted.as_object().into_iter().flatten().all(is_given) {
-                    heard.satisfied.insert(key.clone());
+                    received.satisfied.insert(key.clone());
                 }
-                heard.last_given.insert(key.clone(), given);
+                received.last_given.insert(key.clone(), given);
             }
         }
     }
@@ -97,7 +97,7 @@ impl Mentions {
     /// Returns the names that mean nothing in the agent's tree. `inactive` would hold for any of them.
     pub fn unknown_names(&self, agent: &Agent, names: &mut NodeNames) -> Vec<(Span, String)> {
         let tree = agent.tree();
-        if self.nodes.is_empty() && self.calls.is_empty() || picks_subtrees(tree) {
+        if self.nodes.is_empty() && self.calls.is_empty() || has_dynamic_subtree(tree) {
             return Vec::new();
         }
         let built_in = crate::plugin().meta().clone();
@@ -118,7 +118,7 @@ impl Mentions {
 
     pub fn differences(
         &self,
-        heard: &Heard,
+        received: &Received,
         agent: &Agent,
         names: &mut NodeNames,
     ) -> Vec<(Span, String)> {
@@ -131,17 +131,19 @@ impl Mentions {
             }
         }
         for Mention { name, is_wanted, span } in &self.calls {
-            if heard.calls.iter().any(|call| call == name || mock_of(call) == name) != *is_wanted {
+            if received.calls.iter().any(|call| call == name || mock_of(call) == name) != *is_wanted
+            {
                 let was = if *is_wanted { "was not" } else { "was" };
                 differences.push((*span, format!("{} {was} called", quote(name))));
             }
         }
         for Member { key, value, .. } in
-            self.called_with.iter().filter(|mock| !heard.satisfied.contains(&mock.key))
+            self.called_with.iter().filter(|mock| !received.satisfied.contains(&mock.key))
         {
-            let last = heard.last_given.get(key).map_or("it was given no values".into(), |given| {
-                format!("it was last given {}", printable(&given.to_string(), 400))
-            });
+            let last =
+                received.last_given.get(key).map_or("it was given no values".into(), |given| {
+                    format!("it was last given {}", printable(&given.to_string(), 400))
+                });
             differences
                 .push((value.span, format!("{} was not called with {value}; {last}", quote(key))));
         }

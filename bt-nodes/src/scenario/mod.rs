@@ -1,4 +1,4 @@
-//! Scenarios: a designer's unit tests. Each has a tree, mocks, and what must happen tick by tick.
+//! Scenarios are unit tests for trees. Each has a tree, mocks, and what must happen tick by tick.
 //!
 //! ```
 //! use bt_core::diagnostic::Source;
@@ -43,20 +43,21 @@ use crate::mock::{Given, Mock};
 /// The version of scenario files that this release reads.
 pub const SCENARIO_VERSION: u64 = 1;
 
-/// The `dt` of a scenario that gives none.
+/// The `dt` of a scenario that does not set one.
 pub const DEFAULT_DT: f64 = 1.0 / 60.0;
 
-/// A scenario file, read and not yet run.
+/// A parsed scenario file. See the [module's example](self).
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Scenario {
-    /// Its `name`, or else its file's.
+    /// The scenario's `name`, or else the name of its file.
     pub name: String,
-    /// The seed of the agent's generator.
+    /// The seed of the agent's random number generator.
     pub seed: u64,
-    /// The seconds of each tick.
+    /// The length of each tick, in seconds.
     pub dt: f64,
-    /// Which tree of a file that holds several. By default its selected or first one.
+    /// The tree to run, in a file that has several. The default is the selected tree, or else the
+    /// first.
     pub tree_name: Option<String>,
     source: Arc<Source>,
     folder: PathBuf,
@@ -69,7 +70,7 @@ pub struct Scenario {
 
 #[derive(Debug)]
 enum TreeSource {
-    /// With where the scenario gives it.
+    /// The span is that of the path in the scenario.
     Path(PathBuf, Span),
     InPlace(Box<TreeFile>),
 }
@@ -80,24 +81,33 @@ struct Step {
     set: Vec<Member>,
     /// By SubTree, an object of its private variables.
     set_private: Vec<Member>,
-    /// By leaf, its forced result or the end of that.
+    /// By leaf, its forced result, or `None` to stop forcing it.
     force: Vec<(Member, Option<bool>)>,
     send: Vec<Event>,
     ticks: u64,
-    /// Whether `ticks` is only the most that it may take.
+    /// Whether `ticks` is only a maximum.
     ends_when_met: bool,
     expect: Expectation,
     span: Span,
 }
 
 impl Scenario {
-    /// Reads a scenario file, within the default [`Limits`].
+    /// Reads a scenario file, with the default [`Limits`].
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read, or for any reason that [`Scenario::read`] does.
     pub fn load_file(path: impl AsRef<Path>) -> Result<Scenario, Diagnostics> {
         let (path, limits) = (path.as_ref(), &Limits::default());
         Scenario::read(&Source::read(path, limits)?, path.parent().unwrap_or(Path::new("")), limits)
     }
 
-    /// Reads a scenario whose paths are relative to `folder`.
+    /// Parses a scenario whose paths are relative to `folder`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not a valid scenario or has a newer version, or if a file in its
+    /// `trees` or `globals` cannot be read.
     pub fn read(
         source: &Arc<Source>,
         folder: &Path,
@@ -106,7 +116,7 @@ impl Scenario {
         read::scenario(source, folder, limits)
     }
 
-    /// Returns the path of its tree's file, unless the tree is written in place.
+    /// Returns the path of the tree's file, or `None` if the tree is written inline.
     pub fn tree_file(&self) -> Option<&Path> {
         match &self.tree {
             TreeSource::Path(path, _) => Some(path),
@@ -114,17 +124,26 @@ impl Scenario {
         }
     }
 
-    /// Runs it with no world, and gives the differences of the first step that does not go as expected.
+    /// Runs the scenario without a game world, and checks its expectations.
     ///
-    /// This is [`Scenario::start`] and then [`Scenario::check`]. For nodes that need the game's
-    /// world, call [`Player::in_world`] between those two.
+    /// This calls [`Scenario::start`] and then [`Scenario::check`]. If the nodes need the game's
+    /// world, call those yourself, with [`Player::in_world`] in between.
+    ///
+    /// # Errors
+    ///
+    /// Fails if either of them does.
     pub fn run(&self, library: Library) -> Result<(), Diagnostics> {
         self.check(&mut self.start(library)?)
     }
 
-    /// Gives the library its mocks, globals and subtrees, loads its tree, and makes its agent.
+    /// Adds the scenario's mocks, globals and subtrees to `library`, loads the tree, and creates an
+    /// agent for it.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the tree does not load.
     pub fn start(&self, mut library: Library) -> Result<Player, Diagnostics> {
-        // Otherwise a mock's bindings are neither checked nor worked out.
+        // Otherwise a mock's bindings are neither checked nor evaluated.
         let given = self.steps.iter().any(|step| step.expect.needs_given()).then(Given::default);
         for (member, mock) in &self.mocks {
             let mock = given.iter().fold(mock.clone(), Mock::reporting_to);
@@ -175,9 +194,14 @@ impl Scenario {
         }
     }
 
-    /// Plays every step, whatever it expects. `each_tick` can stop it early.
+    /// Plays every step without checking its expectations. `each_tick` receives each tick's report,
+    /// and can stop the run early.
     ///
-    /// A step with `within` ends where it would in [`Scenario::check`].
+    /// A step with `within` ends at the same tick as in [`Scenario::check`].
+    ///
+    /// # Errors
+    ///
+    /// Fails if a step's `reload` does not load, or its `set`, `setPrivate` or `force` is rejected.
     pub fn play<H: Host>(
         &self,
         player: &mut Player<H>,
@@ -192,7 +216,13 @@ impl Scenario {
         Ok(())
     }
 
-    /// Plays it up to the first step that does not go as expected. The player is left at that step.
+    /// Plays the steps and checks their expectations. It stops at the first step that fails, and
+    /// leaves the player there.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error for each unmet expectation of that step. It also fails for any reason that
+    /// [`Scenario::play`] does.
     pub fn check(&self, player: &mut Player<impl Host>) -> Result<(), Diagnostics> {
         for (number, step) in (1..).zip(&self.steps) {
             self.prepare(step, player)?;
@@ -251,10 +281,10 @@ impl Scenario {
             player.reload(&tree);
         }
         for Member { key, value, .. } in &step.set {
-            let refused = |error: bt_core::WriteError| {
+            let rejected = |error: bt_core::WriteError| {
                 Diagnostic::error("wrong-type", error.to_string()).at(&self.source, value.span)
             };
-            player.set(key, value).map_err(refused)?;
+            player.set(key, value).map_err(rejected)?;
         }
         for subtree in &step.set_private {
             for Member { key, value, .. } in subtree.value.as_object().unwrap_or_default() {

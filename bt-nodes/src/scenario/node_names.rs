@@ -10,7 +10,7 @@ use bt_core::{NodeRef, Tree};
 #[derive(Debug, Default)]
 pub(super) struct NodeNames(Vec<(Tree, HashMap<String, Vec<usize>>)>);
 
-/// Returns all that a node is called, best first.
+/// Returns all the names of a node, best first.
 fn names_of(node: NodeRef<'_>) -> impl Iterator<Item = &str> {
     // A subtree's name would change with a rename of its tree.
     let closure = node.target().filter(|_| node.meta().flow != Some(Flow::SubTree));
@@ -18,8 +18,8 @@ fn names_of(node: NodeRef<'_>) -> impl Iterator<Item = &str> {
     names.into_iter().flatten().filter(|name| !name.is_empty())
 }
 
-/// Returns whether a tree has a bound SubTree, which may bring in any other node.
-pub(super) fn picks_subtrees(tree: &Tree) -> bool {
+/// Returns whether a tree has a dynamic subtree, which may bring in any other node.
+pub(super) fn has_dynamic_subtree(tree: &Tree) -> bool {
     tree.nodes().any(|node| node.meta().flow == Some(Flow::SubTree) && node.target().is_none())
 }
 

@@ -13,7 +13,21 @@ use super::details::{Details, is_leaf};
 use super::node_names::{NodeNames, unknown};
 use crate::mock::{Call, Given};
 
-/// An agent, the library that its tree came from, and its host, whose faults and log lines it keeps.
+/// Runs one agent, and reports what happens in each tick.
+///
+/// It owns the agent, the library that loaded its tree, and its host. Faults and log lines go into
+/// the reports instead of to the host.
+///
+/// ```
+/// use bt_core::prelude::*;
+/// use bt_nodes::scenario::Player;
+///
+/// let mut library = bt_nodes::library();
+/// let tree = library.load_str(r#"{ "root": { "type": "Log", "config": { "message": "hi" } } }"#)?;
+/// let report = Player::new(library, Agent::new(&tree)).tick(0.1);
+/// assert_eq!((report.status, report.log[0].message()), (Status::Success, "hi"));
+/// # Ok::<(), bt_core::Diagnostics>(())
+/// ```
 #[derive(Debug)]
 pub struct Player<H = ()> {
     library: Library,
@@ -31,30 +45,34 @@ pub struct Player<H = ()> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TickReport {
-    /// Which of the player's ticks it was, from 1.
+    /// The number of the tick, counted from 1.
     pub tick: u64,
-    /// The root's answer.
+    /// The status of the root.
     pub status: Status,
-    /// Every set variable of the agent after the tick, without subtrees' private ones.
+    /// The agent's variables that are set after the tick, without subtrees' private ones.
     pub blackboard: BTreeMap<Text, Value>,
-    /// What the mocks received, in order.
+    /// The calls that mocks received, in order.
     pub calls: Vec<String>,
-    /// What Log nodes wrote.
+    /// The lines that Log nodes wrote.
     pub log: Vec<LogLine>,
-    /// What EmitEvent sent.
+    /// The events that EmitEvent nodes sent.
     pub events: Vec<Event>,
-    /// The faults.
+    /// The faults that nodes reported.
     pub faults: Vec<Fault>,
-    /// With [details](Player::with_details): each action and condition that was ticked or halted, as `Name:running`.
+    /// With `with_details`: each action and condition that was ticked or halted, as `Name:running`.
+    #[doc(hidden)]
     pub ran: Vec<String>,
-    /// With details: each change that a node made to a variable. A private one is `SubTree/name`.
+    /// With `with_details`: each change that a node made to a variable. A private variable is named
+    /// `SubTree/name`.
+    #[doc(hidden)]
     pub changes: Vec<(String, Value)>,
-    /// With details: the values that each mock was given.
+    /// With `with_details`: the field values that each mock received.
+    #[doc(hidden)]
     pub given: BTreeMap<Text, Vec<Value>>,
 }
 
 impl Player {
-    /// A player of this agent, with no world.
+    /// Creates a player for `agent`, without a game world.
     pub fn new(library: Library, mut agent: Agent) -> Player {
         // Every tick drains them, and the size of a tree bounds the calls of one tick.
         agent.set_event_limit(usize::MAX);
@@ -70,13 +88,15 @@ impl Player {
         }
     }
 
-    /// Has it trace each tick to fill in the details of its reports. `given` is what its mocks report to.
+    /// Traces each tick, to fill in the details of the reports. `given` is where the mocks report
+    /// their values.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_details(self, given: Given) -> Player {
         Player { given: Some(given), ..self }
     }
 
-    /// Gives it the game's world, or a `&mut` to it, in which its agent is this entity.
+    /// Sets the game's world, or a `&mut` to it, and the agent's entity in that world.
     pub fn in_world<H: Host>(self, host: H, entity: Entity) -> Player<H> {
         let Player { library, agent, host: told, ticks, names, given, forced } = self;
         let mut host = Capture::new(host);
@@ -86,48 +106,53 @@ impl Player {
 }
 
 impl<H: Host> Player<H> {
-    /// The world.
+    /// Returns the host.
     pub fn host(&self) -> &H {
         &self.host.host
     }
 
-    /// The world, to change.
+    /// Returns the host mutably.
     pub fn host_mut(&mut self) -> &mut H {
         &mut self.host.host
     }
 
-    /// The library.
+    /// Returns the library.
     pub fn library(&self) -> &Library {
         &self.library
     }
 
-    /// The library, to load more.
+    /// Returns the library mutably, for loading more trees.
     pub fn library_mut(&mut self) -> &mut Library {
         &mut self.library
     }
 
-    /// The agent.
+    /// Returns the agent.
     pub fn agent(&self) -> &Agent {
         &self.agent
     }
 
-    /// The agent, to change.
+    /// Returns the agent mutably.
     pub fn agent_mut(&mut self) -> &mut Agent {
         &mut self.agent
     }
 
-    /// How many ticks it has made.
+    /// Returns the number of ticks so far.
     pub fn ticks(&self) -> u64 {
         self.ticks
     }
 
-    /// Writes a variable from JSON, in which an entity is a whole number of up to 64 bits.
+    /// Sets a variable from JSON. An entity is written as a whole number of up to 64 bits.
+    ///
+    /// # Errors
+    ///
+    /// Fails if [`Agent::set`] rejects the value.
     pub fn set(&mut self, name: &str, json: &Json) -> Result<(), WriteError> {
         let value_type = self.agent.tree().variable(name).map(|one| one.value_type());
         self.agent.set(name, json.to_value_as(value_type.unwrap_or_default()))
     }
 
-    /// Returns a name by which a scenario means this node alone in its tree.
+    /// Returns a name by which a scenario can refer to only this node.
+    #[doc(hidden)]
     pub fn name_of(&mut self, node: NodeRef) -> String {
         self.names.unique(node)
     }
@@ -149,7 +174,9 @@ impl<H: Host> Player<H> {
         Ok(found)
     }
 
-    /// Writes a private variable of the SubTree nodes of this name.
+    /// Sets a private variable of the SubTree nodes called `subtree`. Fails if there are none, or
+    /// the value is rejected.
+    #[doc(hidden)]
     pub fn set_private(
         &mut self,
         subtree: &str,
@@ -163,7 +190,9 @@ impl<H: Host> Player<H> {
         set.map_err(|error| Diagnostic::error("wrong-type", error.to_string()))
     }
 
-    /// Makes the actions and conditions of this name succeed (`true`) or fail, or with `None` run again.
+    /// Forces the actions and conditions called `leaf` to succeed (`true`) or fail, or with `None`
+    /// stops forcing them. Fails if there are none.
+    #[doc(hidden)]
     pub fn force(&mut self, leaf: &str, result: Option<bool>) -> Result<(), Diagnostic> {
         self.find(&self.agent.tree().clone(), leaf, "action or condition", is_leaf)?;
         self.forced.retain(|(name, _)| name != leaf);
@@ -183,7 +212,8 @@ impl<H: Host> Player<H> {
         );
     }
 
-    /// Swaps the agent's tree. What the halted nodes do opens the next tick's report.
+    /// Hot-reloads the agent with `tree`. Calls to the nodes that this halts come first in the next
+    /// tick's report.
     pub fn reload(&mut self, tree: &Tree) -> Vec<Change> {
         let changes = self.agent.reload(tree, &mut self.host);
         self.names = NodeNames::default();
@@ -193,13 +223,13 @@ impl<H: Host> Player<H> {
         changes
     }
 
-    /// Restores the agent, and counts ticks on from the snapshot's.
+    /// Restores the agent from a snapshot. Tick numbers continue from the snapshot's.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Vec<Change> {
         self.ticks = snapshot.ticks();
         self.agent.restore(snapshot)
     }
 
-    /// Ticks the agent.
+    /// Ticks the agent, and returns what happened.
     pub fn tick(&mut self, dt: f64) -> TickReport {
         self.ticks += 1;
         let (status, details) = match self.given {
@@ -227,7 +257,7 @@ pub(super) fn event_json(event: &Event) -> serde_json::Value {
     json!({ "event": &*event.name, "payload": event.payload.to_serde() })
 }
 
-/// Writes what [`Value::to_serde`] gives, without holding all of it at once.
+/// Writes what [`Value::to_serde`] returns, without holding all of it at once.
 struct AsJson<'a>(&'a Value);
 
 impl serde::Serialize for AsJson<'_> {
@@ -242,7 +272,7 @@ impl serde::Serialize for AsJson<'_> {
     }
 }
 
-/// A line of `bt run --json`.
+/// Serializes as one line of `bt run --json`.
 impl serde::Serialize for TickReport {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::SerializeStruct;

@@ -46,8 +46,8 @@ const EXPECT_KEYS: &[&str] = &[
     "calledWith",
 ];
 
-/// A slip such as 1e18 would otherwise look like a hang.
-pub(super) const MOST_TICKS: u64 = 10_000_000;
+/// A typo such as 1e18 would otherwise look like a hang.
+pub(super) const MAX_TICKS: u64 = 10_000_000;
 
 pub(super) const STATUSES: [(&str, Status); 3] =
     [("success", Status::Success), ("failure", Status::Failure), ("running", Status::Running)];
@@ -92,7 +92,7 @@ fn read(
     if json.get("root").is_some() && json.get("steps").is_none() {
         let error =
             Diagnostic::error("missing-field", "this is a tree, not a scenario: it has no `steps`");
-        reader.report(json.span, error.with_help("give it to `bt check` or `bt run`"));
+        reader.report(json.span, error.with_help("use it with `bt check` or `bt run`"));
         return None;
     }
     let members = reader.members(json, "a scenario", KEYS)?;
@@ -104,7 +104,7 @@ fn read(
             );
             reader.report(
                 json.span,
-                error.with_help(r#"the least is { "tree": "a.bt.json", "steps": [{}] }"#),
+                error.with_help(r#"a minimal scenario is { "tree": "a.bt.json", "steps": [{}] }"#),
             );
         }
         members.get(key)
@@ -193,8 +193,8 @@ pub(super) fn object<'j>(members: &Members<'j>, key: &str, reader: &mut Reader) 
 pub(super) fn ticks(members: &Members, key: &str, reader: &mut Reader) -> u64 {
     let what = &format!("`{key}`");
     let ticks = members.get(key).and_then(|json| match reader.count(json, what)? {
-        ticks @ 1..=MOST_TICKS => Some(ticks),
-        _ => reader.wrong_type(json, what, &format!("a number from 1 to {MOST_TICKS}")),
+        ticks @ 1..=MAX_TICKS => Some(ticks),
+        _ => reader.wrong_type(json, what, &format!("a number from 1 to {MAX_TICKS}")),
     });
     ticks.unwrap_or(1)
 }
@@ -219,7 +219,7 @@ fn step(json: &Json, folder: &Path, reader: &mut Reader) -> Option<Step> {
     if let Some(within) = within.filter(|_| members.get("ticks").is_some()) {
         let error =
             Diagnostic::error("duplicate-key", "a step takes `ticks` or `within`, not both");
-        reader.report(within.span, error.with_help("keep the one that you mean"));
+        reader.report(within.span, error.with_help("remove one of them"));
     }
     Some(Step {
         send,

@@ -74,7 +74,7 @@ fn condition(members: &Members, reader: &mut Reader) -> Option<Mock> {
                 "duplicate-key",
                 "a mock condition takes `key` or `result`, not both",
             );
-            reader.report(result.span, error.with_help("keep the one that you mean"));
+            reader.report(result.span, error.with_help("remove one of them"));
             None
         }
     }

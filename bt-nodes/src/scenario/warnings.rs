@@ -7,21 +7,24 @@ use bt_core::names::{self, quote};
 use bt_core::{Agent, Diagnostic, Diagnostics};
 
 use super::Scenario;
-use super::node_names::picks_subtrees;
+use super::node_names::has_dynamic_subtree;
 
 impl Scenario {
-    /// Returns the variables that its mocks read or write.
+    /// Returns the variables that the mocks read or write.
+    #[doc(hidden)]
     pub fn mocked_variables(&self) -> impl Iterator<Item = &str> {
         self.mocks.iter().flat_map(|(_, mock)| mock.variables())
     }
 
-    /// Its mocks and variables that the tree of an agent from [`Scenario::start`] does not mention.
+    /// Returns a warning for each mock and variable that the scenario names but the tree does not
+    /// use. `agent` must come from [`Scenario::start`].
     ///
-    /// There are none if it reloads or has a bound SubTree, since another tree may mention them.
+    /// There are no warnings if the scenario reloads or the tree has a dynamic subtree, because
+    /// another tree may use those names.
     pub fn warnings(&self, agent: &Agent) -> Diagnostics {
         let (tree, globals) = (agent.tree(), agent.globals());
         let mut warnings = Diagnostics::new();
-        if picks_subtrees(tree) || self.steps.iter().any(|step| step.reload.is_some()) {
+        if has_dynamic_subtree(tree) || self.steps.iter().any(|step| step.reload.is_some()) {
             return warnings;
         }
         let mut warn = |member: &Member, code, message: String, help| {

@@ -16,8 +16,10 @@ const FILE_NAME: &str = ".bt-rename.json";
 /// One name will do, since the journal's lock admits one writer.
 const DRAFT_NAME: &str = ".bt-rename.tmp";
 
-/// The record of a rename on the disk. It is written before any file changes, and removed after the
-/// last one has, so one that is found marks a rename that is not finished.
+/// Writes a rename to disk, so that either all its files change or none do.
+///
+/// A journal file is written before any file changes, and removed after the last one has. If the
+/// process is interrupted, `bt rename --finish` or `bt rename --undo` recovers from it.
 #[derive(Debug)]
 pub struct Journal {
     folder: PathBuf,
@@ -32,9 +34,15 @@ struct Entry {
 }
 
 impl Journal {
-    /// Writes every file of a rename in `folder`, each in its own encoding. On an error it leaves them all as they were.
+    /// Writes every file of a rename in `folder`, each in its own encoding.
     ///
-    /// The journal goes in the folder of the project, if there is one.
+    /// The journal goes in the project's folder, if there is a project.
+    ///
+    /// # Errors
+    ///
+    /// Fails if an earlier rename is unfinished, or a file cannot be written or has changed since
+    /// it was read. The files are then put back as they were. If that fails too, the error is
+    /// `unfinished-rename`.
     pub fn write(folder: &Path, files: &[FileEdit]) -> Result<(), Diagnostics> {
         let disk = Files::default();
         let project = Project::find(folder, &disk)?;
@@ -61,7 +69,8 @@ impl Journal {
         outcome
     }
 
-    /// Returns the journal of a rename that is not finished, at `path` or in a folder above it.
+    /// Returns the journal of an unfinished rename, at `path` or in a folder above it.
+    #[doc(hidden)]
     pub fn find(path: &Path) -> Option<Journal> {
         let real =
             path.ancestors().chain([Path::new(".")]).find_map(|one| one.canonicalize().ok())?;
@@ -69,25 +78,30 @@ impl Journal {
         Some(Journal { folder: folder.into() })
     }
 
-    /// Returns an error that says what to do, if [`Journal::find`] finds one.
+    /// Returns an error that says what to do, if there is an unfinished rename at `path` or above
+    /// it.
+    #[doc(hidden)]
     pub fn check(path: &Path) -> Result<(), Diagnostic> {
         Journal::find(path).map_or(Ok(()), |journal| Err(journal.unfinished()))
     }
 
-    /// Changes the files that the rename had not reached. Returns a warning for each that has been
-    /// edited or removed since, which it leaves alone.
+    /// Changes the remaining files. A file that has been edited or removed since is skipped, with a
+    /// warning.
+    #[doc(hidden)]
     pub fn finish(self) -> Result<Diagnostics, Diagnostic> {
         self.resume(false)
     }
 
-    /// As [`Journal::finish`], but gives the files that it had reached their old text.
+    /// Restores the files that were changed. A file that has been edited or removed since is
+    /// skipped, with a warning.
+    #[doc(hidden)]
     pub fn undo(self) -> Result<Diagnostics, Diagnostic> {
         self.resume(true)
     }
 
     fn resume(&self, undoes: bool) -> Result<Diagnostics, Diagnostic> {
         let (_lock, entries) = self.open().map_err(|error| {
-            Diagnostic::error("unfinished-rename", format!("cannot take up the rename: {error}"))
+            Diagnostic::error("unfinished-rename", format!("cannot resume the rename: {error}"))
                 .in_file(self.path().display().to_string())
         })?;
         let skipped = self.apply(&entries, undoes)?;
@@ -165,7 +179,7 @@ impl Journal {
     fn unfinished(&self) -> Diagnostic {
         let message = "a rename has not finished, so only some files may have the new name";
         let help = format!(
-            "run `bt rename --finish` in {}, or `bt rename --undo` to take it back",
+            "run `bt rename --finish` in {}, or `bt rename --undo` to revert it",
             quote(&self.folder.to_string_lossy())
         );
         Diagnostic::error("unfinished-rename", message)

@@ -100,7 +100,7 @@ impl Usage {
         })
     }
 
-    /// Returns whether a tree with a bound SubTree hands this name to whichever tree it picks.
+    /// Returns whether a tree with a dynamic subtree hands this name to whichever tree it picks.
     pub(super) fn is_handed_to_picks(&self, name: &str) -> bool {
         let above = closure([self.picker()], |unit| self.sharing_callers(unit, name).collect());
         above.iter().any(|unit| self.units[*unit].has(name))

@@ -1,4 +1,4 @@
-//! Who uses what in a folder of trees, and renames that keep it all working.
+//! Finds and renames the uses of variables and trees in a folder, as `bt uses` and `bt rename` do.
 //!
 //! It reads the files as they are written, so it also covers disabled nodes and trees that do not load.
 //!
@@ -35,7 +35,8 @@ pub use journal::Journal;
 pub use rename::{FileEdit, Rename};
 use unit::{Call, Form, Role, Unit};
 
-/// The trees, scenarios, queries and globals of a folder, with the names that each mentions.
+/// An index of the names used by a folder's trees, scenarios, queries and globals. See the
+/// [module's example](self).
 #[derive(Debug)]
 pub struct Usage {
     library: Library,
@@ -63,15 +64,16 @@ struct File {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Use {
-    /// What is done there.
+    /// How the name is used.
     pub kind: UseKind,
-    /// The name that is written there. After a `remap` it is not the one that was asked for.
+    /// The name as it is written there. After a `remap`, it differs from the name that was searched
+    /// for.
     pub name: String,
-    /// Where it is.
+    /// The file and position.
     pub place: Place,
 }
 
-/// What a [`Use`] does.
+/// How a [`Use`] uses its variable or tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum UseKind {
@@ -81,26 +83,31 @@ pub enum UseKind {
     Reads,
     /// A node, a SubTree's `args` or a scenario writes the variable.
     Writes,
-    /// A SubTree's `remap` hands the variable to a subtree.
+    /// A SubTree's `remap` passes the variable to a subtree.
     Remaps,
     /// A SubTree includes the tree, or a tree that does.
     Includes,
-    /// A bound SubTree can pick any tree.
+    /// A dynamic subtree may choose the tree, since it can choose any.
     MayPick,
     /// A scenario runs the tree, or a tree that includes it.
     Tests,
 }
 
 impl UseKind {
-    /// Returns its name in kebab case.
+    /// Returns the kind's name in kebab case, such as `may-pick`.
     pub fn name(self) -> &'static str {
         ["declares", "reads", "writes", "remaps", "includes", "may-pick", "tests"][self as usize]
     }
 }
 
 impl Usage {
-    /// Reads a folder through the library's files, with its nodes and its rules for finding subtrees.
-    /// `globals` is the file that declares the globals.
+    /// Indexes `folder`, using the library's file source, node types and rules for finding
+    /// subtrees. `globals` is the file that declares the globals.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the folder cannot be listed. A file that cannot be read is only a
+    /// [warning](Usage::warnings).
     pub fn read(
         library: &Library,
         folder: &Path,
@@ -109,13 +116,18 @@ impl Usage {
         read::usage(library, folder, globals)
     }
 
-    /// Returns a warning for each file that could not be read, and so is missing from the answers.
+    /// Returns a warning for each file that could not be read, and so is missing from the results.
     pub fn warnings(&self) -> &Diagnostics {
         &self.warnings
     }
 
-    /// Returns the SubTrees and scenarios that lead to a tree, directly or through other trees.
-    /// `tree` is its file's path, or an id as a SubTree gives it.
+    /// Returns the SubTrees and scenarios that use a tree, directly or through other trees.
+    ///
+    /// `tree` is the path of its file, or a `treeAssetId`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `tree` is not a readable tree in the folder.
     pub fn of_tree(&self, tree: &str) -> Result<Vec<Use>, Diagnostic> {
         let first = self.find(tree)?;
         let (mut seen, mut to_visit, mut uses) = (BTreeSet::from([first]), vec![first], Vec::new());
@@ -128,7 +140,7 @@ impl Usage {
                     _ => None,
                 };
                 uses.extend(kind.map(|kind| self.use_at(caller, kind, &call.id, call.span)));
-                // What includes a tree that only may pick it is no news.
+                // The users of a tree that only may choose it are not listed.
                 if kind != Some(UseKind::MayPick) && seen.insert(caller) {
                     to_visit.push(caller);
                 }
@@ -137,8 +149,14 @@ impl Usage {
         Ok(in_order(uses))
     }
 
-    /// Returns the places that declare, read or write a variable, across shared blackboards and remaps.
-    /// It is the variable that `tree` has by that name, or for `None` that any tree has.
+    /// Returns the places that declare, read or write a variable, across shared blackboards and
+    /// remaps.
+    ///
+    /// This searches for the variable called `name` in `tree`, or in any tree if that is `None`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `tree` is not a readable tree in the folder.
     pub fn of_variable(&self, name: &str, tree: Option<&str>) -> Result<Vec<Use>, Diagnostic> {
         let name = normalize(name);
         let mut uses = Vec::new();
@@ -170,7 +188,7 @@ impl Usage {
         let unit = found.path.and_then(|path| self.trees.get(&(path, found.index)));
         unit.copied().ok_or_else(|| {
             let message =
-                format!("{} is no readable tree of this folder", bt_core::names::quote(tree));
+                format!("{} is not a readable tree in this folder", bt_core::names::quote(tree));
             Diagnostic::error("unknown-tree", message)
         })
     }

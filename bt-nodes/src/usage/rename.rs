@@ -1,4 +1,4 @@
-//! Works out the new text of each file that a rename touches.
+//! Computes the new text of each file that a rename touches.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -18,7 +18,7 @@ use super::unit::{Form, Role, member};
 pub struct Rename {
     /// The files that change.
     pub files: Vec<FileEdit>,
-    /// The places that may mean the old name, and are left as they are.
+    /// The places that may refer to the old name, but are not changed.
     pub warnings: Diagnostics,
 }
 
@@ -26,16 +26,17 @@ pub struct Rename {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FileEdit {
-    /// The file.
+    /// The file's path.
     pub path: PathBuf,
     /// The file as it was read. [`Source::encode`] turns the new text into bytes of the same encoding.
     pub before: Arc<Source>,
-    /// Its new text.
+    /// The file's new text.
     pub text: String,
 }
 
 impl FileEdit {
-    /// Creates an edit that gives a file a new text.
+    /// Creates an edit that replaces a file's text. It is for the editor.
+    #[doc(hidden)]
     pub fn new(path: PathBuf, before: Arc<Source>, text: String) -> FileEdit {
         FileEdit { path, before, text }
     }
@@ -45,10 +46,17 @@ impl FileEdit {
 type Spots = BTreeMap<usize, BTreeMap<usize, (Span, Form)>>;
 
 impl Usage {
-    /// Renames the variable that `tree` has by the name `old`, or for `None` that any tree has.
+    /// Computes the edits that rename the variable called `old` in `tree`, or in any tree if that
+    /// is `None`.
     ///
-    /// Every tree that shares the variable by that name changes with it, as do `remap`, `args`, scenarios,
-    /// queries and the globals. It is refused if `new` would make one variable of two.
+    /// Every tree that shares the variable under that name changes too, as do `remap`, `args`,
+    /// scenarios, queries and the globals.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the tree or the variable is unknown, `new` is not a valid name, or the rename would
+    /// merge two variables. It also fails if a file with errors contains `old`, or a node uses the
+    /// variable through a field's default.
     pub fn rename_variable(
         &self,
         old: &str,
@@ -90,15 +98,24 @@ impl Usage {
         let has_picks = !self.callers[self.picker()].is_empty();
         if has_picks && !is_picked && (units.len() < holders.len() || self.is_handed_to_picks(new))
         {
-            let message = "a bound SubTree can pick these trees, and so share variables between them and others";
-            let help =
-                format!("check that no picked tree relies on {} or {}", quote(old), quote(new));
+            let message = "a dynamic subtree can choose these trees, so they may share variables with other trees";
+            let help = format!(
+                "check that no tree that it chooses relies on {} or {}",
+                quote(old),
+                quote(new)
+            );
             problems.push(Diagnostic::warning("not-renamed", message).with_help(help));
         }
         self.rewrite(spots, old, new, problems)
     }
 
-    /// Changes a tree's `name`, and each SubTree that names it by that. Its file stays where it is.
+    /// Computes the edits that change a tree's `name`, and each SubTree that refers to it by that
+    /// name. The file is not moved.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `tree` is not a native tree with a `name`, `new` is invalid or taken, or a file
+    /// with errors contains the old name.
     pub fn rename_tree(&self, tree: &str, new: &str) -> Result<Rename, Diagnostics> {
         let (unit, new) = (self.find(tree)?, &*normalize(new));
         let (file, mut problems) = (self.units[unit].file, self.warnings.clone());
@@ -123,7 +140,7 @@ impl Usage {
             .any(|other| other.name.as_deref().is_some_and(|name| normalize(name) == new))
             || self.find(new).is_ok_and(|other| other != unit);
         if is_taken {
-            let message = format!("{} means another tree already", quote(new));
+            let message = format!("{} already refers to another tree", quote(new));
             return Err(Diagnostic::error("name-taken", message)
                 .with_help("choose another name")
                 .into());
@@ -143,7 +160,7 @@ impl Usage {
         }
         for (caller, call) in self.calls_to(self.picker()) {
             let message =
-                format!("a value that makes this SubTree pick {} is not changed", quote(old));
+                format!("a value that makes this SubTree choose {} is not renamed", quote(old));
             let source = &self.files[self.units[caller].file].source;
             problems.push(Diagnostic::warning("not-renamed", message).at(source, call.span));
         }
@@ -185,7 +202,7 @@ impl Usage {
         let keys = calls.filter_map(|(caller, call)| Some((caller, call.keys.get(new)?.span)));
         let Some((unit, span)) = mentions.chain(keys).next() else { return Ok(()) };
         let message =
-            format!("{} is in use here, and the rename would make one variable of two", quote(new));
+            format!("{} is in use here, and the rename would merge two variables", quote(new));
         let source = &self.files[self.units[unit].file].source;
         Err(Diagnostic::error("name-taken", message)
             .with_help("choose another name")
@@ -281,7 +298,7 @@ impl Usage {
                     rewritten.filter(|rewritten| Some(rewritten) != written.as_ref())
                 else {
                     let message = format!(
-                        "a node uses {} without spelling it out, as by a field's default",
+                        "a node uses {} without naming it, such as through a field's default",
                         quote(old)
                     );
                     let error = Diagnostic::error("cannot-rename", message)
@@ -303,7 +320,7 @@ impl Usage {
 
 fn check_new_name(old: &str, new: &str) -> Result<(), Diagnostic> {
     let problem = match new {
-        _ if new == old => "is the name that it has",
+        _ if new == old => "is the same as the old one",
         _ if new.trim().is_empty() => "is empty",
         // A Log's message could not name it.
         _ if new.contains(|c: char| c.is_control() || matches!(c, '{' | '}')) => {

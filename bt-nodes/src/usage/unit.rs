@@ -30,7 +30,7 @@ pub(super) enum Role {
     Scenario,
     Query,
     Globals,
-    /// What every bound SubTree includes. It includes every tree.
+    /// What every dynamic subtree includes. It includes every tree.
     Picker,
 }
 

@@ -10,22 +10,26 @@ use transition::{StateName, Transition};
 
 use super::child_set::ChildSet;
 
-/// Runs one of its States at a time, and follows transitions between them. It finishes when a state does and no transition leads on.
+/// Runs one of its State children at a time, and follows the transitions between them.
+///
+/// Succeeds or fails when the current state does and no transition applies. Runs until then.
 #[node_executor(composite, manual, category = "Composite", decides)]
 pub struct StateMachine {
-    /// The name of the state to start in. By default it is the first.
+    /// The name of the state to start in. The default is the first state.
     initial: Option<StateName>,
-    /// Transitions from any state. The first that holds is taken.
+    /// Transitions from any state. The first one that applies is taken.
     #[config(default)]
     transitions: Vec<Transition>,
     #[config(skip)]
     table: Table,
 }
 
-/// One state of a StateMachine, known by its `name`. It returns its child's status.
+/// One state of a StateMachine. Transitions refer to it by its `name`.
+///
+/// Succeeds, fails or runs as its child does.
 #[node_executor(decorator, manual, category = "Decorator", decides)]
 pub struct State {
-    /// Transitions from this state. The first that holds is taken.
+    /// Transitions from this state. The first one that applies is taken.
     #[config(default)]
     transitions: Vec<Transition>,
 }
@@ -60,7 +64,7 @@ impl StateMachine {
         }
     }
 
-    /// Goes on from the current state's status, through each state that finishes in this tick.
+    /// Continues from the current state's status, through each state that finishes in this tick.
     fn go_on(&self, ctx: &mut Context, current: &mut usize, mut status: Status) -> NodeResult {
         let mut ticked = ChildSet::default();
         while status != Status::Running

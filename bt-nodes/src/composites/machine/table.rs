@@ -66,8 +66,10 @@ impl Table {
         let targets = self.edges.iter().chain(of_states).map(|edge| edge.target);
         targets.chain([self.initial]).for_each(|target| is_target[target] = true);
         for (state, _) in states.iter().zip(is_target).filter(|(_, is_target)| !is_target) {
-            let message =
-                format!("nothing leads to the state {}", quote(state.name().unwrap_or_default()));
+            let message = format!(
+                "no transition leads to the state {}",
+                quote(state.name().unwrap_or_default())
+            );
             let warning = Diagnostic::warning("unreachable", message);
             loader.report(state.span(), warning.with_help("add a transition to it, or remove it"));
         }
@@ -99,7 +101,7 @@ impl Names {
                 (_, Some(name)) => {
                     let message = format!("an earlier state is also named {}", quote(name));
                     Diagnostic::error("duplicate-state", message)
-                        .with_help("give each state a name of its own")
+                        .with_help("give each state a unique name")
                 }
             };
             names.mistakes += 1;
@@ -141,7 +143,7 @@ impl Names {
                 quote(&state.name)
             );
             let warning = Diagnostic::warning("disabled-initial-state", message);
-            loader.report(state.span, warning.with_help("enable it, or name another"));
+            loader.report(state.span, warning.with_help("enable it, or change `initial`"));
         }
         self.find(state, loader)
     }

@@ -19,13 +19,13 @@ pub enum Outcome {
 
 #[node_data]
 struct Fields {
-    /// The name of the state that it leads to.
+    /// The name of the target state.
     to: Text,
-    /// An expression that must be true.
+    /// Take the transition only if this expression is true.
     when: Option<Expression<bool>>,
-    /// An event that the tick must see.
+    /// Take the transition only in a tick that receives this event.
     event: Option<Text>,
-    /// Take it only when the state has finished in this way.
+    /// Take the transition only when the state finishes with this result.
     on: Option<Outcome>,
 }
 
@@ -75,7 +75,7 @@ impl Field for Transition {
         if when.is_none() && event.is_none() && on.is_none() {
             let error =
                 Diagnostic::error("missing-field", "a transition needs `when`, `event` or `on`");
-            let help = r#"to go on when the state finishes, add "on": "end""#;
+            let help = r#"to take it when the state finishes, add "on": "end""#;
             loader.report(setting.span(), error.with_help(help));
         }
         Some(Transition {

@@ -1,4 +1,4 @@
-//! Work that outlasts a frame: an agent sleeps while another thread finds its path.
+//! Work that takes longer than a frame: an agent sleeps while another thread finds its path.
 
 mod nodes;
 mod pathfinder;
@@ -28,7 +28,7 @@ impl Host for World {
     }
 }
 
-/// An agent that runs this node once, and starts it again if its goal moves meanwhile.
+/// Creates an agent that runs this node once, and starts it again if its goal moves meanwhile.
 fn agent(node: &str) -> Result<Agent, Diagnostics> {
     let find = NodeSpec::new(node).set("from", Vec2::ZERO).bind("to", "goal");
     let root = NodeSpec::new("RestartOnChange").set("key", "goal").child(find);

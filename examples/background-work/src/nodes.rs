@@ -9,13 +9,13 @@ use crate::pathfinder::{Path, Pathfinder, Search};
 #[node_executor(action, category = "Movement")]
 async fn find_path(
     task: Task,
-    /// Where it begins.
+    /// The start of the path.
     #[config(bind)]
     from: Vec2,
-    /// Where it ends.
+    /// The end of the path.
     #[config(bind)]
     to: Vec2,
-    /// The variable that gets its points.
+    /// The variable that receives the path's points.
     #[config(default = "path")]
     path: Out<Path>,
 ) -> NodeResult {
@@ -28,13 +28,13 @@ async fn find_path(
 #[node_executor(action, category = "Movement")]
 async fn find_round_trip(
     task: Task,
-    /// Where it begins and ends.
+    /// The start and end of the path.
     #[config(bind)]
     from: Vec2,
-    /// Where it turns.
+    /// The point at which it turns back.
     #[config(bind)]
     to: Vec2,
-    /// The variable that gets its points.
+    /// The variable that receives the path's points.
     #[config(default = "path")]
     path: Out<Path>,
 ) -> NodeResult {

@@ -13,7 +13,7 @@ pub type Path = Vec<Vec2>;
 pub struct Pathfinder(Sender<Job>);
 
 impl Pathfinder {
-    /// A pathfinder, and the jobs for a thread to do.
+    /// Creates a pathfinder, and the queue of jobs for a worker thread.
     pub fn new() -> (Pathfinder, Receiver<Job>) {
         let (sender, jobs) = channel();
         (Pathfinder(sender), jobs)
@@ -27,14 +27,14 @@ impl Pathfinder {
     }
 }
 
-/// Each search has its own, so an answer can reach no other.
+/// Each search has its own, so a result cannot reach another search.
 #[derive(Default)]
 struct Mailbox {
     answer: Option<Option<Path>>,
     waker: Option<Waker>,
 }
 
-/// The asker's end of a search. Dropping it cancels the search.
+/// The requesting node's end of a search. Dropping it cancels the search.
 pub struct Search(Arc<Mutex<Mailbox>>);
 
 impl Future for Search {
@@ -47,7 +47,7 @@ impl Future for Search {
     }
 }
 
-/// The thread's end of a search. It answers as it is dropped, so even a panic leaves nobody waiting.
+/// The thread's end of a search. It sends its result when it is dropped, so even a panic leaves nobody waiting.
 pub struct Job {
     from: Vec2,
     to: Vec2,

@@ -1,4 +1,4 @@
-//! Most of these do the thread's jobs themselves, so that they decide when an answer comes.
+//! Most of these do the thread's jobs themselves, so that they decide when a result arrives.
 
 use std::sync::mpsc::Receiver;
 

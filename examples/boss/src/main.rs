@@ -1,4 +1,4 @@
-//! A boss fight. All the boss's behavior is in `trees`, and mocks stand for the game's actions.
+//! A boss fight. All the boss's behavior is in `trees`, and mocks replace the game's actions.
 
 use std::error::Error;
 

@@ -1,6 +1,6 @@
 //! Five nodes as a plugin. They reach the game in each of the three ways:
 //!
-//! - an event: [`AttackAction`] hands the game an [`Attack`];
+//! - an event: [`AttackAction`] sends the game an [`Attack`];
 //! - an object on the blackboard: it reads the attacker's [`Weapon`] from a variable;
 //! - components: [`MoveToPosition`] writes a [`Position`], and [`CheckHealth`] reads a [`Health`].
 
@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use bt_core::prelude::*;
 
-/// All five, with this crate's name and version.
+/// Returns the five nodes as a plugin, with this crate's name and version.
 pub fn plugin() -> bt_core::Plugin {
     bt_core::plugin![AttackAction, MoveToPosition, DelayAction, CheckHealth, RetryDecorator]
 }
@@ -19,20 +19,20 @@ pub struct Position(pub Vec2);
 /// A component: the damage that a character can still take.
 pub struct Health(pub f64);
 
-/// An object of the game's, which a variable can hold.
+/// A game object that a blackboard variable can hold.
 pub struct Weapon {
     /// Added to each attack's damage.
     pub bonus: f64,
 }
 
-/// An event: the game works out what comes of it.
+/// An event: the game decides what the attack does.
 #[derive(Debug, PartialEq)]
 pub struct Attack {
-    /// Who is hit.
+    /// The entity that is hit.
     pub target: Entity,
-    /// How hard.
+    /// The damage dealt.
     pub damage: f64,
-    /// With what.
+    /// The kind of attack.
     pub attack_type: AttackType,
 }
 
@@ -40,24 +40,24 @@ pub struct Attack {
 #[node_data]
 #[derive(Copy, Debug, PartialEq)]
 pub enum AttackType {
-    /// At arm's length.
+    /// A close-range attack.
     Melee,
-    /// From afar.
+    /// An attack from a distance.
     Ranged,
-    /// With a spell.
+    /// A spell.
     Magic,
 }
 
-/// Deals damage to the target, and fails without one.
+/// Deals damage to the target and succeeds. Fails if there is no target.
 #[node_executor(action, display_name = "Attack", category = "Combat")]
 pub struct AttackAction {
     /// Damage per hit.
     #[config(default = 10, min = 0, max = 999)]
     damage: Bind<f64>,
-    /// How it is dealt.
+    /// The kind of attack.
     #[config(default)]
     attack_type: Bind<AttackType>,
-    /// The variable that holds who to hit.
+    /// The variable that holds the target.
     #[config(default = "target")]
     target: Key<Entity>,
     /// The variable that holds a weapon, whose bonus is added.
@@ -76,7 +76,7 @@ impl NodeExecutor for AttackAction {
     }
 }
 
-/// Walks in a straight line, and never past the place.
+/// Walks straight to a position without overshooting. Runs until it arrives, and then succeeds.
 #[node_executor(action, category = "Movement")]
 pub fn move_to_position(
     ctx: &Context,
@@ -84,10 +84,10 @@ pub fn move_to_position(
     /// Where to go.
     #[config(bind)]
     target_position: Vec2,
-    /// Metres a second.
+    /// The speed, in metres per second.
     #[config(default = 5, min = 0, bind)]
     speed: f64,
-    /// How near counts as there.
+    /// The distance at which it counts as having arrived.
     #[config(default = 0.5, min = 0)]
     arrival_distance: f64,
 ) -> Status {
@@ -104,7 +104,7 @@ pub fn move_to_position(
     if distance - step <= arrival_distance { Status::Success } else { Status::Running }
 }
 
-/// Does nothing for a time.
+/// Waits for a number of seconds, and then succeeds.
 #[node_executor(action, display_name = "Delay", category = "Timing")]
 pub fn delay_action(
     ctx: &mut Context,
@@ -125,7 +125,7 @@ pub fn delay_action(
 #[node_executor(condition, category = "Combat")]
 pub fn check_health(
     #[component] health: Option<&Health>,
-    /// What to compare it with.
+    /// The value to compare the health with.
     #[config(default = 50, min = 0, bind)]
     threshold: f64,
     /// How to compare.
@@ -135,11 +135,11 @@ pub fn check_health(
     health.is_some_and(|health| operator.holds_for_numbers(health.0, threshold))
 }
 
-/// Gives its child another try, in the next tick, each time that it fails.
+/// Runs its child again, in the next tick, each time it fails.
 #[node_executor(decorator, decides, display_name = "Retry", category = "Flow")]
 pub fn retry_decorator(
     ctx: &mut Context,
-    /// How many more tries after the first.
+    /// The maximum number of retries after the first attempt.
     #[config(default = 3, min = 1, max = 10, bind)]
     max_retries: u32,
     #[state] retries: &mut u32,

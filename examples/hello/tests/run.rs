@@ -1,4 +1,4 @@
-//! The example says what it should.
+//! The example prints the expected line.
 
 #[test]
 fn it_greets_on_standard_error_and_succeeds() {

@@ -1,4 +1,4 @@
-//! Two minutes of a villager's life. All its behavior is in `villager.bt.json`, and mocks stand for the game.
+//! Two minutes of a villager's life. All its behavior is in `villager.bt.json`, and mocks replace the game.
 
 use std::error::Error;
 
@@ -7,7 +7,7 @@ use bt_nodes::mock::{Call, Mock};
 
 const TICKS_A_SECOND: u64 = 10;
 
-/// Gives each thing that the villager begins to do, with its time. A wolf is near from 70 s to 75 s.
+/// Returns each thing that the villager begins to do, with its time. A wolf is near from 70 s to 75 s.
 fn live(seed: u64) -> Result<Vec<(f64, String)>, Box<dyn Error>> {
     let mut library = bt_nodes::library();
     let lasts = |seconds| Mock::action(seconds * TICKS_A_SECOND, Status::Success);

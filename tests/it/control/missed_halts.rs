@@ -143,7 +143,7 @@ fn a_cleanup_that_is_lost_is_reported() {
     let saved = save(&started(&tree(json!(["Finally", "A", "B"]))));
     let said = lines(Agent::new(&tree(json!("C"))).restore(&saved)).join("\n");
     assert!(
-        said.contains("Finally was dropped without a halt: its clean-up has not run"),
+        said.contains("Finally was dropped without a halt: its clean-up did not finish"),
         "{said}"
     );
 }

@@ -1,8 +1,8 @@
-//! Behavior trees for games: correct first, then simple, then fast.
+//! Behavior trees for games.
 //!
-//! A programmer marks a node with [`#[node_executor]`](node_executor). A designer writes a tree as
-//! JSON. A [`Library`] checks it once and compiles it to a [`Tree`], which any number of
-//! [`Agent`]s share. Nodes reach the game through a [`Host`].
+//! A programmer defines a node with [`#[node_executor]`](node_executor). A designer writes a tree
+//! as JSON. A [`Library`] checks it once and compiles it to a [`Tree`], which any number of
+//! [`Agent`]s share. Nodes access the game through a [`Host`].
 //!
 //! The built-in nodes (Sequence, Wait and the rest) are in `bt-nodes`, whose `library()` is the
 //! usual way to begin. This crate alone runs a tree of your own nodes:
@@ -33,10 +33,32 @@
 //! assert_eq!(agent.tick(1.0, &mut ()), Status::Success);
 //! # Ok::<(), bt_core::Diagnostics>(())
 //! ```
+//!
+//! # Where to look
+//!
+//! | To | See |
+//! |---|---|
+//! | Write a node | [`node_executor`], [`node_data`], [`Context`], [`Task`], [`testing`] |
+//! | Load trees | [`Library`], [`Registry`], [`Document`] |
+//! | Use the blackboard | [`Agent::set`], [`Var`], [`Key`], [`Out`], [`Bind`], [`Globals`] |
+//! | Run many agents | [`Manager`], [`Scheduler`] |
+//! | Save, roll back or hot-reload | [`Snapshot`], [`Checkpoint`], [`Reload`] |
+//! | Debug | [`trace`] |
+//!
+//! # Terms
+//!
+//! - A node is *halted* when it is stopped while it is running, for example by an abort.
+//! - A *fault* is an error while a tree runs. The node fails, the host receives a [`Fault`], and
+//!   the tree continues.
+//! - The *host* is the game's side of a tick, and *globals* are variables that agents share.
+//! - A *test* is a condition, or a node such as a Sequence with only tests below it.
+//! - An *observer* is a node with an `abortType`. It is evaluated again while other nodes run, and
+//!   can abort them.
+//! - A *dynamic subtree* is a SubTree node that chooses its tree each time it starts.
 
 #![warn(missing_debug_implementations)]
 
-/// `Debug` for types that only lend the engine's insides.
+/// Implements a `Debug` that shows no fields, for types that only borrow the VM's internals.
 macro_rules! opaque_debug {
     ($($name:ident<$life:lifetime>),+) => {$(
         impl std::fmt::Debug for $name<$life> {
@@ -103,7 +125,7 @@ pub use vm::tree::{NodeRef, Tree, Variable, VariableName};
 pub use vm::variables::{AnyVar, Globals, Var, VarError, WriteError};
 pub use vm::{Agent, ForeignGlobals, Referrer};
 
-/// What most games need, for `use bt_core::prelude::*`.
+/// The items that most games need, for `use bt_core::prelude::*`.
 pub mod prelude {
     pub use crate::{
         Agent, Bind, Comparison, Condition, Context, Document, Ending, Entity, Expression, Globals,

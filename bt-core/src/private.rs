@@ -1,4 +1,4 @@
-//! What the macros' output calls. None of it is public API.
+//! Support code for the macros' output. None of it is public API.
 
 use std::any::TypeId;
 use std::time::Duration;
@@ -19,7 +19,7 @@ pub use crate::node::registry::Registration;
 pub use crate::node::{Deferred, GenericNode, TaskState};
 use crate::{Field, FromValue, NodeDefinition, NodeError, NodeResult, Setting, Status, Value};
 
-/// Marks a definition as that of the Rust type `T`, in a crate.
+/// Records the Rust type `T` and the crate that a definition comes from.
 #[track_caller]
 pub fn defined_by<T: 'static>(
     definition: NodeDefinition,
@@ -33,49 +33,49 @@ pub fn defined_by<T: 'static>(
     }
 }
 
-/// [`GenericNode::definition`]
+/// The type of [`GenericNode::definition`].
 pub type Define = fn(fn(&mut NodeMeta)) -> NodeDefinition;
 
-/// Fails to compile if a generic node cannot have its types.
+/// Returns a generic node's `definition`, and fails to compile if its type arguments are invalid.
 pub const fn checked<N: GenericNode>() -> Define {
     let () = N::CHECKS;
     N::definition
 }
 
-/// The metadata that a field's type gives.
+/// Returns the metadata of a field of type `T`.
 pub fn field<T: Field>(name: &str, min: Option<f64>, max: Option<f64>) -> FieldMeta {
     // The bounds of a wide type would only clutter an editor.
     let narrow = |bound: f64| (bound.abs() <= u16::MAX.into()).then_some(bound);
     let mut field = FieldMeta::new(name, T::field_type());
-    field.min = min.or(T::RANGE.and_then(|(least, _)| narrow(least)));
-    field.max = max.or(T::RANGE.and_then(|(_, most)| narrow(most)));
+    field.min = min.or(T::RANGE.and_then(|(low, _)| narrow(low)));
+    field.max = max.or(T::RANGE.and_then(|(_, high)| narrow(high)));
     field.bindable = T::BINDS;
     field.variable_options = T::VARIABLE_OPTIONS.iter().map(|(name, _)| (*name).into()).collect();
     field
 }
 
-/// Puts a node's own fields before those that its kind has.
+/// Inserts a node's own fields before those that every node of its kind has.
 pub fn add_fields(meta: &mut NodeMeta, fields: Vec<FieldMeta>) {
     meta.fields.splice(0..0, fields);
 }
 
-/// A whole number as written in `default = …`, which can stand for any kind of number.
+/// An integer literal in `default = …`, which is accepted for any numeric type.
 #[derive(Debug)]
 pub struct Whole(pub i128);
 
-/// What can be written as the default of a field whose literals are `T`s.
+/// A type that is accepted as the default of a field whose literals are `T`s.
 #[diagnostic::on_unimplemented(
     message = "this default is not a `{T}`",
     label = "the field needs a `{T}`"
 )]
 pub trait DefaultOf<T> {
-    /// The default as files would write it.
+    /// Converts the default to the JSON that a file would contain.
     fn into_json(self) -> serde_json::Value;
 }
 
 impl<T: Serialize> DefaultOf<T> for T {
     fn into_json(self) -> serde_json::Value {
-        // Through text, so that an `f32` of 0.1 stays 0.1; through `Value`, so that 1.0 is 1.
+        // Going through text keeps an `f32` of 0.1 as 0.1. Going through `Value` turns 1.0 into 1.
         let json = serde_json::to_string(&self)
             .and_then(|text| serde_json::from_str::<serde_json::Value>(&text));
         Value::from(json.unwrap_or_default()).to_serde()
@@ -104,12 +104,12 @@ defaults! {
     &str => String, Value: |text| text;
 }
 
-/// `default = …`
+/// Returns the JSON for `default = …`.
 pub fn default_of<T: Field>(default: impl DefaultOf<T::Literal>) -> serde_json::Value {
     T::field_type().conform(default.into_json())
 }
 
-/// A bare `default`.
+/// Returns the JSON for a `default` without a value.
 pub fn usual_default<T: Field<Literal: Default + Serialize>>() -> serde_json::Value {
     T::field_type().conform(T::Literal::default().into_json())
 }
@@ -121,7 +121,7 @@ pub struct Constant<T>(pub T);
 macro_rules! constants {
     ($($number:ty),+) => {$(
         impl Constant<$number> {
-            /// Returns it as a file would have it.
+            /// Converts the constant to an `f64`.
             pub const fn to_f64(self) -> f64 {
                 self.0 as f64
             }
@@ -132,26 +132,26 @@ macro_rules! constants {
 constants!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64);
 
 impl Constant<Duration> {
-    /// Returns its seconds.
+    /// Returns the duration in seconds.
     pub const fn to_f64(self) -> f64 {
         self.0.as_secs_f64()
     }
 }
 
-/// Whether a type that is made of numbers can hold this one.
+/// Returns whether `number` is within a numeric type's range.
 pub const fn holds(range: Option<(f64, f64)>, number: f64) -> bool {
     match range {
-        Some((least, most)) => least <= number && number <= most,
+        Some((low, high)) => low <= number && number <= high,
         None => true,
     }
 }
 
-/// Whether a struct can be read from this.
+/// Returns whether a struct can be read from `value`.
 pub fn has_members(value: &Value) -> bool {
     matches!(value.0, Repr::Map(_) | Repr::Vec2(_) | Repr::Vec3(_))
 }
 
-/// One member of a struct that is read from a variable.
+/// Reads one member of a struct from a variable's value.
 pub fn member<T: FromValue>(
     value: &Value,
     name: &str,
@@ -160,19 +160,19 @@ pub fn member<T: FromValue>(
     value.member(name).or_else(|| default().map(Value::from)).unwrap_or_default().to()
 }
 
-/// Which option a variable's text names.
+/// Returns the index of the enum option that a string value names.
 pub fn option(value: &Value, spellings: &[(&str, usize)]) -> Option<usize> {
     names::find(value.as_str()?, spellings.iter().copied())
 }
 
-/// Which variant a variable holds, and its data.
+/// Returns the index and data of the enum variant in a variable's value.
 pub fn variant(value: &Value, spellings: Spellings) -> Option<(usize, Option<&Value>)> {
     let Repr::Map(members) = &value.0 else { return Some((option(value, spellings)?, None)) };
     let [(name, data)] = &**members else { return None };
     Some((names::find(name, spellings.iter().copied())?, Some(data)))
 }
 
-/// Which variant a file has chosen, and its data.
+/// Returns the index and data of the enum variant in a file's setting.
 pub fn variant_in_file(
     setting: &Setting,
     spellings: Spellings,
@@ -184,8 +184,8 @@ pub fn variant_in_file(
     Some((names::find(name, spellings.iter().copied())?, Some(data)))
 }
 
-/// Stands between a function's state and its node, so that an unfit type is one error, and not one
-/// for each trait that it lacks.
+/// Checks a function's state type, so that an unsuitable type causes one error and not one for each
+/// missing trait.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a node's state",
     note = "put `#[node_data]` on it, or wrap it in `Transient`"
@@ -200,13 +200,13 @@ impl<T: crate::NodeState> AsState for T {
     type State = T;
 }
 
-/// What a node that is a function may return.
+/// A return type that is allowed for a node function.
 #[diagnostic::on_unimplemented(
     message = "this kind of node cannot return `{Self}`",
     note = "a condition returns `bool`, a service `()`, and any other node `Status`; each also in a `NodeResult`"
 )]
 pub trait Answer<T> {
-    /// The answer, or the fault.
+    /// Converts the return value to the node's result.
     fn into_result(self) -> NodeResult<T>;
 }
 

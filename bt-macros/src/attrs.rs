@@ -1,10 +1,10 @@
-//! Reading the attributes that both macros meet.
+//! Parses the attributes that both macros use.
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::meta::ParseNestedMeta;
 use syn::{Attribute, Error, Expr, ExprLit, Lit, LitStr, Meta, Result, Token};
 
-/// The doc comment, with its paragraphs unwrapped.
+/// Returns the doc comment, with its paragraphs unwrapped.
 pub fn description(attrs: &[Attribute]) -> String {
     let lines = attrs.iter().filter_map(|attr| match &attr.meta {
         Meta::NameValue(pair) if pair.path.is_ident("doc") => match &pair.value {
@@ -19,12 +19,12 @@ pub fn description(attrs: &[Attribute]) -> String {
     paragraphs.map(|paragraph| paragraph.join(" ")).collect::<Vec<_>>().join("\n\n")
 }
 
-/// Removes the attributes of this name, and gives them.
+/// Removes and returns the attributes of this name.
 pub fn take(attrs: &mut Vec<Attribute>, name: &str) -> Vec<Attribute> {
     attrs.extract_if(.., |attr| attr.path().is_ident(name)).collect()
 }
 
-/// The text after `key =`, which may not be empty.
+/// Parses the string after `key =`, which must not be empty.
 pub fn text(meta: &ParseNestedMeta) -> Result<LitStr> {
     let text: LitStr = meta.value()?.parse()?;
     if text.value().trim().is_empty() {
@@ -34,16 +34,16 @@ pub fn text(meta: &ParseNestedMeta) -> Result<LitStr> {
     }
 }
 
-/// The advice after `deprecated`, which may be left out.
+/// Parses the optional advice after `deprecated`.
 pub fn advice(meta: &ParseNestedMeta) -> Result<String> {
     if meta.input.peek(Token![=]) {
         Ok(text(meta)?.value())
     } else {
-        Ok("it may go in a later version of the game".into())
+        Ok("it may be removed in a later version of the game".into())
     }
 }
 
-/// The name of a key, which may be given only once unless it is `alias`.
+/// Returns the name of a key. Only `alias` may be repeated.
 pub fn key(meta: &ParseNestedMeta, seen: &mut Vec<String>) -> Result<String> {
     let key = meta.path.require_ident()?.to_string();
     if key != "alias" && seen.contains(&key) {
@@ -57,7 +57,7 @@ pub fn unknown_key(meta: &ParseNestedMeta, key: &str, known: &str) -> Error {
     meta.error(format!("unknown attribute `{key}`; expected one of: {known}"))
 }
 
-/// The text of each `#[serde(key = "…")]`.
+/// Returns the text of each `#[serde(key = "…")]`.
 pub fn serde_texts(attrs: &[Attribute], key: &str) -> Vec<LitStr> {
     let lists = attrs
         .iter()
@@ -73,7 +73,7 @@ pub fn serde_texts(attrs: &[Attribute], key: &str) -> Vec<LitStr> {
     tokens.windows(3).filter_map(text_after_key).collect()
 }
 
-/// The first identifier of this name among the tokens, however deep.
+/// Returns the first identifier of this name among the tokens, however deep.
 pub fn find_ident(tokens: TokenStream, name: &str) -> Option<proc_macro2::Ident> {
     tokens.into_iter().find_map(|token| match token {
         TokenTree::Ident(ident) if ident == name => Some(ident),
@@ -82,7 +82,7 @@ pub fn find_ident(tokens: TokenStream, name: &str) -> Option<proc_macro2::Ident>
     })
 }
 
-/// Gives the first error with all the others added to it.
+/// Collects the values, or combines all the errors into one.
 pub fn all<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
     let (mut values, mut errors) = (Vec::new(), None::<Error>);
     for result in results {

@@ -1,4 +1,4 @@
-//! Expands `#[param]` parameters and `system` actions. bt-bevy's `__private` has what this calls.
+//! Expands `#[param]` parameters and `system` actions. The output calls bt-bevy's `__private`.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -26,7 +26,7 @@ fn caches(function: &Function) -> Vec<TokenStream> {
     params.map(|(index, parameter)| cache(index, &parameter.input.ty)).collect()
 }
 
-/// Returns the method that asks for the caches, if there are any.
+/// Returns the method that requests the caches, if there are any.
 pub fn prepare(function: &Function) -> Option<TokenStream> {
     let caches = caches(function);
     (!caches.is_empty()).then(|| {
@@ -43,7 +43,7 @@ pub fn ending_locks(call: TokenStream, function: &Function) -> TokenStream {
     if caches(function).is_empty() { call } else { quote!({ let _answer = #call; _answer }) }
 }
 
-/// `call` gives what the function returns: a component, or a `NodeResult` of one.
+/// `call` evaluates to what the function returns: a component, or a `NodeResult` of one.
 pub fn system_items(function: &Function, reads: TokenStream, call: TokenStream) -> TokenStream {
     let returned: Type = match &function.item.sig.output {
         ReturnType::Type(_, ty) if is_named(ty, "NodeResult") || is_named(ty, "Result") => {

@@ -1,4 +1,4 @@
-//! What only the compiler can tell: a constant that fails at the user's own token.
+//! Checks that only the compiler can make, as constants that fail at the user's own token.
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;

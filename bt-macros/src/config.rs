@@ -20,7 +20,7 @@ pub struct ConfigField {
     pub name: String,
     pub aliases: Vec<String>,
     pub is_skipped: bool,
-    /// Where `bind` stands, on a function's parameter.
+    /// The span of `bind`, on a function's parameter.
     pub bind: Option<Span>,
     description: String,
     default: Option<FieldDefault>,
@@ -36,7 +36,8 @@ enum FieldDefault {
 }
 
 impl ConfigField {
-    /// Takes the `#[config]` attributes out of `attrs`. `name` is its name unless they give another.
+    /// Parses and removes the `#[config]` attributes in `attrs`. `name` is used unless they set
+    /// another.
     pub fn parse(
         ident: &Ident,
         ty: &Type,
@@ -80,7 +81,7 @@ impl ConfigField {
                 }
                 if field.is_skipped && seen.len() > 1 {
                     return Err(meta
-                        .error("a field with `skip` is no config, and takes no other attribute"));
+                        .error("a field with `skip` is not config, and takes no other attribute"));
                 }
                 Ok(())
             })?;
@@ -88,7 +89,7 @@ impl ConfigField {
         Ok(field)
     }
 
-    /// The name in files of a Rust field, unless the user chose another.
+    /// Returns the default name in files for a Rust field.
     pub fn usual_name(ident: &Ident) -> String {
         heck::AsLowerCamelCase(ident.unraw().to_string()).to_string()
     }
@@ -97,7 +98,7 @@ impl ConfigField {
         if let Some(FieldDefault::Given(default)) = &self.default { Some(default) } else { None }
     }
 
-    /// Whether its attributes say anything that depends on its type.
+    /// Returns whether any of its attributes depends on its type.
     pub fn has_rules(&self) -> bool {
         self.default.is_some()
             || self.min.is_some()
@@ -105,7 +106,7 @@ impl ConfigField {
             || self.multiple.is_some()
     }
 
-    /// What only the compiler can tell.
+    /// Returns the checks that only the compiler can make.
     pub fn checks(&self, is_read_only: bool) -> Vec<Check> {
         let ty = &self.ty;
         let of_type = |span: Span| quote_spanned!(span=> <#ty as ::bt_core::Field>);
@@ -118,7 +119,7 @@ impl ConfigField {
             require(
                 ty.span(),
                 quote!(!#field::WRITES),
-                "a condition changes nothing: read the variable with a `Key`",
+                "a condition is read-only: read the variable with a `Key`",
             );
         }
         if let Some(span) = self.multiple {
@@ -143,7 +144,7 @@ impl ConfigField {
         let [min, max] = [(&self.min, quote!(f64::MIN)), (&self.max, quote!(f64::MAX))]
             .map(|(bound, none)| bound.as_ref().map_or(none, |bound| quote!((#bound) as f64)));
         if let Some(least) = &self.min {
-            require(least.span(), quote!(#min <= #max), "`min` is above `max`");
+            require(least.span(), quote!(#min <= #max), "`min` is greater than `max`");
         }
         let (is_bounded, outside) = (
             self.min.is_some() || self.max.is_some(),
@@ -155,7 +156,7 @@ impl ConfigField {
             {
                 let value = match (number(default), &**default) {
                     (Some(value), _) => quote!(#value),
-                    // It may be a `Duration`, which no cast takes.
+                    // It may be a `Duration`, which cannot be cast.
                     (None, Expr::Path(_)) => {
                         quote_spanned!(default.span()=> ::bt_core::__private::Constant(#default).to_f64())
                     }
@@ -176,7 +177,7 @@ impl ConfigField {
         checks
     }
 
-    /// An `Option` of its default as JSON.
+    /// Returns an expression for its default, as an `Option` of JSON.
     pub fn default_json(&self) -> TokenStream {
         let ty = &self.ty;
         let json = match &self.default {
@@ -199,12 +200,12 @@ impl ConfigField {
         quote!(::core::option::Option::Some(#json))
     }
 
-    /// An expression that gives its `FieldMeta`.
+    /// Returns an expression for its `FieldMeta`.
     pub fn meta(&self) -> TokenStream {
         self.meta_as(quote::ToTokens::to_token_stream(&self.ty))
     }
 
-    /// [`ConfigField::meta`], with a type that stands for its own.
+    /// Like [`ConfigField::meta`], but with a substitute for its type.
     pub fn meta_as(&self, stand_in: TokenStream) -> TokenStream {
         let ConfigField { ty, name, description, aliases, .. } = self;
         let [min, max] = [&self.min, &self.max].map(|bound| match bound {
@@ -226,9 +227,10 @@ impl ConfigField {
         }}
     }
 
-    /// An expression that gives an `Option<Self>`, with each field loaded by `load`, and one `other`.
+    /// Returns an expression of type `Option<Self>`, with each field loaded by `load`, plus
+    /// `other`.
     ///
-    /// Every field is loaded before any failure counts, so that all errors are reported.
+    /// Every field is loaded before failing, so that all errors are reported.
     pub fn construct(
         fields: &[ConfigField],
         path: &TokenStream,

@@ -29,7 +29,10 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut item: DeriveInput =
         syn::parse2(item).map_err(|error| Error::new(error.span(), NOT_A_TYPE))?;
     if !item.generics.params.is_empty() {
-        return Err(Error::new_spanned(&item.generics, "`#[node_data]` is not for generic types"));
+        return Err(Error::new_spanned(
+            &item.generics,
+            "`#[node_data]` does not support generic types",
+        ));
     }
     if attrs::serde_texts(&item.attrs, "rename_all").is_empty() {
         item.attrs.push(parse_quote!(#[serde(rename_all = "camelCase")]));
@@ -81,7 +84,7 @@ fn derives(attrs: &[Attribute], name: &str) -> bool {
 pub struct Case(String);
 
 impl Case {
-    /// The name in files of a field or a variant.
+    /// Returns the name in files of a field or a variant.
     pub fn name(&self, ident: &Ident, attrs: &[Attribute]) -> String {
         if let Some(renamed) = attrs::serde_texts(attrs, "rename").first() {
             return renamed.value();
@@ -100,7 +103,7 @@ impl Case {
     }
 }
 
-/// Has serde use the very names that files do, and gives the aliases that the user told serde of.
+/// Makes serde use the same names as files do. Returns the aliases that the user gave to serde.
 pub fn name_for_serde(attrs: &mut Vec<Attribute>, name: &str, aliases: &[String]) -> Vec<String> {
     let theirs = attrs::serde_texts(attrs, "alias").iter().map(syn::LitStr::value).collect();
     if attrs::serde_texts(attrs, "rename").is_empty() {

@@ -41,7 +41,7 @@ pub fn impls(
     Ok(quote!(#default #as_config))
 }
 
-/// The macro cannot tell which parts a `cfg` leaves, so such an enum is only a state.
+/// The macro cannot tell which parts a `cfg` removes, so such an enum can only be a state.
 fn has_cfg(variant: &Variant) -> bool {
     let of_fields = variant.fields.iter().flat_map(|field| &field.attrs);
     variant.attrs.iter().chain(of_fields).any(|attr| attr.path().is_ident("cfg"))
@@ -65,7 +65,7 @@ fn default_variant(ident: &Ident, data: &mut DataEnum) -> Result<usize> {
     });
     let marked = marks.next().map(|(index, _)| index);
     if let Some((_, second)) = marks.next() {
-        return Err(Error::new_spanned(second, "an enum has one default"));
+        return Err(Error::new_spanned(second, "an enum can have only one `#[default]`"));
     }
     Ok(marked.unwrap_or(0))
 }
@@ -89,7 +89,7 @@ fn choice(variant: &mut Variant, case: &Case) -> Result<Choice> {
         name,
         aliases,
         description: attrs::description(&variant.attrs),
-        // Saves have a variant's fields by Rust's names.
+        // Saves store a variant's fields under their Rust names.
         config: data_struct::parse_fields(&mut variant.fields, &Case::default(), false)?,
         fields: variant.fields.clone(),
     })
@@ -109,7 +109,7 @@ fn check_names(choices: &[Choice]) -> Result<()> {
     Ok(())
 }
 
-/// A slice of each name and alias, with the index of its variant.
+/// Returns a slice of each name and alias, with the index of its variant.
 pub fn spellings(choices: &[Choice]) -> TokenStream {
     let spellings = choices.iter().enumerate().flat_map(|(index, choice)| {
         std::iter::once(&choice.name)

@@ -1,8 +1,8 @@
 //! `#[node_data]` on a struct.
 //!
-//! One macro serves state and config, whose fields have different types. So each impl has a
-//! [`deferred`] bound for each field, which may be false without being an error: the struct has the
-//! trait exactly if all its fields do.
+//! One macro serves both state and config, whose fields have different types. So each impl has a
+//! [`deferred`] bound for each field, which may be false without being an error. The struct
+//! implements the trait exactly when all its fields do.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -42,8 +42,8 @@ pub fn impls(
     Ok(quote!(#default #as_config))
 }
 
-/// Reads the fields that have names. Without `renames_all`, serde keeps Rust's name for each that has
-/// its usual one in files.
+/// Parses the named fields. Without `renames_all`, serde keeps the Rust name of each field that has
+/// its default name in files.
 pub fn parse_fields(
     fields: &mut Fields,
     case: &Case,
@@ -72,19 +72,22 @@ fn bounds(types: &[Type], bound: TokenStream) -> TokenStream {
     quote!(where #(for<'any> ::bt_core::__private::Deferred<'any, #types>: #bound,)*)
 }
 
-/// The type through which an impl uses a field's, since that is what its bound names.
+/// Returns the wrapper through which an impl uses a field's type, since that is what its bound
+/// names.
 pub fn deferred(ty: &Type) -> TokenStream {
     quote!(::bt_core::__private::Deferred<'static, #ty>)
 }
 
-/// An expression that converts `value` into the `Value` that is `Self`.
+/// Returns an expression that converts `value` into the `Value` that is `Self`.
 pub fn into_value(ty: &Type, value: impl ToTokens) -> TokenStream {
     let ty = deferred(ty);
-    // Spelled out, or the compiler takes the blanket `Into` for the bound, and requires it.
+    // Fully qualified. Otherwise the compiler selects the blanket `Into` impl and requires its
+    // bound.
     quote!(<#ty as ::core::convert::Into<Self>>::into(<#ty>::new(#value)))
 }
 
-/// Each field of the struct or variant `path` has the default that files get for it, or else its type's.
+/// Returns the `Default` impl. Each field of the struct or variant `path` gets its config default,
+/// or else its type's.
 pub fn default(
     ident: &Ident,
     path: TokenStream,
@@ -115,7 +118,7 @@ pub fn default(
     }
 }
 
-/// How some data is a field and a value.
+/// The generated code that makes a struct or variant a field and a value.
 pub struct Shape {
     /// Items that fail to compile if an attribute does not suit its field.
     pub checks: TokenStream,
@@ -133,10 +136,10 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The shape of the struct or variant `path`.
+    /// Returns the shape of the struct or variant `path`.
     pub fn of_fields(fields: &[ConfigField], path: TokenStream) -> Shape {
         let config: Vec<_> = fields.iter().filter(|field| !field.is_skipped).collect();
-        // A field with attributes is surely config, so its type can be checked without a bound.
+        // A field with attributes is certainly config, so its type can be checked without a bound.
         let (checked, unchecked): (Vec<&ConfigField>, Vec<_>) =
             config.iter().partition(|field| field.has_rules());
         let metas = config.iter().map(|field| field.meta_as(deferred(&field.ty)));
@@ -177,7 +180,7 @@ impl Shape {
         }
     }
 
-    /// The braces of the pattern for [`Shape::of_fields`].
+    /// Returns the braces of the pattern for [`Shape::of_fields`].
     pub fn pattern(fields: &[ConfigField]) -> TokenStream {
         let idents = fields.iter().filter(|field| !field.is_skipped).map(|field| &field.ident);
         let items = (0..fields.len()).map(|index| format_ident!("_item{index}"));

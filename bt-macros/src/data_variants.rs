@@ -1,6 +1,7 @@
 //! An enum with data, as a field and as a value: `"idle"`, or `{ "attack": 7 }`.
 //!
-//! Its impls are bounded as a struct's are, so one that holds anything else can still be a state.
+//! Its impls have deferred bounds like a struct's, so an enum that holds other types can still be a
+//! state.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};

@@ -19,7 +19,7 @@ pub fn to_node(function: Function, kind: Kind) -> Node {
     let (marker, bounds) = (generic::marker(generics), &generics.where_clause);
     let declarations = fields.iter().map(|ConfigField { ident, ty, .. }| quote!(#ident: #ty));
     let docs = item.attrs.iter().filter(|attr| attr.path().is_ident("doc"));
-    // It has one caller, in another codegen unit.
+    // Its only caller is in another codegen unit.
     let inline =
         item.attrs.iter().all(|attr| !attr.path().is_ident("inline")).then(|| quote!(#[inline]));
     let items = quote! {

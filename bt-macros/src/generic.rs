@@ -20,14 +20,14 @@ pub fn bounded(generics: &Generics) -> Generics {
     bounded
 }
 
-/// The field through which a function's struct uses its type parameters.
+/// Returns the field through which a function's struct uses its type parameters.
 pub fn marker(generics: &Generics) -> Option<TokenStream> {
     let types = generics.type_params().map(|param| &param.ident);
     (!generics.params.is_empty())
         .then(|| quote!(__types: ::core::marker::PhantomData<fn(#(&#types),*)>,))
 }
 
-/// `body` has a function `_rename` to call with the metadata.
+/// Returns the `GenericNode` impl. `body` must call `_rename` with the metadata.
 pub fn implement(
     ident: &Ident,
     generics: &Generics,

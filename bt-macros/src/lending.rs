@@ -1,4 +1,5 @@
-//! Expands `#[component]` and `#[resource]` parameters. bt-core's `node/parameters` has what this calls.
+//! Expands `#[component]` and `#[resource]` parameters. The output calls bt-core's
+//! `node/parameters`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -10,12 +11,12 @@ use crate::options::Kind;
 use crate::reach::{self, Reach};
 use crate::signature::{Function, Source};
 
-/// The local variable that holds the argument at this index.
+/// Returns the local variable that holds the argument at this index.
 pub fn argument(index: usize) -> Ident {
     format_ident!("_argument{index}")
 }
 
-/// An `Option` of a type's `clone`.
+/// Returns an expression for an `Option` of the type's `clone`.
 fn clone_of(target: &Type) -> TokenStream {
     quote_spanned! {target.span()=> {
         #[allow(unused_imports)]
@@ -24,7 +25,7 @@ fn clone_of(target: &Type) -> TokenStream {
     }}
 }
 
-/// A constant `Plan`.
+/// Returns a constant expression for the `Plan`.
 fn plan(function: &Function) -> TokenStream {
     let reach = match reach::of(function) {
         Reach::Agent => quote!(Agent),
@@ -43,15 +44,15 @@ fn plan(function: &Function) -> TokenStream {
 pub fn checks(function: &Function) -> Vec<Check> {
     let reason = match reach::of(function) {
         Reach::Agent => {
-            "a host lends one `&mut` and nothing beside it, so the node works on a clone"
+            "a host cannot lend a `&mut` together with another reference, so the node works on a clone"
         }
         Reach::Reads => {
             "the node may also read the world through its context, so it works on a clone. \
-             Or reach this through the context too"
+             Alternatively, access this value through the context too"
         }
         Reach::Writes => {
-            "the node may also write the world through its context, or hands the context on, so it \
-             works on a clone. Or reach this through the context too"
+            "the node may also write the world through its context, or passes the context on, so it \
+             works on a clone. Alternatively, access this value through the context too"
         }
     };
     let plan = plan(function);
@@ -66,7 +67,7 @@ pub fn checks(function: &Function) -> Vec<Check> {
     function.borrows().enumerate().map(check).collect()
 }
 
-/// Wraps `call`, which names each parameter's [`argument`] and gives a `NodeResult<#answer>`.
+/// Wraps `call`, which uses each parameter's [`argument`] and evaluates to a `NodeResult<#answer>`.
 pub fn around(
     call: TokenStream,
     function: &Function,

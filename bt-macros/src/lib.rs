@@ -22,8 +22,8 @@
 //! # Ok::<(), bt_core::Diagnostics>(())
 //! ```
 
-// A node goes through three passes. `options`, `config` and `signature` parse it, `validate` refuses what
-// cannot work, and `node`, `function`, `lending` and `generic` expand it.
+// A node goes through three passes. `options`, `config` and `signature` parse it, `validate`
+// rejects what cannot work, and `node`, `function`, `lending` and `generic` expand it.
 mod attrs;
 mod bevy;
 mod check;
@@ -45,13 +45,13 @@ mod validate;
 
 use proc_macro::TokenStream;
 
-/// Makes a struct or a function into a node type, or names a generic one.
+/// Defines a node type from a struct or a function, or names a use of a generic one.
 #[proc_macro_attribute]
 pub fn node_executor(options: TokenStream, item: TokenStream) -> TokenStream {
     node::expand(options.into(), item.into()).into()
 }
 
-/// Makes a struct or an enum fit to be a node's state, or part of its config.
+/// Lets a struct or an enum be used as a node's state, or as part of its config.
 #[proc_macro_attribute]
 pub fn node_data(options: TokenStream, item: TokenStream) -> TokenStream {
     data::expand(options.into(), item.into()).into()

@@ -1,10 +1,10 @@
-//! What can be told of a default or a type from its tokens alone.
+//! Inspects defaults and types by their tokens alone.
 
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Expr, ExprLit, ExprUnary, Lit, Token, Type, UnOp};
 
-/// The items of a `vec![…]`, or else the expression itself.
+/// Returns the items of a `vec![…]`, or else the expression itself.
 pub fn items(expr: &Expr) -> Vec<Expr> {
     if let Expr::Macro(call) = expr
         && call.mac.path.is_ident("vec")
@@ -46,7 +46,7 @@ pub fn is_constant(expr: &Expr) -> bool {
     }
 }
 
-/// `Option<T>` or `Bind<Option<T>>`, whose usual default is null.
+/// Returns whether a type is `Option<T>` or `Bind<Option<T>>`, whose default is null.
 pub fn is_optional(ty: &Type) -> bool {
     let text = ty.to_token_stream().to_string();
     let mut outer = text.split('<').map(|path| path.rsplit(':').next().unwrap_or(path).trim());

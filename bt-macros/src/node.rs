@@ -24,7 +24,7 @@ pub struct Node {
     pub fields: Vec<ConfigField>,
     /// Whether it has a [`generic::marker`] too.
     pub has_marker: bool,
-    /// Besides those of its fields.
+    /// Checks in addition to those of its fields.
     pub checks: Vec<Check>,
     /// The user's item and whatever was generated for it.
     pub items: TokenStream,
@@ -86,7 +86,7 @@ fn from_struct(item: ItemStruct, fields: Vec<ConfigField>, options: &Options, ki
             _ => parse_quote!(Self: ::bt_core::NodeExecutor),
         });
     }
-    // The compiler reads a flow's fields from the file, so the struct is never made.
+    // The tree compiler reads a flow's fields from the file, so the struct is never constructed.
     let unused = options.flow.as_ref().map(|_| quote!(#[allow(dead_code)]));
     Node {
         ident: item.ident.clone(),
@@ -144,7 +144,7 @@ fn definition(node: Node, options: &Options, kind: Kind) -> TokenStream {
     quote!(#items #(#checks)* #node)
 }
 
-/// The `impl Node` that returns `definition`, and its registration.
+/// Returns the `impl Node` that returns `definition`, and its registration.
 pub fn implement(ident: &Ident, definition: TokenStream, options: &Options) -> TokenStream {
     let registration = (!options.is_manual).then(|| {
         quote! {

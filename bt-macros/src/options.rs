@@ -1,4 +1,4 @@
-//! What stands in the brackets of `#[node_executor(…)]`.
+//! Parses the arguments of `#[node_executor(…)]`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -35,7 +35,7 @@ pub struct Options {
     pub is_manual: bool,
     /// Statements that fill in a `meta`.
     pub settings: TokenStream,
-    /// Every key, where it stands.
+    /// Every key, with its span.
     pub keys: Vec<Ident>,
 }
 
@@ -54,7 +54,7 @@ impl Options {
             if let Some((_, found)) = KINDS.iter().find(|(word, _)| *word == key) {
                 return kind
                     .replace(*found)
-                    .map_or(Ok(()), |_| Err(meta.error("a node has one kind")));
+                    .map_or(Ok(()), |_| Err(meta.error("a node can have only one kind")));
             }
             match key.as_str() {
                 "name" => name = Some(type_name(&meta)?.value()),
@@ -97,7 +97,7 @@ impl Options {
     }
 }
 
-/// An identifier, with or without quotes.
+/// Parses an identifier, with or without quotes.
 fn rust_name(meta: &syn::meta::ParseNestedMeta) -> Result<Ident> {
     let value = meta.value()?;
     if value.peek(syn::LitStr) { value.parse::<syn::LitStr>()?.parse() } else { value.parse() }
@@ -107,7 +107,7 @@ fn type_name(meta: &syn::meta::ParseNestedMeta) -> Result<syn::LitStr> {
     let name = attrs::text(meta)?;
     if ["bt:", "game:"].iter().any(|prefix| name.value().starts_with(prefix)) {
         let message =
-            "`bt:` and `game:` are for files to tell two nodes apart, and no part of a name";
+            "`bt:` and `game:` are prefixes for use in files, and cannot be part of a name";
         return Err(Error::new(name.span(), message));
     }
     Ok(name)

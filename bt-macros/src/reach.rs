@@ -1,6 +1,7 @@
 //! Finds how much of the host a function needs through its context.
 //!
-//! It knows only calls of the context's own methods, and takes any other use to need all of the host.
+//! It recognizes only calls of the context's own methods, and assumes that any other use needs the
+//! whole host.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -15,7 +16,7 @@ pub enum Reach {
     Writes,
 }
 
-/// The methods that need no host, or can tell it afterwards.
+/// The methods that need no host, or whose reports can be delivered afterwards.
 const OF_THE_AGENT: &str = "agent_id child_count compare dt emit entity evaluate events get \
                             is_child_running is_due is_start log name_of node raise_event rng running_child \
                             set set_variable sleep sleep_until time trace_choice trace_reason unset value \

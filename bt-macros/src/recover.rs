@@ -1,4 +1,4 @@
-//! What is left of an item that has a mistake, so that its uses add no errors of their own.
+//! Emits a stub for an invalid item, so that its uses cause no further errors.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -7,7 +7,7 @@ use syn::{Attribute, FnArg, Item, parse_quote};
 use crate::options::Options;
 use crate::{generic, signature};
 
-/// The item, as a node that is never asked for its definition.
+/// Returns the item as a node whose definition is never requested.
 pub fn node(options: TokenStream, item: TokenStream) -> TokenStream {
     let (ident, generics, items) = match syn::parse2(item.clone()) {
         Ok(Item::Struct(parsed)) => (parsed.ident, parsed.generics, bare(item)),
@@ -47,7 +47,7 @@ pub fn node(options: TokenStream, item: TokenStream) -> TokenStream {
     quote!(#items #definition)
 }
 
-/// The item without any attribute that only the macros understand.
+/// Returns the item without any attribute that only the macros understand.
 pub fn bare(item: TokenStream) -> TokenStream {
     let item = without(
         item,
@@ -56,7 +56,7 @@ pub fn bare(item: TokenStream) -> TokenStream {
     quote!(#[allow(unused, missing_docs)] #item)
 }
 
-/// The item without the attributes of these names.
+/// Returns the item without the attributes of these names.
 pub fn without(item: TokenStream, names: &[&str]) -> TokenStream {
     let strip = |attrs: &mut Vec<Attribute>| {
         attrs.retain(|attr| !names.iter().any(|name| attr.path().is_ident(name)));

@@ -1,4 +1,4 @@
-//! Reads a node that is written as one function.
+//! Parses a node that is written as a function.
 
 use heck::ToUpperCamelCase;
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -42,7 +42,7 @@ pub enum Role {
     Param(Box<Type>),
     /// With its index among the fields.
     Config(usize),
-    /// Config whose pattern is no name.
+    /// A config parameter whose pattern is not a name.
     Unnamed,
 }
 
@@ -193,7 +193,8 @@ pub fn node_name(item: &ItemFn) -> String {
     item.sig.ident.unraw().to_string().to_upper_camel_case()
 }
 
-/// Returns where a parameter's type has the name that the function's struct would take from it.
+/// Returns the identifier in a parameter's type that collides with the name of the function's
+/// struct.
 pub fn collision(item: &ItemFn, ident: &Ident) -> Option<Ident> {
     item.sig.inputs.iter().find_map(|input| match input {
         FnArg::Typed(input) => unqualified(input.ty.to_token_stream(), ident),

@@ -70,8 +70,8 @@ fn a_snapshot_that_cannot_be_read_or_written_fails_the_run_and_is_left_alone() {
     let half = game.read("s.json")[..200].to_owned();
     game.write("s.json", &half);
     for (flags, said) in [
-        ("--resume s.json --save s.json", "s.json: the snapshot is cut short"),
-        ("--resume rounds.bt.json", "this is no snapshot"),
+        ("--resume s.json --save s.json", "s.json: the snapshot is truncated"),
+        ("--resume rounds.bt.json", "this is not a snapshot"),
         ("--resume missing.json", "cannot read the snapshot"),
         ("--ticks 0 --save missing/s.json", "cannot write the snapshot"),
     ] {

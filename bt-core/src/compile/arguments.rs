@@ -108,7 +108,7 @@ impl Compiler<'_> {
         let reader = Reader::new(from.source(), &self.environment.limits, &mut self.problems);
         let arguments = Checker::new(reader, &mut self.table, &mut self.notes, outer)
             .arguments(&call, Span::NONE);
-        self.table.arguments_of_pick = arguments;
+        self.table.dynamic_arguments = arguments;
     }
 }
 

@@ -1,4 +1,6 @@
-/// Where a composite's children are after a reload, for [`NodeExecutor::follow_children`](crate::NodeExecutor::follow_children).
+/// Maps a composite's old child indexes to its new ones after a reload or a restore.
+///
+/// It is passed to [`NodeExecutor::follow_children`](crate::NodeExecutor::follow_children).
 #[derive(Clone, Debug)]
 pub struct ChildMoves {
     pub(crate) new_indexes: Vec<Option<usize>>,
@@ -6,17 +8,17 @@ pub struct ChildMoves {
 }
 
 impl ChildMoves {
-    /// The index of the child that had the index `old`, unless it is gone.
+    /// Returns the new index of the child that was at `old`, or `None` if it was removed.
     pub fn new_index(&self, old: usize) -> Option<usize> {
         *self.new_indexes.get(old)?
     }
 
-    /// The old and the new index of each child that is still there, in their old order.
+    /// Returns the old and new index of each remaining child, in the old order.
     pub fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
         self.new_indexes.iter().enumerate().filter_map(|(old, new)| Some((old, (*new)?)))
     }
 
-    /// How many children the node has now.
+    /// Returns the number of children that the node has now.
     pub fn child_count(&self) -> usize {
         self.child_count
     }

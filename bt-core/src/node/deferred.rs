@@ -1,4 +1,4 @@
-//! How `#[node_data]` bounds its impls.
+//! The trait bounds on the impls that `#[node_data]` generates.
 
 use std::marker::PhantomData;
 
@@ -7,10 +7,10 @@ use crate::base::value::Spellings;
 use crate::format::meta::FieldType;
 use crate::{FromValue, Value, ValueType};
 
-/// Stands for a `T` in a bound such as `for<'any> Deferred<'any, T>: Field`.
+/// A wrapper of `T` for use in bounds such as `for<'any> Deferred<'any, T>: Field`.
 ///
-/// The compiler looks into such a bound only where the impl is used. So it may be false, and two types
-/// may hold each other, and each can still be a node's state.
+/// The compiler checks such a bound only where the impl is used. So the bound may be false, and two
+/// types may contain each other, and each type can still be a node's state.
 #[derive(Debug)]
 pub struct Deferred<'any, T>(T, PhantomData<&'any ()>);
 

@@ -7,65 +7,87 @@ use super::{Condition, Loader, MissedHalt, NodeExecutor, Service};
 use crate::format::meta::{NodeKind, NodeMeta, PluginMeta};
 use crate::vm::Code;
 
-/// A type that `#[node_executor]` made into a node.
+/// A node type. [`#[node_executor]`](crate::node_executor) implements this trait.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// use bt_core::Node;
+///
+/// #[node_executor(action, category = "Social")]
+/// fn wave_hand() {}
+///
+/// assert_eq!(WaveHand::definition().meta().name, "WaveHand");
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a node",
     note = "put `#[node_executor(…)]` on it",
     note = "a generic node needs a name for each type: `#[node_executor] type IsStunned = Has<Stunned>;`"
 )]
 pub trait Node {
-    /// Its metadata, and how to make one from a file's config.
+    /// Returns the node's metadata, and the function that builds it from a file's config.
     fn definition() -> NodeDefinition;
 }
 
-/// A generic type that `#[node_executor]` made into a pattern for nodes.
+/// A generic node, which becomes a node type once a type alias supplies its type arguments.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a generic node",
     note = "`#[node_executor]` on a type alias names a generic node with its types"
 )]
 pub trait GenericNode {
-    /// Fails to compile if the node cannot have these types.
+    /// Fails to compile if the type arguments are invalid for this node.
     const CHECKS: ();
 
-    /// Its definition, once `rename` has had its metadata.
+    /// Returns the definition, after passing its metadata to `rename`.
     fn definition(rename: fn(&mut NodeMeta)) -> NodeDefinition;
 }
 
 type Build = dyn Fn(&mut Loader) -> Option<Code> + Send + Sync;
 
-/// A node type, ready for a [`Registry`](crate::Registry).
+/// The definition of a node type, which can be added to a [`Registry`](crate::Registry).
 ///
-/// `#[node_executor]` makes these. To make one at run time, describe it and say how to build it:
+/// `#[node_executor]` generates these. To define a node at run time, supply its metadata and a
+/// function that builds it from its config.
+///
+/// # Examples
 ///
 /// ```
+/// # use bt_core::prelude::*;
+/// use bt_core::NodeDefinition;
 /// use bt_core::meta::{FieldMeta, FieldType, NodeKind, NodeMeta};
-/// use bt_core::{Condition, Context, NodeDefinition, NodeResult, Registry};
 ///
 /// struct After(f64);
+///
 /// impl Condition for After {
 ///     fn check(&self, ctx: &Context) -> NodeResult<bool> {
 ///         Ok(ctx.time() > self.0)
 ///     }
 /// }
 ///
-/// let meta = NodeMeta::new("After", NodeKind::Condition).with_field(FieldMeta::new("time", FieldType::Number));
+/// let meta = NodeMeta::new("After", NodeKind::Condition)
+///     .with_field(FieldMeta::new("time", FieldType::Number));
 /// let mut registry = Registry::new();
 /// registry.insert(NodeDefinition::condition(meta, |loader| loader.field("time").map(After)))?;
-/// # Ok::<(), bt_core::RegistryError>(())
+///
+/// let tree = Library::new(registry).load(Document::new(NodeSpec::new("After").set("time", 1)))?;
+/// assert_eq!(Agent::new(&tree).tick(2.0, &mut ()), Status::Success);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
 pub struct NodeDefinition {
     pub(crate) meta: Arc<NodeMeta>,
     pub(crate) build: Option<Arc<Build>>,
     pub(crate) location: &'static Location<'static>,
-    /// Set by the macro. Registering one Rust type twice is harmless, and so no error.
+    /// Set by the macro. Registering the same Rust type twice is harmless, so it is not an error.
     pub(crate) rust_type: Option<std::any::TypeId>,
     pub(crate) missed_halt: Option<MissedHalt>,
     pub(crate) has_open_fields: bool,
 }
 
 impl NodeDefinition {
-    /// An action, decorator or composite. `build` gives `None` after it has reported an error.
+    /// Defines an action, decorator or composite. `build` returns `None` if it has reported an
+    /// error.
     #[track_caller]
     pub fn executor<T: NodeExecutor>(
         mut meta: NodeMeta,
@@ -82,7 +104,7 @@ impl NodeDefinition {
         NodeDefinition { missed_halt: T::missed_halt(), ..definition }
     }
 
-    /// A condition. `build` gives `None` after it has reported an error.
+    /// Defines a condition. `build` returns `None` if it has reported an error.
     #[track_caller]
     pub fn condition<T: Condition>(
         mut meta: NodeMeta,
@@ -96,7 +118,7 @@ impl NodeDefinition {
         })
     }
 
-    /// A service. `build` gives `None` after it has reported an error.
+    /// Defines a service. `build` returns `None` if it has reported an error.
     #[track_caller]
     pub fn service<T: Service>(
         mut meta: NodeMeta,
@@ -106,7 +128,7 @@ impl NodeDefinition {
         Self::executor(meta, move |loader| Scheduled::load(build(loader), loader))
     }
 
-    /// A node without code, whose rule is its metadata's `flow`.
+    /// Defines a node that has no code, and behaves as its metadata's `flow` says.
     #[track_caller]
     pub fn flow(meta: NodeMeta) -> Self {
         NodeDefinition {
@@ -128,15 +150,16 @@ impl NodeDefinition {
         NodeDefinition { build: Some(Arc::new(build)), ..Self::flow(meta) }
     }
 
-    /// Makes a `Bind<Value>` field of whatever else a file gives the node, as a mock needs.
-    /// [`Loader::field_names`] lists them.
+    /// Makes the node accept fields that its metadata does not declare, as a mock needs to.
+    ///
+    /// Each such field is a `Bind<Value>`. [`Loader::field_names`] lists them.
     #[must_use]
     pub fn with_open_fields(mut self) -> Self {
         self.has_open_fields = true;
         self
     }
 
-    /// What it says of itself.
+    /// Returns the node type's metadata.
     pub fn meta(&self) -> &NodeMeta {
         &self.meta
     }

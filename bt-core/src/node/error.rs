@@ -1,17 +1,35 @@
 use std::fmt;
 
-/// Why a node could not do its work. Any error converts into it with `?`, and so does
-/// text: `ctx.component::<Health>().ok_or("it has no health")?`.
+/// An error returned by a node. The node fails, and the host receives a [`Fault`](crate::Fault).
+///
+/// Any error type converts into it with `?`, and so do strings.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// # use bt_core::testing::NodeTest;
+/// struct Torch;
+///
+/// #[node_executor(action)]
+/// fn light_torch(ctx: &Context) -> NodeResult {
+///     ctx.component::<Torch>().ok_or("the agent has no torch")?;
+///     Ok(Status::Success)
+/// }
+///
+/// let fault = NodeTest::new::<LightTorch>("{}").tick(0.1).unwrap_err();
+/// assert_eq!(fault.message(), "the agent has no torch");
+/// ```
 pub struct NodeError(Option<Box<Message>>);
 
-/// Boxed once more, so that a `NodeResult` fits in two registers.
+/// The extra box lets a `NodeResult` fit in two registers.
 struct Message(String);
 
 impl NodeError {
-    /// A bound field with nothing to fall back on: the node fails, and that is no fault.
+    /// A bound field has no value and no fallback. The node fails without a fault.
     pub(crate) const NO_VALUE: NodeError = NodeError(None);
 
-    /// An error with this message.
+    /// Creates an error with the given message.
     #[cold]
     pub fn new(message: impl fmt::Display) -> Self {
         NodeError(Some(Box::new(Message(message.to_string()))))

@@ -8,10 +8,11 @@ use crate::format::meta::FieldType;
 use crate::vm::expr::Formula;
 use crate::{Field, FromValue, Loader, Setting, Value};
 
-/// A field whose text is an expression that gives a `T`. Read it with
+/// A config field that contains an expression of type `T`. Read it with
 /// [`Context::evaluate`](crate::Context::evaluate).
 ///
-/// Any [`Bind`](crate::Bind) can be bound to an expression. This is for a field that is always one.
+/// Any [`Bind`](crate::Bind) field can be bound to an expression. Use this type for a field that is
+/// always an expression.
 ///
 /// ```
 /// use bt_core::prelude::*;
@@ -40,7 +41,7 @@ use crate::{Field, FromValue, Loader, Setting, Value};
 pub struct Expression<T = Value>(pub(crate) Arc<Formula>, PhantomData<fn() -> T>);
 
 impl<T> Expression<T> {
-    /// Its text, as the file wrote it.
+    /// Returns the expression's source text.
     pub fn text(&self) -> &str {
         &self.0.text
     }
@@ -59,16 +60,16 @@ impl<T> std::fmt::Debug for Expression<T> {
 }
 
 const BELONGS_IN_CONFIG: &str =
-    "an `Expression` belongs to one tree: keep it in config, not in state";
+    "an `Expression` is valid only in its own tree: keep it in config, not in state";
 
-/// Always an error. It lets `#[node_data]` serve both config structs and state.
+/// Always fails. The impl exists so that `#[node_data]` works on config structs as well as state.
 impl<T> Serialize for Expression<T> {
     fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
         Err(serde::ser::Error::custom(BELONGS_IN_CONFIG))
     }
 }
 
-/// Always an error. It lets `#[node_data]` serve both config structs and state.
+/// Always fails. The impl exists so that `#[node_data]` works on config structs as well as state.
 impl<'de, T> Deserialize<'de> for Expression<T> {
     fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
         Err(serde::de::Error::custom(BELONGS_IN_CONFIG))

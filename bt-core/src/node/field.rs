@@ -14,9 +14,10 @@ use crate::{
     Comparison, Diagnostic, Entity, FromValue, List, LogLevel, Text, Value, ValueType, Vec2, Vec3,
 };
 
-/// A type that a node's config field can have. `#[node_data]` implements it for a game's own.
+/// A type that can be used as a node's config field. `#[node_data]` implements it for your own
+/// types.
 ///
-/// Implement it by hand to check a value against the game at load:
+/// Implement it by hand to validate a value against game data at load time:
 ///
 /// ```
 /// use bt_core::{Diagnostic, Field, Loader, Setting, meta::FieldType};
@@ -50,7 +51,7 @@ pub trait Field: Sized {
     /// The type in which `#[config(default = …)]` is written.
     type Literal;
 
-    /// The least and the most that it can hold, if it is made of numbers.
+    /// The minimum and maximum, for a numeric type or a collection of one.
     const RANGE: Option<(f64, f64)> = None;
 
     /// Whether it is a [`Bind`].
@@ -61,18 +62,18 @@ pub trait Field: Sized {
     #[doc(hidden)]
     const IS_LIST: bool = false;
 
-    /// Whether it is, or holds, an [`Out`].
+    /// Whether it is or contains an [`Out`].
     #[doc(hidden)]
     const WRITES: bool = false;
 
-    /// The options of the enum that a [`Key`] or an [`Out`] in it holds.
+    /// The options of the enum `T`, if it is or contains a [`Key<T>`] or an [`Out<T>`].
     #[doc(hidden)]
     const VARIABLE_OPTIONS: Spellings = &[];
 
-    /// What files may write for it.
+    /// Returns the type that files must use for this field.
     fn field_type() -> FieldType;
 
-    /// Makes one from a checked setting. `None` means that an error has been reported.
+    /// Builds the value from a validated setting. Returns `None` if an error has been reported.
     fn load(setting: &Setting, loader: &mut Loader) -> Option<Self>;
 }
 
@@ -136,7 +137,7 @@ macro_rules! numbers {
 numbers!(Number: f32, f64);
 numbers!(Integer: i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
-/// Seconds.
+/// Files write a duration as a number of seconds.
 impl Field for Duration {
     type Literal = Duration;
     const RANGE: Option<(f64, f64)> = Some((0.0, u64::MAX as f64));
@@ -236,13 +237,13 @@ impl<T: Field> Field for Vec<T> {
             return items.iter().map(|value| T::load(&item(value), loader)).collect();
         }
         let SettingKind::List(items) = &setting.kind else { return loader.mismatch(setting) };
-        // Every item is loaded before any failure counts, so that all errors are reported.
+        // Load every item before failing, so that all errors are reported.
         let items: Vec<_> = items.iter().map(|item| T::load(item, loader)).collect();
         items.into_iter().collect()
     }
 }
 
-/// A game's own object, for a `Bind<Arc<T>>`.
+/// One of the game's own objects, for use as `Bind<Arc<T>>`.
 impl<T: Any + Send + Sync> Field for Arc<T> {
     type Literal = std::convert::Infallible;
 
@@ -277,7 +278,8 @@ impl<T: Field + FromValue> Field for Bind<T> {
     }
 }
 
-/// An enum with data is text in some variants and an object in others.
+/// Returns whether a variable of the `declared` type can hold every `T`. An enum with data is a
+/// string in some variants and an object in others.
 fn has_room<T: FromValue>(declared: ValueType) -> bool {
     T::SHAPE != Shape::Variants || declared == ValueType::Any || declared == T::TYPE
 }
@@ -316,7 +318,10 @@ macro_rules! variable {
 
 variable!(Key writes false, Out writes true);
 
-/// A field of a type from elsewhere, read with serde and described to editors by schemars.
+/// A config field of any type that implements `Deserialize` and schemars's `JsonSchema`.
+///
+/// Use it for a type from another crate. serde reads the value, and schemars describes it to
+/// editors.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Serde<T>(pub T);
 

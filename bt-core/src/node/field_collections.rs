@@ -9,7 +9,7 @@ use crate::base::value::{MapKey, Spellings, for_each_tuple};
 use crate::format::meta::FieldType;
 use crate::{Diagnostic, Text, Value};
 
-/// The constants of a field that holds `T`s and nothing else.
+/// The associated constants of a collection of `T`.
 macro_rules! as_its_items {
     () => {
         const RANGE: Option<(f64, f64)> = T::RANGE;
@@ -44,7 +44,7 @@ macro_rules! tuple {
             fn load(setting: &Setting, loader: &mut Loader) -> Option<Self> {
                 let SettingKind::List(items) = &setting.kind else { return loader.mismatch(setting) };
                 let [$($item),+] = &items[..] else { return loader.mismatch(setting) };
-                // Every item is loaded before any failure counts, so that all errors are reported.
+                // Load every item before failing, so that all errors are reported.
                 $(let $item = $type::load($item, loader);)+
                 Some(($($item?,)+))
             }
@@ -62,13 +62,13 @@ fn load_map<K: MapKey, T: Field, M: FromIterator<(K, T)>>(
     let mut entry = |(name, item): &(Text, Setting)| {
         let read = || Value::from(name.clone()).to::<K>();
         let Some(key) = read() else {
-            let message = format!("{} is not a key that this field can have", quote(name));
+            let message = format!("{} is not a valid key for this field", quote(name));
             let help = suggest(name, K::SHAPE.options().iter().map(|(option, _)| *option));
             let error = Diagnostic::error("unknown-option", message).with_optional_help(help);
             loader.report(item.span, error);
             return None;
         };
-        // An option has several spellings.
+        // Two different spellings may name the same option.
         if let Some(first) = seen.insert(read()?.into().to::<Text>(), name.clone()) {
             let message = format!("{} and {} are the same key", quote(&first), quote(name));
             loader.report(item.span, Diagnostic::error("duplicate-key", message));

@@ -26,7 +26,7 @@ impl From<BevyEntity> for Json {
     }
 }
 
-/// Bits that are no Bevy entity give its `PLACEHOLDER`, which never lives.
+/// Bits that are not a valid Bevy entity become `PLACEHOLDER`, which is never alive.
 impl FromValue for BevyEntity {
     const TYPE: ValueType = ValueType::Entity;
 

@@ -4,7 +4,7 @@ use crate::format::meta::{FieldMeta, FieldType};
 use crate::json::Json;
 use crate::{Field, FromValue, Loader, Setting, Value, ValueType, Vec2, Vec3};
 
-/// As a variable is read by an `f32`: one that is too large is the largest.
+/// Converts to `f32` and clamps to its range, as reading a variable as `f32` does.
 #[inline]
 fn narrow(axis: f64) -> f32 {
     axis.clamp(f32::MIN.into(), f32::MAX.into()) as f32

@@ -1,4 +1,4 @@
-//! The three kinds of field that reach variables.
+//! The three field types that access blackboard variables.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -10,15 +10,35 @@ use crate::vm::expr::Formula;
 use crate::vm::variables::VarRef;
 use crate::{Text, Value};
 
-/// A field that a designer sets to a literal, or binds to a variable or an expression. Read it with
+/// A config field that is either a literal or bound to a variable or an expression. Read it with
 /// [`Context::value`](crate::Context::value).
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// #[node_executor(condition)]
+/// fn is_hurried(ctx: &Context, speed: &Bind<f64>) -> NodeResult<bool> {
+///     Ok(ctx.value(speed)? > 5.0)
+/// }
+///
+/// let tree = bt_nodes::library().load_str(r#"{
+///     "blackboard": { "pace": 4 },
+///     "root": { "type": "IsHurried", "bindings": { "speed": "pace" } }
+/// }"#)?;
+/// let mut agent = Agent::new(&tree);
+/// assert_eq!(agent.tick(0.1, &mut ()), Status::Failure);
+/// agent.set("pace", 8)?;
+/// assert_eq!(agent.tick(0.1, &mut ()), Status::Success);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Bind<T>(pub(crate) BindKind<T>);
 
 #[derive(Clone, Debug)]
 pub(crate) enum BindKind<T> {
     Literal(T),
-    /// With the value to fall back on.
+    /// The binding and its fallback value.
     Bound(Box<(Binding, Option<T>)>),
 }
 
@@ -27,10 +47,10 @@ pub(crate) struct Binding {
     pub source: BindingSource,
     pub min: f64,
     pub max: f64,
-    /// Whether null is an ordinary value, and no reason to fall back.
+    /// Whether null is a valid value. Otherwise null selects the fallback.
     pub takes_null: bool,
     pub field: Text,
-    /// The source as the file wrote it.
+    /// The binding's source text.
     pub text: Text,
 }
 
@@ -43,12 +63,12 @@ pub(crate) enum BindingSource {
 }
 
 impl<T> Bind<T> {
-    /// Its value, if it is not bound and so never changes.
+    /// Returns the constant value, or `None` if the field is bound.
     pub fn literal(&self) -> Option<&T> {
         if let BindKind::Literal(literal) = &self.0 { Some(literal) } else { None }
     }
 
-    /// What it is bound to, as the file wrote it.
+    /// Returns the variable or expression that the field is bound to, as written in the file.
     pub fn bound_to(&self) -> Option<&str> {
         if let BindKind::Bound(bound) = &self.0 { Some(&bound.0.text) } else { None }
     }
@@ -60,9 +80,9 @@ impl<T> From<T> for Bind<T> {
     }
 }
 
-/// A [`Key`] or an [`Out`].
+/// A config field that names a variable: a [`Key`] or an [`Out`].
 pub trait VariableField: Copy + sealed::Sealed {
-    /// What the node expects the variable to hold.
+    /// The type that the node expects the variable to hold.
     type Item;
 }
 
@@ -81,7 +101,8 @@ macro_rules! variable_field {
         pub struct $name<T = Value>(pub(crate) VarRef, pub(crate) PhantomData<fn() -> T>);
 
         impl<T> $name<T> {
-            /// The same variable as another type, which is then checked at each use and not at load.
+            /// Returns the same variable with another type, which is checked on each use and not at
+            /// load time.
             pub fn cast<U>(self) -> $name<U> {
                 $name(self.0, PhantomData)
             }
@@ -118,14 +139,16 @@ macro_rules! variable_field {
             }
         }
 
-        /// Always an error. It lets `#[node_data]` serve both config structs and state.
+        /// Always fails. The impl exists so that `#[node_data]` works on config structs as well as
+        /// state.
         impl<T> Serialize for $name<T> {
             fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
                 Err(serde::ser::Error::custom(BELONGS_IN_CONFIG))
             }
         }
 
-        /// Always an error. It lets `#[node_data]` serve both config structs and state.
+        /// Always fails. The impl exists so that `#[node_data]` works on config structs as well as
+        /// state.
         impl<'de, T> Deserialize<'de> for $name<T> {
             fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
                 Err(serde::de::Error::custom(BELONGS_IN_CONFIG))
@@ -135,13 +158,46 @@ macro_rules! variable_field {
 }
 
 const BELONGS_IN_CONFIG: &str =
-    "a `Key` or `Out` belongs to one tree: keep it in config, not in state";
+    "a `Key` or `Out` is valid only in its own tree: keep it in config, not in state";
 
 variable_field! {
-    /// A field that names a variable to read, with [`Context::get`](crate::Context::get).
+    /// A config field that names a blackboard variable to read with
+    /// [`Context::get`](crate::Context::get).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # use bt_core::testing::NodeTest;
+    /// #[node_executor(condition)]
+    /// fn is_out_of(ctx: &Context, stock: Key<u32>) -> NodeResult<bool> {
+    ///     Ok(ctx.get(stock)?.unwrap_or(0) == 0)
+    /// }
+    ///
+    /// let mut test = NodeTest::new::<IsOutOf>(r#"{ "stock": "ammo" }"#).with_variable("ammo", 3);
+    /// assert_eq!(test.tick(0.1)?, Status::Failure);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     Key
 }
 variable_field! {
-    /// A field that names a variable to write, with [`Context::set`](crate::Context::set). It can be read too.
+    /// A config field that names a blackboard variable to write with
+    /// [`Context::set`](crate::Context::set). It can also be read.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # use bt_core::testing::NodeTest;
+    /// #[node_executor(action)]
+    /// fn note_time(ctx: &mut Context, into: Out<f64>) -> NodeResult<()> {
+    ///     ctx.set(into, ctx.time())
+    /// }
+    ///
+    /// let mut test = NodeTest::new::<NoteTime>(r#"{ "into": "lastSeen" }"#);
+    /// test.tick(0.5)?;
+    /// assert_eq!(test.agent.get("lastSeen"), Some(0.5));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     Out
 }

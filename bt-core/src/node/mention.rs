@@ -1,12 +1,15 @@
-/// What a name in a node's config stands for. [`Loader::mention`](crate::Loader::mention) takes it.
+/// The meaning of a name in a node's config, for [`Loader::mention`](crate::Loader::mention).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mention {
-    /// A variable that the node reads by name. It is warned of if it is unknown, and a slip away from a declared one.
+    /// A variable that the node reads by name. It causes a warning if it is unknown and close to a
+    /// declared name.
     Variable,
-    /// Plain text in a field that is meant to be bound. It is warned of if it is a variable's name.
+    /// Plain text in a field that is usually bound. It causes a warning if it is the name of a
+    /// variable.
     UnboundText,
-    /// An event that the node raises. It is warned of if nothing waits for it, and it is a slip away from an awaited one.
+    /// An event that the node raises. It causes a warning if no node waits for it and it is close
+    /// to the name of an awaited event.
     RaisedEvent,
     /// An event that the node waits for.
     AwaitedEvent,

@@ -1,11 +1,13 @@
-/// What a restore does about a running node that it drops without a halt.
-/// [`NodeExecutor::missed_halt`](crate::NodeExecutor::missed_halt) declares it.
+/// What a restore does when it drops a running node without halting it.
+///
+/// A node type declares this with [`NodeExecutor::missed_halt`](crate::NodeExecutor::missed_halt).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MissedHalt {
-    /// Reports this text, which says what is left undone and what to do about it.
+    /// Reports this text, which should say what was left undone and how to fix it.
     Report(&'static str),
-    /// Subtracts the 1 that each run adds to the variable of
-    /// [`Loader::match_by_variable`](crate::Loader::match_by_variable), if that was saved with the agent.
+    /// Subtracts 1 from the variable passed to
+    /// [`Loader::match_by_variable`](crate::Loader::match_by_variable), if that variable was saved
+    /// with the agent. This is for a node that adds 1 while it runs.
     Decrement,
 }

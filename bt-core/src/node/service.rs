@@ -1,28 +1,64 @@
-//! Services, and the decorator that gives each its rhythm.
+//! Services, and the decorator that ticks each at its interval.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Bind, Ending, Loader, NodeExecutor, NodeResult, NodeState};
 use crate::Context;
 
-/// The code of a service: work done at intervals while its one child runs.
+/// The behavior of a service: a node that does work at intervals while its one child runs.
 ///
-/// Every service gets the fields `tickInterval` and `randomDeviation`.
+/// Every service has the fields `tickInterval` and `randomDeviation`.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// #[node_executor(service)]
+/// struct Heartbeat;
+///
+/// impl Service for Heartbeat {
+///     type State = ();
+///
+///     fn tick(&self, ctx: &mut Context, _: &mut ()) -> NodeResult<()> {
+///         ctx.emit(ctx.time());
+///         Ok(())
+///     }
+/// }
+///
+/// let root = NodeSpec::new("Heartbeat").set("tickInterval", 1).child(NodeSpec::new("Idle"));
+/// let mut agent = Agent::new(&bt_nodes::library().load(Document::new(root))?);
+/// agent.run_to_end(0.5, 4, &mut ());
+/// assert_eq!(agent.drain::<f64>().collect::<Vec<_>>(), [0.5, 1.5]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[allow(unused_variables)]
 #[diagnostic::on_unimplemented(note = "a service needs `impl Service for {Self}`")]
 pub trait Service: Send + Sync + 'static {
-    /// What it remembers for one agent. It is fresh at each start, unless the node declares `keeps_state`.
+    /// The per-agent state. It is reset each time the node starts, unless the node declares
+    /// `keeps_state`.
     type State: NodeState;
 
-    /// Called as it starts, before its first `tick`.
+    /// Called when the service starts, before its first `tick`.
+    ///
+    /// # Errors
+    ///
+    /// An error is reported as a fault, and the node fails.
     fn start(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult<()> {
         Ok(())
     }
 
     /// Called on start and then at each interval, before the child is ticked.
+    ///
+    /// # Errors
+    ///
+    /// An error is reported as a fault. The child is halted, and the node fails.
     fn tick(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult<()>;
 
     /// Called once, after the child has finished or been halted.
+    ///
+    /// # Errors
+    ///
+    /// An error is reported as a fault. It does not change the node's result.
     fn end(&self, ctx: &mut Context, state: &mut Self::State) -> NodeResult<()> {
         Ok(())
     }
@@ -35,7 +71,7 @@ pub trait Service: Send + Sync + 'static {
         Ok(())
     }
 
-    /// Called once at load, to check the config as a whole or to work something out from it.
+    /// Called once at load time, to validate the config as a whole or to precompute values from it.
     fn prepare(&mut self, loader: &mut Loader) {}
 }
 

@@ -6,7 +6,8 @@ use crate::vm::expr::Formula;
 use crate::vm::variables::VarRef;
 use crate::{Text, Value};
 
-/// What a file gave for a field, already checked against the field's metadata.
+/// A field's value in a file, already validated against the field's metadata. It is passed to
+/// [`Field::load`].
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub(crate) kind: SettingKind,
@@ -20,17 +21,17 @@ pub(crate) enum SettingKind {
     Expression(Arc<Formula>),
     List(Vec<Setting>),
     Members(Vec<(Text, Setting)>),
-    /// With the value to fall back on.
+    /// The binding and its fallback value.
     Bound(Box<(Binding, Option<Setting>)>),
 }
 
 impl Setting {
-    /// Where it stood in the file.
+    /// Returns the setting's location in the file.
     pub fn span(&self) -> Span {
         self.span
     }
 
-    /// The literal. A variable's name, an expression and a binding have none, and give null.
+    /// Returns the literal value. A variable name, an expression or a binding becomes null.
     pub fn to_value(&self) -> Value {
         match &self.kind {
             SettingKind::Value(value) => value.clone(),
@@ -44,7 +45,7 @@ impl Setting {
         }
     }
 
-    /// Loads one field of a struct.
+    /// Loads one field of a struct. Returns `None` if an error has been reported.
     pub fn member<T: Field>(&self, name: &str, loader: &mut Loader) -> Option<T> {
         match self.find(name) {
             Some(member) => T::load(member, loader),

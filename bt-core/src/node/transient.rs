@@ -2,14 +2,25 @@ use std::ops::{Deref, DerefMut};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A part of a node's state that cannot be saved or copied, such as a channel or a task's handle.
+/// A part of a node's state that cannot be saved or cloned, such as a channel or a task handle.
 ///
-/// It is an `Option<T>` that starts empty. A node whose state holds one starts again after a restore.
+/// It dereferences to an `Option<T>` that starts as `None`. A running node whose `Transient` held a
+/// value restarts after a restore.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// let (_, receiver) = std::sync::mpsc::channel::<u32>();
+/// let pending = Transient::new(receiver);
+/// assert!(pending.is_some());
+/// assert!(pending.clone().is_none());
+/// ```
 #[derive(Debug)]
 pub struct Transient<T>(Option<T>);
 
 impl<T> Transient<T> {
-    /// One that holds `value`.
+    /// Creates a `Transient` that holds `value`.
     pub fn new(value: T) -> Self {
         Transient(Some(value))
     }
@@ -21,7 +32,7 @@ impl<T> Default for Transient<T> {
     }
 }
 
-/// A copy is empty.
+/// A clone is empty.
 impl<T> Clone for Transient<T> {
     fn clone(&self) -> Self {
         Transient(None)
@@ -41,7 +52,7 @@ impl<T> DerefMut for Transient<T> {
     }
 }
 
-/// Whether something was left out. Snapshots find it by this serde name.
+/// Whether a value was omitted. Snapshots recognize it by this serde name.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "BtCoreTransient")]
 struct LeftOut(bool);

@@ -7,11 +7,13 @@ use super::{Schedule, Scheduler};
 use crate::vm::Rest;
 use crate::{Agent, Host, Reports};
 
-/// A frame that has begun, for an engine that cannot lend all its agents at once, or that has threads
-/// of its own. Any other calls [`Scheduler::tick`].
+/// One frame of a [`Scheduler`], for running its steps by hand.
 ///
-/// [Poll](Frame::poll) every agent once, [arrange](Frame::arrange) those that have a turn, and
-/// [tick](Frame::tick) what is left of them in that order.
+/// This is for an engine that cannot borrow all its agents at once, or that has its own threads.
+/// Otherwise, call [`Scheduler::tick`].
+///
+/// [Poll](Frame::poll) every agent once, [arrange](Frame::arrange) the turns that this returns, and
+/// [tick](Frame::tick) the remaining agents in that order.
 ///
 /// ```
 /// # use bt_core::prelude::*;
@@ -36,11 +38,11 @@ use crate::{Agent, Host, Reports};
 pub struct Frame<'s> {
     scheduler: &'s mut Scheduler,
     time: FrameTime,
-    /// The address of the last set of globals that was seen. Neighbours mostly share theirs.
+    /// The address of the last set of globals seen. Consecutive agents usually share one.
     last_set: usize,
 }
 
-/// An agent's claim to a tick in one [`Frame`].
+/// Marks an agent as due to tick in one [`Frame`]. [`Frame::poll`] returns it.
 #[derive(Clone, Copy, Debug)]
 pub struct Turn {
     ticket: u64,
@@ -52,10 +54,12 @@ impl<'s> Frame<'s> {
         Frame { scheduler, time, last_set: 0 }
     }
 
-    /// Returns a turn if the agent may have to tick. For any other, this is all that the frame does:
-    /// a sleeper's clock moves on, and references to despawned entities are set to null.
+    /// Returns a turn if the agent may need to tick.
     ///
-    /// It asks `host` only for [`Host::is_alive`] and [`Host::world_id`].
+    /// For any other agent, this call does all of the frame's work: it advances a sleeping agent's
+    /// clock, and sets references to despawned entities to null.
+    ///
+    /// It calls only [`Host::is_alive`] and [`Host::world_id`] on `host`.
     #[inline(always)]
     pub fn poll(
         &mut self,
@@ -75,11 +79,11 @@ impl<'s> Frame<'s> {
             (schedule.seen, schedule.pace.since) = (time.timing.clock, time.timing.clock);
             return None;
         }
-        self.look_closely(agent, schedule, host)
+        self.poll_slowly(agent, schedule, host)
     }
 
     #[inline(never)]
-    fn look_closely(
+    fn poll_slowly(
         &mut self,
         agent: &mut Agent,
         schedule: &mut Schedule,
@@ -93,7 +97,7 @@ impl<'s> Frame<'s> {
         let is_second_pass = agent.tree().table().writes_globals;
         let turn = Turn { ticket: schedule.ticket, is_second_pass };
         if agent.world().is_some_and(|own| host.world_id().is_some_and(|world| world != own)) {
-            // Its tick reports that, and does nothing else.
+            // Its tick reports the wrong world as a fault, and does nothing else.
             pace.wake(agent, time.clock_before);
             return Some(turn);
         }
@@ -109,7 +113,7 @@ impl<'s> Frame<'s> {
             agent.refresh_variables(host);
             return None;
         }
-        // An earlier agent of the second pass may yet write the global that it sleeps for.
+        // An earlier agent in the second pass may still write the global that this one waits for.
         let looks_later = is_second_pass
             && pace.watches_globals
             && pace.sleep().is_some()
@@ -117,7 +121,7 @@ impl<'s> Frame<'s> {
         (looks_later || self.is_due(agent, schedule, host)).then_some(turn)
     }
 
-    /// Takes in a schedule that is new, has a new period, or was not in the last frame.
+    /// Updates a schedule that is new, has a new period, or was not in the last frame.
     #[inline]
     fn admit(&mut self, agent: &mut Agent, schedule: &mut Schedule) {
         let (scheduler, FrameTime { timing, clock_before, .. }) = (&mut *self.scheduler, self.time);
@@ -146,8 +150,10 @@ impl<'s> Frame<'s> {
         is_due
     }
 
-    /// Drops the turns that the cap leaves for a later frame, and moves those of the second pass to the
-    /// end. Returns how many are in the first pass, whose agents may tick side by side.
+    /// Removes the turns that exceed the frame cap, and moves those of the second pass to the end.
+    ///
+    /// Returns the number of turns in the first pass, whose agents may tick in parallel.
+    /// [`Scheduler::tick`] explains the passes.
     pub fn arrange<T>(&mut self, turns: &mut Vec<(Turn, T)>) -> usize {
         if let Some(cap) = self.time.timing.cap {
             let first = self.scheduler.turn;
@@ -175,10 +181,12 @@ impl<'s> Frame<'s> {
         self.take_turn(agent, schedule, host, false);
     }
 
-    /// [`Frame::tick`] with a host that other threads are reading. A write to a component or a resource
-    /// is a fault, and in the first pass so is a write to a global by name.
+    /// Like [`Frame::tick`], but with a host that other threads are reading.
     ///
-    /// Faults and log lines go to `reports`. Deliver those in the order of the turns.
+    /// Writing a component or a resource is a fault. In the first pass, so is writing a global by
+    /// name.
+    ///
+    /// Faults and log lines are added to `reports`. Deliver them in the order of the turns.
     pub fn tick_read_only(
         &self,
         agent: &mut Agent,
@@ -186,8 +194,8 @@ impl<'s> Frame<'s> {
         host: &dyn Host,
         reports: &mut Reports,
     ) {
-        let is_side_by_side = !agent.tree().table().writes_globals;
-        self.take_turn(agent, schedule, &mut ReadOnly { host, reports }, is_side_by_side);
+        let is_parallel = !agent.tree().table().writes_globals;
+        self.take_turn(agent, schedule, &mut ReadOnly { host, reports }, is_parallel);
     }
 
     #[inline]
@@ -196,7 +204,7 @@ impl<'s> Frame<'s> {
         agent: &mut Agent,
         schedule: &mut Schedule,
         host: &mut dyn Host,
-        is_side_by_side: bool,
+        is_parallel: bool,
     ) {
         if !agent.belongs_to(host) || !agent.is_active() {
             schedule.pace.since = self.time.timing.clock;
@@ -206,7 +214,7 @@ impl<'s> Frame<'s> {
             return;
         }
         let mut step = schedule.pace.take_turn(&self.time);
-        step.is_side_by_side = is_side_by_side;
+        step.is_parallel = is_parallel;
         if let Some(Rest::Asleep(sleep)) = agent.advance(step, host, None)
             && let Some(sleep) = on_frame_clock(sleep, agent, &self.time)
         {

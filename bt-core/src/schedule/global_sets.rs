@@ -4,13 +4,14 @@ use std::fmt;
 use crate::vm::variables::WeakGlobals;
 use crate::{Globals, Host};
 
-/// The sets of globals that have room for an entity, by address. A frame sweeps each once, since its
-/// agents may all sleep, and so that none of a parallel frame has to write it.
+/// The sets of globals that can hold an entity, by address. Each frame clears their despawned
+/// entities once, because their agents may all be asleep, and so that agents in a parallel frame
+/// never write them.
 #[derive(Clone, Default)]
 pub(super) struct GlobalSets(BTreeMap<usize, WeakGlobals>);
 
 impl GlobalSets {
-    /// Returns whether it is new here, and needs sweeping.
+    /// Adds a set. Returns whether it is new and can hold an entity.
     pub fn add(&mut self, set: &Globals) -> bool {
         !self.0.contains_key(&set.address())
             && set.can_hold_entities()

@@ -1,8 +1,9 @@
 //! Decides which agents tick in a frame.
 //!
-//! `timing` has the frames and `pace` the rules for one agent: its turn, its sleep, and the time that
-//! it is owed. A [`Scheduler`] applies them to agents that are stored anywhere. The manager applies
-//! them to its own, and keeps an index with which it skips sleepers without reading them.
+//! `timing` tracks frames, and `pace` has the rules for one agent: its turn, its sleep, and the
+//! time since its last tick. A [`Scheduler`] applies them to agents that are stored anywhere. The
+//! manager applies them to its own agents, and keeps wake times so that it can skip sleeping agents
+//! without reading them.
 
 mod agent_schedule;
 mod frame;

@@ -1,8 +1,8 @@
 //! When one agent ticks next.
 //!
-//! An active agent either *waits for its turn*, at a lower rate, under a cap or for the second pass,
-//! and is owed the time since its last tick. Or it *sleeps*, and its clock is brought forward as if it
-//! had ticked all along.
+//! An active agent may *wait for its turn*, because of a lower rate, a cap or the second pass. Its
+//! next tick then covers all the time since its last one. Or it may *sleep*, and its clock is then
+//! advanced as if it had ticked all along.
 
 use super::timing::{FrameTime, Spread};
 use crate::base::clock::{Clock, TIMER_SLACK};
@@ -13,9 +13,9 @@ use crate::{Agent, Host};
 pub(super) struct Pace {
     /// The scheduler's clock when the agent's own was last brought up to date.
     pub since: Clock,
-    /// With `until` on the scheduler's clock. It counts only while `is_asleep`.
+    /// `until` is on the scheduler's clock. It is valid only while `is_asleep`.
     sleep: Sleep,
-    /// It ticks in the frames whose number leaves `phase` when divided by `period`.
+    /// The agent ticks in the frames for which `frame % period == phase`.
     pub period: u32,
     pub phase: u32,
     /// Its turn is this frame, or as soon after as a cap allows.
@@ -57,7 +57,7 @@ impl Pace {
         self.wait_after(frame);
     }
 
-    /// Has its turn be the first frame of its phase after this one.
+    /// Sets the next turn to the first frame of its phase after `frame`.
     #[inline]
     fn wait_after(&mut self, frame: u64) {
         let (next, period) = (frame + 1, u64::from(self.period));
@@ -68,7 +68,7 @@ impl Pace {
         };
     }
 
-    /// Adds the time that an agent is owed to its clock.
+    /// Adds the time since an agent's last tick to its clock.
     #[inline]
     pub fn settle(&mut self, agent: &mut Agent, clock: Clock) {
         agent.skip_time(clock.minus(std::mem::replace(&mut self.since, clock)));
@@ -91,7 +91,8 @@ impl Pace {
             (table.global_mask & sleep.variables != 0, table.writes_globals);
     }
 
-    /// Whether an agent is to tick in this frame. Wakes it if it is time, or if it sees a change.
+    /// Returns whether an agent should tick in this frame. Wakes it if its time is up or a watched
+    /// variable has changed.
     #[inline]
     pub fn is_due(&mut self, agent: &mut Agent, frame: &FrameTime, host: &dyn Host) -> bool {
         if self.is_asleep {
@@ -124,10 +125,12 @@ impl Pace {
     }
 }
 
-/// The sleep that an agent's tick has asked for, on the scheduler's clock. `None` if it is over already.
+/// Converts the sleep that an agent's tick requested to the scheduler's clock. Returns `None` if it
+/// is already over.
 #[inline]
 pub(super) fn on_frame_clock(sleep: Sleep, agent: &Agent, frame: &FrameTime) -> Option<Sleep> {
-    // A little early, since two clocks round apart. A node that is ticked early sleeps again.
+    // Wake slightly early, since the two clocks round differently. A node that is ticked early
+    // sleeps again.
     let until = frame.now + (sleep.until - agent.time()) - 2.0 * TIMER_SLACK;
     (until > frame.now).then_some(Sleep { until, ..sleep })
 }

@@ -7,7 +7,7 @@ pub(super) struct ReadOnly<'h, H: ?Sized> {
     pub reports: &'h mut Reports,
 }
 
-const REFUSAL: &str = "in a parallel tick the world is read-only, so emit an event";
+const REFUSAL: &str = "in a parallel tick the world is read-only, so emit an event instead";
 
 impl<H: Host + ?Sized> Host for ReadOnly<'_, H> {
     fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {

@@ -3,11 +3,11 @@ use super::timing::{Spread, Timing, checked_step};
 use super::{Frame, Schedule};
 use crate::{Agent, Host};
 
-/// Gives agents that you store yourself what a [`Manager`](crate::Manager) gives its own: sleep, lower
-/// rates, a frame cap and threads.
+/// Schedules agents that you store yourself, with the features of a [`Manager`](crate::Manager):
+/// sleep, lower tick rates, a frame cap and threads.
 ///
-/// Each agent has a [`Schedule`] beside it. Between frames an agent is yours to change in any way, and
-/// the next frame wakes it if it must. One that a frame is not given stands still.
+/// Each agent needs a [`Schedule`]. You can change an agent in any way between frames, and the next
+/// frame wakes it if necessary. An agent that is left out of a frame does not advance.
 ///
 /// ```
 /// use bt_core::prelude::*;
@@ -50,8 +50,10 @@ impl Scheduler {
         Scheduler::default()
     }
 
-    /// Has a frame tick at most this many agents, taken in turn. Each gets the time that has passed
-    /// since its last tick, and the events sent since then. Sleeping agents do not count.
+    /// Sets the maximum number of agents that one frame ticks. Sleeping agents do not count.
+    ///
+    /// Agents take turns. Each receives the time that has passed, and the events that were sent,
+    /// since its last tick.
     pub fn set_frame_cap(&mut self, agents: Option<usize>) {
         self.timing.cap = agents;
     }
@@ -82,11 +84,11 @@ impl Scheduler {
         later.into_iter().for_each(|(_, (agent, schedule))| frame.tick(agent, schedule, host));
     }
 
-    /// [`Scheduler::tick`] on the threads of rayon's current pool.
+    /// Like [`Scheduler::tick`], but on the threads of rayon's current pool.
     ///
-    /// The results and the order of faults and log lines are the same on any number of threads. They
-    /// are those of [`Scheduler::tick`] too, but for two writes that are faults here: to a component or
-    /// resource, and to a global by name. Nodes emit events in their place.
+    /// The results and the order of faults and log lines are the same on any number of threads.
+    /// They also match [`Scheduler::tick`], except that writing a component or resource, or writing
+    /// a global by name, is a fault. Nodes should emit events instead.
     #[cfg(feature = "parallel")]
     pub fn tick_parallel<'a, H: Host + Sync>(
         &mut self,
@@ -118,9 +120,9 @@ impl Scheduler {
         reports.iter_mut().for_each(|reports| reports.deliver(host));
     }
 
-    /// Advances time by `dt` seconds, for a caller that runs the frame's steps itself.
+    /// Advances time by `dt` seconds, and returns a [`Frame`] whose steps the caller runs.
     ///
-    /// Returns `None`, and reports a fault, if `dt` is not from 0 to 1e9.
+    /// Reports a fault and returns `None` if `dt` is not in `0.0..=1e9`.
     pub fn begin_frame(&mut self, dt: f64, host: &mut dyn Host) -> Option<Frame<'_>> {
         let time = self.timing.advance(checked_step(dt, host)?, host);
         if std::mem::replace(&mut self.world, host.world_id()) != self.world {

@@ -1,4 +1,4 @@
-//! A [`Scheduler`] and a [`Schedule`] as data.
+//! The stored forms of a [`Scheduler`] and a [`Schedule`].
 
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +15,11 @@ use crate::vm::variables::Mask;
 /// Binary formats store fields by position, so any change to these types is a new version.
 const VERSION: u32 = 1;
 
-/// No game counts further, and a damaged count must not overflow.
+/// No real game reaches this. Clamping to it keeps a corrupt count from overflowing.
 const MAX_COUNT: u64 = u64::MAX / 2;
 
-/// A [`Scheduler`]'s clock and turns, as serde data. Its cap is a setting, and is not in it.
+/// A [`Scheduler`]'s saved clock and turn order, for any serde format. The frame cap is a setting,
+/// and is not included.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SchedulerSnapshot {
     version: Version,
@@ -29,7 +30,8 @@ pub struct SchedulerSnapshot {
     turn: u64,
 }
 
-/// A [`Schedule`]'s period, turn and sleep, and the time that its agent is owed, as serde data.
+/// A [`Schedule`]'s saved period, turn and sleep, and the time since its agent's last tick, for any
+/// serde format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ScheduleSnapshot {
@@ -51,7 +53,7 @@ struct SavedSleep {
     variables: Mask,
     /// The globals that it watches, as it last saw them.
     globals: Vec<Global>,
-    /// The sleep holds only for an agent with this tree's fingerprint and this state's hash.
+    /// The sleep is restored only for an agent with this tree fingerprint and this state hash.
     tree: u64,
     state: u64,
 }
@@ -77,7 +79,23 @@ impl TryFrom<u32> for Version {
 }
 
 impl Scheduler {
-    /// Returns its state between two frames. Save it with each agent's [`Schedule::snapshot`].
+    /// Saves the scheduler's state between two frames. Store it with each agent's
+    /// [`Schedule::snapshot`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// use bt_core::Scheduler;
+    ///
+    /// let mut scheduler = Scheduler::new();
+    /// scheduler.tick(0.5, &mut (), []);
+    /// let saved = scheduler.snapshot();
+    ///
+    /// let mut loaded = Scheduler::new();
+    /// loaded.restore(&saved);
+    /// assert_eq!(loaded.snapshot(), saved);
+    /// ```
     pub fn snapshot(&self) -> SchedulerSnapshot {
         SchedulerSnapshot {
             version: Version,
@@ -89,7 +107,7 @@ impl Scheduler {
         }
     }
 
-    /// Returns to a saved state, and keeps its cap.
+    /// Restores a saved state. The frame cap is unchanged.
     pub fn restore(&mut self, snapshot: &SchedulerSnapshot) {
         (self.timing.clock, self.timing.frame) = (snapshot.clock, snapshot.frame.min(MAX_COUNT));
         self.timing.despawns = None;
@@ -100,7 +118,7 @@ impl Scheduler {
 }
 
 impl Schedule {
-    /// Returns its state between two frames. `agent` is the one that it schedules.
+    /// Saves the schedule's state between two frames. `agent` must be the agent that it belongs to.
     pub fn snapshot(&self, agent: &Agent) -> ScheduleSnapshot {
         ScheduleSnapshot {
             version: Version,
@@ -115,11 +133,12 @@ impl Schedule {
         }
     }
 
-    /// Returns to a saved state. Call it once `agent` has been restored, and has its globals.
+    /// Restores a saved state. Call it after `agent` has been restored and given its globals.
     ///
-    /// With the [scheduler restored](Scheduler::restore) too, the agent ticks in the same frames and by
-    /// the same steps as the unbroken one. A sleeper wakes for one tick if its tree or its state differs
-    /// from the saved one, as after a remapping, or if it held a waker or a `Transient`.
+    /// If the [scheduler is restored](Scheduler::restore) too, the agent ticks in the same frames
+    /// and with the same `dt` as if it had never been saved. A sleeping agent wakes for one tick if
+    /// its tree or state differs from the saved one, as after remapping entities, or if it held a
+    /// waker or a `Transient`.
     pub fn restore(&mut self, snapshot: &ScheduleSnapshot, agent: &mut Agent) {
         *self = Schedule::new();
         (self.seen, self.ticket) = (snapshot.seen, snapshot.ticket.min(MAX_COUNT));

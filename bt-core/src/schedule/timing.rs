@@ -6,7 +6,7 @@ use crate::base::clock::Clock;
 use crate::vm::Step;
 use crate::{Entity, Fault, Host};
 
-/// Where a scheduler stands, between two frames.
+/// A scheduler's state between two frames.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Timing {
     pub clock: Clock,
@@ -19,16 +19,16 @@ pub(super) struct Timing {
 /// One frame's time.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FrameTime {
-    /// As it will be after this frame.
+    /// The timing after this frame.
     pub timing: Timing,
     pub clock_before: Clock,
     pub now: f64,
     pub step: Step,
-    /// Whether the host has said that no entity has died since the last frame.
+    /// Whether the host has reported that no entity was despawned since the last frame.
     pub all_live: bool,
 }
 
-/// Returns `None`, with a fault, for a `dt` that is not from 0 to 1e9.
+/// Reports a fault and returns `None` if `dt` is not in `0.0..=1e9`.
 pub(super) fn checked_step(dt: f64, host: &mut dyn Host) -> Option<Step> {
     Step::new(dt).map_err(|message| host.fault(Fault::new(message, None, Entity::default()))).ok()
 }

@@ -113,7 +113,7 @@ impl Recorder {
         let is_first = self.trees_seen == 0;
         if is_first {
             self.write(&file::HEADER);
-            (self.open.tick, self.open.time) = (agent.vitals().ticks.into(), agent.time());
+            (self.open.tick, self.open.time) = (agent.header().ticks.into(), agent.time());
         }
         let mut to = Moment {
             tree: self.number_of(agent.tree()),

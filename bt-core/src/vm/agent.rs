@@ -1,4 +1,4 @@
-//! One character's run of a tree. Saving and reloading it are in `persist`.
+//! The [`Agent`] type. Its methods for saving and reloading are in `persist`.
 
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,15 +21,33 @@ use crate::{
     VarError, VariableName, WriteError,
 };
 
-/// One character: its clock, generator and variables, and where it is in its tree.
+/// One running instance of a [`Tree`], usually one character.
 ///
-/// Dropping an agent halts nothing. Call [`Agent::stop`] first where nodes must hear of it.
+/// An agent has its own clock, random number generator, blackboard variables and node states. Any
+/// number of agents can share a tree.
+///
+/// Dropping an agent does not halt its running nodes. Call [`Agent::stop`] first if they need to
+/// clean up.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// let tree = bt_nodes::library().load_str(r#"{
+///     "root": { "type": "Wait", "config": { "duration": 1 } }
+/// }"#)?;
+///
+/// let mut guard = Agent::new(&tree);
+/// assert_eq!(guard.tick(0.5, &mut ()), Status::Running); // the wait starts
+/// assert_eq!(guard.tick(1.0, &mut ()), Status::Success);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Agent {
     pub(super) block: Block,
     pub(super) state: AgentState,
 }
 
-/// Making one, and asking about it.
+/// Construction and inspection.
 impl Agent {
     /// Creates an agent at time 0, with seed 0 and [`Entity::PLACEHOLDER`].
     pub fn new(tree: &Tree) -> Agent {
@@ -41,52 +59,84 @@ impl Agent {
         agent
     }
 
-    /// Seeds its generator. The same tree, seed and inputs give the same run.
+    /// Seeds the agent's random number generator. The same tree, seed and inputs always produce the
+    /// same run.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "RandomProbability" } }"#)?;
+    /// let run = |seed| {
+    ///     let mut agent = Agent::new(&tree).with_seed(seed);
+    ///     [0.1; 20].map(|dt| agent.tick(dt, &mut ()))
+    /// };
+    /// assert_eq!(run(7), run(7));
+    /// assert_ne!(run(7), run(8));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn with_seed(mut self, seed: u64) -> Agent {
         self.state.rng = Rng::new(seed);
         self
     }
 
-    /// Says which entity it is, and so whose components its nodes reach.
+    /// Sets the agent's entity, whose components its nodes access.
     #[must_use]
     pub fn with_entity(mut self, entity: Entity) -> Agent {
         self.state.entity = entity;
         self
     }
 
-    /// Makes it stop when its root finishes, where it would start again.
+    /// Makes the agent stop when its root finishes. By default, the root starts again in the next
+    /// tick.
     #[must_use]
     pub fn with_run_once(mut self) -> Agent {
         self.state.flags.set(Flags::RUNS_ONCE, true);
         self
     }
 
-    /// Returns its tree.
+    /// Returns the agent's tree.
     #[inline]
     pub fn tree(&self) -> &Tree {
         self.block.tree()
     }
 
-    /// Returns its entity.
+    /// Returns the agent's entity.
     #[inline]
     pub fn entity(&self) -> Entity {
         self.state.entity
     }
 
-    /// Returns its own clock, in seconds.
+    /// Returns the agent's clock, in seconds.
     #[inline]
     pub fn time(&self) -> f64 {
         self.state.clock.to_seconds()
     }
 
-    /// Returns the root's status in its last tick. `None` before the first, and after a stop or a restart.
+    /// Returns the root's status from the last tick, or `None` before the first tick and after a
+    /// stop or a restart.
     #[inline]
     pub fn status(&self) -> Option<Status> {
         self.state.status
     }
 
     /// Returns the running nodes, parents before children.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "root": { "type": "Sequence", "children": [{ "type": "Idle" }] }
+    /// }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// agent.tick(0.1, &mut ());
+    ///
+    /// let active: Vec<_> = agent.active_nodes().iter().map(|node| node.to_string()).collect();
+    /// assert_eq!(active, ["Sequence", "Idle"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn active_nodes(&self) -> Vec<NodeRef<'_>> {
         let mut active = Vec::new();
         push_active(&self.block, &mut active);
@@ -96,21 +146,33 @@ impl Agent {
 
 /// Ticking, pausing and stopping.
 impl Agent {
-    /// Advances its clock by `dt` seconds and ticks its tree. `&mut ()` is a host with nothing in it.
+    /// Advances the agent's clock by `dt` seconds, ticks its tree, and returns the root's status.
+    /// Pass `&mut ()` if the nodes need no [`Host`].
     ///
-    /// A paused or stopped agent does nothing, and returns its last status. So does one given a `dt`
-    /// that is not from 0 to 1e9, or another world than its own, which are faults.
-    /// A node that panics stops the agent, with a fault.
-    // Inlined, so that the question of the world costs nothing where the host is known to have none.
+    /// A paused or stopped agent does nothing and returns its last status. The same happens, with a
+    /// [`Fault`], if `dt` is not in `0.0..=1e9` or the host is a [different world](Host::world_id)
+    /// than the agent's. If a node panics, the agent is stopped with a fault.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Idle" } }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// assert_eq!(agent.tick(0.25, &mut ()), Status::Running);
+    /// assert_eq!(agent.time(), 0.25);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    // Inlined, so that the world check is free when the host is known to have no world id.
     #[inline(always)]
     pub fn tick(&mut self, dt: f64, host: &mut dyn Host) -> Status {
         if self.belongs_to(host) {
-            self.tick_at_home(dt, host);
+            self.tick_in_own_world(dt, host);
         }
         self.state.status.unwrap_or_else(|| self.status_without_a_tick())
     }
 
-    fn tick_at_home(&mut self, dt: f64, host: &mut dyn Host) {
+    fn tick_in_own_world(&mut self, dt: f64, host: &mut dyn Host) {
         if !self.is_active() {
             return self.forget_dead(host);
         }
@@ -123,14 +185,29 @@ impl Agent {
         }
     }
 
-    /// Kept apart, or the phase is read with the status that was just written, which stalls.
+    /// Not inlined. Otherwise the phase is loaded together with the status that was just stored,
+    /// which stalls the processor.
     #[cold]
     #[inline(never)]
     fn status_without_a_tick(&self) -> Status {
         if self.is_stopped() { Status::Failure } else { Status::Running }
     }
 
-    /// Ticks until the root finishes, at most `max_ticks` times. Returns running if it has not by then.
+    /// Ticks until the root finishes, at most `max_ticks` times. Returns [`Status::Running`] if it
+    /// has not finished by then.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "root": { "type": "Wait", "config": { "duration": 2 } }
+    /// }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// assert_eq!(agent.run_to_end(0.5, 100, &mut ()), Status::Success);
+    /// assert_eq!(agent.time(), 2.5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run_to_end(&mut self, dt: f64, max_ticks: usize, host: &mut dyn Host) -> Status {
         for _ in 0..max_ticks {
             let ticks = self.state.ticks;
@@ -142,7 +219,21 @@ impl Agent {
         Status::Running
     }
 
-    /// Makes ticks do nothing, and its clock stand still, until [`Agent::resume`].
+    /// Pauses the agent. Ticks do nothing and its clock does not advance until [`Agent::resume`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Idle" } }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// agent.pause();
+    /// agent.tick(1.0, &mut ());
+    /// agent.resume();
+    /// agent.tick(0.5, &mut ());
+    /// assert_eq!(agent.time(), 0.5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn pause(&mut self) {
         if self.is_active() {
             self.state.phase = Phase::Paused;
@@ -150,39 +241,72 @@ impl Agent {
         }
     }
 
-    /// Ends a pause.
+    /// Resumes a paused agent.
     pub fn resume(&mut self) {
         if self.is_paused() {
             self.state.phase = Phase::Active;
         }
     }
 
-    /// Returns whether it is paused.
+    /// Returns whether the agent is paused.
     #[inline]
     pub fn is_paused(&self) -> bool {
         self.state.phase == Phase::Paused
     }
 
-    /// Returns whether it was stopped, has run once, or had a node panic. [`Agent::restart`] ends that.
+    /// Returns whether the agent is stopped: by [`Agent::stop`], by finishing with
+    /// [`Agent::with_run_once`], or by a node's panic. [`Agent::restart`] reactivates it.
     #[inline]
     pub fn is_stopped(&self) -> bool {
         self.state.phase == Phase::Stopped
     }
 
-    /// Halts what runs. Ticks then do nothing until [`Agent::restart`].
+    /// Halts all running nodes. Ticks then do nothing until [`Agent::restart`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Idle" } }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// agent.tick(0.1, &mut ());
+    ///
+    /// agent.stop(&mut ());
+    /// assert!(agent.is_stopped() && agent.active_nodes().is_empty());
+    ///
+    /// agent.restart(&mut ());
+    /// assert_eq!(agent.tick(0.1, &mut ()), Status::Running);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn stop(&mut self, host: &mut dyn Host) {
         self.halt(Phase::Stopped, host, None);
     }
 
-    /// Halts what runs, and has the next tick start the root. Variables, cooldowns and limits stay.
+    /// Halts all running nodes, so that the next tick starts at the root. Variables, cooldowns and
+    /// run limits are kept.
     pub fn restart(&mut self, host: &mut dyn Host) {
         self.halt(Phase::Active, host, None);
     }
 }
 
-/// Variables.
+/// Blackboard variables.
 impl Agent {
-    /// Returns a variable's value, unless it is unset or of another type. `get::<Value>` reads any type.
+    /// Returns a blackboard variable's value, or `None` if it is unset or has another type.
+    /// `get::<Value>` reads any type.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "blackboard": { "hp": 100 },
+    ///     "root": { "type": "Idle" }
+    /// }"#)?;
+    /// let agent = Agent::new(&tree);
+    /// assert_eq!(agent.get::<f64>("hp"), Some(100.0));
+    /// assert_eq!(agent.get::<bool>("hp"), None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn get<T: FromValue>(&self, variable: &(impl VariableName + ?Sized)) -> Option<T> {
         match variable.look_up(self.tree()) {
@@ -193,7 +317,29 @@ impl Agent {
         }
     }
 
-    /// Writes a variable, readonly or not. A value that its declared type cannot hold is refused.
+    /// Writes a blackboard variable, even a readonly one.
+    ///
+    /// An unknown name creates a variable. Use [`Agent::set_var`] to catch misspelled names.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the variable cannot hold the value: it has the wrong type, is not among
+    /// the variable's options, is not finite, or is too large.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "blackboard": { "hp": 100 },
+    ///     "root": { "type": "Idle" }
+    /// }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// agent.set("hp", 40)?;
+    /// assert_eq!(agent.get("hp"), Some(40));
+    /// assert!(agent.set("hp", "full").is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn set(
         &mut self,
@@ -216,19 +362,23 @@ impl Agent {
         blackboard.write(resolved.slot, Some(value), None)
     }
 
-    /// Returns a variable's value, or `None` while it is unset or null.
+    /// Returns the value of a typed variable, or `None` if it is unset or null. [`Var`] has an
+    /// example.
     ///
     /// # Errors
-    /// If its tree has no such variable, or has it with another type.
+    ///
+    /// Returns an error if the tree has no such variable, or its type differs.
     pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
         var.check_in_tree(self.tree().table())?;
         var.convert(self.get::<Value>(var.name()).as_ref())
     }
 
-    /// Writes a variable, readonly or not.
+    /// Writes a typed variable, even a readonly one. [`Var`] has an example.
     ///
     /// # Errors
-    /// As [`Agent::get_var`], and for a value that the variable cannot hold.
+    ///
+    /// Returns an error if the tree has no such variable, its type differs, or it cannot hold the
+    /// value.
     pub fn set_var<T: Into<Value>>(&mut self, var: Var<T>, value: T) -> Result<(), VarError> {
         var.check_in_tree(self.tree().table())?;
         Ok(self.set(var.name(), value)?)
@@ -237,23 +387,31 @@ impl Agent {
     /// Unsets a variable.
     pub fn unset(&mut self, variable: &(impl VariableName + ?Sized)) {
         let Lookup(name, _) = variable.look_up(self.tree());
-        // Only a value can be refused.
+        // Unsetting cannot fail.
         _ = self.blackboard_mut().write_named(TOP_SCOPE, name, None, None);
     }
 
-    /// Returns its own variables that are set, by name: neither the globals nor subtrees' private ones.
+    /// Returns the agent's variables that are set, by name. Globals and subtrees' private variables
+    /// are not included.
     pub fn variables(&self) -> BTreeMap<Text, Value> {
         let shared = self.own_variables().filter(|one| one.scope.is_empty());
         shared.map(|one| (one.name.clone(), one.value.into_owned())).collect()
     }
 
-    /// Returns the set of globals that it uses: at first, the one that its tree's library had.
+    /// Returns the set of globals that the agent uses. Initially this is the set of the library
+    /// that loaded its tree.
     #[inline]
     pub fn globals(&self) -> &Globals {
         self.state.globals(&self.tree().0.variables.globals)
     }
 
-    /// Has it use another set of globals, made by [`Globals::fresh`] from the library's.
+    /// Makes the agent use another set of globals, created by [`Globals::fresh`] from the library's
+    /// set. That method has an example.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the set declares different variables than the one that the tree was
+    /// loaded with.
     pub fn set_globals(&mut self, globals: &Globals) -> Result<(), ForeignGlobals> {
         if !globals.can_replace(&self.tree().0.variables.globals) {
             return Err(ForeignGlobals);
@@ -262,8 +420,10 @@ impl Agent {
         Ok(())
     }
 
-    /// Sets references to despawned entities to null: in its variables, its globals and the events
-    /// that it has been sent. Each tick begins with this, so only an agent that is left unticked needs it.
+    /// Sets references to despawned entities to null, in the agent's variables, globals and pending
+    /// events.
+    ///
+    /// Every tick begins with this, so it is needed only for an agent that is not being ticked.
     pub fn forget_dead(&mut self, host: &mut dyn Host) {
         if self.belongs_to(host) {
             self.globals().forget_dead(host);
@@ -274,9 +434,26 @@ impl Agent {
 
 /// Events and tracing.
 impl Agent {
-    /// Sends a named event, which it sees during its next tick and only then.
+    /// Sends the agent a named event, which is visible only during its next tick.
     ///
-    /// It holds 4,096 for one tick. Any more are refused, and that tick reports it as a fault.
+    /// An agent holds up to 4,096 events for one tick. Further events are dropped, and that tick
+    /// reports a fault.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "root": { "type": "WaitForEvent", "config": { "event": "noise", "key": "volume" } }
+    /// }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// assert_eq!(agent.tick(0.1, &mut ()), Status::Running);
+    ///
+    /// agent.send("noise", 80);
+    /// assert_eq!(agent.tick(0.1, &mut ()), Status::Success);
+    /// assert_eq!(agent.get("volume"), Some(80));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn send(&mut self, name: impl Into<Text>, payload: impl Into<Value>) {
         self.state.flags.set(Flags::EVENTS, true);
         self.set_asleep(false);
@@ -288,42 +465,78 @@ impl Agent {
         }
     }
 
-    /// Takes the events of one type that its nodes have emitted, oldest first. Those that the
-    /// iterator does not get to stay.
+    /// Removes and returns the events of type `T` that nodes have [emitted](crate::Context::emit),
+    /// oldest first. Events that the iterator does not reach stay queued.
     ///
-    /// It keeps the last 4,096 of each type, and reports a fault when it begins to drop older ones.
+    /// By default the agent keeps the last 4,096 events of each type. It reports a fault when it
+    /// begins to drop older ones.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "root": { "type": "EmitEvent", "config": { "event": "shout" } }
+    /// }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// agent.tick(0.1, &mut ());
+    ///
+    /// let events: Vec<bt_core::Event> = agent.drain().collect();
+    /// assert_eq!(&*events[0].name, "shout");
+    /// assert!(!agent.has_emitted());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn drain<T: Any>(&mut self) -> impl Iterator<Item = T> {
         let mut events = self.own_outbox().map(|outbox| outbox.drain());
         std::iter::from_fn(move || Some(events.as_mut()?.next()?.1))
     }
 
-    /// Sets how many undrained events of each type it keeps, which is 4,096 by default.
+    /// Sets how many undrained events of each type are kept. The default is 4,096.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "root": { "type": "EmitEvent", "config": { "event": "step" } }
+    /// }"#)?;
+    /// let mut agent = Agent::new(&tree);
+    /// agent.set_event_limit(2);
+    ///
+    /// // A clone has the same limit.
+    /// let (mut clone, mut host) = (agent.clone(), bt_core::Capture::new(()));
+    /// (0..5).for_each(|_| _ = clone.tick(0.1, &mut host));
+    /// assert_eq!(clone.drain::<bt_core::Event>().count(), 2);
+    /// assert_eq!(host.faults.len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_event_limit(&mut self, events: usize) {
         self.state.extras().outbox.limit = events.max(1);
     }
 
-    /// Returns whether [`Agent::drain`] has an event of any type.
+    /// Returns whether any emitted event, of any type, is waiting to be [drained](Agent::drain).
     #[inline]
     pub fn has_emitted(&self) -> bool {
         self.state.extras.as_ref().is_some_and(|extras| !extras.outbox.is_empty())
     }
 
-    /// Attaches a tracer that receives every event.
+    /// Attaches a tracer that receives every trace event. It replaces any earlier tracer.
+    /// [`Tracer`] has an example.
     pub fn set_tracer(&mut self, tracer: impl Tracer) {
         self.set_boxed_tracer(Box::new(tracer));
     }
 
-    /// Returns its tracer, if it has one of this type.
+    /// Returns the tracer, if there is one of type `T`.
     pub fn tracer<T: Tracer>(&self) -> Option<&T> {
         (self.state.extras.as_ref()?.tracer.as_deref()? as &dyn Any).downcast_ref()
     }
 
-    /// Returns its tracer, if it has one of this type.
+    /// Returns the tracer mutably, if there is one of type `T`.
     pub fn tracer_mut<T: Tracer>(&mut self) -> Option<&mut T> {
         (self.state.extras.as_mut()?.tracer.as_deref_mut()? as &mut dyn Any).downcast_mut()
     }
 
-    /// Returns whether it has a tracer of any type.
+    /// Returns whether a tracer of any type is attached.
     pub fn has_tracer(&self) -> bool {
         self.state.is_traced()
             && self.state.extras.as_ref().is_some_and(|extras| extras.tracer.is_some())
@@ -337,36 +550,44 @@ impl Agent {
 
 /// Debugging.
 impl Agent {
-    /// Asks the nodes of its tree, and of the bound subtrees that run, what they would answer now.
+    /// Evaluates the nodes of the tree and of its running dynamic subtrees, for a debugger to show
+    /// their current values.
     ///
-    /// This changes no result and reports no fault. A node whose answer is an error gives none.
+    /// This changes no result and reports no fault. A value whose evaluation fails is left out.
     pub fn readings(&mut self) -> Vec<Reading> {
         debug::readings(self)
     }
 
-    /// Makes actions and conditions succeed (`true`) or fail without being called, until the next
-    /// call of this. One that is running is halted when it is next ticked. Other nodes are ignored.
+    /// Forces actions and conditions to succeed (`true`) or fail (`false`) without being called,
+    /// until the next call of this method.
     ///
-    /// Snapshots and copies leave this out, and it does not apply to the tree after a reload.
+    /// A forced node that is running is halted when it is next ticked. Other kinds of node are
+    /// ignored.
+    ///
+    /// Snapshots and clones do not include forced results, and they do not apply to the new tree
+    /// after a reload.
+    ///
+    /// # Examples
     ///
     /// ```
     /// # use bt_core::prelude::*;
-    /// # #[node_executor(action)]
-    /// # fn dig(_: &mut Context) -> Status { Status::Running }
-    /// # let mut registry = Registry::new();
-    /// # registry.discover();
-    /// let tree = Library::new(registry).load_str(r#"{ "root": { "type": "Dig" } }"#)?;
+    /// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Idle" } }"#)?;
     /// let mut agent = Agent::new(&tree);
-    /// agent.force_results(tree.root().map(|dig| (dig, false)));
+    /// agent.force_results(tree.root().map(|idle| (idle, false)));
     /// assert_eq!(agent.tick(0.1, &mut ()), Status::Failure);
-    /// # Ok::<(), bt_core::Diagnostics>(())
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn force_results<'n>(&mut self, results: impl IntoIterator<Item = (NodeRef<'n>, bool)>) {
         debug::force_results(self, results)
     }
 
-    /// Writes a variable that is private to one use of a subtree. `scope` names that use, as
-    /// [`NodeRef::scope`] and traces do.
+    /// Writes a variable that is private to one use of a subtree. `scope` identifies that use, as
+    /// in [`NodeRef::scope`] and in traces.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the scope has no such private variable, or the variable cannot hold the
+    /// value.
     pub fn set_private(
         &mut self,
         scope: &str,
@@ -376,7 +597,8 @@ impl Agent {
         debug::set_private(self, scope, name, value)
     }
 
-    /// [`Agent::tick`] with a further tracer, which receives this tick's events and is returned.
+    /// Like [`Agent::tick`], but with an additional tracer that receives this tick's trace events
+    /// and is then returned.
     pub fn tick_traced<T: Tracer>(
         &mut self,
         dt: f64,
@@ -387,7 +609,7 @@ impl Agent {
     }
 }
 
-// What the VM itself does with it.
+// For the VM.
 impl Agent {
     #[inline]
     pub(super) fn blackboard(&self) -> Blackboard<'_> {
@@ -414,7 +636,7 @@ impl Agent {
         }
     }
 
-    /// Shows its tracer how it stands, after a change that no run of events tells of.
+    /// Sends the tracer a `Reset`, after a change that no other trace event describes.
     pub(super) fn trace_reset(&mut self) {
         if let Some(mut tracer) = self.take_tracer() {
             tracer.trace(&TraceEvent::Reset { agent: self });
@@ -432,10 +654,10 @@ impl Agent {
     }
 }
 
-// What a scheduler does with it. None of this touches the block's cursors or states but through a tick or a halt.
+// For schedulers. These change the block's cursors and states only through a tick or a halt.
 impl Agent {
-    /// One tick of an active agent, as the one that `outbox` names. Returns how it rests, unless it
-    /// wants the next tick.
+    /// Ticks an active agent, whose id is the sender of `outbox`. Returns why it needs no next
+    /// tick, or `None` if it needs one.
     #[inline(never)]
     pub(crate) fn advance(
         &mut self,
@@ -459,7 +681,7 @@ impl Agent {
         self.trace_reset();
     }
 
-    /// Whether the host's entities are its own. If they are not, the host is told.
+    /// Returns whether the host is the agent's world. Reports a fault if it is not.
     #[inline(always)]
     pub(crate) fn belongs_to(&mut self, host: &mut dyn Host) -> bool {
         host.world_id().is_none_or(|world| self.belongs_to_world(world, host))
@@ -476,7 +698,7 @@ impl Agent {
         self.state.extras.as_ref()?.world
     }
 
-    /// Gives it a world, unless it has one.
+    /// Sets the agent's world, unless it has one.
     pub(crate) fn adopt_world(&mut self, world: u64) {
         self.state.extras().world.get_or_insert(world);
     }
@@ -497,13 +719,13 @@ impl Agent {
         self.state.clock
     }
 
-    /// Moves its clock on without a tick.
+    /// Advances the clock without a tick.
     #[inline]
     pub(crate) fn skip_time(&mut self, time: Clock) {
         self.state.clock = self.state.clock.plus(time);
     }
 
-    /// Whether any of these variables has changed since its last tick began.
+    /// Returns whether any of these variables has changed since the last tick began.
     #[inline]
     pub(crate) fn has_changed(&self, variables: Mask) -> bool {
         self.state.dirty & variables != 0
@@ -514,12 +736,13 @@ impl Agent {
         self.state.flags.has(Flags::ENTITIES)
     }
 
-    /// Whether a despawn could change it: its variables or its events may hold an entity.
+    /// Returns whether its variables or events may refer to an entity.
     pub(crate) fn may_name_entities(&self) -> bool {
         self.state.flags.has(Flags::ENTITIES | Flags::EVENTS)
     }
 
-    /// Whether it has been given an entity since the host was last asked about them.
+    /// Returns whether a variable has been set to an entity since the host was last asked about
+    /// them.
     #[inline]
     pub(crate) fn has_new_entity(&self) -> bool {
         self.state.flags.has(Flags::NEW_ENTITY)
@@ -530,7 +753,8 @@ impl Agent {
         tick::refresh_variables(self, host);
     }
 
-    /// Leaves a mark that anything but a write to a variable takes off: an event, a halt, a restore.
+    /// Sets the asleep flag. Anything but a variable write clears it: an event, a halt or a
+    /// restore.
     #[inline]
     pub(crate) fn set_asleep(&mut self, is_asleep: bool) {
         self.state.flags.set(Flags::ASLEEP, is_asleep);
@@ -541,7 +765,7 @@ impl Agent {
         self.state.flags.has(Flags::ASLEEP)
     }
 
-    /// Whether it has the mark, and no waker or entity can end its sleep unseen.
+    /// Returns whether the asleep flag is set, and no waker or despawn could have ended the sleep.
     #[inline(always)]
     pub(crate) fn sleeps_undisturbed(&self, all_entities_live: bool) -> bool {
         let doubts =
@@ -559,13 +783,14 @@ impl Agent {
         self.state.flags.has(Flags::WAKER)
     }
 
-    /// Whether a waker has been woken, or could be. No copy of the agent would hear of that.
+    /// Returns whether a waker has been woken or still could be. A clone of the agent would miss
+    /// that wake.
     pub(crate) fn awaits_waker(&self) -> bool {
         let signal = self.state.extras.as_ref().and_then(|extras| extras.signal.as_ref());
         signal.is_some_and(|signal| Arc::strong_count(signal) > 1 || signal.is_raised())
     }
 
-    /// Whether a waker has been woken since its last tick began.
+    /// Returns whether a waker has been woken since its last tick began.
     pub(crate) fn is_woken(&self) -> bool {
         self.state
             .extras
@@ -574,7 +799,7 @@ impl Agent {
             .is_some_and(|signal| signal.is_raised())
     }
 
-    /// Has its wakers queue `slot`. Returns false if one has been woken already.
+    /// Makes the agent's wakers queue `slot`. Returns `false` if one has already been woken.
     pub(crate) fn listen(&self, woken: &Arc<Woken>, slot: u32) -> bool {
         self.state
             .extras
@@ -583,7 +808,7 @@ impl Agent {
             .is_none_or(|signal| signal.listen(woken, slot))
     }
 
-    /// The events that its nodes emitted outside a manager.
+    /// Returns the events that its nodes emitted outside a manager.
     pub(crate) fn own_outbox(&mut self) -> Option<&mut Outbox> {
         self.state.extras.as_mut().map(|extras| &mut extras.outbox)
     }
@@ -593,7 +818,7 @@ impl Agent {
         self.state.report(Fault::new(message, None, self.state.entity), host);
     }
 
-    /// Asks the processor for its block, which a tick will soon read.
+    /// Prefetches the block, which a tick will soon read.
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
         self.block.prefetch();
@@ -623,17 +848,9 @@ impl fmt::Debug for Agent {
     }
 }
 
-/// A set of globals declares other variables than those that the tree was loaded with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The error returned by [`Agent::set_globals`] for a set that declares different variables than
+/// the one that the tree was loaded with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("these globals declare different variables than the ones that the tree was loaded with")]
 #[non_exhaustive]
 pub struct ForeignGlobals;
-
-impl std::fmt::Display for ForeignGlobals {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(
-            "these globals declare other variables than those that the tree was loaded with",
-        )
-    }
-}
-
-impl std::error::Error for ForeignGlobals {}

@@ -1,10 +1,10 @@
-//! What an agent has besides its block.
+//! The parts of an agent outside its block.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::debug::Forced;
-use super::run::Culprit;
+use super::run::PanicOrigin;
 use super::tracer::{TraceEvent, Tracer};
 use super::variables::{Mask, Unlisted};
 use super::wake::Signal;
@@ -36,7 +36,7 @@ pub(crate) enum Phase {
     Stopped,
 }
 
-/// What a tick has to see to, so that it reads [`Extras`] only for what the agent uses.
+/// Which features an agent uses, so that a tick reads [`Extras`] only when it must.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Flags(pub u16);
 
@@ -48,7 +48,7 @@ impl Flags {
     pub const WAKER: u16 = 1 << 2;
     /// It copies globals, or has some that can hold an entity.
     pub const GLOBALS: u16 = 1 << 3;
-    /// A variable may hold an entity, which could die.
+    /// A variable may refer to an entity, which could be despawned.
     pub const ENTITIES: u16 = 1 << 4;
     /// A constant has been written.
     pub const OVERRIDES: u16 = 1 << 5;
@@ -56,7 +56,7 @@ impl Flags {
     pub const ASLEEP: u16 = 1 << 6;
     /// Its nodes have raised events or taken extra passes in this tick.
     pub const UNSETTLED: u16 = 1 << 7;
-    /// A variable has been given an entity, which may have been dead already.
+    /// A variable has been set to an entity, which may already be despawned.
     pub const NEW_ENTITY: u16 = 1 << 8;
     /// It stops when its root finishes.
     pub const RUNS_ONCE: u16 = 1 << 9;
@@ -72,7 +72,8 @@ impl Flags {
     }
 }
 
-/// The parts that not every agent needs. Those that a tick in a world reads share a cache line.
+/// The parts that not every agent needs. The fields that a tick in a world reads share a cache
+/// line.
 #[derive(Default)]
 #[repr(C)]
 pub(super) struct Extras {
@@ -80,11 +81,11 @@ pub(super) struct Extras {
     pub world: Option<u64>,
     /// Its set of globals, if that is not its tree's.
     pub globals: Option<Globals>,
-    /// The version of the globals that its copies are of.
+    /// The version of the globals when they were last copied.
     pub globals_version: Option<u64>,
     /// The events that the next tick sees.
     pub inbox: Vec<Event>,
-    /// Events refused by a full inbox, and not reported yet.
+    /// The number of events that a full inbox dropped, and that have not been reported yet.
     pub refused: u64,
     /// The events that its nodes have raised in this tick.
     pub raised: Vec<Event>,
@@ -96,7 +97,7 @@ pub(super) struct Extras {
     pub overrides: BTreeMap<u32, Option<Value>>,
     pub tracer: Option<Box<dyn Tracer>>,
     pub signal: Option<Arc<Signal>>,
-    pub culprit: Option<Culprit>,
+    pub panic_origin: Option<PanicOrigin>,
     pub forced: Vec<Forced>,
 }
 
@@ -111,7 +112,7 @@ impl AgentState {
         self.flags.has(Flags::TRACED)
     }
 
-    /// Returns the tracer that it had.
+    /// Returns the previous tracer.
     pub fn replace_tracer(&mut self, tracer: Option<Box<dyn Tracer>>) -> Option<Box<dyn Tracer>> {
         let forces = self.extras.as_ref().is_some_and(|extras| !extras.forced.is_empty());
         self.flags.set(Flags::TRACED, forces || tracer.is_some());
@@ -132,8 +133,8 @@ impl AgentState {
         host.fault(fault);
     }
 
-    /// Ends a tick or a halt: moves the raised events to the front of the inbox, and renews the
-    /// budget of passes. Returns whether there were such events.
+    /// Ends a tick or a halt: moves the raised events to the front of the inbox, and resets the
+    /// count of extra passes. Returns whether any event was raised.
     pub fn settle(&mut self) -> bool {
         self.flags.set(Flags::UNSETTLED, false);
         let Some(extras) = &mut self.extras else { return false };
@@ -146,13 +147,13 @@ impl AgentState {
         has_raised
     }
 
-    /// Its set of globals, given its tree's.
+    /// Returns the agent's own set of globals, or else its tree's.
     #[inline]
     pub fn globals<'g>(&'g self, of_tree: &'g Globals) -> &'g Globals {
         self.extras.as_ref().and_then(|extras| extras.globals.as_ref()).unwrap_or(of_tree)
     }
 
-    /// A copy without the tracer, the wakers, the world and the events that wait to be drained.
+    /// Returns a copy without the tracer, the wakers, the world and the undrained events.
     pub fn copy(&self) -> AgentState {
         let extras = self.extras.as_ref().map(|extras| {
             Box::new(Extras {

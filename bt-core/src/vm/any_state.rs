@@ -1,4 +1,4 @@
-//! What can be done with a node's state whose type is not known.
+//! Operations on a type-erased node state.
 
 use std::any::Any;
 
@@ -12,7 +12,7 @@ pub(crate) trait AnyState: Any + Send + Sync {
     fn hash(&self, hasher: &mut StateHasher);
     fn holds_transient(&self) -> bool;
     fn copy(&self) -> Box<dyn AnyState>;
-    /// Does nothing unless both are of one type.
+    /// Swaps two states. Does nothing if their types differ.
     fn swap(&mut self, other: &mut dyn AnyState);
 }
 

@@ -1,4 +1,4 @@
-//! What a node is given for one call.
+//! The [`Context`] type.
 
 use std::any::Any;
 use std::hint::cold_path;
@@ -22,16 +22,37 @@ use crate::{
     LogLevel, LogLine, Mut, NodeRef, NodeResult, Out, Ref, Request, RequestMut, Rng, Status, Value,
 };
 
-/// How many passes beyond the first all of an agent's loops may take in one tick.
+/// The maximum number of passes beyond the first that all of an agent's loops may take in one tick.
 const MAX_EXTRA_PASSES: u32 = 10_000;
 
-/// A node's view of its agent and of the game. A condition gets it read-only.
+/// A node's access to its agent and to the game during one call: the clock, the blackboard, its
+/// children, events and components.
+///
+/// Conditions receive it read-only.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// # use bt_core::testing::NodeTest;
+/// #[node_executor(action)]
+/// fn grow_hungry(ctx: &mut Context, hunger: Out<f64>) -> NodeResult {
+///     let now = ctx.get(hunger)?.unwrap_or(0.0) + ctx.dt();
+///     ctx.set(hunger, now)?;
+///     Ok(Status::Running)
+/// }
+///
+/// let mut test = NodeTest::new::<GrowHungry>(r#"{ "hunger": "hunger" }"#);
+/// test.run_to_end(0.5, 3)?;
+/// assert_eq!(test.agent.get("hunger"), Some(1.5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Context<'a> {
     pub(super) view: BlockView<'a>,
     pub(super) storage: Storage<'a>,
     pub(super) agent: &'a mut AgentState,
     pub(super) host: &'a mut (dyn Host + 'a),
-    /// A manager's, or else the agent uses its own.
+    /// The manager's outbox. Without one, the agent uses its own.
     pub(super) outbox: Option<&'a mut Outbox>,
     /// The agent's id in that manager is the one at `index`.
     pub(super) ids: Ids<'a>,
@@ -44,7 +65,7 @@ pub struct Context<'a> {
     pub(super) current: Current,
     /// The variables that can be written inline. While tracing there are none.
     writable: Mask,
-    /// Whether a running node wants the next tick, whatever happens.
+    /// Whether a running node needs the next tick unconditionally.
     pub(super) is_busy: bool,
     /// Whether a node has faulted since a SubTree in a test cleared this.
     pub(super) has_faulted: bool,
@@ -59,7 +80,7 @@ pub struct Context<'a> {
 
 opaque_debug!(Context<'_>);
 
-/// The ids of agents in successive slots. Without any, the outbox names the agent.
+/// The ids of agents in consecutive slots. If it is empty, the agent's id is the outbox's sender.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ids<'a> {
     pub first_slot: u32,
@@ -73,9 +94,9 @@ pub(super) struct Current {
     pub node: u32,
     pub is_start: bool,
     pub sleeps: bool,
-    /// False while it is only asked, or is ending: it may not tick children then.
+    /// False while the node is only being evaluated, or is ending. It may not tick children then.
     pub has_children: bool,
-    /// Whether it slept already when it last ticked a child.
+    /// Whether it had already called `sleep` when it last ticked a child.
     pub slept_first: bool,
 }
 
@@ -98,7 +119,7 @@ pub(super) struct Interrupted<'a> {
     pub cause: HaltCause<'a>,
 }
 
-// What the VM itself does with it.
+// For the VM.
 impl<'a> Context<'a> {
     #[inline(always)]
     pub(super) fn new(
@@ -123,14 +144,15 @@ impl<'a> Context<'a> {
             current: Current::passive(0),
             is_busy: false,
             has_faulted: false,
-            sleep: Sleep::FOR_EVER,
-            own_sleep: Sleep::FOR_EVER,
+            sleep: Sleep::FOREVER,
+            own_sleep: Sleep::FOREVER,
             interrupted: None,
             cause: HaltCause::Host,
         }
     }
 
-    /// Serves another agent, between two ticks. That takes fewer writes than a new context.
+    /// Switches to another agent between two ticks. That takes fewer writes than creating a
+    /// context.
     #[inline(always)]
     pub(super) fn switch_to(&mut self, agent: &'a mut Agent) {
         (self.view, self.storage) = agent.block.open();
@@ -147,7 +169,7 @@ impl<'a> Context<'a> {
         self.writable == 0
     }
 
-    /// Does `work` in a context that borrows for less long: another block, or a branch to interrupt.
+    /// Calls `work` with a shorter-lived context, for another block or with a branch to interrupt.
     /// Also returns whether that branch was halted.
     pub(super) fn nested<'b, R>(
         &'b mut self,
@@ -182,7 +204,7 @@ impl<'a> Context<'a> {
         (result, interrupted.is_some() && inner.interrupted.is_none())
     }
 
-    /// What has changed since the start of the last tick.
+    /// Returns what has changed since the start of the last tick.
     #[inline]
     pub(super) fn changes(&self) -> Mask {
         self.changed | self.agent.dirty
@@ -193,7 +215,7 @@ impl<'a> Context<'a> {
         (self.changes() | POLLED) & variables != 0
     }
 
-    /// Has the current node sleep until one of these changes.
+    /// Makes the current node sleep until one of these variables changes.
     #[inline]
     pub(super) fn sleep_watching(&mut self, variables: Mask) {
         self.current.sleeps = true;
@@ -206,7 +228,7 @@ impl<'a> Context<'a> {
         self.view.program().children_of(&self.view.ops[self.current.node as usize])
     }
 
-    /// A child that may be ticked now. Asking for any other is a fault.
+    /// Returns a child that may be ticked now. Asking for any other is a fault.
     #[inline]
     pub(super) fn child(&mut self, index: usize) -> Option<&'a Region> {
         let child = self.children().get(index).filter(|_| self.current.has_children);
@@ -245,7 +267,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// A variable's word, wherever it is kept.
+    /// Returns a variable's word, wherever it is kept.
     #[inline(always)]
     pub(super) fn word(&self, variable: &VarRef) -> Word {
         self.word_at(variable.word)
@@ -260,7 +282,7 @@ impl<'a> Context<'a> {
     }
 }
 
-// What parameters and async actions do with it.
+// For parameters and async actions.
 impl Context<'_> {
     #[inline(always)]
     pub(crate) fn host(&self) -> &dyn Host {
@@ -275,13 +297,13 @@ impl Context<'_> {
     /// Sets references to despawned entities to null, after writes that could not ask the host.
     #[inline(never)]
     pub(crate) fn forget_dead(&mut self) {
-        if !self.blackboard().holds_only_living(self.host) {
+        if !self.blackboard().has_only_live_entities(self.host) {
             let (host, rest) = super::split(self);
             rest.with(&mut (), |ctx| ctx.blackboard_mut().forget_dead(host));
         }
     }
 
-    /// Asks for the next tick, even if the node has called [`Context::sleep`].
+    /// Requests the next tick, even if the node has called [`Context::sleep`].
     pub(crate) fn stay_awake(&mut self) {
         self.is_busy = true;
     }
@@ -292,57 +314,82 @@ impl Context<'_> {
     }
 }
 
-/// Time, chance and the node itself.
+/// Time, randomness and the current node.
 impl<'a> Context<'a> {
-    /// Returns the seconds that this tick covers. Time for which the agent [slept](Context::sleep) is in no
-    /// tick's `dt`, so a node that sleeps measures time by [`Context::time`].
+    /// Returns the time that this tick covers, in seconds.
+    ///
+    /// Time during which the agent [slept](Context::sleep) is not part of any tick's `dt`, so a
+    /// node that sleeps should measure time with [`Context::time`].
     #[inline]
     pub fn dt(&self) -> f64 {
         self.step.dt
     }
 
-    /// Returns the agent's own clock, in seconds. It has this tick's `dt` in it.
+    /// Returns the agent's clock, in seconds. It includes this tick's `dt`.
     #[inline]
     pub fn time(&self) -> f64 {
         self.agent.clock.to_seconds()
     }
 
-    /// Returns whether `duration` has passed, to within a microsecond, since the agent's time was `since`.
+    /// Returns whether `duration` seconds have passed since the agent time `since`, to within a
+    /// microsecond.
     #[inline]
     pub fn is_due(&self, since: f64, duration: f64) -> bool {
         self.time() - since >= duration - TIMER_SLACK
     }
 
-    /// Returns whether the node starts in this tick.
+    /// Returns whether this is the first tick of the node's current run.
     #[inline]
     pub fn is_start(&self) -> bool {
         self.current.is_start
     }
 
-    /// Returns the node that is being called: its id, name, parent, root, index and depth.
+    /// Returns the node that is being called.
     #[inline]
     pub fn node(&self) -> NodeRef<'a> {
         self.view.tree.node_at(self.current.node)
     }
 
-    /// Returns the agent's generator. A condition that draws on it declares `chance`.
+    /// Returns the agent's random number generator. A condition that uses it must declare `chance`.
     #[inline]
     pub fn rng(&self) -> &Rng {
         &self.agent.rng
     }
 
-    /// Says that, if it answers running, the node has nothing to do until a variable that its
+    /// Declares that, if the node returns running, it has nothing to do until a variable that its
     /// fields name changes, an event arrives, its [`Context::waker`] is woken, or a child has work.
     ///
-    /// A [`Manager`](crate::Manager) or a [`Scheduler`](crate::Scheduler) skips an agent whose running
-    /// nodes all sleep. The node may still be ticked sooner, so it checks for itself what it waits for,
-    /// and sleeps again.
+    /// A [`Manager`](crate::Manager) or a [`Scheduler`](crate::Scheduler) skips an agent whose
+    /// running nodes all sleep. The node may still be ticked early, so it must check what it waits
+    /// for, and call this again.
     #[inline]
     pub fn sleep(&mut self) {
         self.sleep_watching(self.view.ops[self.current.node as usize].reads);
     }
 
-    /// [`Context::sleep`], and at the longest until the agent's time is `time`.
+    /// Like [`Context::sleep`], but the sleep ends no later than the agent time `time`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// #[node_executor(action)]
+    /// fn nap_until(ctx: &mut Context, time: f64) -> Status {
+    ///     ctx.sleep_until(time);
+    ///     if ctx.time() < time { Status::Running } else { Status::Success }
+    /// }
+    ///
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "root": { "type": "NapUntil", "config": { "time": 5 } }
+    /// }"#)?;
+    /// let mut crowd = Manager::new();
+    /// let cat = crowd.add(Agent::new(&tree));
+    /// crowd.tick(1.0, &mut ());
+    /// assert!(crowd.get(cat).unwrap().is_asleep());
+    /// crowd.tick(4.0, &mut ());
+    /// assert_eq!(crowd.get(cat).unwrap().status(), Some(Status::Success));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn sleep_until(&mut self, time: f64) {
         self.sleep();
@@ -351,19 +398,22 @@ impl<'a> Context<'a> {
         self.own_sleep.add(sleep);
     }
 
-    /// Returns a handle that wakes the agent from any thread. It can drive a `Future`.
+    /// Returns a waker that wakes the agent from any thread. It can be used to poll a `Future`.
     pub fn waker(&mut self) -> Waker {
         self.agent.flags.set(Flags::WAKER, true);
         self.agent.extras().signal.get_or_insert_default().clone().into()
     }
 }
 
-/// Variables.
+/// Blackboard variables.
 impl Context<'_> {
-    /// Reads the variable that a field names.
+    /// Reads the variable that `field` names. [`Key`] has an example.
     ///
-    /// Returns `None` while it is unset or null, though for a `Key<Value>` null is a value. A value
-    /// of another type is an error.
+    /// Returns `None` if it is unset or null. For a `Key<Value>`, null is returned as a value.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the value has another type, or the field belongs to another tree.
     #[inline(always)]
     pub fn get<F: VariableField<Item: FromValue>>(&self, field: F) -> NodeResult<Option<F::Item>> {
         let variable = field.resolved().0;
@@ -376,11 +426,16 @@ impl Context<'_> {
         }
     }
 
-    /// Writes the variable that a field names. A value that its type refuses, a number that is not
-    /// finite and a readonly variable are errors. An entity that is dead is stored as null.
+    /// Writes the variable that `field` names. A despawned entity is stored as null. [`Out`] has an
+    /// example.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the variable is readonly or cannot hold the value, such as a number that
+    /// is not finite.
     #[inline(always)]
     pub fn set<T: Into<Value>>(&mut self, field: Out<T>, value: T) -> NodeResult<()> {
-        // What can be overwritten has nothing to drop, and a drop would be a call.
+        // A value that can be written in place has nothing to drop, and a drop would cost a call.
         let (VarRef { word, write_mask, .. }, value) = (field.0, ManuallyDrop::new(value.into()));
         if write_mask & self.writable != 0
             && let Some(changed) = overwrite(self.storage.parts_mut(), word, &value)
@@ -394,12 +449,20 @@ impl Context<'_> {
         access::write(self, word, write_mask, Some(ManuallyDrop::into_inner(value)))
     }
 
-    /// Unsets the variable that a field names.
+    /// Unsets the variable that `field` names.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the variable is readonly.
     pub fn unset<T>(&mut self, field: Out<T>) -> NodeResult<()> {
         access::write(self, field.0.word, field.0.write_mask, None)
     }
 
-    /// Returns whether a variable compares in this way to a field's value. An unset variable counts as null.
+    /// Compares a variable with a field's value. An unset variable counts as null.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if reading `to` fails, as [`Context::value`] does.
     #[inline]
     pub fn compare(
         &self,
@@ -419,21 +482,33 @@ impl Context<'_> {
         self.view.program().variables.name(field.resolved().0.slot)
     }
 
-    /// Reads a variable by name, for quick work. A [`Key`] field is faster and is checked
-    /// at load, and only a field wakes a sleeping node or counts for a `pure` one.
+    /// Reads a variable by name, which is convenient for prototypes.
+    ///
+    /// A [`Key`] field is faster and is checked at load time. Only a field wakes a sleeping node,
+    /// or counts as an input of a `pure` one.
     pub fn variable(&self, name: &str) -> Option<Value> {
         self.blackboard().read_named(self.node().info().scope, name)
     }
 
-    /// Writes a variable by name, for quick work. See [`Context::variable`].
+    /// Writes a variable by name. See [`Context::variable`].
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the variable is readonly or cannot hold the value, or is a global and
+    /// other agents are ticking in parallel.
     pub fn set_variable(&mut self, name: &str, value: impl Into<Value>) -> NodeResult<()> {
         access::write_named(self, name, value.into())
     }
 
-    /// Returns a field's value now: its literal, or what it is bound to, clamped to the field's range.
+    /// Returns a field's current value: its literal, or the value that it is bound to, clamped to
+    /// the field's range. [`Bind`] has an example.
     ///
-    /// While the variable is unset or null, the field has its literal or its default. With neither,
-    /// this is an error that fails the node and is no fault.
+    /// If the bound value is unset or null, the field falls back to its literal or its default.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the bound value has the wrong type or its expression fails. Also returns
+    /// one if there is no value and no fallback; that error fails the node without a fault.
     #[inline]
     pub fn value<T: FromValue + Clone>(&self, field: &Bind<T>) -> NodeResult<T> {
         match &field.0 {
@@ -442,7 +517,11 @@ impl Context<'_> {
         }
     }
 
-    /// [`Context::value`], for a node with a rule of its own for numbers outside the field's range.
+    /// Like [`Context::value`], but does not clamp numbers to the field's range.
+    ///
+    /// # Errors
+    ///
+    /// The same as for [`Context::value`].
     #[inline]
     pub fn value_unclamped<T: FromValue + Clone>(&self, field: &Bind<T>) -> NodeResult<T> {
         match &field.0 {
@@ -451,10 +530,14 @@ impl Context<'_> {
         }
     }
 
-    /// Evaluates an expression.
+    /// Evaluates an expression. [`Expression`] has an example.
     ///
-    /// Returns `None` for null, though for an `Expression<Value>` null is a value. A value of another
-    /// type is an error.
+    /// Returns `None` if the result is null. For an `Expression<Value>`, null is returned as a
+    /// value.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if an operand or the result has the wrong type, or a value grows too large.
     pub fn evaluate<T: FromValue>(&self, expression: &Expression<T>) -> NodeResult<Option<T>> {
         access::evaluate(self, &expression.0)
     }
@@ -468,14 +551,41 @@ impl<'a> Context<'a> {
         self.view.ops[self.current.node as usize].children.len()
     }
 
-    /// Ticks a child, which starts if it was not running. The VM halts what the node leaves running.
+    /// Ticks a child, and starts it if it is not running. When the node finishes, any child that is
+    /// still running is halted.
+    ///
+    /// An index that is out of range is a fault, and returns failure.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// /// Ticks its children in order, and succeeds whatever they return.
+    /// #[node_executor(composite)]
+    /// fn try_each_child(ctx: &mut Context) -> Status {
+    ///     for child in ctx.running_child().unwrap_or(0)..ctx.child_count() {
+    ///         if ctx.tick_child(child) == Status::Running {
+    ///             return Status::Running;
+    ///         }
+    ///     }
+    ///     Status::Success
+    /// }
+    ///
+    /// let root = NodeSpec::new("TryEachChild").children(["Fail", "Wait"].map(NodeSpec::new));
+    /// let mut agent = Agent::new(&bt_nodes::library().load(Document::new(root))?);
+    /// assert_eq!(agent.tick(1.0, &mut ()), Status::Running);
+    /// assert_eq!(agent.tick(1.0, &mut ()), Status::Success);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn tick_child(&mut self, index: usize) -> Status {
         self.child(index).map_or(Status::Failure, |child| run::child(self, child))
     }
 
-    /// Ticks a child while the child `running` still runs. That one is halted at the last moment: just
-    /// before a node acts. If none does, it is left undisturbed for the caller to halt or resume.
+    /// Ticks the child `index` while the child `running` is still running.
+    ///
+    /// `running` is halted just before any node *acts*, that is, starts something that can affect
+    /// the game. If no node acts, it keeps running, and the caller can halt or resume it.
     pub fn try_child(&mut self, index: usize, running: usize) -> Status {
         if index == running || !self.is_child_running(running) {
             return self.tick_child(index);
@@ -490,10 +600,10 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// In [`NodeExecutor::on_halt`](crate::NodeExecutor::on_halt): gives a child exactly one tick, and
-    /// halts it if it is then running.
+    /// Ticks a child exactly once from [`NodeExecutor::on_halt`](crate::NodeExecutor::on_halt), and
+    /// halts it if it returns running.
     ///
-    /// A halt between two ticks has a `dt` of 0, and sees no events.
+    /// In a halt between two ticks, `dt` is 0 and no events are visible.
     pub fn tick_cleanup(&mut self, index: usize) {
         let op = &self.view.ops[self.current.node as usize];
         let is_ending = !self.current.has_children && op.has_code() && self.view.is_running(op);
@@ -503,8 +613,11 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// [`Context::sleep`], and also until a variable that a child's fields name changes. If the child is
-    /// a test, it is until its answer may have changed: in every tick, unless its conditions are `pure`.
+    /// Like [`Context::sleep`], but the node also wakes when a variable that the child's fields
+    /// name changes.
+    ///
+    /// If the child is a [test](crate::ListedChild::is_test), the node wakes whenever the child's
+    /// result may have changed. That is every tick, unless its conditions are `pure`.
     pub fn watch_child(&mut self, index: usize) {
         self.sleep();
         if let Some(child) = self.children().get(index) {
@@ -512,8 +625,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Asks to start a loop's next pass in this tick. Returns false once the agent's loops have taken
-    /// 10,000 such passes in it, so that every tick ends.
+    /// Requests another pass of a loop within this tick. Returns `false` once the agent's loops
+    /// have taken 10,000 extra passes in this tick, so that every tick ends.
     pub fn take_extra_pass(&mut self) -> bool {
         self.agent.flags.set(Flags::UNSETTLED, true);
         let passes = &mut self.agent.extras().extra_passes;
@@ -528,23 +641,25 @@ impl<'a> Context<'a> {
         self.children().get(index).is_some_and(|child| self.view.running_in(child).is_some())
     }
 
-    /// Returns the first child that is running. A composite that asks this needs no state to resume.
+    /// Returns the index of the first running child. With this, a composite needs no state to
+    /// resume.
     pub fn running_child(&self) -> Option<usize> {
         self.children().iter().position(|child| self.view.running_in(child).is_some())
     }
 
-    /// Returns a child's score: 1 if it has none, and 0 if working it out fails.
+    /// Returns a child's score: 1 if it defines none, and 0 if computing it fails.
     ///
-    /// A fixed SubTree or a Root has the score of the node that it stands for.
+    /// A fixed SubTree or a Root has the score of the node below it.
     ///
-    /// If the node [sleeps](Context::sleep) in this tick, it is woken when the score may have changed.
-    /// That is on every tick, unless the child is `pure` or only routes.
+    /// If the node [sleeps](Context::sleep) in this tick, it is woken when the score may have
+    /// changed. That is every tick, unless the child is `pure` or is a node without code, such as a
+    /// Sequence.
     pub fn child_score(&mut self, index: usize) -> f64 {
         self.child(index).map_or(0.0, |child| run::score(self, child))
     }
 }
 
-/// The game.
+/// Events, logging and the host.
 impl<'a> Context<'a> {
     /// Returns the agent's entity.
     #[inline]
@@ -552,7 +667,7 @@ impl<'a> Context<'a> {
         self.agent.entity
     }
 
-    /// Returns the agent's id, if a [`Manager`](crate::Manager) has it.
+    /// Returns the agent's id, if it belongs to a [`Manager`](crate::Manager).
     pub fn agent_id(&self) -> Option<AgentId> {
         let in_page = |generation: &u32| AgentId {
             slot: self.ids.first_slot + self.index as u32,
@@ -564,15 +679,19 @@ impl<'a> Context<'a> {
         )
     }
 
-    /// Returns the events that this tick sees, in order: those that the tree raised, and then the host's.
+    /// Returns this tick's events in order: first those that the tree raised, then those that the
+    /// game sent.
     #[inline]
     pub fn events(&self) -> &[Event] {
         self.agent.extras.as_ref().map_or(&[], |extras| &extras.inbox)
     }
 
-    /// Sends the agent itself an event, which its next tick sees before those of the host.
+    /// Sends an event to the agent itself. Its next tick receives the event before those that the
+    /// game sent.
     ///
-    /// It is an error to raise more than 4,096 in one tick.
+    /// # Errors
+    ///
+    /// Returns an error if 4,096 events have already been raised in this tick.
     pub fn raise_event(&mut self, event: Event) -> NodeResult<()> {
         self.agent.flags.set(Flags::UNSETTLED, true);
         let (raised, limit) = (&mut self.agent.extras().raised, Outbox::DEFAULT_LIMIT);
@@ -585,7 +704,7 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    /// Tells a tracer, if there is one, why the node does what it is about to do.
+    /// Tells the tracer, if there is one, the reason for what the node does next.
     pub fn trace_reason(&mut self, reason: impl std::fmt::Display) {
         if self.is_traced() {
             let (node, reason) = (self.node(), &reason.to_string());
@@ -593,7 +712,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Tells a tracer, if there is one, that the node makes a [choice](crate::Loader::add_choice).
+    /// Tells the tracer, if there is one, that the node makes a
+    /// [choice](crate::Loader::add_choice).
     pub fn trace_choice(&mut self, choice: usize) {
         let node = self.node();
         if self.is_traced()
@@ -603,7 +723,25 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Hands the game an event, which it drains after the tick.
+    /// Emits an event of any type, for the game to [drain](Agent::drain) after the tick.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # use bt_core::testing::NodeTest;
+    /// struct Damage(u32);
+    ///
+    /// #[node_executor(action)]
+    /// fn swing_sword(ctx: &mut Context) {
+    ///     ctx.emit(Damage(7));
+    /// }
+    ///
+    /// let mut test = NodeTest::new::<SwingSword>("{}");
+    /// test.tick(0.1)?;
+    /// assert_eq!(test.agent.drain::<Damage>().next().unwrap().0, 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn emit<T: Any + Send + Sync>(&mut self, event: T) {
         let sender = self.agent_id().map_or(0, AgentId::to_bits);
         let outbox = match &mut self.outbox {
@@ -616,7 +754,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Sends the host a line for its log.
+    /// Sends a message to [`Host::log`].
     pub fn log(&mut self, level: LogLevel, message: impl Into<String>) {
         let line = LogLine::new(level, message.into(), self.node(), self.entity())
             .of_agent(self.agent_id());
@@ -624,12 +762,15 @@ impl<'a> Context<'a> {
         self.host.log(line);
     }
 
-    /// Returns whether the host still has an entity.
+    /// Returns whether an entity still exists in the host.
     pub fn is_alive(&self, entity: Entity) -> bool {
         self.host.is_alive(entity)
     }
 
-    /// Borrows a component of the agent's own entity. To make its absence a fault, add `.ok_or("why")?`.
+    /// Borrows a component of the agent's entity. To make a missing component a fault, add
+    /// `.ok_or("reason")?`.
+    ///
+    /// A node function can take a `#[component]` parameter instead.
     #[inline(always)]
     pub fn component<T: Any + Send + Sync>(&self) -> Option<Ref<'_, T>> {
         self.component_of(self.entity())
@@ -641,13 +782,41 @@ impl<'a> Context<'a> {
         Request::ask(|request| self.host.component(entity, request))
     }
 
-    /// Borrows a component of the agent's own entity, to write.
+    /// Mutably borrows a component of the agent's entity.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the host has no such component, or rejects the write, as in a parallel
+    /// tick.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # use bt_core::testing::NodeTest;
+    /// struct Arrows(u32);
+    ///
+    /// #[node_executor(action)]
+    /// fn refill_quiver(ctx: &mut Context) -> NodeResult {
+    ///     ctx.component_mut::<Arrows>()?.0 = 20;
+    ///     Ok(Status::Success)
+    /// }
+    ///
+    /// let mut test = NodeTest::new::<RefillQuiver>("{}").with_component(Arrows(0));
+    /// test.tick(0.1)?;
+    /// assert_eq!(test.component::<Arrows>().0, 20);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline(always)]
     pub fn component_mut<T: Any + Send + Sync>(&mut self) -> Result<Mut<'_, T>, AccessError> {
         self.component_of_mut(self.entity())
     }
 
-    /// Borrows a component of any entity, to write.
+    /// Mutably borrows a component of any entity.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the host has no such component, or rejects the write.
     #[inline(always)]
     pub fn component_of_mut<T: Any + Send + Sync>(
         &mut self,
@@ -657,13 +826,17 @@ impl<'a> Context<'a> {
             .map_err(|error| error.of(entity))
     }
 
-    /// Borrows something of the game's that belongs to no entity.
+    /// Borrows a resource: game data that belongs to no entity.
     #[inline]
     pub fn resource<T: Any + Send + Sync>(&self) -> Option<Ref<'_, T>> {
         Request::ask(|request| self.host.resource(request))
     }
 
-    /// Borrows something of the game's that belongs to no entity, to write.
+    /// Mutably borrows a resource.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the host has no such resource, or rejects the write.
     #[inline]
     pub fn resource_mut<T: Any + Send + Sync>(&mut self) -> Result<Mut<'_, T>, AccessError> {
         RequestMut::ask(|request| self.host.resource_mut(request))

@@ -1,4 +1,4 @@
-//! What a debugger asks of an agent, and does to it. An agent that is not debugged runs none of it.
+//! Inspecting and overriding an agent for a debugger. None of it runs for other agents.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,13 +15,14 @@ use crate::base::names::normalize;
 use crate::format::meta::{Flow, NodeKind};
 use crate::{AbortType, Context, Host, NodeRef, Status, Tree, Value};
 
-/// What a node would answer now. [`Agent::readings`] returns these.
+/// The current values of one node, for a debugger. [`Agent::readings`] returns these.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Reading {
     tree: Tree,
     position: u32,
-    /// Whether a `pure` condition holds, or a `pure` decorator that observes would let its child start.
+    /// Whether a `pure` condition is true, or a `pure` observing decorator would let its child
+    /// start.
     pub holds: Option<bool>,
     /// The score of a `pure` node.
     pub score: Option<f64>,
@@ -36,7 +37,7 @@ impl Reading {
     }
 }
 
-/// A leaf, by its tree and position, and whether it is made to succeed.
+/// A leaf's tree and position, and whether it is forced to succeed.
 pub(super) type Forced = (Tree, u32, bool);
 
 pub(super) fn readings(agent: &mut Agent) -> Vec<Reading> {
@@ -59,7 +60,7 @@ pub(super) fn force_results<'n>(
         leaves.map(|(node, success)| (node.tree.clone(), node.index, success)).collect();
     let tracer = agent.take_tracer();
     agent.state.replace_tracer(tracer);
-    // Every observer has to look again.
+    // Every observer must be evaluated again.
     agent.state.dirty = !0;
     agent.set_asleep(false);
 }
@@ -116,14 +117,14 @@ fn is_leaf(node: NodeRef) -> bool {
     matches!(meta.kind, NodeKind::Action | NodeKind::Condition) && meta.flow != Some(Flow::SubTree)
 }
 
-/// Returns whether a node is made to succeed or to fail.
+/// Returns the result that a node is forced to, if any.
 pub(super) fn forced_result(ctx: &Context, op: &Op) -> Option<bool> {
     let mut forced = ctx.agent.extras.as_ref()?.forced.iter();
     let found = forced.rfind(|(tree, node, _)| *node == op.node() && tree.is_same(ctx.view.tree));
     found.map(|(.., success)| *success)
 }
 
-/// Tells a tracer of each forced leaf at or below a node.
+/// Sends the tracer a decision for each forced leaf at or below a node.
 pub(super) fn trace_forced(ctx: &mut Context, top: u32) {
     let view = ctx.view;
     for op in &view.ops[top as usize..view.program().nodes[top as usize].end as usize] {
@@ -138,7 +139,7 @@ pub(super) fn trace_forced(ctx: &mut Context, top: u32) {
     }
 }
 
-/// Carries out any instruction in a traced tick, in which results may be forced.
+/// Executes any instruction in a traced tick, where results may be forced.
 pub(super) fn execute(ctx: &mut Context, op: &Op) -> Outcome {
     match (&op.instruction, forced_result(ctx, op)) {
         (Instruction::GuardedSequence(sequence), _) => sequence.execute::<true>(ctx, op),

@@ -1,8 +1,9 @@
-//! Skips the parents that would only say again that they sleep.
+//! Skips sleeping parents, which would only tick their running child.
 //!
-//! A parent that sleeps above one running child leaves a record of what it waits for. A tick goes down
-//! through the records until one is due, and starts there. When a region finishes, the tick climbs back
-//! up and tells each parent in turn. At the root, a shortcut sums up the whole way down.
+//! A parent that sleeps above one running child leaves a record of what it waits for. A tick
+//! descends through the records until one is due, and starts there. When a region finishes, the
+//! tick climbs back up and notifies each parent in turn. At the root, a shortcut combines all the
+//! records on the path.
 
 use super::program::{Instruction, Jump, Op, ROOT, Region};
 use super::runner::{Outcome, Runner};
@@ -17,14 +18,16 @@ pub(super) struct Forwarding {
     sleep: Sleep,
     /// Its running child, among the program's regions, perhaps with [`SLEPT_FIRST`].
     child: u32,
-    /// The agent's tick in which it is next expected. After one that it has missed, changes are unknown.
+    /// The tick in which it is next expected. If it misses a tick, it cannot know what changed.
     next_tick: u32,
 }
 
-/// Says that the parent sleeps before it ticks its child, and so also in a tick in which that finishes.
+/// The parent calls `sleep` before it ticks its child, so it also sleeps in the tick in which the
+/// child finishes.
 const SLEPT_FIRST: u32 = 1 << 31;
 
-/// The node below all the skipped parents, and all that they wait for. All zeroes is none.
+/// The node below all the skipped parents, and everything that they wait for. All zeroes means no
+/// shortcut.
 #[derive(Clone, Copy)]
 pub(super) struct Shortcut {
     sleep: Sleep,
@@ -33,14 +36,15 @@ pub(super) struct Shortcut {
     target: Jump,
 }
 
-/// The [coarse time](crate::base::clock::Clock::to_coarse) from which a parent that sleeps until then is
-/// called. It is a little early, since a node rounds in its own way. If it is called early, it sleeps again.
+/// Returns the [coarse time](crate::base::clock::Clock::to_coarse) from which a parent that sleeps
+/// until `until` is called. It is slightly early, since nodes round differently. A parent that is
+/// called early sleeps again.
 #[inline(always)]
 fn alarm(until: f64) -> f64 {
     until * ((1.0 - 8.0 * f64::EPSILON) / COARSE_UNIT) - (2.0 * TIMER_SLACK / COARSE_UNIT)
 }
 
-/// Whether none of these variables has changed, and no event has come or gone.
+/// Returns whether none of these variables has changed, and no event has arrived or been cleared.
 #[inline(always)]
 fn is_quiet(ctx: &Context, variables: Mask) -> bool {
     ctx.changes() & (variables | EVENTS) == 0
@@ -72,9 +76,9 @@ pub(super) fn resume_root(ctx: &mut Context, root: &Region) -> Status {
 /// Ticks a region whose cursor has a flag.
 #[inline(never)]
 pub(super) fn descend(ctx: &mut Context, top: &Region) -> Status {
-    let (view, mut region, mut skipped) = (ctx.view, top, Sleep::FOR_EVER);
+    let (view, mut region, mut skipped) = (ctx.view, top, Sleep::FOREVER);
     let now = ctx.agent.clock.to_coarse();
-    // Past the range of the coarse time, every timer is taken to be due.
+    // Beyond the range of the coarse time, every timer counts as due.
     let now = if now == i64::MAX { f64::MAX } else { now as f64 };
     let op = loop {
         let Some((op, record)) = view.forwarding_in(region) else {
@@ -113,7 +117,7 @@ pub(super) fn descend(ctx: &mut Context, top: &Region) -> Status {
     Status::Running
 }
 
-/// Whether a node still runs and needs the next tick itself, so that nothing has changed above it.
+/// Returns whether a node is still running and is not forwarding, so that nothing changes above it.
 #[inline(always)]
 fn stays(ctx: &mut Context, op: &Op, outcome: Outcome, skipped: impl FnOnce() -> Sleep) -> bool {
     let stays = outcome == Outcome::Running && ctx.view.runs_plainly(op);
@@ -125,7 +129,7 @@ fn stays(ctx: &mut Context, op: &Op, outcome: Outcome, skipped: impl FnOnce() ->
     stays
 }
 
-/// Goes on from a node's outcome, up through the skipped parents to `top`.
+/// Propagates a node's outcome up through the skipped parents, as far as `top`.
 #[inline(never)]
 fn climb<'a>(ctx: &mut Context<'a>, top: &Region, mut op: &'a Op, mut outcome: Outcome) -> Status {
     let program = ctx.view.program();
@@ -153,12 +157,12 @@ fn climb<'a>(ctx: &mut Context<'a>, top: &Region, mut op: &'a Op, mut outcome: O
     }
 }
 
-/// Has the skipped parents from `parent` up to `top` sleep as they did.
+/// Renews the sleep of the skipped parents from `parent` up to `top`.
 #[inline]
 fn sleep_on<'a>(ctx: &mut Context<'a>, top: &Region, mut parent: &'a Op) {
     let (view, program) = (ctx.view, ctx.view.program());
     if let Instruction::GuardedSequence(sequence) = &parent.instruction {
-        // Its region has moved on, perhaps past further guards.
+        // Its region has advanced, possibly past more guards.
         let watched = sequence.watched(ctx, parent);
         record(ctx, parent, parent.children.start, Sleep::watching(watched));
     }
@@ -175,7 +179,7 @@ fn sleep_on<'a>(ctx: &mut Context<'a>, top: &Region, mut parent: &'a Op) {
     }
 }
 
-/// Tells a skipped parent that its child has finished.
+/// Notifies a skipped parent that its child has finished.
 #[inline]
 fn child_finished(ctx: &mut Context, op: &Op, region: u32, status: Status) -> Outcome {
     ctx.current = op.start;
@@ -208,7 +212,7 @@ pub(super) fn call(ctx: &mut Context, op: &Op, runner: &dyn Runner) -> Outcome {
 
 #[inline(always)]
 fn recording(ctx: &mut Context, op: &Op, call: impl FnOnce(&mut Context) -> Outcome) -> Outcome {
-    ctx.own_sleep = Sleep::FOR_EVER;
+    ctx.own_sleep = Sleep::FOREVER;
     let outcome = call(ctx);
     if outcome == Outcome::Running && ctx.current.sleeps {
         let mut children = ctx.view.program().children_of(op).iter();
@@ -220,8 +224,8 @@ fn recording(ctx: &mut Context, op: &Op, call: impl FnOnce(&mut Context) -> Outc
     outcome
 }
 
-/// Takes away the record of a node that is being called. Returns whether it had one, and has seen
-/// every change since.
+/// Removes the record of a node that is being called. Returns whether it had one and has missed no
+/// tick since.
 #[inline]
 pub(super) fn wake(ctx: &Context, op: &Op) -> bool {
     ctx.view
@@ -229,7 +233,7 @@ pub(super) fn wake(ctx: &Context, op: &Op) -> bool {
         .is_some_and(|record| op.sees_every_tick || record.next_tick == ctx.agent.ticks)
 }
 
-/// Notes that a running node only forwards ticks to the region `child`, for as long as it sleeps.
+/// Records that a running node only forwards ticks to the region `child` while it sleeps.
 #[inline]
 pub(super) fn record(ctx: &Context, op: &Op, child: u32, sleep: Sleep) {
     let record = Forwarding { sleep, child, next_tick: ctx.agent.ticks.wrapping_add(1) };

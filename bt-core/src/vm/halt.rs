@@ -61,7 +61,7 @@ fn children_left_running(ctx: &mut Context, op: &Op) {
     children(ctx, op, HaltCause::Parent(ctx.view.tree.node_at(op.node())));
 }
 
-/// Halts the branch that waits for a node to act, if there is one.
+/// Halts the interrupted branch, if there is one. It is called just before a node acts.
 #[inline(never)]
 pub(super) fn interrupted(ctx: &mut Context) {
     if let Some(Interrupted { view, links, region: branch, cause }) = ctx.interrupted.take() {
@@ -77,7 +77,7 @@ pub(super) fn despite_panics<'a>(
 ) -> bool {
     ctx.interrupted = None;
     let mut is_clean = true;
-    // Each panic closes a node for good, so this ends.
+    // Each panic permanently closes one node, so the loop ends.
     while run::catching(ctx, |ctx| region(ctx, branch, cause)).is_none() {
         is_clean = false;
     }

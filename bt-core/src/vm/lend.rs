@@ -9,10 +9,10 @@ use std::thread::{self, ThreadId};
 
 use crate::{Context, Host};
 
-/// A context whose host is borrowed, and which is of no use without another.
+/// A context whose host is borrowed. It can be used only with a replacement host.
 pub(crate) struct Hostless<'s, 'a>(&'s mut Context<'a>);
 
-/// Borrows a context's host apart from the rest of it.
+/// Splits a context into its host and the rest.
 #[inline(always)]
 pub(crate) fn split<'s, 'a>(ctx: &'s mut Context<'a>) -> (&'s mut dyn Host, Hostless<'s, 'a>) {
     let host: *mut (dyn Host + 'a) = ctx.host;
@@ -21,12 +21,13 @@ pub(crate) fn split<'s, 'a>(ctx: &'s mut Context<'a>) -> (&'s mut dyn Host, Host
 }
 
 impl<'a> Hostless<'_, 'a> {
-    /// Does `work` with `host` as the context's. Where `work` calls nothing, this compiles to nothing.
+    /// Calls `work` with `host` as the context's host. If `work` is inlined and calls nothing, this
+    /// is free.
     #[inline(always)]
     pub fn with<R>(self, host: &mut dyn Host, work: impl FnOnce(&mut Context) -> R) -> R {
         type Bytes<'a> = MaybeUninit<&'a mut (dyn Host + 'a)>;
 
-        /// Gives the context its own host back, also after a panic.
+        /// Restores the context's own host, even after a panic.
         struct Restore<'s, 'a>(&'s mut Context<'a>, Bytes<'a>);
 
         impl<'a> Drop for Restore<'_, 'a> {
@@ -47,7 +48,7 @@ impl<'a> Hostless<'_, 'a> {
     }
 }
 
-/// Holds a context while a future is polled, for that thread alone.
+/// Holds a context while a future is polled. Only the polling thread can access it.
 #[derive(Default)]
 pub(crate) struct ContextSlot(Mutex<Option<Loan>>);
 
@@ -60,7 +61,7 @@ struct Loan {
 // SAFETY: the address is used only on the thread that is named beside it.
 unsafe impl Send for Loan {}
 
-/// Puts a value back in a slot, also after a panic.
+/// Puts a value back in a slot, even after a panic.
 struct Restore<'s>(&'s ContextSlot, Option<Loan>);
 
 impl Drop for Restore<'_> {
@@ -74,7 +75,7 @@ impl ContextSlot {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Lets `work` reach the context through [`ContextSlot::borrow`].
+    /// Calls `work`, which can access the context through [`ContextSlot::borrow`].
     pub fn lend<R>(&self, ctx: &mut Context, work: impl FnOnce() -> R) -> R {
         let loan = Loan { context: NonNull::from(ctx).cast(), thread: thread::current().id() };
         *self.lock() = Some(loan);

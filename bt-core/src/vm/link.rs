@@ -1,4 +1,4 @@
-//! Makes the jumps, and gives each cursor and state its place in an agent's block.
+//! Computes the jumps, and assigns each cursor and state an offset in an agent's block.
 
 use std::alloc::Layout;
 use std::collections::BTreeMap;
@@ -29,13 +29,13 @@ pub(crate) struct CheckedNode {
     pub keeps_state: bool,
     /// The variables that its fields read.
     pub reads: Mask,
-    /// If it is an observer that aborts `self` in a Sequence: what its answer depends on.
+    /// For an observer that aborts `self` in a Sequence: the variables that it depends on.
     pub guards: Option<Mask>,
     /// The same, for one that aborts `lower-priority`.
     pub watches: Option<Mask>,
 }
 
-/// Makes a tree of checked nodes. `checked` has an item for each of `nodes`.
+/// Builds a tree from checked nodes. `checked` has an item for each of `nodes`.
 pub(crate) fn link(
     nodes: Vec<NodeInfo>,
     checked: Vec<CheckedNode>,
@@ -89,7 +89,8 @@ pub(crate) fn link(
     })))
 }
 
-/// Whether each node's `parent` and `end` agree with its place. The layout is sound only if they do.
+/// Returns whether each node's `parent` and `end` agree with its position. The layout is sound only
+/// if they do.
 fn is_a_tree(nodes: &[NodeInfo]) -> bool {
     let mut open: Vec<u32> = Vec::new();
     (0..).zip(nodes).all(|(index, node)| {
@@ -212,7 +213,7 @@ fn relocate(ops: &mut [Op], regions: &mut [Region], layout: &BlockLayout) {
     }
 }
 
-/// How much of a block is taken.
+/// How much of a block is in use.
 #[derive(Clone, Copy)]
 struct Extent {
     cursors: u32,
@@ -243,7 +244,8 @@ struct Placer<'n> {
 }
 
 impl Placer<'_> {
-    /// Lays out a region of sibling nodes. Its called nodes exclude each other, so they overlay.
+    /// Lays out a region of sibling nodes. Only one of its called nodes runs at a time, so they
+    /// overlap.
     fn region(&mut self, index: u32, nodes: Range<u32>, parent: Parent, from: Extent) -> Extent {
         let Range { start: top, end } = nodes;
         let entry = if top == end {
@@ -317,7 +319,7 @@ impl Placer<'_> {
 
     /// Returns where a value of this layout begins and ends.
     fn place(&mut self, layout: Layout, from: usize) -> (u32, usize) {
-        // Held just past the limit, which is checked at the end, so that nothing overflows.
+        // Clamped just past the limit, which is checked at the end, so that nothing overflows.
         let offset = from.min(MAX_STATE_BYTES + 1).next_multiple_of(layout.align());
         self.state_align = self.state_align.max(layout.align());
         (offset as u32, offset + layout.size())

@@ -39,6 +39,6 @@ pub(crate) use link::{CheckedNode, StateTooLarge, link};
 pub(crate) use program::{About, Code};
 pub use referrer::Referrer;
 pub(crate) use run::panic_message;
-pub(crate) use subtree::Pick;
+pub(crate) use subtree::ResolveSubtree;
 pub(crate) use tick::{OTHER_WORLD, Rest, Step, tick_each};
 pub(crate) use wake::Sleep;

@@ -1,6 +1,6 @@
 //! Sequences and Selectors that have observers. Those without are compiled to jumps.
 //!
-//! `FORCES` is set in a traced tick, in which a debugger may have forced a condition's answer.
+//! `FORCES` is set in a traced tick, where a debugger may have forced a condition's result.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -16,14 +16,14 @@ use super::{Sleep, debug, forward, halt, run};
 use crate::format::meta::Flow;
 use crate::{Context, NodeError, Status, Text};
 
-/// A Sequence among whose children are tests that abort `self`.
+/// A Sequence with children that are tests and abort `self`.
 pub(super) struct GuardedSequence {
-    /// In order: each test, and what it and the earlier ones read.
+    /// Each test in order, with the variables that it and the earlier ones read.
     guards: Box<[(u32, Mask)]>,
 }
 
 impl GuardedSequence {
-    /// `None` if none of the node's children is among `guarding`.
+    /// Returns `None` if none of the node's children is in `guarding`.
     pub fn new(nodes: &[NodeInfo], node: u32, guarding: &BTreeMap<u32, Mask>) -> Option<Self> {
         let guards = NodeInfo::children_of(nodes, node)
             .filter_map(|child| Some((child, *guarding.get(&child)?)));
@@ -35,14 +35,14 @@ impl GuardedSequence {
         (!guards.is_empty()).then_some(GuardedSequence { guards })
     }
 
-    /// The guards before the running child.
+    /// Returns the guards before the running child.
     #[inline]
     fn passed(&self, ctx: &Context, op: &Op) -> &[(u32, Mask)] {
         let running = ctx.view.running_in(&ctx.view.program().children_of(op)[0]).unwrap_or(0);
         &self.guards[..self.guards.partition_point(|(test, _)| *test < running)]
     }
 
-    /// What those guards read.
+    /// Returns the variables that the guards before the running child read.
     #[inline]
     pub fn watched(&self, ctx: &Context, op: &Op) -> Mask {
         self.passed(ctx, op).last().map_or(0, |(_, reads)| *reads)
@@ -55,7 +55,7 @@ impl GuardedSequence {
         if !is_start
             && (!forward::wake(ctx, op) || ctx.has_changed(self.watched(ctx, op)))
             && let Some((test, _)) =
-                self.passed(ctx, op).iter().find(|(test, _)| !look_at::<FORCES>(ctx, *test))
+                self.passed(ctx, op).iter().find(|(test, _)| !evaluate::<FORCES>(ctx, *test))
         {
             if FORCES {
                 debug::trace_forced(ctx, *test);
@@ -73,7 +73,8 @@ impl GuardedSequence {
     }
 }
 
-/// Has one of the VM's own nodes sleep above its running child, until one of these variables changes.
+/// Makes one of the VM's own nodes sleep above its running child, until a `watched` variable
+/// changes.
 #[inline]
 pub(super) fn sleep_above(ctx: &mut Context, op: &Op, child: usize, watched: Mask) -> Outcome {
     ctx.sleep_watching(watched);
@@ -83,10 +84,11 @@ pub(super) fn sleep_above(ctx: &mut Context, op: &Op, child: usize, watched: Mas
 
 /// A Selector with observers that abort `lower-priority`.
 pub(super) struct WatchingSelector {
-    /// Each with what it reads.
+    /// Each observer, with the variables that it reads.
     observers: Box<[(u32, Mask)]>,
     branches: Box<[Branch]>,
-    /// The first of its words among a block's notes, which have a bit for each observer.
+    /// The index of its first word in a block's notes, which have a bit for each observer's last
+    /// result.
     notes: u32,
     /// In order: each observer that is a test, once for each event that it reads.
     events: Box<[(usize, Text)]>,
@@ -94,14 +96,15 @@ pub(super) struct WatchingSelector {
 }
 
 struct Branch {
-    /// Its own, among the Selector's observers.
+    /// The branch's range in the Selector's observers.
     observers: Range<usize>,
     /// What the observers of all earlier branches read.
     earlier_reads: Mask,
 }
 
 impl WatchingSelector {
-    /// `None` if the node has none of `watching` to look at. Otherwise it adds its words to `notes`.
+    /// Returns `None` if no node in `watching` applies to this Selector. Otherwise adds its words
+    /// to `notes`.
     pub fn new(
         nodes: &[NodeInfo],
         node: u32,
@@ -110,7 +113,7 @@ impl WatchingSelector {
     ) -> Option<Self> {
         let (mut observers, mut branches, mut earlier_reads) = (Vec::new(), Vec::new(), 0);
         for child in NodeInfo::children_of(nodes, node) {
-            // No branch comes after the last one, so nothing looks at its observers.
+            // The last branch has no lower-priority branch to abort, so its observers are ignored.
             let end = Some(nodes[child as usize].end)
                 .filter(|end| *end < nodes[node as usize].end)
                 .unwrap_or(child);
@@ -136,7 +139,8 @@ impl WatchingSelector {
         })
     }
 
-    /// The observers of the branches before this one, each with its word and bit among the notes.
+    /// Returns the observers of the branches before this one, each with its word and bit among the
+    /// notes.
     pub fn observers_before(&self, branch: usize) -> impl Iterator<Item = (u32, usize, u32)> {
         (0..self.branches[branch].observers.start).map(|observer| {
             let (word, bit) = self.note_bit(observer);
@@ -144,7 +148,7 @@ impl WatchingSelector {
         })
     }
 
-    /// The word and bit among the notes of the observer that is this node.
+    /// Returns the word and bit in the notes for the observer `node`.
     pub fn note_of(&self, node: u32) -> Option<(usize, u32)> {
         self.observers
             .binary_search_by_key(&node, |(observer, _)| *observer)
@@ -157,9 +161,9 @@ impl WatchingSelector {
         (self.notes as usize + observer / 32, 1 << (observer % 32))
     }
 
-    /// Looks at these observers and notes their answers. Returns the first that has begun to hold.
+    /// Evaluates these observers and records their results. Returns the first that has become true.
     ///
-    /// If their notes `are_current`, it looks only at those whose variables have changed.
+    /// If `are_current` is set, it evaluates only those whose variables have changed.
     #[inline(always)]
     fn note<const FORCES: bool>(
         &self,
@@ -173,7 +177,7 @@ impl WatchingSelector {
                 continue;
             }
             let (holds, (word, bit)) =
-                (look_at::<FORCES>(ctx, self.observers[observer].0), self.note_bit(observer));
+                (evaluate::<FORCES>(ctx, self.observers[observer].0), self.note_bit(observer));
             let word = &notes[word];
             if holds != (word.get() & bit != 0) {
                 word.update(|notes| notes ^ bit);
@@ -183,7 +187,8 @@ impl WatchingSelector {
         fired
     }
 
-    /// [`Self::note`] for the observers before `end`. One that holds as its event arrives has begun to.
+    /// Like [`Self::note`] for the observers before `end`. One that is true when its event arrives
+    /// also counts as having become true.
     #[inline]
     fn note_earlier<const FORCES: bool>(
         &self,
@@ -226,21 +231,22 @@ impl WatchingSelector {
         let all = Region { end: branches[branches.len() - 1].end, ..branches[0] };
         let Some(node) = ctx.view.running_in(&all).filter(|_| !is_start) else {
             forward::wake(ctx, op);
-            return self.go_on::<FORCES>(ctx, op, 0);
+            return self.tick_from::<FORCES>(ctx, op, 0);
         };
         let running = branches.partition_point(|branch| branch.end <= node);
         let Branch { observers, earlier_reads } = &self.branches[running];
         let is_current = forward::wake(ctx, op);
         if (!is_current || ctx.has_changed(*earlier_reads))
             && let Some(fired) = self.note_earlier::<FORCES>(ctx, observers.start, is_current)
-            && let Some((branch, status)) = self.go_back::<FORCES>(ctx, branches, fired, running)
+            && let Some((branch, status)) =
+                self.try_higher_priority::<FORCES>(ctx, branches, fired, running)
         {
             return self.conclude(ctx, op, branch, status);
         }
-        self.go_on::<FORCES>(ctx, op, running)
+        self.tick_from::<FORCES>(ctx, op, running)
     }
 
-    /// Goes on from the end of a branch that was ticked without a call of the Selector.
+    /// Continues after a branch has finished that was ticked without calling the Selector.
     #[inline(never)]
     pub fn branch_finished(
         &self,
@@ -254,10 +260,10 @@ impl WatchingSelector {
             return self.conclude(ctx, op, branch, status);
         }
         self.note_branch::<false>(ctx, branch);
-        self.go_on::<false>(ctx, op, branch + 1)
+        self.tick_from::<false>(ctx, op, branch + 1)
     }
 
-    fn go_on<const FORCES: bool>(&self, ctx: &mut Context, op: &Op, from: usize) -> Outcome {
+    fn tick_from<const FORCES: bool>(&self, ctx: &mut Context, op: &Op, from: usize) -> Outcome {
         for (branch, region) in ctx.view.program().children_of(op).iter().enumerate().skip(from) {
             match run::child(ctx, region) {
                 Status::Failure => self.note_branch::<FORCES>(ctx, branch),
@@ -276,16 +282,17 @@ impl WatchingSelector {
         (status == Status::Success).into()
     }
 
-    /// Tries the branches from that of the observer `fired` on. Returns the one that took over.
+    /// Tries the higher-priority branches, starting with that of the observer `fired`. Returns the
+    /// one that took over.
     #[inline(never)]
-    fn go_back<const FORCES: bool>(
+    fn try_higher_priority<const FORCES: bool>(
         &self,
         ctx: &mut Context,
         branches: &[Region],
         fired: usize,
         running: usize,
     ) -> Option<(usize, Status)> {
-        // Only a composite that ticks a child twice in its first tick finds an outer try still open.
+        // An outer attempt is still open only if a composite ticks a child twice in its first tick.
         halt::interrupted(ctx);
         let (view, links) = (ctx.view, ctx.links);
         let cause = HaltCause::Observer(view.tree.node_at(self.observers[fired].0));
@@ -296,7 +303,8 @@ impl WatchingSelector {
                 for branch in tried.clone() {
                     let status = run::child(ctx, &branches[branch]);
                     if status != Status::Failure {
-                        // Even if a node has acted: it may have caught a panic of that halt.
+                        // Halt it even if a node has acted, since that node may have caught a panic
+                        // of the halt.
                         ctx.nested(parked, links, None, |ctx| {
                             halt::region(ctx, &branches[running], cause)
                         });
@@ -308,7 +316,7 @@ impl WatchingSelector {
             };
             ctx.nested(view, links, Some(&interrupted), |ctx| {
                 run::catching(ctx, try_each).unwrap_or_else(|| {
-                    // The parked branch needs its place back, to be halted in its turn.
+                    // The parked branch needs its bytes back, so that it can be halted too.
                     for branch in &branches[tried.clone()] {
                         halt::despite_panics(ctx, branch, HaltCause::Panic);
                     }
@@ -320,9 +328,9 @@ impl WatchingSelector {
     }
 }
 
-/// Whether an observer holds.
+/// Evaluates an observer.
 #[inline]
-fn look_at<const FORCES: bool>(ctx: &mut Context, observer: u32) -> bool {
+fn evaluate<const FORCES: bool>(ctx: &mut Context, observer: u32) -> bool {
     let op = &ctx.view.ops[observer as usize];
     if !FORCES
         && let Instruction::Compare { test, .. } = &op.instruction
@@ -330,22 +338,22 @@ fn look_at<const FORCES: bool>(ctx: &mut Context, observer: u32) -> bool {
     {
         return holds;
     }
-    look_closely::<FORCES>(ctx, op)
+    evaluate_slowly::<FORCES>(ctx, op)
 }
 
 #[inline(never)]
-fn look_closely<const FORCES: bool>(ctx: &mut Context, op: &Op) -> bool {
+fn evaluate_slowly<const FORCES: bool>(ctx: &mut Context, op: &Op) -> bool {
     let caller = ctx.current;
     let holds = holds::<FORCES>(ctx, op);
     ctx.current = caller;
     if holds.is_none() {
-        // A fault is reported at each look, so the next one cannot be skipped.
+        // Every evaluation reports the fault, so the next one must not be skipped.
         ctx.agent.dirty = !0;
     }
     holds.unwrap_or(false)
 }
 
-/// `None` after a fault, which fails the whole test.
+/// Returns `None` after a fault, which fails the whole test.
 #[inline]
 fn holds<const FORCES: bool>(ctx: &mut Context, op: &Op) -> Option<bool> {
     if FORCES && let Some(holds) = debug::forced_result(ctx, op) {
@@ -390,7 +398,7 @@ fn ask<const FORCES: bool>(ctx: &mut Context, op: &Op) -> Option<bool> {
     };
     if ctx.rng().state() != before {
         answer = Err(NodeError::new(
-            "an observer may not draw on chance, and this node does without declaring `chance`",
+            "an observer may not use random numbers, but this node does without declaring `chance`",
         ));
     }
     answer.map_or_else(|error| (run::fail(ctx, error) != Outcome::Fault).then_some(false), Some)

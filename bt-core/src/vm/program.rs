@@ -1,9 +1,10 @@
 //! The flat form that the VM runs.
 //!
-//! Nodes lie in one array, parents before children. Those that only route are never visited: each
-//! node that is *called* knows which to call next. Routing nodes and the called nodes at their
-//! leaves make up a *region*, in which at most one called node runs. The region's *cursor* names
-//! it, and a tick goes straight there. Each child of a called node is a region of its own.
+//! Nodes are stored in one array, parents before children. *Routing* nodes, such as a plain
+//! Sequence, are never visited: each node that is *called* knows which to call next. Routing nodes
+//! and the called nodes at their leaves form a *region*, in which at most one called node runs. The
+//! region's *cursor* names that node, and a tick goes straight there. Each child of a called node
+//! is a region of its own.
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -14,7 +15,7 @@ use super::context::Current;
 use super::expr::{RangeTest, Test};
 use super::observers::{GuardedSequence, WatchingSelector};
 use super::runner::{Executes, Runner, Tester};
-use super::subtree::{Args, DynamicSubTree, Pick};
+use super::subtree::{Args, DynamicSubTree, ResolveSubtree};
 use super::tree::NodeInfo;
 use super::tree::outline::Outline;
 use super::variables::{Argument, Mask, VariableTable, Word};
@@ -34,25 +35,26 @@ pub(super) struct Program {
     pub initial_flags: Flags,
     /// The nodes whose state lasts as long as the agent.
     pub kept: Box<[u32]>,
-    /// All else about each node.
+    /// Everything else about each node.
     pub nodes: Box<[NodeInfo]>,
     pub variables: Arc<VariableTable>,
     pub about: About,
     pub outline: OnceLock<Outline>,
 }
 
-/// What a tree says of itself, and no tick needs.
+/// Information about a tree that no tick needs.
 pub(crate) struct About {
     pub name: String,
-    /// Tells its document from all others in the library.
+    /// Identifies its document in the library.
     pub key: Text,
-    /// Equal for two trees that run alike. It is lazy, since it covers the variables of every tree
-    /// around a dynamic subtree.
+    /// Equal for two trees that behave the same. It is lazy, since it covers the variables of every
+    /// tree around a dynamic subtree.
     pub fingerprint: LazyLock<u64, Box<dyn FnOnce() -> u64 + Send>>,
     pub warnings: Diagnostics,
     /// For a dynamic subtree: the path of its SubTree node.
     pub path_above: Option<String>,
-    /// Those of its whole registry, since a save may have a node that this tree no longer has.
+    /// The declarations of the whole registry, since a save may have a node that this tree no
+    /// longer has.
     pub missed_halts: Vec<(std::sync::Arc<crate::format::meta::NodeMeta>, crate::MissedHalt)>,
     /// In order: each node that names a variable, with that variable's slot.
     pub uses: Box<[(u32, u32)]>,
@@ -61,7 +63,7 @@ pub(crate) struct About {
 /// What a node does when a tick reaches it.
 #[repr(u8)]
 pub(super) enum Instruction {
-    /// A condition that is a range of one variable. Its own code answers for other types of value.
+    /// A condition that is a range test of one variable. Its own code handles other types of value.
     Compare {
         test: RangeTest,
         /// The node to call if the variable is in the range, and if it is not.
@@ -70,11 +72,13 @@ pub(super) enum Instruction {
     },
     /// An action, decorator or composite with code of its own.
     Call(Box<dyn Runner>),
-    /// Leaves the region, with success or not. It is no node: these two come after the last.
+    /// Leaves the region with success or failure. These two ops are not nodes, and follow the last
+    /// node.
     Exit(bool),
     /// A condition with code of its own.
     Check(Box<dyn Tester>),
-    /// A condition that is a compiled expression. Its own code answers where that cannot.
+    /// A condition that is a compiled expression. Its own code runs when the compiled form gives
+    /// up.
     Evaluate(Box<Test>, Box<dyn Tester>),
     /// A decorator or composite that is skipped while it only forwards ticks to a child.
     Forward(Box<dyn Runner>),
@@ -84,15 +88,15 @@ pub(super) enum Instruction {
     GuardedSequence(GuardedSequence),
     /// A Selector with observers.
     WatchingSelector(Box<WatchingSelector>),
-    /// A SubTree that picks its tree at each start.
+    /// A SubTree that chooses its tree each time it starts.
     DynamicSubTree(Box<Executes<DynamicSubTree>>),
-    /// A routing node that has no child to ask.
+    /// A routing node without children.
     Constant(bool),
     /// Compiled to jumps, and never reached.
     Route(Flow),
 }
 
-/// A node's instruction, as the compiler hands it over.
+/// A node's instruction, as the compiler produces it.
 pub(crate) struct Code(pub(super) Instruction);
 
 impl Code {
@@ -102,7 +106,7 @@ impl Code {
         Code(if forwards { Instruction::Forward(runner) } else { Instruction::Call(runner) })
     }
 
-    /// `test` answers as the condition does, or not at all.
+    /// `test` either has the same result as the condition, or gives up.
     pub fn condition(condition: impl Condition, test: Option<Test>) -> Code {
         let condition = Box::new(condition);
         Code(match test {
@@ -131,24 +135,28 @@ impl Code {
         Code(Instruction::SubTreeArgs(Args::new(args)))
     }
 
-    pub fn dynamic_subtree(name: Bind<Text>, args: Vec<(u32, Argument)>, pick: Box<Pick>) -> Code {
-        let subtree = DynamicSubTree { name, args: Args::new(args), pick };
+    pub fn dynamic_subtree(
+        name: Bind<Text>,
+        args: Vec<(u32, Argument)>,
+        resolve: Box<ResolveSubtree>,
+    ) -> Code {
+        let subtree = DynamicSubTree { name, args: Args::new(args), resolve };
         Code(Instruction::DynamicSubTree(Box::new(Executes(subtree))))
     }
 }
 
-/// Where an op is among its program's, in a form that takes no multiplication.
+/// An op's offset in its program, in units that need no multiplication.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Jump(u32);
 
 impl Jump {
     const UNIT: usize = align_of::<Op>();
 
-    /// The most ops that a jump can tell apart.
+    /// The maximum number of ops that a jump can address.
     pub const MAX_OPS: usize = u32::MAX as usize / (size_of::<Op>() / Jump::UNIT);
 
     /// # Panics
-    /// Unless `ops` has this index. The run loop follows a jump without a check.
+    /// Panics if `index` is out of range for `ops`. The run loop follows jumps without a check.
     pub fn to(index: u32, ops: &[Op]) -> Jump {
         assert!((index as usize) < ops.len() && ops.len() <= Jump::MAX_OPS);
         Jump(index * (size_of::<Op>() / Jump::UNIT) as u32)
@@ -164,7 +172,7 @@ pub(super) struct Op {
     pub instruction: Instruction,
     /// The node to call after success, failure and a fault, or an exit from the region.
     pub next: [Jump; 3],
-    /// What the context says of it when it starts.
+    /// The context's `current` when the node starts.
     pub start: Current,
     /// The offsets in a block of its region's cursor, its state and its `Forwarding` record.
     pub cursor: u32,
@@ -196,7 +204,7 @@ pub(super) struct Region {
     /// The node at which it is entered, and one past its last node.
     pub top: u32,
     pub end: u32,
-    /// The node whose child it is. Not a node for the root.
+    /// Its parent node. For the root, this is not a valid index.
     pub parent: u32,
 }
 
@@ -230,7 +238,7 @@ impl Op {
         }
     }
 
-    /// Whether a node type's own code answers for it.
+    /// Returns whether the node runs a node type's own code.
     pub fn has_code(&self) -> bool {
         matches!(self.instruction, Instruction::Call(_) | Instruction::Forward(_))
             || self.condition().is_some()

@@ -2,19 +2,19 @@
 
 use crate::{Agent, Entity, Globals, Text, Value};
 
-/// A variable that holds an entity, itself or inside a list or an object.
+/// A variable that refers to an entity, directly or inside a list or an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Referrer<Id> {
-    /// The agent whose variable it is. `None` for a global.
+    /// The agent that owns the variable, or `None` for a global.
     pub agent: Option<Id>,
     /// The variable's name.
     pub variable: Text,
 }
 
 impl<Id: Clone> Referrer<Id> {
-    /// Lists who refers to an entity: among these agents, then in the globals that they use and in
-    /// any further sets.
+    /// Returns the variables that refer to `entity`: first those of `agents`, then those in their
+    /// globals and in `further_globals`.
     pub fn find<'a>(
         entity: Entity,
         agents: impl IntoIterator<Item = (Id, &'a Agent)>,

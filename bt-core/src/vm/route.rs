@@ -1,11 +1,11 @@
-//! The rules of the nodes that only route. `link` follows them once to make jumps, and a
-//! traced tick follows them again to tell of the nodes that it jumps over.
+//! The rules of routing nodes. `link` follows them once to compute the jumps, and a traced tick
+//! follows them again to report the nodes that it jumps over.
 
 use super::program::{Instruction, Op};
 use super::tree::NodeInfo;
 use crate::format::meta::Flow;
 
-/// The index of the op that leaves a region with success or failure.
+/// Returns the index of the op that leaves a region with success or failure.
 pub(super) fn exit(nodes: &[NodeInfo], success: bool) -> u32 {
     nodes.len() as u32 + u32::from(!success)
 }
@@ -13,7 +13,7 @@ pub(super) fn exit(nodes: &[NodeInfo], success: bool) -> u32 {
 #[derive(Clone, Copy)]
 pub(super) enum Move {
     Enter(u32),
-    /// The node has finished, with success or not.
+    /// The node has finished, with success or failure.
     Leave(u32, bool),
     /// The node has faulted, which fails the whole test that it is part of.
     Fault(u32),

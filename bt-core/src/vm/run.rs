@@ -1,4 +1,4 @@
-//! The loop that runs a region, and the faults and panics that come of it.
+//! The loop that runs a region, and the handling of faults and panics.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -25,11 +25,12 @@ pub(super) fn root(ctx: &mut Context) -> Status {
     }
 }
 
-/// Ticks a region: resumes its running node or enters it, and calls nodes until one runs or it is left.
+/// Ticks a region: resumes its running node or enters it, and calls nodes until one returns running
+/// or the region finishes.
 #[inline(always)]
 pub(super) fn region(ctx: &mut Context, region: &Region) -> Status {
     if ctx.is_traced() || ctx.interrupted.is_some() {
-        return run_carefully(ctx, region);
+        return run_slow_path(ctx, region);
     }
     match ctx.view.resume_point(region) {
         Some(op) => run_loop(ctx, op),
@@ -56,7 +57,7 @@ pub(super) fn run_loop<'a>(ctx: &mut Context<'a>, mut op: &'a Op) -> Status {
                 if let Instruction::Exit(success) = op.instruction {
                     return success.into();
                 }
-                // A game's conditions come in rows, and need none of the tests around this.
+                // A game's conditions often come in runs, and need none of the surrounding checks.
                 if let Instruction::Check(_) = op.instruction {
                     op = check_each(ctx, op);
                     continue;
@@ -76,10 +77,10 @@ pub(super) fn run_loop<'a>(ctx: &mut Context<'a>, mut op: &'a Op) -> Status {
     }
 }
 
-/// The same loop for a tick that tells a tracer of each node, or halts a branch before one acts.
-/// It skips no parent.
+/// The same loop for a tick that is traced, or that must halt a branch before a node acts. It skips
+/// no parent.
 #[inline(never)]
-fn run_carefully(ctx: &mut Context, region: &Region) -> Status {
+fn run_slow_path(ctx: &mut Context, region: &Region) -> Status {
     let mut op = first_op(ctx, region);
     loop {
         if let Instruction::Exit(success) = op.instruction {
@@ -110,7 +111,7 @@ fn run_carefully(ctx: &mut Context, region: &Region) -> Status {
     }
 }
 
-/// Carries out the instruction of a node that is running.
+/// Executes the instruction of a running node.
 #[inline(always)]
 pub(super) fn execute(ctx: &mut Context, op: &Op) -> Outcome {
     ctx.current = op.start;
@@ -120,20 +121,20 @@ pub(super) fn execute(ctx: &mut Context, op: &Op) -> Outcome {
     }
 }
 
-/// Asks conditions from `op` on. Returns the first op that is none.
+/// Evaluates conditions from `op` on. Returns the first op that is not one.
 #[inline(always)]
 fn check_each<'a>(ctx: &mut Context<'a>, mut op: &'a Op) -> &'a Op {
     let view = ctx.view;
     while let Instruction::Check(condition) = &op.instruction {
         ctx.current = op.start;
-        // A condition never runs on.
+        // A condition never returns running.
         let outcome = condition.test(ctx).min(Outcome::Fault);
         op = view.follow(op.next[outcome as usize]);
     }
     op
 }
 
-/// Carries out any instruction. Each arm is a jump, so that this saves no registers.
+/// Executes any instruction. Each arm is a tail call, so that this saves no registers.
 #[inline(never)]
 fn execute_other(ctx: &mut Context, op: &Op) -> Outcome {
     match &op.instruction {
@@ -165,7 +166,7 @@ fn evaluate(ctx: &mut Context, test: &Test, condition: &dyn Tester) -> Outcome {
     test.compute(ctx).map_or_else(|| condition.test(ctx), Outcome::from)
 }
 
-/// The first op of a tick of a region, whatever its cursor says.
+/// Returns the first op of a tick of a region, whatever its cursor says.
 pub(super) fn first_op<'a>(ctx: &mut Context<'a>, region: &Region) -> &'a Op {
     let view = ctx.view;
     let waiting = view.stop_waiting(region).map(|node| start_again(ctx, node));
@@ -183,7 +184,7 @@ pub(super) fn first_op<'a>(ctx: &mut Context<'a>, region: &Region) -> &'a Op {
 fn start_again(ctx: &mut Context, node: u32) -> u32 {
     let (tree, program) = (ctx.view.tree, ctx.view.program());
     if ctx.is_traced() {
-        // A tracer knows a routing node to run only while a called node runs below it.
+        // To a tracer, a routing node is running only while a called node runs below it.
         let above = NodeInfo::ancestors_of(&program.nodes, node);
         let routing = above.take_while(|node| !program.ops[*node as usize].is_called());
         for node in routing.collect::<Vec<_>>().into_iter().rev() {
@@ -194,18 +195,22 @@ fn start_again(ctx: &mut Context, node: u32) -> u32 {
     route(&program.nodes, &program.ops, Move::Enter(node), |_| {})
 }
 
-/// Where a panic began, since it gives each node that it unwinds through its context back.
+/// The node in which a panic began. Unwinding restores each caller as the current node, so this is
+/// stored separately.
 #[derive(Clone, Copy)]
-pub(super) struct Culprit {
+pub(super) struct PanicOrigin {
     node: u32,
-    /// The node that the panic had got to, and in which tick. One that was caught there is out of date.
+    /// The node that the panic had reached, and the tick. If the panic was caught there, this
+    /// record is stale.
     reached: (u32, u32),
 }
 
-fn take_culprit(ctx: &mut Context) -> u32 {
+fn take_panic_origin(ctx: &mut Context) -> u32 {
     let here = (ctx.current.node, ctx.agent.ticks);
-    let culprit = ctx.agent.extras.as_mut().and_then(|extras| extras.culprit.take());
-    culprit.filter(|culprit| culprit.reached == here).map_or(here.0, |culprit| culprit.node)
+    let panic_origin = ctx.agent.extras.as_mut().and_then(|extras| extras.panic_origin.take());
+    panic_origin
+        .filter(|panic_origin| panic_origin.reached == here)
+        .map_or(here.0, |panic_origin| panic_origin.node)
 }
 
 /// Dropped only by a panic.
@@ -218,16 +223,16 @@ impl Drop for Unwinding<'_, '_> {
     #[cold]
     fn drop(&mut self) {
         let Unwinding { ctx, caller } = self;
-        let culprit =
-            Culprit { node: take_culprit(ctx), reached: (caller.0.node, ctx.agent.ticks) };
-        ctx.agent.extras().culprit = Some(culprit);
+        let panic_origin =
+            PanicOrigin { node: take_panic_origin(ctx), reached: (caller.0.node, ctx.agent.ticks) };
+        ctx.agent.extras().panic_origin = Some(panic_origin);
         (ctx.current, ctx.own_sleep) = *caller;
         // What the nodes below were waiting for is not known.
         ctx.is_busy = true;
     }
 }
 
-/// Does `work`, which calls other nodes, and makes the current node current again. It does so after a
+/// Calls `work`, which calls other nodes, and then restores the current node. It does so after a
 /// panic too, which that node may catch.
 #[inline(always)]
 pub(super) fn calling<'a, R>(ctx: &mut Context<'a>, work: impl FnOnce(&mut Context<'a>) -> R) -> R {
@@ -259,7 +264,7 @@ pub(super) fn child_interrupting(
     ctx.nested(ctx.view, ctx.links, Some(interrupted), |ctx| child(ctx, tried)).0
 }
 
-/// Asks a child for its score, and has the current node watch what that depends on.
+/// Returns a child's score, and makes the current node watch the variables that it depends on.
 pub(super) fn score(ctx: &mut Context, child: &Region) -> f64 {
     let mut op = &ctx.view.ops[child.top as usize];
     while let Instruction::Route(Flow::Pass) | Instruction::SubTreeArgs(_) = op.instruction
@@ -280,14 +285,14 @@ pub(super) fn score(ctx: &mut Context, child: &Region) -> f64 {
         if score.is_finite() { Ok(score) } else { Err(NodeError::new("its score is not finite")) }
     });
     let is_steady = ctx.node().meta().pure || !op.has_code();
-    // A fault is reported at each look, so the next one cannot be skipped.
+    // Every evaluation reports the fault, so the next one must not be skipped.
     ctx.sleep_watching(if is_steady && score.is_ok() { op.reads } else { POLLED });
     let score = score.map_err(|error| fail(ctx, error)).unwrap_or(0.0);
     ctx.current = caller;
     score
 }
 
-/// Returns what a child's fields read or, for a test, all that its answer depends on.
+/// Returns the variables that a child's fields read or, for a test, all that its result depends on.
 pub(super) fn reads_of(ctx: &Context, child: &Region) -> Mask {
     let (nodes, ops) = (&ctx.view.program().nodes, ctx.view.ops);
     if nodes[child.top as usize].test.is_none() {
@@ -325,14 +330,14 @@ fn trace_route(ctx: &mut Context, from: Move) {
     });
 }
 
-/// Unwinds in place of a panic that has been reported already.
+/// The payload that replaces that of a panic which has already been reported.
 struct ReportedPanic;
 
 pub(super) fn resume_reported_panic() -> ! {
     resume_unwind(Box::new(ReportedPanic))
 }
 
-/// Does `work`, and turns a panic into a fault of the node that was being called.
+/// Calls `work`, and turns a panic into a fault of the node that was being called.
 #[inline(always)]
 pub(super) fn catching<'a, R>(
     ctx: &mut Context<'a>,
@@ -345,7 +350,7 @@ pub(super) fn catching<'a, R>(
 
 #[cold]
 fn report_panic(ctx: &mut Context, payload: &(dyn Any + Send)) {
-    ctx.current = Current::passive(take_culprit(ctx));
+    ctx.current = Current::passive(take_panic_origin(ctx));
     if !payload.is::<ReportedPanic>() {
         let message = panic_message(payload);
         report(ctx, format!("the node panicked, and the agent is stopped: {message}"));
@@ -364,7 +369,8 @@ pub(super) fn fail(ctx: &mut Context, error: NodeError) -> Outcome {
     let Some(message) = error.into_fault_message() else { return Outcome::Failure };
     report(ctx, message);
     ctx.has_faulted = true;
-    // A fault is reported at each look, so a parent that watches this test must look again.
+    // Every evaluation reports the fault, so a parent that watches this test must evaluate it
+    // again.
     let nodes = &ctx.view.program().nodes;
     let above =
         nodes.get(ctx.current.node as usize).and_then(|node| nodes[node.test? as usize].parent);
@@ -384,7 +390,7 @@ pub(super) fn report(ctx: &mut Context, message: String) {
 /// Ticks the child `index` while the child `running` still runs. See [`Context::try_child`].
 pub(super) fn try_child(ctx: &mut Context, index: usize, running: usize) -> Status {
     let (region, cause) = (ctx.children()[running], HaltCause::Parent(ctx.node()));
-    // Only a composite that ticks a child twice in its first tick finds an outer try still open.
+    // An outer attempt is still open only if a composite ticks a child twice in its first tick.
     halt::interrupted(ctx);
     let Some(tried) = ctx.child(index) else { return Status::Failure };
     child_interrupting(ctx, tried, &Interrupted { view: ctx.view, links: ctx.links, region, cause })

@@ -1,4 +1,4 @@
-//! Calls a node whose type is not known, and takes it through its start and its end.
+//! Calls a type-erased node, and handles its start and its end.
 
 use std::any::Any;
 
@@ -7,7 +7,7 @@ use super::program::Op;
 use super::{AnyState, halt, run};
 use crate::{ChildMoves, Condition, Context, Ending, NodeExecutor, NodeResult, Status};
 
-/// What came of a call. The first three index [`Op::next`].
+/// The outcome of a call. The first three index [`Op::next`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Outcome {
     Success,
@@ -28,7 +28,7 @@ pub(super) trait Runner: Any + Send + Sync {
     /// It belongs to the runner, so that a layout can be chosen at run time.
     fn state_type(&self) -> &StateType;
     fn call(&self, ctx: &mut Context, op: &Op) -> Outcome;
-    /// Goes on from the end of a child that was ticked without a call of this node.
+    /// Continues after a child has finished that was ticked without calling this node.
     fn child_finished(&self, ctx: &mut Context, op: &Op, child: usize, status: Status) -> Outcome;
     /// Ends a run whose children have been halted.
     fn halt(&self, ctx: &mut Context, op: &Op);
@@ -39,7 +39,7 @@ pub(super) trait Runner: Any + Send + Sync {
     fn on_restore(&self, state: &mut dyn AnyState) -> NodeResult<()>;
 }
 
-/// A condition. The run loop calls `test`, whose answer fits in a register.
+/// A condition. The run loop calls `test`, whose result fits in a register.
 pub(super) trait Tester: Condition {
     fn test(&self, ctx: &mut Context) -> Outcome;
 }

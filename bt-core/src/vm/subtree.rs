@@ -30,7 +30,7 @@ impl Args {
         Args { list: list.into(), are_constant: false, is_in_test: false }
     }
 
-    /// For a table that is complete.
+    /// Checks whether all args are constant. `table` must be finished.
     pub fn noting_constants(self, table: &VariableTable) -> Args {
         Args { are_constant: self.list.iter().all(|(slot, _)| table.is_constant(*slot)), ..self }
     }
@@ -90,17 +90,17 @@ fn write_argument(
     Ok(())
 }
 
-/// Finds a loaded tree by name, and compiles it to stand at one SubTree node.
-pub(crate) type Pick = dyn Fn(&str) -> Result<Tree, String> + Send + Sync;
+/// Finds a loaded tree by name, and compiles it for use at one SubTree node.
+pub(crate) type ResolveSubtree = dyn Fn(&str) -> Result<Tree, String> + Send + Sync;
 
-/// A SubTree that picks its tree at each start.
+/// A SubTree that chooses its tree each time it starts.
 pub(super) struct DynamicSubTree {
     pub name: Bind<Text>,
     pub args: Args,
-    pub pick: Box<Pick>,
+    pub resolve: Box<ResolveSubtree>,
 }
 
-/// A block for each tree that the node has run, so that their cooldowns and limits last.
+/// A block for each tree that the node has run, so that their cooldowns and limits persist.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Instances {
     #[serde(skip)]
@@ -113,13 +113,13 @@ pub(super) struct Instances {
 #[derive(Clone)]
 pub(crate) struct Instance {
     pub block: Block,
-    /// The name by which it was picked, and is picked again after a restore or a reload.
+    /// The name that it was resolved by, and is resolved by again after a restore or a reload.
     pub name: Text,
     pub(super) links: Arc<Links>,
 }
 
 impl Instance {
-    /// `outer` is the variables as the tree that picks it has them, and `node` the SubTree.
+    /// `outer` is the including tree's blackboard, and `node` is the SubTree.
     pub(super) fn new(
         name: &Text,
         block: Block,
@@ -143,7 +143,7 @@ impl Instance {
 
     fn halt<'a>(&mut self, ctx: &mut Context<'a>, cause: HaltCause<'a>) {
         let (view, _) = self.block.open();
-        // A clean-up inside may act, and so halt the branch that waits for that.
+        // A clean-up inside may act, and so halt the interrupted branch.
         let (is_clean, has_acted) = ctx.nested(view, Some(&self.links), ctx.interrupted, |ctx| {
             let halted = run::catching(ctx, |ctx| halt::region(ctx, &view.program().root, cause));
             if halted.is_none() {
@@ -163,7 +163,7 @@ impl Instance {
 impl DynamicSubTree {
     fn start(&self, ctx: &mut Context, instances: &mut Instances) -> NodeResult<usize> {
         let (name, node) = (ctx.value(&self.name)?, ctx.node());
-        let tree = (self.pick)(&name).map_err(NodeError::new)?;
+        let tree = (self.resolve)(&name).map_err(NodeError::new)?;
         let list = &mut instances.list;
         let index = match list.iter().position(|instance| instance.block.tree().is_same(&tree)) {
             Some(index) => index,
@@ -174,7 +174,7 @@ impl DynamicSubTree {
                 list.len() - 1
             }
         };
-        let own = &tree.0.variables.arguments_of_pick;
+        let own = &tree.0.variables.dynamic_arguments;
         for (slot, argument) in
             self.args.list.iter().filter(|(slot, _)| own.iter().all(|(other, _)| other != slot))
         {

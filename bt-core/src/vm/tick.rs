@@ -11,13 +11,13 @@ use crate::{Context, Host, Status};
 pub(crate) const OTHER_WORLD: &str =
     "the agent belongs to another world and cannot run in this one";
 
-/// The time that a tick covers, and whether it is alone.
+/// The time that a tick covers, and whether it runs in parallel with others.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Step {
     pub clock: Clock,
     pub dt: f64,
     /// Whether other agents are ticking on other threads.
-    pub is_side_by_side: bool,
+    pub is_parallel: bool,
 }
 
 impl Step {
@@ -25,7 +25,7 @@ impl Step {
     #[inline]
     pub fn new(dt: f64) -> Result<Step, String> {
         Clock::from_seconds(dt)
-            .map(|clock| Step { clock, dt, is_side_by_side: false })
+            .map(|clock| Step { clock, dt, is_parallel: false })
             .ok_or_else(|| bad_dt(dt))
     }
 }
@@ -47,10 +47,10 @@ pub(crate) enum Rest {
     Stopped,
 }
 
-/// Ticks each agent that `next` returns, all in one context. They are active, and come with their
-/// index among the manager's ids, if there is a manager.
+/// Ticks each agent that `next` returns, reusing one context. The agents must be active, and each
+/// comes with its index in the manager's ids, if there is a manager.
 ///
-/// With `RESTS` it ends at the first agent that does not want the next tick, and says why.
+/// With `RESTS`, it returns at the first agent that does not need the next tick, and says why.
 #[inline(always)]
 pub(crate) fn tick_each<'a, const RESTS: bool>(
     step: Step,
@@ -58,16 +58,16 @@ pub(crate) fn tick_each<'a, const RESTS: bool>(
     manager: Option<(&mut Outbox, Ids)>,
     mut next: impl FnMut(&mut dyn Host) -> Option<(&'a mut Agent, usize)>,
 ) -> Option<Rest> {
-    // Whoever runs a frame of these has swept the globals once for all.
-    let is_managed = manager.is_some() || step.is_side_by_side;
+    // Whoever runs such a frame has already cleared despawned entities from the globals.
+    let is_managed = manager.is_some() || step.is_parallel;
     let (outbox, ids) = manager.map(|(outbox, ids)| (&mut *outbox, ids)).unzip();
     let (agent, index) = next(host)?;
-    let mut is_usual = begin(agent, step, &mut &mut *host, is_managed);
+    let mut is_fast = begin(agent, step, &mut &mut *host, is_managed);
     let mut ctx = Context::new(agent, host, outbox, step);
     (ctx.ids, ctx.index, ctx.changed) =
         (ids.unwrap_or_default(), index, std::mem::take(&mut ctx.agent.dirty));
     loop {
-        let rests = if is_usual {
+        let rests = if is_fast {
             // The closure gives each caller a `catch_unwind` of its own. One with several is not inlined.
             let status = run::catching(
                 &mut ctx,
@@ -77,33 +77,34 @@ pub(crate) fn tick_each<'a, const RESTS: bool>(
             let rests = conclude::<RESTS>(&mut ctx, status);
             if ctx.agent.flags.has(Flags::UNSETTLED) { settle(ctx.agent, rests) } else { rests }
         } else {
-            run_unusual(&mut ctx)
+            run_slow_tick(&mut ctx)
         };
         if RESTS && rests {
             let is_active = ctx.agent.phase == Phase::Active;
             return Some(if is_active { Rest::Asleep(ctx.sleep) } else { Rest::Stopped });
         }
         let (agent, index) = next(ctx.host)?;
-        is_usual = begin(agent, step, &mut ctx.host, is_managed);
+        is_fast = begin(agent, step, &mut ctx.host, is_managed);
         ctx.changed = std::mem::take(&mut agent.state.dirty);
         ctx.switch_to(agent);
         if RESTS {
-            (ctx.index, ctx.is_busy, ctx.sleep) = (index, false, Sleep::FOR_EVER);
+            (ctx.index, ctx.is_busy, ctx.sleep) = (index, false, Sleep::FOREVER);
         }
     }
 }
 
-/// Returns whether the tick is a usual one, with no tracer and no events, of an agent that runs on.
+/// Begins a tick. Returns whether it can take the fast path: no tracer, no events, and not
+/// run-once.
 #[inline(always)]
 fn begin(agent: &mut Agent, step: Step, host: &mut &mut (dyn Host + '_), is_managed: bool) -> bool {
     agent.state.clock = agent.state.clock.plus(step.clock);
     agent.state.ticks = agent.state.ticks.wrapping_add(1);
-    agent.state.flags == Flags(0) || see_to_flags(agent, host, is_managed)
+    agent.state.flags == Flags(0) || handle_flags(agent, host, is_managed)
 }
 
-/// Returns what [`begin`] does.
+/// The slow part of [`begin`], with the same result.
 #[inline(never)]
-fn see_to_flags(agent: &mut Agent, host: &mut &mut (dyn Host + '_), is_managed: bool) -> bool {
+fn handle_flags(agent: &mut Agent, host: &mut &mut (dyn Host + '_), is_managed: bool) -> bool {
     // Borrowed twice, so that an agent without flags does not load it.
     let host = &mut **host;
     agent.state.flags.set(Flags::ASLEEP, false);
@@ -129,7 +130,7 @@ fn receive(agent: &mut Agent, host: &mut dyn Host) {
     if extras.signal.as_ref().is_some_and(|signal| signal.lower()) {
         agent.state.dirty |= EVENTS;
     }
-    // Events have no bit of their own: with them, every observer looks.
+    // Events have no bit of their own, so every observer is evaluated when one arrives.
     if !extras.inbox.is_empty() {
         agent.state.dirty = !0;
     }
@@ -145,13 +146,13 @@ fn receive(agent: &mut Agent, host: &mut dyn Host) {
     }
 }
 
-/// Brings an agent's copies of the globals up to date, and sets its references to dead entities to null.
+/// Updates an agent's copies of the globals, and sets its references to despawned entities to null.
 #[inline(always)]
 pub(super) fn refresh_variables(agent: &mut Agent, host: &dyn Host) {
     if agent.state.flags.has(Flags::GLOBALS) && !has_current_globals(agent) {
         agent.blackboard_mut().copy_globals();
     }
-    if agent.state.flags.has(Flags::ENTITIES) && !agent.blackboard().holds_only_living(host) {
+    if agent.state.flags.has(Flags::ENTITIES) && !agent.blackboard().has_only_live_entities(host) {
         agent.blackboard_mut().forget_dead(host);
     }
     agent.state.flags.set(Flags::NEW_ENTITY, false);
@@ -178,7 +179,8 @@ fn sweep_events(agent: &mut Agent, host: &dyn Host) {
     }
 }
 
-/// Takes note of the root's status, which is `None` after a panic. Returns whether the agent rests.
+/// Records the root's status, which is `None` after a panic. Returns whether the agent needs no
+/// next tick.
 #[inline(always)]
 fn conclude<const RESTS: bool>(ctx: &mut Context, status: Option<Status>) -> bool {
     match status {
@@ -204,9 +206,9 @@ fn stop(ctx: &mut Context, status: Option<Status>) -> bool {
     true
 }
 
-/// Any other tick. Returns whether the agent rests.
+/// Runs a tick that cannot take the fast path. Returns whether the agent needs no next tick.
 #[inline(never)]
-fn run_unusual(ctx: &mut Context) -> bool {
+fn run_slow_tick(ctx: &mut Context) -> bool {
     ctx.set_traced(ctx.agent.is_traced());
     let status = run::catching(ctx, |ctx| run::region(ctx, &ctx.view.program().root));
     let has_run_once = status != Some(Status::Running) && ctx.agent.flags.has(Flags::RUNS_ONCE);
@@ -224,7 +226,7 @@ fn run_unusual(ctx: &mut Context) -> bool {
     settle(agent, rests && (!saw_events || agent.phase == Phase::Stopped))
 }
 
-/// Returns whether an agent that `rests` still does, given the events that it has raised.
+/// Ends a tick. Returns `rests`, unless the agent is active and has raised events.
 #[inline(never)]
 fn settle(agent: &mut AgentState, rests: bool) -> bool {
     let has_raised = agent.settle();

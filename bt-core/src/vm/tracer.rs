@@ -4,9 +4,36 @@ use std::any::Any;
 
 use crate::{Agent, Event, Fault, LogLine, NodeRef, Status, Value};
 
-/// Hears all that one agent does. Give it to [`Agent::set_tracer`](crate::Agent::set_tracer).
+/// Receives a [`TraceEvent`] for everything that one agent does. Attach it with
+/// [`Agent::set_tracer`].
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// use bt_core::trace::{TraceEvent, Tracer};
+///
+/// struct Started(Vec<String>);
+///
+/// impl Tracer for Started {
+///     fn trace(&mut self, event: &TraceEvent) {
+///         if let TraceEvent::Start { node, .. } = event {
+///             self.0.push(node.to_string());
+///         }
+///     }
+/// }
+///
+/// let tree = bt_nodes::library().load_str(r#"{
+///     "root": { "type": "Sequence", "children": [{ "type": "Idle" }] }
+/// }"#)?;
+/// let mut agent = Agent::new(&tree);
+/// agent.set_tracer(Started(Vec::new()));
+/// agent.tick(0.1, &mut ());
+/// assert_eq!(agent.tracer::<Started>().unwrap().0, ["Sequence", "Idle"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Tracer: Any + Send + Sync {
-    /// Hears one event.
+    /// Receives one event.
     fn trace(&mut self, event: &TraceEvent<'_>);
 }
 
@@ -16,7 +43,7 @@ impl<F: FnMut(&TraceEvent<'_>) + Any + Send + Sync> Tracer for F {
     }
 }
 
-/// Both hear everything.
+/// Both tracers receive every event.
 impl<A: Tracer, B: Tracer> Tracer for (A, B) {
     fn trace(&mut self, event: &TraceEvent<'_>) {
         self.0.trace(event);
@@ -36,7 +63,8 @@ impl<T: Tracer> Tracer for Option<T> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum TraceEvent<'a> {
-    /// The tracer was just set, or the agent was reloaded or restored: this is how it stands.
+    /// The tracer was just attached, or the agent was reloaded or restored. Read the current state
+    /// from the agent.
     #[non_exhaustive]
     Reset {
         /// The agent.
@@ -45,15 +73,15 @@ pub enum TraceEvent<'a> {
     /// A tick begins.
     #[non_exhaustive]
     TickStart {
-        /// Which of the agent's ticks it is, from 1.
+        /// The number of the tick, counting from 1.
         tick: u64,
-        /// The agent's time, with this tick's `dt` in it.
+        /// The agent's time, including this tick's `dt`.
         time: f64,
     },
     /// The tick is over.
     #[non_exhaustive]
     TickEnd {
-        /// The root's answer.
+        /// The root's status.
         status: Status,
     },
     /// A node starts.
@@ -62,13 +90,14 @@ pub enum TraceEvent<'a> {
         /// The node.
         node: NodeRef<'a>,
     },
-    /// A running node is called again. Nodes that only route are jumped over, and never are.
+    /// A running node is called again. Nodes that only route ticks, such as a plain Sequence, are
+    /// jumped over and have no such event.
     #[non_exhaustive]
     Resume {
         /// The node.
         node: NodeRef<'a>,
     },
-    /// A node that was called answers running.
+    /// A node that was called returns running.
     #[non_exhaustive]
     Yield {
         /// The node.
@@ -79,7 +108,7 @@ pub enum TraceEvent<'a> {
     Finish {
         /// The node.
         node: NodeRef<'a>,
-        /// Its answer.
+        /// Its status.
         status: Status,
     },
     /// A running node is halted.
@@ -87,17 +116,19 @@ pub enum TraceEvent<'a> {
     Halt {
         /// The node.
         node: NodeRef<'a>,
-        /// Why.
+        /// Why it is halted.
         cause: HaltCause<'a>,
     },
-    /// A node says why it does what it does next, such as taking a transition or running a clean-up.
+    /// A node gives the reason for what it does next, such as taking a transition or running a
+    /// clean-up.
     #[non_exhaustive]
     Decision {
         /// The node.
         node: NodeRef<'a>,
         /// Which of its [choices](NodeRef::choices) it makes, if it is one.
         choice: Option<usize>,
-        /// The choice's label, or the node's own words.
+        /// The choice's label, or the text passed to
+        /// [`Context::trace_reason`](crate::Context::trace_reason).
         reason: &'a str,
     },
     /// A variable changes.
@@ -114,11 +145,11 @@ pub enum TraceEvent<'a> {
         /// The node that wrote it, unless the change came from outside the tree.
         node: Option<NodeRef<'a>>,
     },
-    /// This tick sees an event that the host sent or the tree raised.
+    /// This tick receives an event that the game sent or the tree raised.
     Received(&'a Event),
     /// A node logs a line.
     Log(&'a LogLine),
-    /// A fault.
+    /// A fault occurs.
     Fault(&'a Fault),
 }
 
@@ -126,20 +157,20 @@ pub enum TraceEvent<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum HaltCause<'a> {
-    /// This observer's answer changed.
+    /// This observer's result changed.
     Observer(NodeRef<'a>),
-    /// This node above it finished, or chose another child: a Timeout or a Parallel, say.
+    /// This ancestor, such as a Timeout or a Parallel, finished or chose another child.
     Parent(NodeRef<'a>),
     /// The host stopped or restarted the agent.
     Host,
     /// A node of the agent panicked.
     Panic,
-    /// A reload took it away, or has it start again.
+    /// A reload removed the node, or restarts it.
     Reload,
 }
 
 impl HaltCause<'_> {
-    /// Its name in trace files.
+    /// Returns the name that trace files use for this cause.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Observer(_) => "observer",

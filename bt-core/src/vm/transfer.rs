@@ -23,9 +23,9 @@ use crate::base::data::Data;
 use crate::node::host::Outbox;
 use crate::{Context, Entity, Event, Globals, Host, Rng, Status, Text, Tree, Value};
 
-/// What an agent has besides its variables, its events and its nodes.
+/// An agent's state apart from its variables, events and nodes.
 #[derive(Clone, Copy)]
-pub(crate) struct Vitals {
+pub(crate) struct Header {
     pub entity: Entity,
     pub clock: Clock,
     pub ticks: u32,
@@ -33,7 +33,7 @@ pub(crate) struct Vitals {
     pub status: Option<Status>,
     pub phase: Phase,
     pub runs_once: bool,
-    /// Sent events that a full inbox refused.
+    /// The number of sent events that a full inbox dropped.
     pub refused: u64,
 }
 
@@ -57,11 +57,11 @@ pub(crate) struct Halt {
 /// Exporting.
 impl Agent {
     #[inline]
-    pub(crate) fn vitals(&self) -> Vitals {
+    pub(crate) fn header(&self) -> Header {
         let AgentState { entity, clock, ticks, status, phase, flags, .. } = self.state;
         let runs_once = flags.has(Flags::RUNS_ONCE);
         let refused = self.state.extras.as_ref().map_or(0, |extras| extras.refused);
-        Vitals {
+        Header {
             entity,
             clock,
             ticks,
@@ -73,7 +73,7 @@ impl Agent {
         }
     }
 
-    /// The events that its next tick sees.
+    /// Returns the events that its next tick sees.
     #[inline]
     pub(crate) fn inbox(&self) -> &[Event] {
         self.state.extras.as_ref().map_or(&[], |extras| &extras.inbox)
@@ -84,13 +84,13 @@ impl Agent {
         &self.block
     }
 
-    /// The value in a slot of its tree.
+    /// Returns the value in a slot of its tree.
     #[inline]
     pub(crate) fn slot_value(&self, slot: u32) -> Option<Cow<'_, Value>> {
         self.blackboard().read(slot)
     }
 
-    /// The variables of one scope for which its tree has no slot, by name.
+    /// Returns the variables of one scope for which its tree has no slot, by name.
     pub(crate) fn unlisted_in(&self, scope: &str) -> impl Iterator<Item = (&Text, &Value)> {
         let variables =
             self.state.extras.iter().flat_map(move |extras| extras.unlisted.in_scope(scope));
@@ -101,7 +101,7 @@ impl Agent {
         self.state.extras.as_ref().is_some_and(|extras| !extras.unlisted.list.is_empty())
     }
 
-    /// Every variable that is set and is no global, its subtrees' private ones included.
+    /// Returns every variable that is set and is no global, its subtrees' private ones included.
     pub(crate) fn own_variables(&self) -> impl Iterator<Item = OwnVariable<'_>> {
         let table = self.tree().table();
         let listed = table.own_variables().filter(|(_, info)| info.global.is_none()).filter_map(
@@ -125,7 +125,7 @@ impl Agent {
         }))
     }
 
-    /// Its copies of the globals among these variables.
+    /// Returns its copies of the globals among these variables.
     pub(crate) fn copied_globals(
         &self,
         variables: Mask,
@@ -135,7 +135,8 @@ impl Agent {
         watched.map(|(_, slot)| (&table[slot].name, self.slot_value(slot).map(Cow::into_owned)))
     }
 
-    /// Its copies of the globals among these variables that have changed since the copies were made.
+    /// Returns its copies of the globals among these variables that have changed since the copies
+    /// were made.
     pub(crate) fn stale_globals(
         &self,
         variables: Mask,
@@ -149,7 +150,7 @@ impl Agent {
         })
     }
 
-    /// A copy of every state as it is, also of one that holds a `Transient`.
+    /// Returns an exact copy, including any state that holds a `Transient`.
     #[inline]
     pub(crate) fn exact_copy(&self) -> Agent {
         Agent { block: self.block.clone(), state: self.state.copy() }
@@ -158,10 +159,11 @@ impl Agent {
 
 /// Importing.
 impl Agent {
-    /// It also forgets its world, since a snapshot is the way from one to another.
-    pub(crate) fn import_vitals(&mut self, vitals: Vitals, inbox: Vec<Event>) {
-        let (Vitals { entity, clock, ticks, generator, status, phase, runs_once, refused }, state) =
-            (vitals, &mut self.state);
+    /// Imports the header and the inbox. It also clears the world, since snapshots move agents
+    /// between worlds.
+    pub(crate) fn import_header(&mut self, header: Header, inbox: Vec<Event>) {
+        let (Header { entity, clock, ticks, generator, status, phase, runs_once, refused }, state) =
+            (header, &mut self.state);
         (state.entity, state.clock, state.ticks, state.rng) =
             (entity, clock, ticks, Rng::new(generator));
         (state.status, state.phase) = (status, phase);
@@ -173,7 +175,8 @@ impl Agent {
         }
     }
 
-    /// Gives it a set of globals of its own, or its tree's. Returns the set of its own that it had.
+    /// Sets the agent's own globals, or with `None` makes it use its tree's. Returns its previous
+    /// own set.
     pub(crate) fn replace_own_globals(&mut self, globals: Option<Globals>) -> Option<Globals> {
         self.set_asleep(false);
         let extras =
@@ -182,13 +185,14 @@ impl Agent {
         std::mem::replace(&mut extras.globals, globals)
     }
 
-    /// Has it see every variable as changed, or none. Its observers look in its next tick anyway, since
-    /// its block is new.
+    /// Marks every variable as changed, or none. Its observers are evaluated in the next tick
+    /// anyway, since its block is new.
     pub(crate) fn import_changes(&mut self, has_changed: bool) {
         self.state.dirty = if has_changed { !0 } else { 0 };
     }
 
-    /// Puts back a copy of a global as it was before a change that the agent had not seen.
+    /// Restores the agent's copy of a global to the value from before a change that it had not
+    /// seen.
     pub(crate) fn import_stale_global(&mut self, name: &str, value: Option<Value>) {
         let (table, index) = (self.tree().table(), self.globals().index_of(name));
         let Some((_, slot)) = table.global_slots().find(|(global, _)| Some(*global) == index)
@@ -204,18 +208,18 @@ impl Agent {
         }
     }
 
-    /// Its block, to replace, or to swap the states out of first.
+    /// Returns the block, so that it can be replaced or its states swapped out.
     pub(crate) fn block_mut(&mut self) -> &mut Block {
         &mut self.block
     }
 
-    /// An agent that has nothing yet but this block. [`Agent::import_variables`] must follow.
+    /// Creates an agent that has only this block. [`Agent::import_variables`] must follow.
     pub(crate) fn of_block(block: Block) -> Agent {
         Agent { block, state: AgentState::default() }
     }
 
-    /// Fills in the variables of a block that it has just been given, and calls no node. Returns whether
-    /// its own set of globals did not fit the new tree.
+    /// Imports the variables for a new block, without calling any node. Returns whether the agent's
+    /// own set of globals did not fit the new tree.
     pub(crate) fn import_variables(&mut self, variables: NewVariables) -> bool {
         let NewVariables { mut words, mut boxes, state: new } = variables;
         let (to_words, to_boxes) = self.block.open().1.into_parts_mut();
@@ -295,7 +299,7 @@ pub(crate) struct NewVariables {
     state: AgentState,
 }
 
-/// How a dynamic subtree reaches its variables, for those inside it to do the same.
+/// A dynamic subtree's links to its variables, which the subtrees nested in it extend.
 #[derive(Clone, Default)]
 pub(crate) struct OuterLinks(Option<Arc<Links>>);
 
@@ -319,7 +323,7 @@ impl NewVariables {
         }
     }
 
-    /// Writes a variable that is no global, with a value that its type has admitted.
+    /// Writes a variable that is not a global. The value must already be checked against its type.
     pub fn set(&mut self, table: &VariableTable, home: Home, value: Option<Value>) {
         match table.find(home).map(|found| found.slot).filter(|slot| table.is_listed(*slot)) {
             Some(slot) => self.set_slot(table, slot, value),
@@ -335,7 +339,7 @@ impl NewVariables {
         }
     }
 
-    /// The same for a slot of the top table.
+    /// Like [`NewVariables::set`], for a slot of the top table.
     pub fn set_slot(&mut self, table: &VariableTable, slot: u32, value: Option<Value>) {
         let storage = (&mut *self.words, &mut *self.boxes);
         if let Some(value) = &value
@@ -384,7 +388,8 @@ impl Block {
         (self.state_mut(node)? as &mut dyn Any).downcast_mut()
     }
 
-    /// The states of the nodes that run or keep theirs, without those of the VM's own nodes.
+    /// Returns the states of the nodes that run or keep theirs, without those of the VM's own
+    /// nodes.
     pub fn own_states(&self) -> impl Iterator<Item = (u32, &dyn AnyState)> {
         let running = self.running().filter(|node| !self.op(*node).keeps_state);
         let own = running
@@ -393,8 +398,9 @@ impl Block {
         own.filter_map(|node| Some((node, self.state(node)?)))
     }
 
-    /// Each tree that its own dynamic subtrees have run: the node, and whether the tree runs there now.
-    pub fn picks(&self) -> impl Iterator<Item = (u32, &Instance, bool)> {
+    /// Returns each tree that the block's dynamic subtrees have run, with its node and whether it
+    /// is running now.
+    pub fn subtrees(&self) -> impl Iterator<Item = (u32, &Instance, bool)> {
         let dynamic =
             self.tree().0.kept.iter().filter_map(|node| Some((*node, self.instances(*node)?)));
         dynamic.flat_map(|(node, all)| {
@@ -403,14 +409,14 @@ impl Block {
         })
     }
 
-    /// The block that runs at a node, if that is a dynamic subtree.
-    pub fn running_pick(&self, node: u32) -> Option<&Block> {
+    /// Returns the block that runs at a node, if that is a dynamic subtree.
+    pub fn running_subtree(&self, node: u32) -> Option<&Block> {
         let all = self.instances(node)?;
         Some(&all.list.get(all.running?)?.block)
     }
 
-    /// Lends the blocks of its dynamic subtrees, in the order of [`Block::picks`].
-    pub fn for_each_pick(&mut self, mut visit: impl FnMut(&mut Block)) {
+    /// Visits the blocks of its dynamic subtrees, in the order of [`Block::subtrees`].
+    pub fn for_each_subtree(&mut self, mut visit: impl FnMut(&mut Block)) {
         for index in 0..self.tree().0.kept.len() {
             let node = self.tree().0.kept[index];
             let all = self.instances_mut(node).into_iter().flat_map(|all| &mut all.list);
@@ -419,19 +425,20 @@ impl Block {
     }
 
     /// Does nothing unless the node is a dynamic subtree.
-    pub fn add_pick(&mut self, node: u32, instance: Instance, is_running: bool) {
+    pub fn add_subtree(&mut self, node: u32, instance: Instance, is_running: bool) {
         if let Some(instances) = self.instances_mut(node) {
             instances.running = instances.running.or(is_running.then_some(instances.list.len()));
             instances.list.push(instance);
         }
     }
 
-    /// The notes that a running Selector has and will look at: its observers that last held.
+    /// Returns the observers that were last true, among those that a running Selector still
+    /// watches.
     pub fn notes(&self, selector: u32) -> impl Iterator<Item = u32> {
         let op = self.op(selector);
         let observers = match &op.instruction {
             Instruction::WatchingSelector(watching) => {
-                // Any later one is noted again before it is looked at.
+                // Any later observer is recorded again before it is used.
                 let running =
                     self.tree().0.children_of(op).iter().position(|branch| self.is_busy(branch));
                 Some(watching.observers_before(running.unwrap_or(0)))
@@ -445,7 +452,7 @@ impl Block {
         held.map(|(observer, ..)| observer)
     }
 
-    /// Notes that an observer held, if the Selector watches it.
+    /// Records that an observer was true, if the Selector watches it.
     pub fn note(&mut self, selector: u32, observer: u32) {
         let (view, _) = self.open();
         if let Instruction::WatchingSelector(watching) = &view.ops[selector as usize].instruction

@@ -15,13 +15,13 @@ pub(crate) struct Sleep {
 }
 
 impl Sleep {
-    pub(super) const FOR_EVER: Sleep = Sleep::watching(0);
+    pub(super) const FOREVER: Sleep = Sleep::watching(0);
 
     pub(super) const fn watching(variables: Mask) -> Sleep {
         Sleep { until: f64::INFINITY, variables }
     }
 
-    /// Has it also end when the other does.
+    /// Makes this sleep also end when `other` does.
     #[inline(always)]
     pub(super) fn add(&mut self, other: Sleep) {
         // One instruction, where `min` takes five. Both ignore a time that is NaN.
@@ -30,7 +30,7 @@ impl Sleep {
     }
 }
 
-/// What an agent's wakers set.
+/// The flag that an agent's wakers set.
 #[derive(Debug, Default)]
 pub(crate) struct Signal {
     is_raised: AtomicBool,
@@ -47,7 +47,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Signal {
-    /// Called as a tick begins: a wake from here on is for the next one. Returns whether one had come.
+    /// Clears the flag at the start of a tick, so that later wakes count for the next one. Returns
+    /// whether it was set.
     pub fn lower(&self) -> bool {
         self.is_raised.swap(false, Ordering::AcqRel)
     }
@@ -56,7 +57,8 @@ impl Signal {
         self.is_raised.load(Ordering::Acquire)
     }
 
-    /// Has the next wake reach a manager. False if one has come already, so that the agent must not sleep.
+    /// Makes the next wake notify a manager. Returns `false` if the flag is already set, so that
+    /// the agent must not sleep.
     pub fn listen(&self, woken: &Arc<Woken>, slot: u32) -> bool {
         *lock(&self.listener) = Some((woken.clone(), slot));
         !self.is_raised()
@@ -65,7 +67,7 @@ impl Signal {
 
 impl Wake for Signal {
     fn wake(self: Arc<Self>) {
-        // Only the first wake is queued, so a waker in a loop fills no memory.
+        // Only the first wake is queued, so waking in a loop uses no extra memory.
         if !self.is_raised.swap(true, Ordering::AcqRel)
             && let Some((woken, slot)) = &*lock(&self.listener)
         {

@@ -1,4 +1,4 @@
-//! Config fields, as far as their tokens tell.
+//! Validates config fields, as far as their tokens allow.
 
 use quote::ToTokens;
 use syn::{Error, Result};
@@ -26,7 +26,7 @@ fn literals(field: &ConfigField) -> Result<()> {
     }
     let [min, max] = [&field.min, &field.max].map(|bound| bound.as_ref().and_then(number));
     if min.zip(max).is_some_and(|(min, max)| min > max) {
-        return Err(Error::new_spanned(&field.min, "`min` is above `max`"));
+        return Err(Error::new_spanned(&field.min, "`min` is greater than `max`"));
     }
     let is_outside =
         |value| min.is_some_and(|min| value < min) || max.is_some_and(|max| value > max);
@@ -42,7 +42,7 @@ fn literals(field: &ConfigField) -> Result<()> {
     Ok(())
 }
 
-/// Refuses two fields that files could not tell apart, or one with a name in `taken`.
+/// Rejects two fields with the same name in files, or one with a name in `taken`.
 fn names(fields: &[ConfigField], taken: &[&str]) -> Result<()> {
     let mut seen: Vec<_> = taken.iter().map(|name| name.to_string()).collect();
     for field in fields.iter().filter(|field| !field.is_skipped) {

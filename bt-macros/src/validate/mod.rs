@@ -1,4 +1,4 @@
-//! Refuses what parses and cannot work, at the user's own token.
+//! Rejects items that parse but cannot work, at the user's own token.
 
 mod fields;
 mod function;
@@ -21,7 +21,7 @@ pub fn structure(item: &ItemStruct, config: &[ConfigField], options: &Options) -
     if let Some(key) = options.key("struct_name") {
         return Err(Error::new(
             key.span(),
-            "`struct_name` is for a function; a struct has its own",
+            "`struct_name` is for a function; a struct already has a name",
         ));
     }
     if let Some(key) = options.key("system") {
@@ -33,7 +33,7 @@ pub fn structure(item: &ItemStruct, config: &[ConfigField], options: &Options) -
     if let Fields::Unnamed(fields) = &item.fields {
         return Err(Error::new_spanned(
             fields,
-            "a node's fields need names, by which files set them",
+            "a node's fields need names, so that files can set them",
         ));
     }
     let mut attributes = item.fields.iter().flat_map(|field| &field.attrs);
@@ -54,7 +54,7 @@ pub fn structure(item: &ItemStruct, config: &[ConfigField], options: &Options) -
 
 pub fn alias(item: &ItemType, options: &Options) -> Result<()> {
     if !item.generics.params.is_empty() {
-        let message = "a name stands for one node with one schema, so it cannot be generic";
+        let message = "an alias defines one node with one schema, so it cannot be generic";
         return Err(Error::new_spanned(&item.generics, message));
     }
     options::alias_options(options)
@@ -69,7 +69,7 @@ fn generics(generics: &Generics, options: &Options) -> Result<()> {
         Some(key) => Err(Error::new(
             key.span(),
             format!(
-                "`{key}` goes on each name of a generic node: `#[node_executor] type Name = Node<Type>;`"
+                "`{key}` goes on each alias of a generic node: `#[node_executor] type Name = Node<Type>;`"
             ),
         )),
         None => Ok(()),

@@ -1,4 +1,4 @@
-//! What stands in the brackets.
+//! Validates the arguments of `#[node_executor(…)]`.
 
 use proc_macro2::{Ident, Span};
 use syn::{Error, Result};
@@ -34,14 +34,13 @@ const FLOWS: [(&str, &[Kind]); 8] = [
     ("Named", &[Kind::Action, Kind::Condition, Kind::Decorator]),
 ];
 
-/// What a name for a generic node can say. The generic node says the rest.
+/// The options that an alias of a generic node accepts. The others go on the generic node.
 const OF_AN_ALIAS: [&str; 6] =
     ["name", "display_name", "category", "alias", "deprecated", "manual"];
 
 /// Returns the node's kind.
 pub fn options(options: &Options) -> Result<Kind> {
-    let missing =
-        "say which kind of node this is: action, condition, decorator, composite or service";
+    let missing = "specify the kind of node: action, condition, decorator, composite or service";
     let kind = options.kind.ok_or_else(|| Error::new(Span::call_site(), missing))?;
     check_declarations(kind, &options.keys)?;
     options.flow.iter().try_for_each(|flow| check_flow(kind, flow))?;
@@ -53,7 +52,7 @@ pub fn alias_options(options: &Options) -> Result<()> {
         Some(key) => Err(Error::new(
             key.span(),
             format!(
-                "`{key}` goes on the generic node; its name takes only: {}",
+                "`{key}` goes on the generic node; its alias takes only: {}",
                 OF_AN_ALIAS.join(", ")
             ),
         )),
@@ -69,7 +68,7 @@ fn check_declarations(kind: Kind, declared: &[Ident]) -> Result<()> {
             return Err(Error::new(ident.span(), format!("`{ident}` is for {who}")));
         }
         if ident == "pure" && declared.iter().any(|other| other == "chance") {
-            return Err(Error::new(ident.span(), "a node that draws on chance is not `pure`"));
+            return Err(Error::new(ident.span(), "a node that declares `chance` cannot be `pure`"));
         }
     }
     Ok(())

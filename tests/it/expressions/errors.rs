@@ -84,7 +84,7 @@ fn declared_types_that_cannot_fit_are_load_errors() {
         ("name ? 1 : 2", "name", "`?` needs a boolean"),
         ("path.length", ".length", "write len(…)"),
         ("a.x", ".x", "a number has no member `x`"),
-        ("bag[0]", "[0]", "cannot pick a part of an object"),
+        ("bag[0]", "[0]", "cannot be used to index an object"),
     ]);
 }
 

@@ -157,7 +157,7 @@ fn a_wrong_type_at_run_time_is_a_fault_that_names_it() {
     for (expression, problem) in [
         ("any * 2", r#"`*` cannot take a string ("text") and a number (2)"#),
         ("yes and any", r#"`and` needs a boolean, not a string ("text")"#),
-        ("any[0]", r#"a number (0) cannot pick a part of a string ("text")"#),
+        ("any[0]", r#"a number (0) cannot be used to index a string ("text")"#),
         ("-path", r#"`-` cannot take an array (["gate","well","barn"])"#),
     ] {
         let expected = format!("in the expression `{expression}`, {problem}");

@@ -194,7 +194,7 @@ fn what_is_gone_and_what_starts_again_are_reported() {
     let expected = [
         "the tree `test` has changed",
         r#"the running node Sequence "main" > A "a" is gone"#,
-        r#"Sequence "main" starts again: what ran below it is gone"#,
+        r#"Sequence "main" starts again: its running child was removed"#,
     ];
     assert_eq!(lines(changes), expected);
 }

@@ -42,7 +42,7 @@ fn a_foreign_or_newer_snapshot_is_an_error_that_says_which() {
     );
     assert!(error_of(r#"{ "format": "other" }"#).contains("its format is `other`"));
     for foreign in [r#"{ "version": 7, "root": {} }"#, "[]", "null", "3"] {
-        assert!(error_of(foreign).contains("this is no snapshot"), "{foreign}");
+        assert!(error_of(foreign).contains("this is not a snapshot"), "{foreign}");
     }
     assert!(error_of("\u{89}PNG").contains("not JSON"));
 }

@@ -1,4 +1,4 @@
-//! Events in and out.
+//! Events sent to agents, and events emitted by their nodes.
 
 use std::any::{Any, type_name};
 use std::borrow::Cow;
@@ -6,19 +6,19 @@ use std::collections::VecDeque;
 
 use crate::{Text, Value};
 
-/// A named event: what the host sends an agent, and what EmitEvent hands the host.
+/// A named event with a payload. The game sends these to agents, and the EmitEvent node emits them.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Event {
-    /// Its name.
+    /// The event's name.
     #[serde(rename = "event")]
     pub name: Text,
-    /// What comes with it.
+    /// The data that comes with the event.
     pub payload: Value,
 }
 
 impl Event {
-    /// An event. Its name is kept in Unicode NFC, as a variable's is.
+    /// Creates an event. The name is normalized to Unicode NFC, like variable names.
     pub fn new(name: impl Into<Text>, payload: impl Into<Value>) -> Self {
         let name = name.into();
         let name = match crate::base::names::normalize(&name) {
@@ -29,13 +29,13 @@ impl Event {
     }
 }
 
-/// The typed events that nodes emitted and the game has not drained: one bounded queue a type.
+/// Emitted events that the game has not drained yet, in one bounded queue per type.
 pub(crate) struct Outbox {
     queues: Vec<Box<dyn AnyQueue>>,
     pub limit: usize,
-    /// Stamped on each event, for a manager to tell who emitted it.
+    /// Stored with each event, so that a manager knows which agent emitted it.
     pub sender: u64,
-    /// Events dropped since the start.
+    /// The total number of events dropped.
     pub lost: u64,
 }
 
@@ -81,7 +81,7 @@ impl Default for Outbox {
 impl Outbox {
     pub const DEFAULT_LIMIT: usize = 4096;
 
-    /// Queues an event. When a queue first overflows, gives the message of the fault to report.
+    /// Queues an event. Returns a fault message when the queue first overflows.
     pub fn push<T: Any + Send + Sync>(&mut self, event: T) -> Option<String> {
         let (limit, sender) = (self.limit, self.sender);
         if self.queue::<T>().is_none() {
@@ -94,11 +94,11 @@ impl Outbox {
             queue.events.pop_front();
         }
         queue.events.push_back((sender, event));
-        let is_news = is_full && !std::mem::replace(&mut queue.is_overflowing, true);
+        let is_first_overflow = is_full && !std::mem::replace(&mut queue.is_overflowing, true);
         self.lost += u64::from(is_full);
-        is_news.then(|| {
+        is_first_overflow.then(|| {
             format!(
-                "{limit} `{}` events wait undrained, so the oldest are being dropped",
+                "{limit} `{}` events have not been drained, so the oldest are being dropped",
                 type_name::<T>()
             )
         })
@@ -108,7 +108,7 @@ impl Outbox {
         self.queues.iter().all(|queue| queue.is_empty())
     }
 
-    /// Takes over another's events, with `sender` in place of theirs if it is given.
+    /// Moves all events from `other` into this outbox. `sender`, if given, replaces their senders.
     pub fn take_from(
         &mut self,
         other: &mut Outbox,
@@ -118,7 +118,7 @@ impl Outbox {
         other.queues.iter_mut().for_each(|queue| queue.move_to(self, sender, &mut on_loss));
     }
 
-    /// What the caller does not take stays.
+    /// Removes events as the iterator advances. The rest stay queued.
     pub fn drain<T: Any>(&mut self) -> impl Iterator<Item = (u64, T)> {
         let mut queue = self.queue::<T>();
         std::iter::from_fn(move || {

@@ -1,8 +1,8 @@
 //! Answers requests from a `hecs::World`.
 //!
-//! hecs lends a component behind a guard that counts borrows, at the price of a search and two atomic
-//! operations. A [`Components`] has the world to itself, so Rust's own borrows of it are enough: it
-//! reads through `&self`, writes through `&mut self`, and keeps no guard.
+//! hecs returns components behind a borrow-counting guard, which costs a search and two atomic
+//! operations. [`Components`] has exclusive access to the world, so Rust's borrow checker is
+//! enough: it reads through `&self`, writes through `&mut self`, and keeps no guard.
 #![allow(unsafe_code)]
 
 use std::any::{Any, TypeId};
@@ -16,7 +16,7 @@ use crate::{Entity, Request, RequestMut};
 
 type Address = Option<NonNull<u8>>;
 
-/// How to find a type in hecs. Each function borrows to write if it is given true.
+/// Functions that find one type in hecs. Each borrows mutably if it is passed `true`.
 pub(super) struct Lookup {
     of_entity: fn(EntityRef, bool) -> Address,
     column: fn(&Archetype, bool) -> Address,
@@ -39,7 +39,7 @@ impl Lookup {
     }
 }
 
-/// The components of a world that nothing else can reach, but for those of the types `lent`.
+/// Exclusive access to a world's components, except those of the `lent` types.
 pub(crate) struct Components<'a> {
     world: &'a World,
     lent: [TypeId; 2],
@@ -48,15 +48,15 @@ pub(crate) struct Components<'a> {
 const BEING_TICKED: &str = "the agents are being ticked";
 
 impl<'a> Components<'a> {
-    /// Nodes get neither `A` nor `B`.
+    /// Borrows a world. Nodes can access neither `A` nor `B`.
     pub fn new<A: Any, B: Any>(world: &'a mut World) -> Self {
         Components { world, lent: [TypeId::of::<A>(), TypeId::of::<B>()] }
     }
 
-    /// A query for the lent types.
+    /// Returns a query for the `lent` types.
     ///
     /// # Panics
-    /// If it could borrow another.
+    /// If the query could borrow any other type.
     pub fn query<Q: LentQuery>(&self) -> hecs::QueryBorrow<'a, Q> {
         assert!(Q::TYPES.iter().all(|id| self.lent.contains(id)));
         self.world.query()
@@ -75,7 +75,7 @@ impl<'a> Components<'a> {
     #[inline(never)]
     pub fn read<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {
         if !self.lent.contains(&request.wanted.id) {
-            // SAFETY: it is of that type, and only `write` writes it.
+            // SAFETY: the address is of the requested type, and only `write` mutates it.
             unsafe { request.offer_address(self.find(entity, request.wanted, false)) };
         }
     }
@@ -85,7 +85,8 @@ impl<'a> Components<'a> {
         if self.lent.contains(&request.wanted.id) {
             return request.refuse(BEING_TICKED);
         }
-        // SAFETY: it is of that type, and every other borrow of it has ended with one of `self`.
+        // SAFETY: the address is of the requested type, and `&mut self` has ended all other
+        // borrows.
         unsafe { request.offer_address(self.find(entity, request.wanted, true)) };
     }
 }
@@ -109,7 +110,7 @@ impl<A: hecs::Component, B: hecs::Component> LentQuery for (hecs::Entity, &mut A
     const TYPES: &'static [TypeId] = &[TypeId::of::<A>(), TypeId::of::<B>()];
 }
 
-/// Follows a query through the rows of its archetypes, and so knows where the current entity is.
+/// Tracks the archetype and row of the current entity while a query iterates.
 pub(crate) struct Rows<'a> {
     world: &'a World,
     entity: Cell<Option<Entity>>,
@@ -119,7 +120,7 @@ pub(crate) struct Rows<'a> {
     /// The current entity's row, and the ids of those after it.
     row: Cell<usize>,
     later: Cell<&'a [u32]>,
-    /// The current archetype's columns that have been asked for, from the front.
+    /// The columns of the current archetype that have been requested. It fills from the front.
     columns: [Cell<Option<Column>>; 16],
 }
 
@@ -172,7 +173,8 @@ impl<'a> Rows<'a> {
         self.columns.iter().take_while(|column| column.take().is_some()).for_each(drop);
     }
 
-    /// The address of a component of the current entity. `None` if it has to be searched for.
+    /// Returns the address of a component of the current entity, or `None` if it must be searched
+    /// for.
     #[inline(always)]
     fn find(&self, entity: Entity, wanted: &Wanted, writes: bool) -> Option<Address> {
         if self.entity.get() != Some(entity) {
@@ -186,7 +188,7 @@ impl<'a> Rows<'a> {
         (column.is_writable || !writes).then(|| column.first.map(in_row))
     }
 
-    /// Finds a column for the requests to come. Returns whether it could.
+    /// Caches a column for later requests. Returns whether that was possible.
     fn add_column(
         &self,
         components: &Components,
@@ -261,7 +263,7 @@ impl<'a> Rows<'a> {
         if self.add_column(components, entity, request.wanted, true) {
             return self.write(components, entity, request);
         }
-        // A borrow to write from hecs itself ends the earlier ones of its column.
+        // A new mutable borrow from hecs invalidates the cached address of that column.
         if self.columns.iter().map_while(Cell::get).any(|column| column.id == request.wanted.id) {
             self.forget_columns();
         }

@@ -1,4 +1,4 @@
-//! How nodes reach the game, and how the game hears from them.
+//! The interface between nodes and the game.
 
 mod events;
 #[cfg(feature = "hecs-0-11")]
@@ -13,33 +13,50 @@ pub use request::{AccessError, Mut, Ref, Request, RequestMut};
 
 use crate::{Entity, Value};
 
-/// The game's world, as nodes see it. Every method has a default; `()` is a host with nothing in it.
+/// The game's side of a tick: it gives nodes access to components and resources, and receives
+/// faults and log lines.
 ///
-/// Reading and writing are asked for apart, so offer in `component` all that `component_mut` offers.
-/// A host may hold borrows that last one frame.
+/// Every method has a default. `()` is an empty host.
+///
+/// Reads and writes are separate requests, so `component` should offer everything that
+/// `component_mut` does. A host may hold borrows that last for a single frame.
+///
+/// # Examples
 ///
 /// ```
-/// use bt_core::{Entity, Host, Request, RequestMut};
+/// # use bt_core::prelude::*;
+/// struct Stamina(f64);
+/// struct Runner {
+///     stamina: Stamina,
+/// }
 ///
-/// struct Health(f64);
-/// struct Position(f64, f64);
-/// struct Guard { health: Health, position: Position }
-///
-/// impl Host for Guard {
+/// impl Host for Runner {
 ///     fn component<'w>(&'w self, _: Entity, request: &mut Request<'w>) {
-///         request.offer(&self.health).offer(&self.position);
+///         request.offer(&self.stamina);
 ///     }
 ///
 ///     fn component_mut<'w>(&'w mut self, _: Entity, request: &mut RequestMut<'w>) {
-///         request.offer(&mut self.position);
+///         request.offer(&mut self.stamina);
 ///     }
 /// }
+///
+/// #[node_executor(action)]
+/// fn spend_stamina(#[component] stamina: &mut Stamina) {
+///     stamina.0 -= 1.0;
+/// }
+///
+/// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "SpendStamina" } }"#)?;
+/// let mut runner = Runner { stamina: Stamina(10.0) };
+/// Agent::new(&tree).tick(0.1, &mut runner);
+/// assert_eq!(runner.stamina.0, 9.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[allow(unused_variables)]
 pub trait Host {
     /// Offers an entity's components to a node that asks to read one.
     ///
-    /// By default it offers nothing and prints a warning, since a condition would just never hold.
+    /// The default offers nothing and prints a warning, because otherwise a condition would
+    /// silently always fail.
     fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {
         warn_of_unanswered::<Self>("component", request);
     }
@@ -47,49 +64,54 @@ pub trait Host {
     /// Offers an entity's components to a node that asks to write one.
     fn component_mut<'w>(&'w mut self, entity: Entity, request: &mut RequestMut<'w>) {}
 
-    /// Offers what belongs to no entity to a node that asks to read it. The default warns likewise.
+    /// Offers resources, which belong to no entity, to a node that asks to read one.
+    ///
+    /// The default offers nothing and prints a warning.
     fn resource<'w>(&'w self, request: &mut Request<'w>) {
         warn_of_unanswered::<Self>("resource", request);
     }
 
-    /// Offers what belongs to no entity to a node that asks to write it.
+    /// Offers resources to a node that asks to write one.
     fn resource_mut<'w>(&'w mut self, request: &mut RequestMut<'w>) {}
 
-    /// Whether an entity still exists. A variable that points at one that does not becomes null.
+    /// Returns whether an entity still exists. A variable that refers to a despawned entity is set
+    /// to null.
     fn is_alive(&self, entity: Entity) -> bool {
         true
     }
 
-    /// Returns a number that changes whenever an entity dies, such as a count of despawns.
+    /// Returns a number that changes whenever an entity is despawned, such as a count of despawns.
     ///
-    /// By default there is none, and each frame asks [`Host::is_alive`] about every entity that a
-    /// sleeping agent holds. With one, a frame asks only if the number has changed since the last frame
-    /// began. Entities that no variable ever holds, such as bullets, need not count.
+    /// By default this is `None`, and each frame calls [`Host::is_alive`] for every entity that a
+    /// sleeping agent refers to. With a number, a frame does so only if it has changed since the
+    /// last frame began. Entities that variables never refer to, such as bullets, need not be
+    /// counted.
     #[inline]
     fn despawn_count(&self) -> Option<u64> {
         None
     }
 
-    /// A number that tells this world from every other whose entities could be mistaken for its own.
+    /// Returns a number that distinguishes this world from others that may use the same entity ids.
     ///
-    /// An agent belongs to the first world that it is ticked in, and a tick in another is a fault.
+    /// An agent belongs to the first world that it is ticked in. Ticking it in another is a fault.
     #[inline]
     fn world_id(&self) -> Option<u64> {
         None
     }
 
-    /// Hears of a fault. By default it is printed to standard error, or with the `log` feature logged.
+    /// Receives a fault. The default prints it to standard error, or logs it with the `log`
+    /// feature.
     fn fault(&mut self, fault: Fault) {
         report::print(None, &fault);
     }
 
-    /// Hears what a node logged. By default it goes where a fault does.
+    /// Receives a line that a node logged. The default prints or logs it like a fault.
     fn log(&mut self, line: LogLine) {
         report::print(Some(line.level()), &line);
     }
 }
 
-/// `value` with null for each dead entity, if it has any.
+/// Returns `value` with despawned entities replaced by null, or `None` if it contains none.
 pub(crate) fn without_dead(value: &Value, host: &dyn Host) -> Option<Value> {
     let has_dead = value.has_entity(|entity| !host.is_alive(entity));
     has_dead.then(|| value.map_entities(&mut |entity| host.is_alive(entity).then_some(entity)))
@@ -110,7 +132,7 @@ impl Host for () {
     fn resource<'w>(&'w self, _: &mut Request<'w>) {}
 }
 
-/// So that a [`Capture`] can wrap a host that it only borrows.
+/// Lets a [`Capture`] wrap a borrowed host.
 impl<H: Host + ?Sized> Host for &mut H {
     fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {
         H::component(self, entity, request);

@@ -1,4 +1,4 @@
-//! What the host is told: faults and log lines.
+//! Faults and log lines, which the host receives.
 
 use std::fmt;
 use std::io::Write;
@@ -7,7 +7,7 @@ use super::{Host, Request, RequestMut};
 use crate::base::names::printable;
 use crate::{AgentId, Entity, NodeRef, Tree};
 
-/// Who made a report.
+/// The source of a fault or log line.
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
     pub node: Option<(Tree, u32)>,
@@ -17,22 +17,23 @@ pub(crate) struct Origin {
 
 macro_rules! origin_accessors {
     () => {
-        /// The text.
+        /// Returns the message.
         pub fn message(&self) -> &str {
             &self.message
         }
 
-        /// The node that it comes from, if it comes from one.
+        /// Returns the node that it came from, if any.
         pub fn node(&self) -> Option<NodeRef<'_>> {
             self.origin.node.as_ref().map(|(tree, index)| tree.node_at(*index))
         }
 
-        /// The agent's entity. [`Entity::PLACEHOLDER`] if it has none, or the report is a manager's own.
+        /// Returns the agent's entity, or [`Entity::PLACEHOLDER`] if the agent has none or a
+        /// manager itself made the report.
         pub fn entity(&self) -> Entity {
             self.origin.entity
         }
 
-        /// The agent's id, if one of a manager's nodes made it.
+        /// Returns the agent's id, if it came from a node of a manager's agent.
         pub fn agent_id(&self) -> Option<AgentId> {
             self.origin.agent
         }
@@ -44,8 +45,10 @@ macro_rules! origin_accessors {
     };
 }
 
-/// Something went wrong in a tick. The node failed, and the tree went on.
-#[derive(Clone, Debug)]
+/// An error that occurred while a tree ran. The node failed, and the tree continued.
+///
+/// [`Host::fault`] receives these. An ordinary failure is not a fault.
+#[derive(Clone, Debug, thiserror::Error)]
 pub struct Fault {
     message: String,
     origin: Origin,
@@ -71,9 +74,7 @@ impl fmt::Display for Fault {
     }
 }
 
-impl std::error::Error for Fault {}
-
-/// How much a log line matters.
+/// The severity of a log line.
 #[derive(
     Clone,
     Copy,
@@ -89,12 +90,12 @@ impl std::error::Error for Fault {}
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum LogLevel {
-    /// News.
+    /// Information.
     #[default]
     Info,
-    /// Something looks wrong.
+    /// A warning.
     Warn,
-    /// Something is wrong.
+    /// An error.
     Error,
 }
 
@@ -104,7 +105,7 @@ impl fmt::Display for LogLevel {
     }
 }
 
-/// A line that a node logged.
+/// A message that a node logged. [`Host::log`] receives these.
 #[derive(Clone, Debug)]
 pub struct LogLine {
     message: String,
@@ -123,7 +124,7 @@ impl LogLine {
 
     origin_accessors!();
 
-    /// How much it matters.
+    /// Returns the severity.
     pub fn level(&self) -> LogLevel {
         self.level
     }
@@ -135,7 +136,7 @@ impl fmt::Display for LogLine {
     }
 }
 
-/// The faults and log lines of agents that ticked on another thread, in order.
+/// Buffered faults and log lines from agents that ticked on another thread, in order.
 #[derive(Debug, Default)]
 pub struct Reports(Vec<Report>);
 
@@ -154,7 +155,7 @@ impl Reports {
         self.0.push(Report::Log(line));
     }
 
-    /// Hands them all to a host, and leaves none.
+    /// Passes all buffered faults and log lines to `host`, and empties the buffer.
     pub fn deliver(&mut self, host: &mut dyn Host) {
         for report in self.0.drain(..) {
             match report {
@@ -165,8 +166,8 @@ impl Reports {
     }
 }
 
-/// Where a host's reports go unless it takes them: to the `log` crate's logger if there is one, else
-/// to standard error. `level` is `None` for a fault.
+/// Writes a report to the `log` crate's logger if one is set, and otherwise to standard error.
+/// `level` is `None` for a fault.
 pub(super) fn print(level: Option<LogLevel>, line: &dyn fmt::Display) {
     #[cfg(feature = "log")]
     if log::max_level() != log::LevelFilter::Off {
@@ -180,15 +181,31 @@ pub(super) fn print(level: Option<LogLevel>, line: &dyn fmt::Display) {
     _ = writeln!(std::io::stderr(), "{label}: {line}");
 }
 
-/// A host that keeps faults and log lines for you to look at, and leaves all else to another.
+/// A host that collects faults and log lines, and forwards everything else to another host.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// use bt_core::Capture;
+///
+/// let tree = bt_nodes::library().load_str(r#"{
+///     "root": { "type": "Log", "config": { "message": "Halt!" } }
+/// }"#)?;
+/// let mut host = Capture::new(());
+/// Agent::new(&tree).tick(0.1, &mut host);
+/// assert_eq!(host.log[0].message(), "Halt!");
+/// assert!(host.faults.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Capture<H = ()> {
-    /// The host inside.
+    /// The wrapped host.
     pub host: H,
-    /// The faults so far.
+    /// The faults received so far.
     pub faults: Vec<Fault>,
-    /// The log lines so far.
+    /// The log lines received so far.
     pub log: Vec<LogLine>,
 }
 

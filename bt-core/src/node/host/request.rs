@@ -1,7 +1,8 @@
-//! A node's typed request for a component or a resource, and the guard that it gets.
+//! A node's typed request for a component or a resource, and the guard that it returns.
 //!
-//! A request keeps a bare address, since a `dyn Any` would cost a second check of the type at each use.
-//! It holds only the address of a value of the wanted type that is borrowed for its lifetime.
+//! A request stores a raw address, because a `dyn Any` would need a second type check on each use.
+//! The address always points to a value of the requested type that is borrowed for the request's
+//! lifetime.
 #![allow(unsafe_code)]
 
 use std::any::{Any, TypeId, type_name};
@@ -10,14 +11,17 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
-/// A node asks to read a value of one type. The host offers what it has, and the match is kept.
+/// A node's request to read a value of one type.
+///
+/// The [`Host`](crate::Host) offers the values that it has, and the request keeps the one whose
+/// type matches.
 pub struct Request<'w> {
     pub(super) wanted: &'static Wanted,
     found: Option<NonNull<u8>>,
     borrow: PhantomData<&'w dyn Any>,
 }
 
-/// A node asks to write a value of one type.
+/// A node's request to write a value of one type. See [`Request`].
 pub struct RequestMut<'w> {
     pub(super) wanted: &'static Wanted,
     found: Option<NonNull<u8>>,
@@ -25,11 +29,11 @@ pub struct RequestMut<'w> {
     borrow: PhantomData<&'w mut dyn Any>,
 }
 
-/// What a host that stores values without their types needs to know of one.
+/// Describes the requested type, for hosts with type-erased storage.
 pub(super) struct Wanted {
     pub id: TypeId,
     pub name: fn() -> &'static str,
-    /// Marks an address with the type.
+    /// Casts an address to the type.
     typed: fn(*mut u8) -> *mut dyn Any,
     #[cfg(feature = "hecs-0-11")]
     pub in_hecs: super::in_hecs::Lookup,
@@ -57,31 +61,33 @@ impl<'w> Request<'w> {
     ) -> Option<Ref<'w, T>> {
         let mut request = Request { wanted: Wanted::of::<T>(), found: None, borrow: PhantomData };
         host(&mut request);
-        // SAFETY: it is a `T`. A host cannot swap in another request, since it has none of this lifetime.
+        // SAFETY: the address is of a `T`. A host cannot swap in another request, since it has none
+        // of this lifetime.
         request.found.map(|found| Ref(unsafe { found.cast().as_ref() }))
     }
 
-    /// Returns an address as a pointer to the wanted type, for a host that stores values without their types.
+    /// Casts an address to a pointer to the requested type, for a host with type-erased storage.
     ///
-    /// Nothing is read. A host that knows such a value to be there borrows it for [`Request::offer_any`].
+    /// Nothing is read. A host that knows that such a value is at the address can dereference the
+    /// pointer and pass it to [`Request::offer_any`].
     #[inline]
     pub fn as_wanted(&self, address: *const u8) -> *const dyn Any {
         (self.wanted.typed)(address.cast_mut())
     }
 
-    /// Returns the type that is wanted.
+    /// Returns the requested type.
     #[inline]
     pub fn wanted(&self) -> TypeId {
         self.wanted.id
     }
 
-    /// Offers a value. It is taken if it is of the wanted type.
+    /// Offers a value. It is accepted if it has the requested type.
     #[inline]
     pub fn offer<T: Any>(&mut self, value: &'w T) -> &mut Self {
         self.offer_any(value)
     }
 
-    /// [`Request::offer`] for a host that keeps values of many types in one map.
+    /// Offers a type-erased value, for a host that keeps values of many types in one map.
     #[inline]
     pub fn offer_any(&mut self, value: &'w dyn Any) -> &mut Self {
         if value.type_id() == self.wanted.id {
@@ -91,7 +97,7 @@ impl<'w> Request<'w> {
     }
 
     /// # Safety
-    /// It is the address of a value of the wanted type that may be read for `'w`.
+    /// `address` must point to a value of the requested type that is readable for `'w`.
     #[cfg(feature = "hecs-0-11")]
     #[inline]
     pub(super) unsafe fn offer_address(&mut self, address: Option<NonNull<u8>>) {
@@ -122,25 +128,26 @@ impl<'w> RequestMut<'w> {
         }
     }
 
-    /// [`Request::as_wanted`], for [`RequestMut::offer_any`].
+    /// Casts an address to a pointer to the requested type, for [`RequestMut::offer_any`]. See
+    /// [`Request::as_wanted`].
     #[inline]
     pub fn as_wanted(&self, address: *mut u8) -> *mut dyn Any {
         (self.wanted.typed)(address)
     }
 
-    /// Returns the type that is wanted.
+    /// Returns the requested type.
     #[inline]
     pub fn wanted(&self) -> TypeId {
         self.wanted.id
     }
 
-    /// Offers a value. It is taken if it is of the wanted type.
+    /// Offers a value. It is accepted if it has the requested type.
     #[inline]
     pub fn offer<T: Any>(&mut self, value: &'w mut T) -> &mut Self {
         self.offer_any(value)
     }
 
-    /// [`RequestMut::offer`] for a host that keeps values of many types in one map.
+    /// Offers a type-erased value, for a host that keeps values of many types in one map.
     #[inline]
     pub fn offer_any(&mut self, value: &'w mut dyn Any) -> &mut Self {
         if (*value).type_id() == self.wanted.id {
@@ -150,23 +157,23 @@ impl<'w> RequestMut<'w> {
     }
 
     /// # Safety
-    /// It is the address of a value of the wanted type that nothing else uses for `'w`.
+    /// `address` must point to a value of the requested type that nothing else uses for `'w`.
     #[cfg(feature = "hecs-0-11")]
     #[inline]
     pub(super) unsafe fn offer_address(&mut self, address: Option<NonNull<u8>>) {
         self.found = address;
     }
 
-    /// Says why the value may not be written now.
+    /// Rejects the request, with the reason why the value cannot be written now.
     pub fn refuse(&mut self, reason: &'static str) {
         self.refusal = Some(reason);
     }
 }
 
-/// A component or resource, borrowed from the host to be read.
+/// A shared borrow of a component or resource from the host.
 pub struct Ref<'w, T: Send + Sync + 'static>(&'w T);
 
-/// A component or resource, borrowed from the host to be written.
+/// A mutable borrow of a component or resource from the host.
 pub struct Mut<'w, T: Send + Sync + 'static>(&'w mut T);
 
 impl<'w, T: Send + Sync> Ref<'w, T> {
@@ -218,7 +225,8 @@ impl<T: Send + Sync + fmt::Debug> fmt::Debug for Mut<'_, T> {
 
 opaque_debug!(Request<'_>, RequestMut<'_>);
 
-// A later host's guard may have a lock to release. With these, a node that compiles today will then too.
+// A future host's guard may need to release a lock. These impls keep that from being a breaking
+// change.
 impl<T: Send + Sync> Drop for Ref<'_, T> {
     fn drop(&mut self) {}
 }
@@ -227,8 +235,8 @@ impl<T: Send + Sync> Drop for Mut<'_, T> {
     fn drop(&mut self) {}
 }
 
-/// Why a node could not write a component or resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The error returned when a node cannot borrow a component or resource mutably.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct AccessError {
     type_name: &'static str,
     refusal: Option<&'static str>,
@@ -241,7 +249,8 @@ impl AccessError {
         AccessError { lacks_entity: entity == crate::Entity::PLACEHOLDER, ..self }
     }
 
-    /// The host's reason, if it refused. Otherwise it has no such value.
+    /// Returns the host's reason for rejecting the request, or `None` if the host has no such
+    /// value.
     pub fn refusal(&self) -> Option<&'static str> {
         self.refusal
     }
@@ -260,5 +269,3 @@ impl fmt::Display for AccessError {
         }
     }
 }
-
-impl std::error::Error for AccessError {}

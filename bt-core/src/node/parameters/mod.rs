@@ -1,8 +1,9 @@
-//! What the macro's output calls for `#[component]` and `#[resource]` parameters.
+//! Support code for `#[component]` and `#[resource]` parameters.
 //!
-//! A host lends one `&mut` or any number of `&`, and the context needs the host too. A [`Plan`] keeps
-//! what it can borrowed, and the other parameters are clones, which are written back. The plan is a
-//! constant, so all but its own path folds away. A wrong [`Reach`] costs a fault, and is never unsound.
+//! A host lends either one `&mut` or any number of `&`, and the context needs the host too. A
+//! [`Plan`] chooses which parameters stay borrowed. The others are cloned and written back. The
+//! plan is a constant, so the unused paths are optimized away. A wrong [`Reach`] causes a fault,
+//! and is never unsound.
 
 mod plan;
 mod stand_ins;
@@ -18,13 +19,13 @@ use crate::{AccessError, Context, Entity, Host, NodeError, NodeResult, Request, 
 /// Where a parameter comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// The agent's entity.
+    /// A component of the agent's entity.
     Component,
-    /// No entity.
+    /// A resource.
     Resource,
 }
 
-/// Names a `&mut` parameter.
+/// Identifies a `&mut` parameter.
 pub type Written = (Source, TypeId);
 
 /// One parameter, for one call.
@@ -33,18 +34,22 @@ pub struct Parameter<T> {
     source: Source,
     entity: Entity,
     is_clone: bool,
-    /// `None` also if the host has none.
+    /// `None` if it is borrowed, or if the host has no such value.
     clone: Option<T>,
 }
 
 impl<T: Any + Send + Sync> Parameter<T> {
-    /// Creates one that is borrowed from the host.
+    /// Creates a parameter that is borrowed from the host.
     #[inline(always)]
     pub fn new(ctx: &Context, source: Source) -> Self {
         Parameter { source, entity: ctx.entity(), is_clone: false, clone: None }
     }
 
-    /// Makes it a clone, if there is a function for that.
+    /// Clones the host's value with `clone`, if that is given.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the host rejects a write.
     #[inline(always)]
     pub fn clone_with(
         &mut self,
@@ -53,7 +58,7 @@ impl<T: Any + Send + Sync> Parameter<T> {
         clone: Option<fn(&T) -> T>,
     ) -> NodeResult<()> {
         let Some(clone) = clone else { return Ok(()) };
-        // One that is written is asked for so, to meet a refusal before the function runs.
+        // Request write access now, so that a rejection happens before the function runs.
         let found = if writes {
             self.write(ctx.host_mut())?.map(|found| &*found)
         } else {
@@ -63,7 +68,11 @@ impl<T: Any + Send + Sync> Parameter<T> {
         Ok(())
     }
 
-    /// Writes a clone back.
+    /// Writes a clone back to the host.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the host rejects the write, or no longer has the value.
     #[inline(always)]
     pub fn write_back(mut self, ctx: &mut Context) -> NodeResult<()> {
         if let Some(clone) = self.clone.take() {
@@ -97,6 +106,10 @@ impl<T: Any + Send + Sync> Parameter<T> {
 }
 
 /// Returns a condition's `Option<&T>`.
+///
+/// # Errors
+///
+/// Never fails. The signature matches that of [`read`].
 #[inline(always)]
 pub fn read_optional<'c, T: Any + Send + Sync>(
     ctx: &'c Context,
@@ -106,6 +119,10 @@ pub fn read_optional<'c, T: Any + Send + Sync>(
 }
 
 /// Returns a condition's `&T`.
+///
+/// # Errors
+///
+/// Fails if the host has no such value.
 #[inline(always)]
 pub fn read<'c, T: Any + Send + Sync>(ctx: &'c Context, source: Source) -> NodeResult<&'c T> {
     read_optional(ctx, source)?.ok_or_else(|| missing::<T>(source, ctx.entity(), false))
@@ -124,7 +141,7 @@ fn missing<T>(source: Source, entity: Entity, writes: bool) -> NodeError {
     NodeError::new(format_args!("the host offers no {kind} `{name}` to {purpose}{hint}"))
 }
 
-/// What a [`Plan`] leaves of the host for the parameters that are no clones.
+/// The access to the host that a [`Plan`] leaves for the borrowed parameters.
 pub struct Lender<'w> {
     shared: Option<&'w dyn Host>,
     exclusive: Option<&'w mut dyn Host>,
@@ -133,7 +150,7 @@ pub struct Lender<'w> {
 opaque_debug!(Lender<'_>);
 
 impl<'w> Lender<'w> {
-    /// Creates one for a function that has no context to share the host with.
+    /// Creates a lender for a function that takes no context.
     #[inline(always)]
     pub fn new(ctx: &'w mut Context, plan: Plan) -> Self {
         match plan {
@@ -200,22 +217,22 @@ impl<'w> Lender<'w> {
 }
 
 /// The context of a function that has parameters too.
-pub struct Rest<'s, 'a> {
+pub struct SplitContext<'s, 'a> {
     ctx: Hostless<'s, 'a>,
     stand_in: &'s mut dyn Host,
 }
 
-impl Rest<'_, '_> {
-    /// Calls the function.
+impl SplitContext<'_, '_> {
+    /// Calls the function with the context.
     #[inline(always)]
     pub fn call<R>(self, function: impl FnOnce(&mut Context) -> R) -> R {
         self.ctx.with(self.stand_in, function)
     }
 }
 
-impl std::fmt::Debug for Rest<'_, '_> {
+impl std::fmt::Debug for SplitContext<'_, '_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Rest").finish_non_exhaustive()
+        f.debug_struct("SplitContext").finish_non_exhaustive()
     }
 }
 
@@ -225,14 +242,16 @@ pub fn share_host<R>(
     ctx: &mut Context,
     plan: Plan,
     written: &[Written],
-    call: impl FnOnce(Lender, Rest) -> R,
+    call: impl FnOnce(Lender, SplitContext) -> R,
 ) -> R {
     let (entity, mut lender) = (ctx.entity(), Lender { shared: None, exclusive: None });
     if let Plan::Nothing = plan {
         let (host, ctx) = split(ctx);
         return match written {
-            [] => call(lender, Rest { ctx, stand_in: host }),
-            _ => call(lender, Rest { ctx, stand_in: &mut Guarded { host, entity, written } }),
+            [] => call(lender, SplitContext { ctx, stand_in: host }),
+            _ => {
+                call(lender, SplitContext { ctx, stand_in: &mut Guarded { host, entity, written } })
+            }
         };
     }
     let mut missed = Missed { ctx, notes: Default::default() };
@@ -242,5 +261,5 @@ pub fn share_host<R>(
         _ => lender.shared = Some(host),
     }
     let stand_in = &mut Borrowed { host: lender.shared, notes: &mut missed.notes };
-    call(lender, Rest { ctx, stand_in })
+    call(lender, SplitContext { ctx, stand_in })
 }

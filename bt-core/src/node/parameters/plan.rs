@@ -2,10 +2,10 @@
 
 use std::marker::PhantomData;
 
-/// What a function does with its context, as far as its tokens show.
+/// How a function uses its context, as far as the macro can tell.
 #[derive(Clone, Copy, Debug)]
 pub enum Reach {
-    /// It reaches only the agent, or has no context.
+    /// It accesses only the agent, or takes no context.
     Agent,
     /// It may read from the host.
     Reads,
@@ -24,7 +24,7 @@ pub struct Need {
 impl Need {
     /// Describes a `&T`, or with `writes` a `&mut T`.
     pub const fn of<T>(writes: bool, is_clone: bool) -> Need {
-        /// A second call of the host and a second move, as so many bytes.
+        /// The cost of a second host call and a second move, measured in bytes copied.
         const WRITING_BACK: u128 = 128;
         let cost = match (is_clone, std::mem::needs_drop::<T>()) {
             (false, _) => IMPOSSIBLE,
@@ -45,7 +45,7 @@ pub enum Plan {
     Readers,
     /// The `&mut T` at this index.
     Writer(usize),
-    /// Nothing, so that the context has the host.
+    /// Nothing, so that the context has full access to the host.
     Nothing,
 }
 
@@ -88,7 +88,8 @@ impl Plan {
     }
 }
 
-/// `Probe::<T>::CLONE` is `T::clone` if there is one. Otherwise the name finds [`NotClone::CLONE`].
+/// `Probe::<T>::CLONE` is `T::clone` if `T` is `Clone`. Otherwise the name resolves to
+/// [`NotClone::CLONE`].
 #[derive(Debug)]
 pub struct Probe<T>(PhantomData<T>);
 

@@ -1,4 +1,4 @@
-//! The hosts that a context has while its node holds parameters.
+//! The hosts that a context uses while its node holds parameters.
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
@@ -7,7 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::{Source, Written};
 use crate::{Context, Entity, Fault, Host, LogLine, Reports, Request, RequestMut};
 
-/// What a host has missed while it was borrowed. Mostly nothing, which one flag tells.
+/// The calls that a host missed while it was borrowed, which are replayed on drop. Usually there
+/// are none, and one flag says so.
 pub(super) struct Missed<'c, 'a> {
     pub ctx: &'c mut Context<'a>,
     pub notes: Notes,
@@ -47,9 +48,9 @@ fn catch_up(ctx: &mut Context, reports: Option<Box<Reports>>) {
     if std::thread::panicking() { _ = catch_unwind(AssertUnwindSafe(work)) } else { work() }
 }
 
-/// Stands in for a host that parameters have borrowed.
+/// Replaces a host that parameters have borrowed.
 pub(super) struct Borrowed<'h> {
-    /// `None` if it is borrowed to write.
+    /// `None` if the host is borrowed mutably.
     pub host: Option<&'h dyn Host>,
     pub notes: &'h mut Notes,
 }
@@ -74,7 +75,7 @@ impl Host for Borrowed<'_> {
     }
 
     fn is_alive(&self, entity: Entity) -> bool {
-        // Without a host it is taken for alive, and is looked at again afterwards.
+        // Without a host, assume that the entity is alive and check again afterwards.
         self.notes.has_any.update(|has_any| has_any || self.host.is_none());
         self.host.is_none_or(|host| host.is_alive(entity))
     }
@@ -88,14 +89,14 @@ impl Host for Borrowed<'_> {
     }
 }
 
-/// Refuses a write that a parameter's clone would overwrite.
+/// Rejects writes that would be lost when a parameter's clone is written back.
 pub(super) struct Guarded<'h> {
     pub host: &'h mut dyn Host,
     pub entity: Entity,
     pub written: &'h [Written],
 }
 
-const HELD: &str = "a node that is being called has it as a `&mut` parameter";
+const HELD: &str = "a node that is being called has borrowed it as a `&mut` parameter";
 
 impl Host for Guarded<'_> {
     fn component<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {

@@ -23,7 +23,25 @@ impl<F: Fn(&Context) -> NodeResult<bool> + Send + Sync + 'static> Condition for 
 }
 
 impl Registry {
-    /// Registers what ExecuteAction calls by this name, in place of any earlier closure.
+    /// Registers a closure that ExecuteAction nodes call by `name`. It replaces any earlier action
+    /// closure of that name.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let mut library = bt_nodes::library();
+    /// library.registry_mut().set_action("bark", |ctx| {
+    ///     ctx.emit("Woof");
+    ///     Ok(Status::Success)
+    /// });
+    /// let bark = NodeSpec::new("ExecuteAction").set("actionName", "bark");
+    ///
+    /// let mut dog = Agent::new(&library.load(Document::new(bark))?);
+    /// dog.tick(0.1, &mut ());
+    /// assert_eq!(dog.drain::<&str>().next(), Some("Woof"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_action(
         &mut self,
         name: &str,
@@ -36,7 +54,21 @@ impl Registry {
         );
     }
 
-    /// Registers what ExecuteCondition calls by this name, in place of any earlier closure.
+    /// Registers a closure that ExecuteCondition nodes call by `name`. It replaces any earlier
+    /// condition closure of that name.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let mut library = bt_nodes::library();
+    /// library.registry_mut().set_condition("isLate", |ctx| Ok(ctx.time() > 60.0));
+    /// let is_late = NodeSpec::new("ExecuteCondition").set("conditionName", "isLate");
+    ///
+    /// let mut agent = Agent::new(&library.load(Document::new(is_late))?);
+    /// assert_eq!(agent.tick(1.0, &mut ()), Status::Failure);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_condition(
         &mut self,
         name: &str,

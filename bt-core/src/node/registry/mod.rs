@@ -2,29 +2,46 @@
 
 mod closures;
 mod lookup;
+mod node_set;
 mod plugin;
-mod shelf;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use node_set::NodeSet;
 pub use plugin::{Plugin, Registration};
-use shelf::Shelf;
 
 use crate::format::meta::{NodeKind, NodeMeta, PluginMeta};
 use crate::{MissedHalt, Node, NodeDefinition};
 
 type StandIn = dyn Fn(&str, NodeKind) -> NodeDefinition + Send + Sync;
 
-/// The node types that a [`Library`](crate::Library) knows, and the closures that trees can call by name.
+/// The node types that a [`Library`](crate::Library) can load, and the closures that trees can call
+/// by name.
 ///
-/// Two of a game's nodes with one name are an error. A game's node with the name of a built-in
-/// takes its place, so that a new built-in breaks no game; `bt:Name` still means the built-in.
+/// Registering two of the game's nodes under one name is an error. A game's node with the name of a
+/// built-in shadows it, so adding a built-in never breaks a game. `bt:Name` still refers to the
+/// built-in.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// #[node_executor(action, manual)]
+/// fn salute() {}
+///
+/// let mut registry = Registry::new();
+/// registry.add::<Salute>()?;
+///
+/// let tree = Library::new(registry).load_str(r#"{ "root": { "type": "Salute" } }"#)?;
+/// assert_eq!(Agent::new(&tree).tick(0.1, &mut ()), Status::Success);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Registry {
-    game: Shelf,
-    built_in: Shelf,
+    game: NodeSet,
+    built_in: NodeSet,
     /// An action and a condition may share a name.
     closures: BTreeMap<(NodeKind, String), NodeDefinition>,
     stand_in: Option<Arc<StandIn>>,
@@ -32,27 +49,20 @@ pub struct Registry {
     conflicts: Vec<RegistryError>,
 }
 
-/// Two nodes claim one name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The error returned when two node types have the same name or alias.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct RegistryError(String);
 
-impl fmt::Display for RegistryError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for RegistryError {}
-
 impl Registry {
-    /// A registry with no nodes, not even the built-ins.
+    /// Creates an empty registry, without the built-in nodes.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds every `#[node_executor]` node that is linked into the program, but for `manual` ones.
+    /// Adds every `#[node_executor]` node that is linked into the program, except `manual` ones.
     ///
-    /// If two of them have one name, every load fails with an error that names both:
+    /// If two of them have the same name, every load fails with an error that names both:
     ///
     /// ```standalone_crate
     /// # use bt_core::prelude::*;
@@ -78,17 +88,25 @@ impl Registry {
         self
     }
 
-    /// Adds one `#[node_executor]` node.
+    /// Adds a `#[node_executor]` node.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if another of the game's node types has the same name or alias.
     pub fn add<T: Node>(&mut self) -> Result<(), RegistryError> {
         self.insert(T::definition())
     }
 
-    /// Adds a node type.
+    /// Adds a node type from its definition. [`NodeDefinition`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if another of the game's node types has the same name or alias.
     pub fn insert(&mut self, definition: NodeDefinition) -> Result<(), RegistryError> {
         self.game.insert(definition)
     }
 
-    /// Adds a node type in place of every node and closure of its name. Mocks do.
+    /// Adds a node type, and replaces every node and closure of the same name. Mocks use this.
     pub fn replace(&mut self, definition: NodeDefinition) {
         let name = definition.meta.name.clone();
         self.closures.retain(|(_, other), _| *other != name);
@@ -98,19 +116,24 @@ impl Registry {
         self.game.replace(definition);
     }
 
-    /// Adds all of a plugin's nodes, or on an error none.
+    /// Adds all of a plugin's nodes. [`Plugin`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error, and adds no node, if one of them has the name or alias of another node
+    /// type.
     pub fn add_plugin(&mut self, plugin: &Plugin) -> Result<(), RegistryError> {
-        let shelf = if plugin.is_built_in { &mut self.built_in } else { &mut self.game };
-        let mut staged = shelf.clone();
+        let set = if plugin.is_built_in { &mut self.built_in } else { &mut self.game };
+        let mut staged = set.clone();
         for definition in &plugin.nodes {
             staged.insert(definition.clone().in_plugin(&plugin.meta))?;
         }
-        *shelf = staged;
+        *set = staged;
         Ok(())
     }
 
-    /// Removes the nodes of the plugin or crate of this name, and says how many there were.
-    /// Trees that are loaded already go on using them.
+    /// Removes the nodes of the plugin or crate called `name`, and returns how many there were.
+    /// Trees that are already loaded keep using them.
     pub fn remove_plugin(&mut self, name: &str) -> usize {
         let is_its = |node: &NodeDefinition| {
             node.meta.plugin.as_ref().is_some_and(|plugin| plugin.name == name)
@@ -118,15 +141,16 @@ impl Registry {
         self.game.remove_if(is_its) + self.built_in.remove_if(is_its)
     }
 
-    /// The plugins and crates that its nodes come from, in order of name.
+    /// Returns the plugins and crates that the nodes come from, sorted by name.
     pub fn plugins(&self) -> Vec<&PluginMeta> {
         let plugins: std::collections::BTreeSet<_> =
             self.nodes().filter_map(|meta| meta.plugin.as_ref()).collect();
         plugins.into_iter().collect()
     }
 
-    /// Has `make` stand in for any node that is not registered. It is given the name, and the kind
-    /// that the node's place in the tree suggests.
+    /// Sets a function that creates a stand-in for any node type that is not registered.
+    ///
+    /// `make` receives the name, and the kind that the node's position in the tree suggests.
     pub fn set_stand_in(
         &mut self,
         make: impl Fn(&str, NodeKind) -> NodeDefinition + Send + Sync + 'static,
@@ -134,24 +158,35 @@ impl Registry {
         self.stand_in = Some(Arc::new(make));
     }
 
-    /// Sets the help for a node type that is not registered and looks like no slip. The default is
-    /// for a game's programmer; a tool for designers has other advice.
+    /// Sets the help text of the error for an unknown node type, which is shown if no similar name
+    /// exists.
+    ///
+    /// The default is written for programmers. A tool for designers can give other advice.
     pub fn set_unknown_node_help(&mut self, help: &str) {
         self.unknown_node_help = Some(help.into());
     }
 
-    /// The node type that a file means by `name`.
+    /// Returns the node type that `name` refers to in a file.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let registry = bt_nodes::registry();
+    /// assert_eq!(registry.get("bt:Wait").unwrap().name, "Wait");
+    /// assert!(registry.get("Teleport").is_none());
+    /// ```
     pub fn get(&self, name: &str) -> Option<&NodeMeta> {
         self.find(name).map(NodeDefinition::meta)
     }
 
-    /// Every node type, in order of name.
+    /// Returns all node types, sorted by name.
     pub fn nodes(&self) -> impl Iterator<Item = &NodeMeta> + Clone {
         let all: BTreeMap<_, _> = self.built_in.nodes().iter().chain(self.game.nodes()).collect();
         all.into_values().map(NodeDefinition::meta).collect::<Vec<_>>().into_iter()
     }
 
-    /// Returns the node types that declare a lost end.
+    /// Returns the node types that declare a [`MissedHalt`].
     pub(crate) fn missed_halts(&self) -> Vec<(Arc<NodeMeta>, MissedHalt)> {
         let names = self.game.with_missed_halt.union(&self.built_in.with_missed_halt);
         let nodes = names.filter_map(|name| self.find(name));

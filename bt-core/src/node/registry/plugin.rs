@@ -1,7 +1,23 @@
 use crate::format::meta::PluginMeta;
 use crate::{Node, NodeDefinition};
 
-/// A crate's nodes as one set, with its name and version. [`plugin!`](crate::plugin) makes one.
+/// A named and versioned set of nodes, usually those of one crate. [`plugin!`](crate::plugin)
+/// creates one.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// #[node_executor(action, manual)]
+/// fn parry_blow() {}
+///
+/// let combat = bt_core::Plugin::new("combat", "1.0.0").with::<ParryBlow>();
+/// let mut registry = Registry::new();
+/// registry.add_plugin(&combat)?;
+/// assert!(registry.get("ParryBlow").is_some());
+/// assert_eq!(registry.remove_plugin("combat"), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Plugin {
     pub(super) meta: PluginMeta,
@@ -10,7 +26,7 @@ pub struct Plugin {
 }
 
 impl Plugin {
-    /// A plugin with no nodes yet.
+    /// Creates a plugin with no nodes.
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
         Plugin { meta: PluginMeta::new(name, version), nodes: Vec::new(), is_built_in: false }
     }
@@ -26,19 +42,20 @@ impl Plugin {
         self
     }
 
-    /// Makes its nodes built-ins: `bt:Name` finds them, and a game's node can take their plain name.
+    /// Marks the nodes as built-ins: `bt:Name` refers to them, and a game's node can shadow their
+    /// plain name.
     pub fn built_in(mut self) -> Self {
         self.is_built_in = true;
         self
     }
 
-    /// Its name and version.
+    /// Returns the plugin's name and version.
     pub fn meta(&self) -> &PluginMeta {
         &self.meta
     }
 }
 
-/// A [`Plugin`] of these nodes, with the name and version of the crate that it is written in.
+/// Creates a [`Plugin`] of the given nodes, with the name and version of the calling crate.
 #[macro_export]
 macro_rules! plugin {
     ($($node:ty),* $(,)?) => {
@@ -46,7 +63,7 @@ macro_rules! plugin {
     };
 }
 
-/// What `#[node_executor]` hands to inventory.
+/// The entry that `#[node_executor]` submits to `inventory`.
 #[derive(Debug)]
 pub struct Registration(pub fn() -> NodeDefinition);
 

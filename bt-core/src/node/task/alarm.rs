@@ -7,8 +7,8 @@ use std::task::{Wake, Waker};
 use super::lock;
 use crate::Context;
 
-/// Passes a wake on to the agent, but only if a future has kept a waker. An agent that has never handed
-/// out its own is cheaper to skip.
+/// Forwards wakes to the agent, but only if a future has kept a waker. An agent that has never
+/// created a waker of its own is cheaper to skip.
 pub(super) struct Alarm {
     relay: Arc<Relay>,
     pub waker: Waker,
@@ -41,18 +41,20 @@ impl Alarm {
         Alarm { waker: relay.clone().into(), relay }
     }
 
-    /// Begins a poll. It answers every wake so far, and those of `wakers`, which are woken here.
+    /// Begins a poll: wakes `wakers`, and then clears the woken flag, since this poll handles all
+    /// wakes so far.
     pub fn reset(&self, wakers: Vec<Waker>) {
         lock(&self.relay.0).agent = None;
         wakers.into_iter().for_each(Waker::wake);
         lock(&self.relay.0).is_woken = false;
     }
 
-    /// Ends a poll that was pending: the agent ticks again once the waker has been woken.
+    /// Ends a poll that returned `Pending`, and arranges for the agent to tick when the waker is
+    /// woken.
     pub fn arm(&self, ctx: &mut Context) {
         // Two of the handles are this alarm's own.
         let is_kept = Arc::strong_count(&self.relay) > 2;
-        // A thread that has woken its handle and dropped it must be seen to have woken it.
+        // If another thread woke its handle and then dropped it, the wake must be visible here.
         fence(Ordering::Acquire);
         let mut state = lock(&self.relay.0);
         if state.is_woken {

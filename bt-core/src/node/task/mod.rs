@@ -15,13 +15,15 @@ use crate::base::names::normalize;
 use crate::vm::ContextSlot;
 use crate::{Context, Ending, NodeResult, Value};
 
-/// An async action's way to its agent: it lends the context between awaits, and waits.
+/// An async action's handle to its agent. It gives access to the [`Context`] between awaits, and
+/// has methods for waiting.
 ///
-/// The function is polled in the agent's ticks and needs no runtime. It can await any `Send` future, and
-/// the agent sleeps until that one's waker is woken. If it awaits only its `Task`, it replays exactly.
+/// The future is polled during the agent's ticks, and needs no runtime. It can await any `Send`
+/// future, and the agent sleeps until that future wakes it. If it awaits only the methods of its
+/// `Task`, it is deterministic.
 ///
-/// A halt drops the future at once. A future cannot be saved or copied, so after a restore, in a clone of
-/// the agent and after a reload of its tree, the node starts again.
+/// A halt drops the future immediately. A future cannot be saved or cloned, so the node restarts
+/// after a restore, after a reload of its tree, and in a clone of the agent.
 ///
 /// ```
 /// use bt_core::prelude::*;
@@ -58,9 +60,9 @@ type Hook = Box<dyn FnOnce(&mut Context, Ending) -> NodeResult<()> + Send>;
 struct Progress {
     /// Counts the node's ticks. A combinator may poll a wait many times in one.
     tick: u64,
-    /// The waits inside combinators that poll only what was woken. Each tick wakes them.
+    /// The wakers of waits inside combinators that poll only what was woken. Each tick wakes them.
     wakers: Vec<Waker>,
-    /// By index, which of this tick's events a wait has returned.
+    /// For each of this tick's events, whether a wait has returned it.
     taken: Vec<bool>,
     hooks: Vec<Hook>,
 }
@@ -78,27 +80,32 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Task {
-    /// Lends the context to `work`, and returns what that does.
+    /// Calls `work` with the context, and returns its result.
     ///
     /// # Panics
-    /// Inside another `with` or a hook, on another thread, and while the node is not being ticked or halted.
+    ///
+    /// Panics if it is called inside another `with` or a hook, on another thread, or while the node
+    /// is not being ticked or halted.
     #[track_caller]
     pub fn with<R>(&self, work: impl FnOnce(&mut Context) -> R) -> R {
         self.try_with(work).expect(
-            "a `Task` lends its context only to its own node's future, and not inside another `with`",
+            "a `Task` can access the context only from its own node's future, and not inside another `with`",
         )
     }
 
-    /// [`Task::with`], but returns `None` where that panics. A `Drop` needs this: it has the context in
-    /// a halt, and not when the agent itself is dropped or restored.
+    /// Like [`Task::with`], but returns `None` instead of panicking.
+    ///
+    /// Use this in a `Drop` impl: the context is available during a halt, but not when the agent
+    /// itself is dropped or restored.
     pub fn try_with<R>(&self, work: impl FnOnce(&mut Context) -> R) -> Option<R> {
         self.0.context.borrow(work)
     }
 
-    /// Waits for a time on the agent's clock, in seconds or as a `Duration`. Like the Wait node, it
-    /// takes at least one tick, and the agent sleeps meanwhile.
+    /// Waits for a time on the agent's clock, given in seconds or as a `Duration`.
+    ///
+    /// Like the Wait node, it takes at least one tick, and the agent sleeps meanwhile.
     pub async fn wait(&self, time: impl Seconds) {
-        // `max` also makes 0 of NaN.
+        // `max` also turns NaN into 0.
         let (seconds, first) = (time.to_seconds().max(0.0), self.tick());
         let started = self.with(|ctx| ctx.time());
         self.each_tick(|ctx| {
@@ -117,11 +124,28 @@ impl Task {
         self.until(|_| self.tick() != first).await;
     }
 
-    /// Waits until a tick sees an event of this name, which may be this tick, and returns its payload.
-    /// The agent sleeps meanwhile.
+    /// Waits for an event called `name`, and returns its payload. An event of the current tick
+    /// counts. The agent sleeps meanwhile.
     ///
-    /// Each event ends one wait, oldest first, so a loop gets all those of a tick. One that comes while
-    /// nothing waits for it is missed.
+    /// Each event ends one wait, oldest first, so a loop receives all the events of a tick. An
+    /// event that arrives while nothing waits for it is missed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # use bt_core::{Task, testing::NodeTest};
+    /// #[node_executor(action)]
+    /// async fn await_password(task: Task) -> bool {
+    ///     task.event("password").await == Value::from("swordfish")
+    /// }
+    ///
+    /// let mut test = NodeTest::new::<AwaitPassword>("{}");
+    /// assert_eq!(test.tick(0.1)?, Status::Running);
+    /// test.agent.send("password", "swordfish");
+    /// assert_eq!(test.tick(0.1)?, Status::Success);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub async fn event(&self, name: &str) -> Value {
         let name = normalize(name);
         self.each_tick(|ctx| {
@@ -136,9 +160,27 @@ impl Task {
         .await
     }
 
-    /// Waits until `holds` returns true. It is asked now and in every tick, so the agent does not sleep.
+    /// Waits until `holds` returns `true`. It is called now and in every tick, so the agent does
+    /// not sleep.
     ///
-    /// It can also return a `NodeResult<bool>`, and the wait then returns a `NodeResult<()>`.
+    /// `holds` can also return a `NodeResult<bool>`. The wait then returns a `NodeResult<()>`, and
+    /// ends at the first error.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # use bt_core::{Task, testing::NodeTest};
+    /// #[node_executor(action)]
+    /// async fn await_dawn(task: Task) {
+    ///     task.until(|ctx| ctx.time() >= 6.0).await;
+    /// }
+    ///
+    /// let mut test = NodeTest::new::<AwaitDawn>("{}");
+    /// assert_eq!(test.run_to_end(1.0, 100)?, Status::Success);
+    /// assert_eq!(test.agent.time(), 6.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub async fn until<R: Readiness>(&self, mut holds: impl FnMut(&Context) -> R) -> R::Output {
         self.each_tick(|ctx| {
             let output = holds(ctx).into_output();
@@ -150,14 +192,16 @@ impl Task {
         .await
     }
 
-    /// [`Task::until`] for a test that depends only on the variables that the node's fields name, and
-    /// on events. The agent sleeps until one of those changes.
+    /// Like [`Task::until`], but the agent sleeps until an event arrives or a variable that the
+    /// node's fields name changes. `holds` must depend on nothing else.
     pub async fn watch<R: Readiness>(&self, mut holds: impl FnMut(&Context) -> R) -> R::Output {
         self.each_tick(|ctx| holds(ctx).into_output()).await
     }
 
-    /// Has `hook` called when this run ends, however it ends. The future has been dropped by then, and
-    /// the last hook is called first. An error is a fault.
+    /// Registers a hook that is called when this run ends, however it ends.
+    ///
+    /// The future is dropped first, and then the hooks are called in reverse order. An error from a
+    /// hook is a fault.
     pub fn on_end(
         &self,
         hook: impl FnOnce(&mut Context, Ending) -> NodeResult<()> + Send + 'static,
@@ -165,7 +209,25 @@ impl Task {
         lock(&self.0.progress).hooks.push(Box::new(hook));
     }
 
-    /// [`Task::on_end`], but only if the node is halted.
+    /// Like [`Task::on_end`], but the hook is called only if the node is halted.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # use bt_core::{Task, testing::NodeTest};
+    /// #[node_executor(action)]
+    /// async fn channel_spell(task: Task) {
+    ///     task.on_halt(|ctx| Ok(ctx.emit("fizzle")));
+    ///     task.wait(3.0).await;
+    /// }
+    ///
+    /// let mut test = NodeTest::new::<ChannelSpell>("{}");
+    /// test.tick(0.1)?;
+    /// test.halt()?;
+    /// assert_eq!(test.agent.drain::<&str>().next(), Some("fizzle"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn on_halt(&self, hook: impl FnOnce(&mut Context) -> NodeResult<()> + Send + 'static) {
         self.on_end(|ctx, ending| if ending == Ending::Halted { hook(ctx) } else { Ok(()) });
     }
@@ -174,7 +236,7 @@ impl Task {
         lock(&self.0.progress).tick
     }
 
-    /// Waits until `look` returns something. It says itself when the agent must tick.
+    /// Waits until `look` returns `Some`. `look` is responsible for requesting the next tick.
     fn each_tick<T>(
         &self,
         mut look: impl FnMut(&mut Context) -> Option<T>,
@@ -200,8 +262,8 @@ mod sealed {
     use crate::NodeResult;
 
     #[diagnostic::on_unimplemented(
-        message = "a `{Self}` is no time to wait",
-        note = "give seconds as a float, such as `1.0`, or a `Duration`"
+        message = "a `{Self}` is not a duration",
+        note = "pass seconds as a float, such as `1.0`, or a `Duration`"
     )]
     pub trait Seconds {
         fn to_seconds(self) -> f64;
@@ -225,11 +287,13 @@ mod sealed {
         }
     }
 
-    #[diagnostic::on_unimplemented(message = "a test returns `bool` or `NodeResult<bool>`")]
+    #[diagnostic::on_unimplemented(
+        message = "the closure must return `bool` or `NodeResult<bool>`"
+    )]
     pub trait Readiness {
         type Output;
 
-        /// `None` while the wait goes on.
+        /// Returns `None` to keep waiting.
         fn into_output(self) -> Option<Self::Output>;
     }
 

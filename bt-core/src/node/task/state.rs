@@ -16,12 +16,13 @@ use crate::{Context, Ending, NodeResult, Status, Transient};
 pub struct TaskState(Transient<Run>);
 
 struct Run {
-    /// A state must be `Sync`, and a future need not be. This is never locked.
+    /// The mutex is never locked. A state must be `Sync`, and a future need not be.
     future: Mutex<Pin<Box<dyn Future<Output = NodeResult> + Send>>>,
     task: Owner,
 }
 
-/// The node's own handle. A hook may hold another, which would keep the task for ever.
+/// The node's own handle. It drops the hooks, since a hook that holds a `Task` would form a
+/// reference cycle.
 struct Owner(Arc<Shared>);
 
 impl Drop for Owner {
@@ -32,7 +33,11 @@ impl Drop for Owner {
 }
 
 impl TaskState {
-    /// Polls the future, which `start` makes if there is none.
+    /// Polls the future, after creating it with `start` if there is none.
+    ///
+    /// # Errors
+    ///
+    /// Returns the error of `start` or of the future.
     pub fn poll<F: Future<Output = NodeResult> + Send + 'static>(
         &mut self,
         ctx: &mut Context,
@@ -50,7 +55,7 @@ impl TaskState {
         run.poll(ctx)
     }
 
-    /// Drops the future, and then calls its hooks, the last first.
+    /// Drops the future, and then calls its hooks in reverse order.
     pub fn end(&mut self, ctx: &mut Context, ending: Ending) {
         let Some(Run { future, task }) = self.0.take() else { return };
         task.0.context.lend(ctx, || drop(future));

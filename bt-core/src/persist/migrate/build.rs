@@ -1,18 +1,18 @@
-//! Makes the block that a plan describes, with its variables.
+//! Builds the block that a plan describes, with its variables.
 
 use std::collections::BTreeMap;
 
 use super::matching::Matched;
 use super::missed_halts::decrement_own;
-use super::plan::Step;
-use super::{Change, Matching, Past, Plan, States, Variable};
+use super::plan::PlanStep;
+use super::{Change, Matching, Plan, Previous, States, Variable};
 use crate::persist::guard::{discard, guarded};
 use crate::vm::transfer::{Block, NewVariables, OuterLinks};
 use crate::vm::tree::NodeInfo;
 use crate::vm::variables::{Home, Scope, ScopeId, VariableTable, admit};
 use crate::{Agent, Text, Tree, Value, ValueType};
 
-/// An agent's new block and variables, which no agent has yet.
+/// A new block and its variables, not yet given to an agent.
 pub(crate) struct Built {
     block: Block,
     variables: NewVariables,
@@ -20,9 +20,10 @@ pub(crate) struct Built {
 }
 
 impl Built {
-    /// It calls no node. The error is the message of a panic in the `Default` of a state that it needed.
+    /// Builds the block without calling any node. The error is the message of a panic in a state's
+    /// `Default`.
     pub fn new(
-        past: Past,
+        previous: Previous,
         matching: &Matching,
         mut plan: Plan,
         states: States,
@@ -30,10 +31,10 @@ impl Built {
         let top = matching.0[0].as_ref().expect("the first run is matched to the agent's tree");
         plan.steps.sort_by_key(|step| step.node.0);
         let mut builder = Builder {
-            past,
+            previous,
             matching,
             steps: &plan.steps,
-            picks: past.picks_by_run(),
+            subtrees: previous.subtrees_by_run(),
             states,
             variables: NewVariables::new(&top.tree),
             changes: plan.changes,
@@ -56,7 +57,7 @@ impl Built {
         changes
     }
 
-    /// Makes an agent of it. `prepare` gives that all else.
+    /// Creates an agent. `prepare` sets everything but its block and variables.
     pub fn into_agent(self, prepare: impl FnOnce(&mut Agent)) -> (Agent, Vec<Change>) {
         let mut agent = Agent::of_block(self.block);
         prepare(&mut agent);
@@ -72,23 +73,23 @@ fn import(agent: &mut Agent, variables: NewVariables, mut changes: Vec<Change>) 
 }
 
 struct Builder<'b> {
-    past: Past<'b>,
+    previous: Previous<'b>,
     matching: &'b Matching,
     /// In order of run.
-    steps: &'b [Step],
-    picks: Vec<Vec<usize>>,
+    steps: &'b [PlanStep],
+    subtrees: Vec<Vec<usize>>,
     states: States,
     variables: NewVariables,
     changes: Vec<Change>,
 }
 
 impl<'b> Builder<'b> {
-    fn steps_of(&self, run: usize) -> &'b [Step] {
+    fn steps_of(&self, run: usize) -> &'b [PlanStep] {
         let start_of = |run| self.steps.partition_point(|step| step.node.0 < run);
         &self.steps[start_of(run)..start_of(run + 1)]
     }
 
-    /// A block with the states that a run's nodes keep.
+    /// Creates a block with the states that a run's nodes keep.
     fn new_block(&mut self, run: usize, matched: &Matched) -> Block {
         let images = self.states.fit.range((run, 0)..(run + 1, 0)).filter_map(|(old, _)| {
             Some((matched.image(old.1).filter(|node| matched.tree.keeps_state(*node))?, *old))
@@ -107,26 +108,26 @@ impl<'b> Builder<'b> {
                 continue;
             }
             let state = self.states.fit.remove(&step.node);
-            // The plan was made with a copy, which had no such trouble.
-            if let Some(reason) = self.states.spoiled.remove(&step.node) {
+            // The plan was made with a copy of the state, which did not have this problem.
+            if let Some(reason) = self.states.invalid.remove(&step.node) {
                 self.changes.push(Change::StateLost { node: tree.node_at(node).path(), reason });
             }
             block.begin(node, state);
         }
-        for (selector, observer) in &self.past.runs[run].notes {
+        for (selector, observer) in &self.previous.runs[run].notes {
             if let Some((selector, observer)) =
                 matched.image(*selector).zip(matched.image(*observer))
             {
                 block.note(selector, observer);
             }
         }
-        for picked in self.picks.get_mut(run).map(std::mem::take).unwrap_or_default() {
-            self.add_instance(picked, matched, block, links);
+        for dynamic in self.subtrees.get_mut(run).map(std::mem::take).unwrap_or_default() {
+            self.add_instance(dynamic, matched, block, links);
         }
-        // After the picked trees, which write their initial values.
+        // This must follow the dynamic subtrees, which write their initial values.
         let (table, mut scopes) = (tree.table(), None);
         let has_same_slots = run == 0 && matched.is_same_tree();
-        for variable in &self.past.runs[run].variables {
+        for variable in &self.previous.runs[run].variables {
             if let Some(slot) = variable.slot.filter(|_| has_same_slots) {
                 self.variables.set_slot(table, slot, variable.value.clone());
                 continue;
@@ -135,7 +136,7 @@ impl<'b> Builder<'b> {
                 table.own_scopes().map(|(id, Scope { node, .. })| (*node, id)).collect()
             });
             let subtree = variable.subtree.map_or(Some(None), |old| matched.image(old).map(Some));
-            // A SubTree that is gone takes its private variables with it.
+            // The private variables of a removed SubTree are dropped with it.
             if let Some(scope) = subtree.and_then(|subtree| scopes.get(&subtree))
                 && let Err(reason) = self.write(table, *scope, variable)
             {
@@ -145,12 +146,12 @@ impl<'b> Builder<'b> {
     }
 
     fn add_instance(&mut self, run: usize, outer: &Matched, block: &mut Block, links: &OuterLinks) {
-        let picked = self.past.runs[run].picked.as_ref();
-        let Some((matched, picked)) = self.matching.0[run].as_ref().zip(picked) else { return };
-        let Some(node) = outer.image(picked.node) else { return };
+        let dynamic = self.previous.runs[run].dynamic.as_ref();
+        let Some((matched, dynamic)) = self.matching.0[run].as_ref().zip(dynamic) else { return };
+        let Some(node) = outer.image(dynamic.node) else { return };
         let own = self.new_block(run, matched);
         let (mut instance, links) =
-            match self.variables.instance(&picked.name, own, &outer.tree, links) {
+            match self.variables.instance(&dynamic.name, own, &outer.tree, links) {
                 Ok(opened) => opened,
                 Err(error) => {
                     let (node, reason) = (outer.tree.node_at(node).path(), error.to_string());
@@ -158,7 +159,7 @@ impl<'b> Builder<'b> {
                 }
             };
         self.fill(run, matched, &mut instance.block, &links);
-        block.add_pick(node, instance, !self.steps_of(run).is_empty());
+        block.add_subtree(node, instance, !self.steps_of(run).is_empty());
     }
 
     fn write(
@@ -169,7 +170,7 @@ impl<'b> Builder<'b> {
     ) -> Result<(), String> {
         let Variable { name, value, argument, .. } = variable;
         let mut home = table.locate(scope, name);
-        // Only a picked tree's table knows its parameters.
+        // Only a dynamic subtree's own table knows its parameters.
         let mut trees = self.matching.0.iter().flatten().map(|matched| matched.tree.table());
         if (home.global.is_some() || home.scope != scope)
             && trees.any(|one| one.is_private_parameter(scope, name))
@@ -177,14 +178,15 @@ impl<'b> Builder<'b> {
             home = Home { scope, name, global: None, readonly: false };
         }
         if home.global.is_some() || home.scope != scope {
-            let place = if home.global.is_some() { "a global" } else { "an outer tree's" };
+            let place =
+                if home.global.is_some() { "a global" } else { "a variable of an outer tree" };
             return value.as_ref().map_or(Ok(()), |_| Err(format!("it is {place} now")));
         }
         if argument.as_ref().zip(table.argument(scope, name)).is_some_and(|(old, new)| old != new) {
             return Ok(());
         }
         let listed = table.find(home).filter(|found| table.is_listed(found.slot));
-        // A picked tree's declaration leaves a value that is there alone, as it does in a tick.
+        // A dynamic subtree's declaration leaves an existing value alone, as it does in a tick.
         let options = listed.map_or(&[][..], |found| &table[found.slot].options);
         let value =
             fitted(name, listed.map_or(ValueType::Any, |found| found.value_type), options, value)?;
@@ -203,10 +205,11 @@ fn fitted(
     admitted.transpose().map_err(|error| error.to_string())
 }
 
-/// Has the called nodes above `node` run. Those that do not yet only lead to it, and have no state.
+/// Marks the called ancestors of `node` as running. Those that are not running yet only route to
+/// it, and have no state.
 fn begin_above(block: &mut Block, tree: &Tree, node: u32) {
-    let above =
-        NodeInfo::ancestors_of(tree.node_infos(), node).take_while(|above| tree.only_leads(*above));
+    let above = NodeInfo::ancestors_of(tree.node_infos(), node)
+        .take_while(|above| tree.only_routes(*above));
     let called = above.filter(|above| tree.is_called(*above));
     called.collect::<Vec<_>>().into_iter().rev().for_each(|above| block.begin(above, None));
 }

@@ -2,72 +2,75 @@ use std::fmt;
 
 use crate::base::names::{printable, quote};
 
-/// One way in which a restore or a reload could not leave an agent exactly as it was.
+/// Something that a restore or a reload could not preserve exactly.
 ///
-/// `Display` gives a line for a log. A node is named by its path.
+/// `Display` formats it as a log line. Nodes are identified by their paths.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
-    /// The tree's nodes, config or variables are not those that it had. Its nodes were matched by id and by place.
+    /// The tree's nodes, config or variables have changed. Its nodes were matched by id and by
+    /// position.
     #[non_exhaustive]
     TreeChanged {
         /// The tree's name.
         tree: String,
     },
-    /// A node that was running is gone, or has moved to where it cannot go on.
+    /// A running node was removed, or moved to where it cannot continue.
     #[non_exhaustive]
     NodeGone {
         /// The node, in the old tree.
         node: String,
     },
-    /// A node that was running starts again in the next tick.
+    /// A running node restarts in the next tick.
     #[non_exhaustive]
     NodeStartsAgain {
         /// The node.
         node: String,
-        /// Why.
+        /// Why it restarts.
         reason: String,
     },
-    /// A running node that [declares a lost end](crate::NodeExecutor::missed_halt) was dropped without a halt.
+    /// A running node that declares [`missed_halt`](crate::NodeExecutor::missed_halt) was dropped
+    /// without being halted.
     #[non_exhaustive]
     HaltMissed {
         /// The node, in the old tree.
         node: String,
-        /// What was done in place of its end, or what is left to do.
+        /// What was done instead of the halt, or what the game still needs to do.
         advice: String,
-        /// The global or the agent's variable from which the game has yet to subtract 1, as for a token.
+        /// The global or agent variable from which the game still needs to subtract 1, as for a
+        /// token.
         counter: Option<String>,
     },
-    /// A node has lost what it keeps between runs, such as a cooldown.
+    /// A node has lost the state that it keeps between runs, such as a cooldown.
     #[non_exhaustive]
     StateLost {
         /// The node.
         node: String,
-        /// Why.
+        /// Why it was lost.
         reason: String,
     },
-    /// A variable did not get its value back.
+    /// A variable's value could not be restored.
     #[non_exhaustive]
     VariableLost {
         /// Its name.
         name: String,
-        /// Why.
+        /// Why it was lost.
         reason: String,
     },
-    /// An event that was sent for the next tick is lost.
+    /// An event that was sent for the next tick was lost.
     #[non_exhaustive]
     EventLost {
         /// Its name.
         name: String,
-        /// Why.
+        /// Why it was lost.
         reason: String,
     },
     /// The agent's own set of globals does not fit the new tree, so it uses the tree's.
     GlobalsReplaced,
-    /// The code of a node's state panicked, where that could not be put down to one node.
+    /// The code of a node's state panicked, and the effect was not limited to that node.
     #[non_exhaustive]
     Panicked {
-        /// What panicked, with its message, and what became of the agent.
+        /// What panicked, the panic's message, and what happened to the agent.
         reason: String,
     },
 }

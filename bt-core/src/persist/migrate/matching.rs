@@ -1,46 +1,48 @@
-//! Finds the nodes of an earlier tree in a later one: by name where the parent asks for that, else
-//! by id, else by place and type.
+//! Matches the nodes of an old tree to those of a new one: by name where the parent asks for that,
+//! or else by id, or else by position and type.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Outline, Past, PastNode};
+use super::{Outline, Previous, PreviousNode};
 use crate::Tree;
 use crate::format::meta::Flow;
 use crate::vm::tree::NodeInfo;
 
-/// For each run of a [`Past`], its tree as it is now. `None` for a picked tree that has no place any more.
+/// The new tree for each run of a [`Previous`]. `None` for a dynamic subtree that no longer has a node
+/// to run at.
 pub(crate) struct Matching(pub Vec<Option<Matched>>);
 
 #[derive(Clone)]
 pub(crate) struct Matched {
     pub tree: Tree,
-    /// By old node: where it is now. `None` if the outline is this very tree's.
+    /// The new position of each old node. `None` if the outline is this tree's own.
     nodes: Option<Arc<[Option<u32>]>>,
     pub is_unchanged: bool,
 }
 
-/// Remembers each pair of an outline and a tree, since many agents share them.
+/// Caches the match for each pair of an outline and a tree, since many agents share them.
 #[derive(Default)]
 pub(crate) struct Matcher(HashMap<(usize, usize), Matched>);
 
 impl Matcher {
-    /// `before` is the tree that each run has, if the agent is at hand.
-    pub fn matching(&mut self, past: Past, tree: &Tree, before: &[Tree]) -> Matching {
-        let (mut matching, mut picks) = (Matching(Vec::new()), HashSet::new());
-        for (index, run) in past.runs.iter().enumerate() {
-            let tree = run.picked.as_ref().map_or(Some(tree.clone()), |picked| {
-                let (around, node) = matching.node((picked.run, picked.node))?;
-                let pick = around.picker(node)?;
-                // One that no longer loads runs on, as long as the tree that it was compiled for does.
-                let outer = &matching.0[picked.run].as_ref()?.tree;
+    /// `before` is each run's current tree in a reload, and is empty in a restore.
+    pub fn matching(&mut self, previous: Previous, tree: &Tree, before: &[Tree]) -> Matching {
+        let (mut matching, mut subtrees) = (Matching(Vec::new()), HashSet::new());
+        for (index, run) in previous.runs.iter().enumerate() {
+            let tree = run.dynamic.as_ref().map_or(Some(tree.clone()), |dynamic| {
+                let (around, node) = matching.node((dynamic.run, dynamic.node))?;
+                let resolve = around.subtree_resolver(node)?;
+                // A subtree that no longer loads keeps running, as long as the tree that it was
+                // compiled for does.
+                let outer = &matching.0[dynamic.run].as_ref()?.tree;
                 let old =
-                    || before.get(index).filter(|_| before[picked.run].is_same(outer)).cloned();
-                let tree = pick(&picked.name).ok().or_else(old)?;
-                picks.insert((picked.run, picked.node, tree.key().clone())).then_some(tree)
+                    || before.get(index).filter(|_| before[dynamic.run].is_same(outer)).cloned();
+                let tree = resolve(&dynamic.name).ok().or_else(old)?;
+                subtrees.insert((dynamic.run, dynamic.node, tree.key().clone())).then_some(tree)
             });
             matching.0.push(tree.map(|tree| {
-                let outline = &past.outlines[run.tree];
+                let outline = &previous.outlines[run.tree];
                 if outline.is_same(tree.outline()) {
                     return Matched::same(tree);
                 }
@@ -51,15 +53,15 @@ impl Matcher {
         matching
     }
 
-    /// For a copy, whose runs keep the trees that they have.
+    /// Returns the matching for a clone, whose runs keep their trees.
     pub fn unchanged<'t>(trees: impl Iterator<Item = &'t Tree>) -> Matching {
         Matching(trees.map(|tree| Some(Matched::same(tree.clone()))).collect())
     }
 }
 
 impl Matching {
-    /// The tree and the position that a node has now.
-    pub fn node(&self, (run, node): PastNode) -> Option<(&Tree, u32)> {
+    /// Returns the tree and the position that a node has now.
+    pub fn node(&self, (run, node): PreviousNode) -> Option<(&Tree, u32)> {
         let matched = self.0[run].as_ref()?;
         Some((&matched.tree, matched.image(node)?))
     }
@@ -77,7 +79,7 @@ impl Matched {
         Matched { tree, nodes: None, is_unchanged: true }
     }
 
-    /// Whether the past is of this very tree, so that its slots still hold.
+    /// Returns whether the old state is of this same tree, so that its slots are still valid.
     pub fn is_same_tree(&self) -> bool {
         self.nodes.is_none()
     }
@@ -122,7 +124,7 @@ fn match_nodes(old: &Outline, new: &[NodeInfo]) -> Vec<Option<u32>> {
         let kind = &old.kinds[node.kind as usize];
         let with_its_name =
             || by_name.get(&(image_of(node.parent)?, kind.target.as_ref()?)).copied();
-        // One that now has a sibling's name is that sibling.
+        // A node that now has the name of an old sibling is that sibling.
         let is_sibling = |found: &u32| {
             keys[*found as usize].as_ref().is_some_and(|name| {
                 Some(name) != kind.target.as_ref() && old_names.contains(&(node.parent, name))
@@ -134,7 +136,7 @@ fn match_nodes(old: &Outline, new: &[NodeInfo]) -> Vec<Option<u32>> {
                 .copied()
                 .filter(|found| !is_sibling(found))
         };
-        // A node may gain or lose an id. One with another id is another node.
+        // A node may gain or lose an id, but one with a different id is a different node.
         let at_its_place = || {
             let found: u32 = *by_place.get(&(image_of(node.parent)?, node.child_index))?;
             let id = new[found as usize].id.as_ref();
@@ -149,7 +151,7 @@ fn match_nodes(old: &Outline, new: &[NodeInfo]) -> Vec<Option<u32>> {
     images
 }
 
-/// For each node, the nearest SubTree above it.
+/// Returns the nearest SubTree above each node.
 fn files(
     parents: impl Iterator<Item = Option<u32>>,
     is_subtree: impl Fn(u32) -> bool,

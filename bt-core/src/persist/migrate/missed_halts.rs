@@ -1,32 +1,37 @@
-//! Makes up for the halts that a restore or a copy cannot call.
+//! Compensates for the halts that a restore or a clone cannot perform.
 
 use std::collections::HashSet;
 
-use super::{Change, Past, Plan};
+use super::{Change, Plan, Previous};
 use crate::base::names::quote;
 use crate::{Agent, Globals, MissedHalt, Tree};
 
 impl Plan {
-    /// Adds a change for each running node that does not go on, and whose type declares a lost end.
-    pub fn report_missed_halts(&mut self, past: Past, tree: &Tree) {
+    /// Adds a change for each running node that does not continue, and whose type declares a
+    /// `MissedHalt`.
+    pub fn report_missed_halts(&mut self, previous: Previous, tree: &Tree) {
         if self.changes.is_empty() {
             return;
         }
         let going_on = self.steps.iter().filter(|step| !step.starts_again);
         let going_on: HashSet<_> = going_on.map(|step| step.node).collect();
-        let private = (0..).zip(past.runs).flat_map(|(index, run)| {
+        let private = (0..).zip(previous.runs).flat_map(|(index, run)| {
             run.variables.iter().filter(move |one| index > 0 || one.subtree.is_some())
         });
         let private: HashSet<_> = private.map(|variable| &variable.name).collect();
-        for (index, run) in past.runs.iter().enumerate() {
-            let (outline, running) = (past.outline(index), run.running.difference(&run.waiting));
+        for (index, run) in previous.runs.iter().enumerate() {
+            let (outline, running) =
+                (previous.outline(index), run.running.difference(&run.waiting));
             for &node in running.filter(|node| !going_on.contains(&(index, **node))) {
                 let kind = outline.kind(node);
                 let (advice, counter) = match (tree.missed_halt_of(&kind.type_name), &kind.target) {
                     (Some(MissedHalt::Report(advice)), _) => (advice.into(), None),
                     // An outline has the variable's name, but not its scope.
                     (Some(MissedHalt::Decrement), Some(name)) => (
-                        format!("{} may still count it; if so, subtract 1", quote(name)),
+                        format!(
+                            "{} may still count it; if so, subtract 1 from that variable",
+                            quote(name)
+                        ),
                         (!private.contains(name)).then(|| name.to_string()),
                     ),
                     _ => continue,
@@ -37,7 +42,7 @@ impl Plan {
     }
 }
 
-/// Corrects the counts that are the agent's own variables.
+/// Decrements the counters that are the agent's own variables.
 pub(super) fn decrement_own(changes: &mut [Change], agent: &mut Agent) {
     decrement(changes, |name| {
         agent.globals().index_of(name).is_none()
@@ -45,8 +50,8 @@ pub(super) fn decrement_own(changes: &mut [Change], agent: &mut Agent) {
     });
 }
 
-/// Corrects the counts that are globals which `was_saved` with the agent. Any other may never have
-/// counted the run, or be restored later. Returns whether it changed one.
+/// Decrements the counters that are globals saved with the agent. Any other global may never have
+/// counted the run, or may be restored later. Returns whether it changed one.
 pub(crate) fn decrement_globals(
     changes: &mut [Change],
     globals: &Globals,
@@ -68,7 +73,7 @@ fn decrement(changes: &mut [Change], mut subtract: impl FnMut(&str) -> bool) -> 
         if let Change::HaltMissed { advice, counter, .. } = change
             && let Some(name) = counter.take_if(|name| subtract(name))
         {
-            *advice = format!("what it held of {} has been given back", quote(&name));
+            *advice = format!("its count has been subtracted from {}", quote(&name));
             has_changed = true;
         }
     }

@@ -1,8 +1,8 @@
-//! Nodes' states on their way from one block to another.
+//! Node states that are being moved from one block to another.
 
 use std::collections::BTreeMap;
 
-use super::{Change, Past, PastNode, blocks_of};
+use super::{Change, Previous, PreviousNode, blocks_of};
 use crate::Agent;
 use crate::persist::guard::{discard, guarded};
 use crate::vm::AnyState;
@@ -13,14 +13,14 @@ pub(crate) const HELD_TRANSIENT: &str = "its state held a `Transient`";
 #[derive(Default)]
 pub(crate) struct States {
     /// Those that can be migrated, each of the type that its node has in the new tree.
-    pub fit: BTreeMap<PastNode, Box<dyn AnyState>>,
-    pub(super) unfit: BTreeMap<PastNode, Box<dyn AnyState>>,
-    /// The nodes whose run cannot go on, and why. One that keeps its state may be in `fit` too.
-    pub spoiled: BTreeMap<PastNode, String>,
+    pub fit: BTreeMap<PreviousNode, Box<dyn AnyState>>,
+    pub(super) unfit: BTreeMap<PreviousNode, Box<dyn AnyState>>,
+    /// The nodes whose run cannot continue, and why. One that keeps its state may be in `fit` too.
+    pub invalid: BTreeMap<PreviousNode, String>,
 }
 
 impl States {
-    /// Copies of an agent's.
+    /// Clones an agent's states.
     pub fn copied_from(agent: &Agent) -> States {
         let mut states = States::default();
         for (run, (block, _)) in blocks_of(agent).into_iter().enumerate() {
@@ -29,7 +29,7 @@ impl States {
                     Ok(copy) => _ = states.fit.insert((run, node), copy),
                     Err(message) => {
                         let reason = format!("its state panicked as it was cloned: {message}");
-                        states.spoiled.insert((run, node), reason);
+                        states.invalid.insert((run, node), reason);
                     }
                 }
             }
@@ -38,18 +38,18 @@ impl States {
     }
 
     /// Exchanges these copies for the agent's own states, which have their `Transient`s.
-    pub fn swap_with(&mut self, agent: &mut Agent, past: Past) {
+    pub fn swap_with(&mut self, agent: &mut Agent, previous: Previous) {
         self.fit.append(&mut self.unfit);
-        self.swap_in(agent.block_mut(), 0, &past.picks_by_run());
+        self.swap_in(agent.block_mut(), 0, &previous.subtrees_by_run());
     }
 
-    fn swap_in(&mut self, block: &mut Block, run: usize, picks: &[Vec<usize>]) {
+    fn swap_in(&mut self, block: &mut Block, run: usize, subtrees: &[Vec<usize>]) {
         for ((_, node), copy) in self.fit.range_mut((run, 0)..(run + 1, 0)) {
             block.state_mut(*node).into_iter().for_each(|state| state.swap(&mut **copy));
         }
-        let mut own = picks.get(run).into_iter().flatten();
-        block.for_each_pick(|block| {
-            own.next().into_iter().for_each(|picked| self.swap_in(block, *picked, picks))
+        let mut own = subtrees.get(run).into_iter().flatten();
+        block.for_each_subtree(|block| {
+            own.next().into_iter().for_each(|dynamic| self.swap_in(block, *dynamic, subtrees))
         });
     }
 
@@ -61,7 +61,7 @@ impl States {
     }
 }
 
-/// A second panic, in a drop, would abort the game.
+/// Catches each panic, since a second one during unwinding would abort the process.
 impl Drop for States {
     fn drop(&mut self) {
         self.discard(&mut Vec::new());

@@ -1,4 +1,4 @@
-//! One agent as it is stored. Its trees' outlines are stored beside it.
+//! The stored form of one agent. The outlines of its trees are stored next to it.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,11 +8,11 @@ use crate::base::data::Data;
 use crate::node::host::Outbox;
 use crate::persist::guard::guarded;
 use crate::persist::migrate::{
-    Built, HELD_TRANSIENT, Matcher, Matching, Outline, Outlines, Past, Plan, Run, States, Variable,
-    blocks_of,
+    Built, HELD_TRANSIENT, Matcher, Matching, Outline, Outlines, Plan, Previous, Run, States,
+    Variable, blocks_of,
 };
 use crate::vm::Phase;
-use crate::vm::transfer::Vitals;
+use crate::vm::transfer::Header;
 use crate::{Agent, Change, Entity, Event, Globals, Status, Text, Tree, Value};
 
 /// Binary formats store fields by position, so any change here is a new version.
@@ -50,7 +50,7 @@ struct SavedState {
 
 impl SavedAgent {
     pub fn of(agent: &Agent, outlines: &mut Outlines) -> SavedAgent {
-        let (vitals, mut unsaved) = (agent.vitals(), Vec::new());
+        let (header, mut unsaved) = (agent.header(), Vec::new());
         let mut can_save = |kind, name: &str, value: &Value| {
             Data::check(value)
                 .map_err(|error| unsaved.push(Unsaved::new(kind, name, error)))
@@ -83,15 +83,15 @@ impl SavedAgent {
             }
         }
         SavedAgent {
-            entity: Some(vitals.entity),
-            clock: vitals.clock,
-            ticks: vitals.ticks,
-            generator: vitals.generator,
-            status: vitals.status,
-            phase: vitals.phase,
-            runs_once: vitals.runs_once,
+            entity: Some(header.entity),
+            clock: header.clock,
+            ticks: header.ticks,
+            generator: header.generator,
+            status: header.status,
+            phase: header.phase,
+            runs_once: header.runs_once,
             events,
-            refused_events: vitals.refused.min(u32::MAX.into()) as u32,
+            refused_events: header.refused.min(u32::MAX.into()) as u32,
             runs,
             states,
             unsaved,
@@ -99,12 +99,12 @@ impl SavedAgent {
     }
 
     pub fn check(&self, outlines: &[Outline]) -> Result<(), &'static str> {
-        let past = Past { outlines, runs: &self.runs };
+        let previous = Previous { outlines, runs: &self.runs };
         let has_node = |state: &SavedState| {
             state.run < self.runs.len()
-                && (state.node as usize) < past.outline(state.run).nodes.len()
+                && (state.node as usize) < previous.outline(state.run).nodes.len()
         };
-        if !past.is_sound() || !self.states.iter().all(has_node) {
+        if !previous.is_sound() || !self.states.iter().all(has_node) {
             return Err("it names a node that its tree does not have");
         }
         // The host may have sent the limit, and the tree raised as many in a tick and again in a halt.
@@ -127,30 +127,30 @@ impl SavedAgent {
             .for_each(|data| data.map_entities(map));
     }
 
-    /// The first step of a restore, which touches no agent. `matcher` has been used with no other
-    /// outlines than these. The error says why there can be no agent.
+    /// The first step of a restore, which changes no agent. `matcher` must have been used only with
+    /// these outlines. The error says why the agent cannot be restored.
     pub fn build(
         &self,
         tree: &Tree,
         outlines: &[Outline],
         matcher: &mut Matcher,
     ) -> Result<Built, String> {
-        let past = Past { outlines, runs: &self.runs };
-        let matching = matcher.matching(past, tree, &[]);
+        let previous = Previous { outlines, runs: &self.runs };
+        let matching = matcher.matching(previous, tree, &[]);
         let mut states = self.states(&matching);
-        let mut plan = Plan::new(past, &matching, &mut states);
-        plan.report_missed_halts(past, tree);
-        Built::new(past, &matching, plan, states)
+        let mut plan = Plan::new(previous, &matching, &mut states);
+        plan.report_missed_halts(previous, tree);
+        Built::new(previous, &matching, plan, states)
             .map_err(|message| format!("a state's `Default` panicked: {message}"))
     }
 
-    /// The second step, for an agent that is there.
+    /// The second step, for an existing agent.
     pub fn restore(&self, built: Built, agent: &mut Agent) -> Vec<Change> {
         let objects = self.unsaved.iter().filter(|unsaved| unsaved.kind == UnsavedKind::Variable);
         let objects: Vec<_> = objects
             .filter_map(|unsaved| Some((unsaved.name(), agent.get::<Value>(unsaved.name())?)))
             .collect();
-        self.import_vitals(agent);
+        self.import_header(agent);
         let mut changes = built.give_to(agent);
         // One that no longer fits is reported like the others.
         objects.into_iter().for_each(|(name, object)| _ = agent.set(name, object));
@@ -162,14 +162,14 @@ impl SavedAgent {
     pub fn new_agent(&self, built: Built, globals: Option<Globals>) -> (Agent, Vec<Change>) {
         let (agent, mut changes) = built.into_agent(|agent| {
             agent.replace_own_globals(globals);
-            self.import_vitals(agent);
+            self.import_header(agent);
         });
         changes.extend(self.unsaved.iter().filter_map(Unsaved::as_change));
         (agent, changes)
     }
 
-    fn import_vitals(&self, agent: &mut Agent) {
-        let vitals = Vitals {
+    fn import_header(&self, agent: &mut Agent) {
+        let header = Header {
             entity: self.entity.unwrap_or(agent.entity()),
             clock: self.clock,
             ticks: self.ticks,
@@ -181,7 +181,7 @@ impl SavedAgent {
         };
         let event =
             |SavedEvent { name, payload }: &SavedEvent| Event::new(name.clone(), payload.clone());
-        agent.import_vitals(vitals, self.events.iter().map(event).collect());
+        agent.import_header(header, self.events.iter().map(event).collect());
     }
 
     fn states(&self, matching: &Matching) -> States {
@@ -190,7 +190,7 @@ impl SavedAgent {
             let node = (*run, *node);
             let Some((tree, image)) = matching.node(node) else { continue };
             let Some(data) = data else {
-                states.spoiled.insert(node, "its state could not be saved".into());
+                states.invalid.insert(node, "its state could not be saved".into());
                 continue;
             };
             let problem = match guarded(|| tree.load_state(image, data)) {
@@ -201,7 +201,7 @@ impl SavedAgent {
                     data.held_transient().then(|| HELD_TRANSIENT.into())
                 }
             };
-            states.spoiled.extend(problem.map(|problem| (node, problem)));
+            states.invalid.extend(problem.map(|problem| (node, problem)));
         }
         states
     }

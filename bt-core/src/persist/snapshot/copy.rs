@@ -1,12 +1,12 @@
-//! The copy of an agent that a rollback keeps.
+//! Cloning an agent, as a rollback does.
 
 use crate::persist::migrate::{
-    Built, HELD_TRANSIENT, Matcher, Outlines, Past, Plan, Run, States, blocks_of,
+    Built, HELD_TRANSIENT, Matcher, Outlines, Plan, Previous, Run, States, blocks_of,
 };
 use crate::vm::transfer::Block;
 use crate::{Agent, Change};
 
-/// Also returns a change for each node that starts again in the copy.
+/// Clones an agent. Also returns a change for each node that restarts in the clone.
 #[inline]
 pub(crate) fn copy(agent: &Agent) -> (Agent, Vec<Change>) {
     let mut copy = agent.exact_copy();
@@ -21,17 +21,17 @@ pub(crate) fn copy(agent: &Agent) -> (Agent, Vec<Change>) {
 fn start_transients_again(copy: &mut Agent, original: &Agent) -> Vec<Change> {
     let mut outlines = Outlines::default();
     let runs = Run::all_of(original, &mut outlines);
-    let past = Past { outlines: &outlines.list, runs: &runs };
+    let previous = Previous { outlines: &outlines.list, runs: &runs };
     let blocks = blocks_of(original);
     let matching = Matcher::unchanged(blocks.iter().map(|(block, _)| block.tree()));
     let mut states = States::copied_from(original);
     for (run, (block, _)) in blocks.iter().enumerate() {
         let held = block.own_states().filter(|(_, state)| state.holds_transient());
-        states.spoiled.extend(held.map(|(node, _)| ((run, node), HELD_TRANSIENT.into())));
+        states.invalid.extend(held.map(|(node, _)| ((run, node), HELD_TRANSIENT.into())));
     }
-    let mut plan = Plan::new(past, &matching, &mut states);
-    plan.report_missed_halts(past, original.tree());
-    match Built::new(past, &matching, plan, states) {
+    let mut plan = Plan::new(previous, &matching, &mut states);
+    plan.report_missed_halts(previous, original.tree());
+    match Built::new(previous, &matching, plan, states) {
         Ok(built) => built.give_to(copy),
         // As for any `Clone` that panics.
         Err(message) => std::panic::resume_unwind(Box::new(message)),
@@ -39,8 +39,8 @@ fn start_transients_again(copy: &mut Agent, original: &Agent) -> Vec<Change> {
 }
 
 pub(crate) fn runs_with_transient(block: &Block) -> bool {
-    block.running().any(|node| match block.running_pick(node) {
-        Some(picked) => runs_with_transient(picked),
+    block.running().any(|node| match block.running_subtree(node) {
+        Some(dynamic) => runs_with_transient(dynamic),
         None => block.state(node).is_some_and(|state| state.holds_transient()),
     })
 }

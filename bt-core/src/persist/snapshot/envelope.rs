@@ -21,7 +21,7 @@ use crate::base::names::quote;
 
 const VERSION: u32 = 2;
 
-/// A `format`, and what a message calls it.
+/// A `format` value, and its name in messages.
 pub(crate) type Kind = (&'static str, &'static str);
 
 pub(crate) const AGENT: Kind = ("bt-agent", "an agent");
@@ -36,7 +36,7 @@ pub(crate) trait Body: Serialize + DeserializeOwned {
     /// `format`, `version`, the body's fields in version 1, and `data`.
     const FIELDS: &'static [&'static str];
 
-    /// Refuses one whose parts do not fit together, so that one that has been read can be restored.
+    /// Rejects an inconsistent body, so that any snapshot that has been read can be restored.
     fn check(&self) -> Result<(), &'static str> {
         Ok(())
     }
@@ -68,7 +68,7 @@ fn check_format<E: Error>(found: &str, (format, wanted): Kind) -> Result<(), E> 
             Err(E::custom(format!("this is a snapshot of {other}, not of {wanted}")))
         }
         None => Err(E::custom(format!(
-            "this is no snapshot of {wanted}: its format is {}",
+            "this is not a snapshot of {wanted}: its format is {}",
             quote(found)
         ))),
     }
@@ -118,7 +118,8 @@ impl<'de, B: Body> Visitor<'de> for Envelope<B> {
     }
 }
 
-/// Only so many elements, since a format that stores no length would read on into the game's save.
+/// Limits the number of elements, since a format that stores no length would read on into the
+/// game's save.
 struct Take<A>(A, usize);
 
 impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Take<A> {
@@ -134,7 +135,8 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Take<A> {
     }
 }
 
-/// A body's fields. It keeps those of the envelope, which may come anywhere among them.
+/// Yields a body's fields, and collects those of the envelope, which may appear anywhere among
+/// them.
 struct Fields<A> {
     map: A,
     kind: Kind,
@@ -184,7 +186,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Fields<A> {
     }
 }
 
-/// Reads a field's name, in each form that serde's derive takes. `None` is none of these.
+/// Reads a field's name in any form that serde's derive accepts. An unknown name is `None`.
 struct Name(&'static [&'static str]);
 
 impl<'de> DeserializeSeed<'de> for Name {
@@ -215,8 +217,8 @@ impl Visitor<'_> for Name {
     }
 }
 
-/// Bytes in a binary format, and Base64 in a text format. Either is read from both, since what serde
-/// has buffered counts as text.
+/// Bytes in a binary format, and Base64 in a text format. Both are accepted from either, since
+/// content that serde has buffered always counts as text.
 struct Packed(Vec<u8>);
 
 impl Packed {

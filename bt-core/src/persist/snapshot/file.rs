@@ -11,17 +11,10 @@ use serde_json::error::Category;
 use crate::base::diagnostic::decode;
 use crate::base::names::printable;
 
-/// Why a snapshot could not be read or written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The error returned when a snapshot cannot be read, written or restored.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", printable(.0, 1000))]
 pub struct SnapshotError(pub(crate) String);
-
-impl std::fmt::Display for SnapshotError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&printable(&self.0, 1000))
-    }
-}
-
-impl std::error::Error for SnapshotError {}
 
 /// Implements serde and the methods for files. The type wraps a `Body`.
 macro_rules! stored_as_snapshot {
@@ -39,17 +32,27 @@ macro_rules! stored_as_snapshot {
         }
 
         impl $snapshot {
-            /// It as JSON, on one line.
+            /// Returns the snapshot as a single line of JSON.
             pub fn to_json(&self) -> String {
                 serde_json::to_string(self).expect("a snapshot holds only what JSON can")
             }
 
-            /// Reads JSON. A truncated, foreign, damaged or newer snapshot is an error.
+            /// Parses a snapshot from JSON.
+            ///
+            /// # Errors
+            ///
+            /// Returns an error if the text is truncated or damaged, is not this kind of snapshot,
+            /// or has a newer version.
             pub fn from_json(json: &str) -> Result<Self, $crate::SnapshotError> {
                 $crate::persist::snapshot::file::parse(json)
             }
 
-            /// Writes it as JSON. The file is replaced at once, so a crash leaves the old or the new one.
+            /// Writes the snapshot to a file as JSON. The file is replaced atomically, so a crash
+            /// leaves either the old or the new one.
+            ///
+            /// # Errors
+            ///
+            /// Returns an error if the file cannot be written.
             pub fn write_file(
                 &self,
                 path: impl AsRef<std::path::Path>,
@@ -57,7 +60,12 @@ macro_rules! stored_as_snapshot {
                 $crate::persist::snapshot::file::write(path.as_ref(), &self.to_json())
             }
 
-            /// Reads a file of JSON.
+            /// Reads a snapshot from a JSON file.
+            ///
+            /// # Errors
+            ///
+            /// Returns an error if the file cannot be read, or for the reasons that
+            /// [`Self::from_json`] does.
             pub fn read_file(
                 path: impl AsRef<std::path::Path>,
             ) -> Result<Self, $crate::SnapshotError> {
@@ -80,9 +88,9 @@ pub(crate) fn parse<T: DeserializeOwned>(json: &str) -> Result<T, SnapshotError>
         let has_format =
             serde_json::from_str(json).is_ok_and(|probe: Probe| probe.format.is_some());
         SnapshotError(match error.classify() {
-            Category::Eof => format!("the snapshot is cut short: {error}"),
+            Category::Eof => format!("the snapshot is truncated: {error}"),
             Category::Io | Category::Syntax => format!("the snapshot is not JSON: {error}"),
-            Category::Data if !has_format => "this is no snapshot: it has no `format`".into(),
+            Category::Data if !has_format => "this is not a snapshot: it has no `format`".into(),
             Category::Data if error.to_string().contains("snapshot") => error.to_string(),
             Category::Data => format!("the snapshot is damaged: {error}"),
         })
@@ -91,7 +99,7 @@ pub(crate) fn parse<T: DeserializeOwned>(json: &str) -> Result<T, SnapshotError>
 
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, SnapshotError> {
     let in_file = |problem: String| SnapshotError(format!("{}: {problem}", path.display()));
-    // A device could be read for ever.
+    // Reading a device might never end.
     let json = match fs::metadata(path) {
         Ok(metadata) if !metadata.is_file() => Err(io::Error::other("it is not a file")),
         _ => fs::read(path),
@@ -101,7 +109,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, SnapshotError>
 }
 
 pub(crate) fn write(path: &Path, json: &str) -> Result<(), SnapshotError> {
-    // A link is written through, not replaced.
+    // Write through a symbolic link, and do not replace it.
     replace(&path.canonicalize().unwrap_or_else(|_| path.into()), json).map_err(|error| {
         SnapshotError(format!("{}: cannot write the snapshot: {error}", path.display()))
     })

@@ -8,7 +8,8 @@ use super::{Unsaved, UnsavedKind};
 use crate::base::data::Data;
 use crate::{Change, Entity, Globals, Text, Value};
 
-/// The values of a set of [`Globals`], as serde data. See [`Snapshot`](crate::Snapshot).
+/// The saved values of a set of [`Globals`]. Like a [`Snapshot`](crate::Snapshot), it can be stored
+/// in any serde format.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GlobalsSnapshot(Stored);
 
@@ -34,18 +35,19 @@ impl Body for Stored {
 stored_as_snapshot!(GlobalsSnapshot);
 
 impl GlobalsSnapshot {
-    /// What it had to leave out.
+    /// Returns what could not be saved.
     pub fn unsaved(&self) -> impl Iterator<Item = &Unsaved> {
         self.0.unsaved.iter()
     }
 
-    /// Corrects the counts among the `globals` that it has been restored to. Returns whether it changed one.
+    /// Decrements the counters in the `globals` that it has been restored to. Returns whether it
+    /// changed one.
     pub(crate) fn decrement_counts(&self, changes: &mut [Change], globals: &Globals) -> bool {
         let was_saved = |name: &str| self.0.variables.iter().any(|global| &*global.name == name);
         crate::persist::migrate::decrement_globals(changes, globals, was_saved)
     }
 
-    /// Replaces each entity in it by what `map` gives, or by null.
+    /// Replaces each entity with the one that `map` returns, or with null for `None`.
     pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
         for value in self.0.variables.iter_mut().flat_map(|global| &mut global.value) {
             *value = value.map_entities(&mut map);
@@ -54,7 +56,21 @@ impl GlobalsSnapshot {
 }
 
 impl Globals {
-    /// Their values now.
+    /// Saves the current values.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # use bt_core::{ValueType, document::Declaration};
+    /// let globals = Globals::new([Declaration::new("wave", ValueType::Number).with_default(1)])?;
+    /// let saved = globals.snapshot();
+    ///
+    /// globals.set("wave", 9)?;
+    /// globals.restore(&saved);
+    /// assert_eq!(globals.get("wave"), Some(1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn snapshot(&self) -> GlobalsSnapshot {
         let (mut variables, mut unsaved) = (Vec::new(), Vec::new());
         for (declaration, value) in self.declarations().iter().zip(self.values().clone()) {
@@ -68,8 +84,11 @@ impl Globals {
         GlobalsSnapshot(Stored { variables, unsaved })
     }
 
-    /// Gives them a snapshot's values. One that it could not save is left as it is, and one that it
-    /// does not know gets its initial value.
+    /// Restores the values from a snapshot, and returns a [`Change`] for each that could not be
+    /// restored.
+    ///
+    /// A variable that could not be saved is left unchanged. One that the snapshot does not have is
+    /// reset to its initial value.
     pub fn restore(&self, snapshot: &GlobalsSnapshot) -> Vec<Change> {
         let mut values: Vec<_> =
             self.declarations().iter().map(|one| one.default.clone()).collect();

@@ -1,7 +1,8 @@
 //! A hash of an agent's state that is the same in every process and on every platform.
 //!
-//! It is made of what a snapshot holds: variables by name, and nodes by their place in the tree.
-//! Slots, cursors and which nodes are compiled to jumps do not count, and so are free to change.
+//! It covers what a snapshot holds: variables by name, and nodes by their position in the tree.
+//! Slots, cursors and which nodes are compiled to jumps do not affect it, and so are free to
+//! change.
 
 use crate::base::clock::Clock;
 use crate::base::data::StateHasher;
@@ -10,18 +11,18 @@ use crate::vm::transfer::Block;
 use crate::vm::variables::Scope;
 use crate::{Agent, Globals, Value};
 
-/// The hash that an agent has when its clock reads `clock`.
+/// Returns the hash that an agent has when its clock reads `clock`.
 pub(crate) fn hash_at(agent: &Agent, clock: Clock) -> u64 {
-    let (mut hasher, vitals) = (StateHasher::default(), agent.vitals());
-    let status = vitals.status.map_or(0, |status| status as u64 + 1);
-    let flags = status | (vitals.phase as u64) << 8 | u64::from(vitals.runs_once) << 16;
+    let (mut hasher, header) = (StateHasher::default(), agent.header());
+    let status = header.status.map_or(0, |status| status as u64 + 1);
+    let flags = status | (header.phase as u64) << 8 | u64::from(header.runs_once) << 16;
     let (seconds, fraction) = clock.to_words();
-    for word in [seconds, fraction, vitals.generator, vitals.entity.to_bits(), flags] {
+    for word in [seconds, fraction, header.generator, header.entity.to_bits(), flags] {
         hasher.word(word);
     }
     agent.inbox().iter().for_each(|event| hasher.add(event));
-    if vitals.refused > 0 {
-        hasher.word(vitals.refused);
+    if header.refused > 0 {
+        hasher.word(header.refused);
     }
     let table = agent.tree().table();
     for (slot, info) in table.own_variables().filter(|(_, info)| info.global.is_none()) {
@@ -34,7 +35,7 @@ pub(crate) fn hash_at(agent: &Agent, clock: Clock) -> u64 {
 }
 
 impl Globals {
-    /// A hash of their values. See [`Agent::state_hash`].
+    /// Returns a hash of the values. See [`Agent::state_hash`].
     pub fn state_hash(&self) -> u64 {
         let mut hasher = StateHasher::default();
         for (declaration, value) in self.declarations().iter().zip(&*self.values()) {
@@ -47,7 +48,7 @@ impl Globals {
 }
 
 impl StateHasher {
-    /// A scope is told by its SubTree node, since its key can hold the path of a file.
+    /// Identifies a scope by its SubTree node, since its key can contain a file path.
     #[inline]
     fn variable(&mut self, scope: &Scope, name: &str, value: &Value) {
         self.fact(VARIABLE, scope.node.unwrap_or(NO_NODE), |fact| {
@@ -70,7 +71,7 @@ impl StateHasher {
             }
         }
         for node in block.running() {
-            if tree.only_leads(node) {
+            if tree.only_routes(node) {
                 for observer in block.notes(node) {
                     self.fact(NOTE, node, |fact| fact.word(observer.into()));
                 }
@@ -82,8 +83,8 @@ impl StateHasher {
         for (node, state) in block.own_states() {
             self.fact(STATE, node, |fact| state.hash(fact));
         }
-        for (node, instance, is_running) in block.picks() {
-            self.fact(PICKED, node, |fact| {
+        for (node, instance, is_running) in block.subtrees() {
+            self.fact(SUBTREE, node, |fact| {
                 fact.add(&(&instance.name, is_running));
                 fact.run(agent, &instance.block);
             });
@@ -96,7 +97,7 @@ const VARIABLE: u64 = 32;
 const RUNNING: u64 = 33;
 const NOTE: u64 = 34;
 const WAITING: u64 = 35;
-const PICKED: u64 = 36;
+const SUBTREE: u64 = 36;
 const STATE: u64 = 37;
 
 const NO_NODE: u32 = u32::MAX;

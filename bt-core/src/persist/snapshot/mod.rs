@@ -20,10 +20,12 @@ use crate::base::clock::Clock;
 use crate::persist::migrate::{Matcher, Outline, Outlines};
 use crate::{Agent, Change, Entity, Globals};
 
-/// An agent's whole state: its clock, generator, variables, sent events, and every node's state.
+/// An agent's saved state: its clock, random number generator, variables, pending events, and the
+/// state of every node.
 ///
-/// It is serde data, exact in any format. Reading a truncated, foreign, damaged or newer one is an
-/// error, so one that has been read can always be restored.
+/// It round-trips exactly through any serde format. Deserializing a snapshot that is truncated,
+/// damaged, of another kind or of a newer version is an error, so any snapshot that has been read
+/// can be restored.
 ///
 /// ```
 /// # use bt_core::prelude::*;
@@ -59,32 +61,49 @@ impl Body for Stored {
 file::stored_as_snapshot!(Snapshot);
 
 impl Snapshot {
-    /// Adds the values of a set of globals, which a restore then writes to the agent's set.
+    /// Adds the values of a set of globals. A restore then writes them to the agent's set.
     pub fn with_globals(mut self, globals: &Globals) -> Snapshot {
         self.0.globals = Some(globals.snapshot());
         self
     }
 
-    /// The [`Tree::name`](crate::Tree::name) of the agent's tree.
+    /// Returns the [`Tree::name`](crate::Tree::name) of the agent's tree.
     pub fn tree_name(&self) -> &str {
         &self.0.trees[self.0.agent.runs[0].tree].name
     }
 
-    /// How many ticks the agent had run.
+    /// Returns the number of ticks that the agent had run.
     pub fn ticks(&self) -> u64 {
         self.0.agent.ticks.into()
     }
 
-    /// What it had to leave out.
+    /// Returns what could not be saved.
     pub fn unsaved(&self) -> impl Iterator<Item = &Unsaved> {
         self.0.agent.unsaved.iter().chain(self.0.globals.iter().flat_map(GlobalsSnapshot::unsaved))
     }
 
-    /// Replaces each entity in it by what `map` gives: the agent's own, and those in variables,
-    /// events and nodes' states.
+    /// Replaces each entity with the one that `map` returns: the agent's own, and those in
+    /// variables, events and node states.
     ///
-    /// For `None`, a value becomes null and an `Option<Entity>` empty. A node that holds a bare
-    /// `Entity` starts again, and the agent keeps the entity that it has when it is restored.
+    /// If `map` returns `None`, a value becomes null and an `Option<Entity>` becomes `None`. A node
+    /// whose state holds a bare `Entity` restarts. If it is the agent's own entity, the restored
+    /// agent keeps its current one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Idle" } }"#)?;
+    /// let (old, new) = (Entity::from_bits(1), Entity::from_bits(2));
+    /// let mut agent = Agent::new(&tree);
+    /// agent.set("target", old)?;
+    ///
+    /// let mut saved = agent.snapshot();
+    /// saved.map_entities(|entity| (entity == old).then_some(new));
+    /// agent.restore(&saved);
+    /// assert_eq!(agent.get("target"), Some(new));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
         self.0.agent.map_entities(&mut map);
         self.0.globals.iter_mut().for_each(|globals| globals.map_entities(&mut map));
@@ -92,7 +111,7 @@ impl Snapshot {
 }
 
 impl Snapshot {
-    /// That of an agent whose clock reads `clock`.
+    /// Saves an agent as if its clock were `clock`.
     pub(crate) fn of(agent: &Agent, clock: Clock) -> Snapshot {
         let mut outlines = Outlines::default();
         let mut agent = SavedAgent::of(agent, &mut outlines);

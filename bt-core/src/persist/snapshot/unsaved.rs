@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::Change;
 use crate::base::names::{printable, quote};
 
-/// Something that a snapshot had to leave out, such as a variable that holds a game's own object.
+/// Something that a snapshot could not save, such as a variable that holds one of the game's own
+/// objects.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Unsaved {
     pub(super) kind: UnsavedKind,
@@ -27,12 +28,12 @@ impl Unsaved {
         Unsaved { kind, name: name.into(), reason: reason.to_string() }
     }
 
-    /// The name of the variable or the event, or the path of the node whose state it is.
+    /// Returns the name of the variable or event, or the path of the node whose state it is.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// `None` for a state, which is reported with what becomes of its node.
+    /// Returns `None` for a state, which is reported together with what happens to its node.
     pub(super) fn as_change(&self) -> Option<Change> {
         let (name, reason) = (self.name.clone(), self.reason.clone());
         match self.kind {

@@ -144,7 +144,8 @@ impl Library {
             self.catalog.revise();
         }
         let revision = self.catalog.revision();
-        reload.has_new_picks = std::mem::replace(&mut self.reloaded_revision, revision) != revision
+        reload.has_new_subtrees = std::mem::replace(&mut self.reloaded_revision, revision)
+            != revision
             && self.issued.iter().any(|issued| issued.recipe.uses.picks_trees);
         reload
     }

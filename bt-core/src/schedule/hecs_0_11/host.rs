@@ -4,7 +4,7 @@ use super::stamp;
 use crate::node::host::in_hecs::{Components, Rows};
 use crate::{Agent, Entity, Fault, Host, LogLine, Request, RequestMut, Schedule};
 
-/// A world as a [`Host`], for agents that are kept outside it.
+/// A [`Host`] backed by a hecs world, for agents that are stored outside that world.
 pub struct WorldHost<'a, G: ?Sized = dyn Host + 'a> {
     pub(super) components: Components<'a>,
     pub(super) id: u64,
@@ -12,14 +12,15 @@ pub struct WorldHost<'a, G: ?Sized = dyn Host + 'a> {
 }
 
 impl<'a> WorldHost<'a> {
-    /// Components come from `world`. Resources come from `game`, which also receives faults and log lines.
+    /// Creates a host. Components come from `world`. Resources come from `game`, which also
+    /// receives faults and log lines.
     pub fn new(world: &'a mut World, game: &'a mut dyn Host) -> Self {
         WorldHost::of(world, game)
     }
 }
 
 impl<'a> WorldHost<'a, dyn Host + Sync + 'a> {
-    /// [`WorldHost::new`] for a game that threads can share, as a parallel tick needs:
+    /// Like [`WorldHost::new`], but for a game that threads can share, as a parallel tick requires:
     /// `manager.tick_parallel(dt, &mut WorldHost::new_sync(&mut world, &mut game))`.
     pub fn new_sync(world: &'a mut World, game: &'a mut (dyn Host + Sync)) -> Self {
         WorldHost::of(world, game)

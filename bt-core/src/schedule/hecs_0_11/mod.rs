@@ -1,4 +1,4 @@
-//! Agents in a `hecs::World`, as [`Agent`] components. It needs the feature `hecs-0-11`.
+//! Runs agents that are [`Agent`] components in a `hecs::World`. Requires the feature `hecs-0-11`.
 //!
 //! ```
 //! use bt_core::hecs_0_11::{despawn, tick_all};
@@ -36,7 +36,8 @@ use crate::node::host::in_hecs::Rows;
 use crate::vm::{Step, tick_each};
 use crate::{Agent, Entity, FromValue, Host, Referrer, Schedule, Scheduler, Value, ValueType};
 
-/// Ticks every [`Agent`] in the world, each as the entity that holds it.
+/// Ticks every [`Agent`] in the world. Each agent's entity is set to the one that it is a component
+/// of.
 ///
 /// `game` offers the resources, and receives faults and log lines. `&mut ()` offers none.
 pub fn tick_all(world: &mut World, dt: f64, game: &mut dyn Host) {
@@ -61,27 +62,33 @@ pub fn tick_all(world: &mut World, dt: f64, game: &mut dyn Host) {
     );
 }
 
-/// The first tick in a world, and every tick that does nothing or is a fault.
+/// Handles an agent's first tick in a world, and any tick that does nothing or is a fault.
 #[cold]
 fn tick_alone(agent: &mut Agent, dt: f64, host: &mut dyn Host) {
     agent.tick(dt, host);
 }
 
-/// [`tick_all`] with sleep, lower rates and a frame cap: it ticks only the agents that are due.
+/// Ticks only the agents that are due. This is [`tick_all`] with sleep, lower tick rates and a
+/// frame cap.
 ///
-/// An agent's [`Schedule`] is a component beside it, which this adds if it is missing. To spare
-/// sleepers the check of their entities, give `game` a [`Host::despawn_count`].
+/// An agent's [`Schedule`] is a component of the same entity, and is added if it is missing.
+/// Implement [`Host::despawn_count`] for `game` to avoid checking the entity references of sleeping
+/// agents in every frame.
+///
+/// # Examples
 ///
 /// ```
 /// # use bt_core::prelude::*;
 /// use bt_core::{Schedule, Scheduler, hecs_0_11::tick_scheduled};
 ///
-/// # let tree = Library::new(Registry::new()).load(Document::default())?;
+/// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Idle" } }"#)?;
 /// let (mut world, mut scheduler) = (hecs::World::new(), Scheduler::new());
-/// world.spawn((Agent::new(&tree),));
+/// let guard = world.spawn((Agent::new(&tree),));
 /// world.spawn((Agent::new(&tree), Schedule::every(4))); // far away
+///
 /// tick_scheduled(&mut world, &mut scheduler, 1.0 / 60.0, &mut ());
-/// # Ok::<(), bt_core::Diagnostics>(())
+/// assert!(world.get::<&Schedule>(guard)?.is_asleep());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn tick_scheduled(world: &mut World, scheduler: &mut Scheduler, dt: f64, game: &mut dyn Host) {
     add_schedules(world);
@@ -92,8 +99,8 @@ pub fn tick_scheduled(world: &mut World, scheduler: &mut Scheduler, dt: f64, gam
     scheduler.tick(dt, &mut RowHost { host, rows }, agents);
 }
 
-/// [`tick_scheduled`] on the threads of rayon's current pool, in which nodes can read components and
-/// cannot write them. See [`Scheduler::tick_parallel`].
+/// Like [`tick_scheduled`], but on the threads of rayon's current pool. Nodes can read components
+/// but not write them. See [`Scheduler::tick_parallel`].
 #[cfg(feature = "parallel")]
 pub fn tick_parallel(
     world: &mut World,
@@ -118,14 +125,19 @@ fn as_its_entity<'q>(
 fn add_schedules(world: &mut World) {
     let lacking = world.query_mut::<hecs::Entity>().with::<&Agent>().without::<&Schedule>();
     for entity in lacking.into_iter().collect::<Vec<_>>() {
-        // It was there a moment ago.
+        // The query has just returned the entity, so this cannot fail.
         _ = world.insert_one(entity, Schedule::new());
     }
 }
 
-/// Halts an entity's running nodes while they can still reach its components, and despawns it.
+/// Halts an entity's running nodes while they can still access its components, and then despawns
+/// it.
 ///
-/// Gives its agent, if it had one, from which the last events can be drained.
+/// Returns the entity's agent, if it had one, so that its last events can be drained.
+///
+/// # Errors
+///
+/// Returns an error if the entity does not exist.
 pub fn despawn(
     world: &mut World,
     entity: hecs::Entity,
@@ -140,8 +152,8 @@ pub fn despawn(
 
 /// Halts every agent, and despawns every entity. Use it in place of `World::clear` between levels.
 ///
-/// `World::clear` starts hecs's ids over, so a global or an agent outside the world would refer to the
-/// next level's entities. After this, such references become null.
+/// `World::clear` reuses entity ids, so a global or an agent outside the world would refer to the
+/// next level's entities. After this function, such references become null.
 ///
 /// ```
 /// let mut world = hecs::World::new();
@@ -156,12 +168,12 @@ pub fn clear(world: &mut World, game: &mut dyn Host) {
         agent.stop(&mut host);
     }
     for entity in world.iter().map(|entity| entity.entity()).collect::<Vec<_>>() {
-        // It was there a moment ago.
+        // The world has just listed the entity, so this cannot fail.
         _ = world.despawn(entity);
     }
 }
 
-/// Lists who refers to an entity, among the world's agents and their globals.
+/// Returns the variables that refer to `entity`, in the world's agents and their globals.
 pub fn referrers(world: &World, entity: hecs::Entity) -> Vec<Referrer<hecs::Entity>> {
     Referrer::find(entity.into(), world.query::<(hecs::Entity, &Agent)>().iter(), None)
 }

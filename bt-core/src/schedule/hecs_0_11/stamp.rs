@@ -1,8 +1,8 @@
-//! Tells one hecs world from another.
+//! Distinguishes one hecs world from another.
 //!
-//! hecs keeps a world's id to itself, a world's address changes when it moves, and an entity of ours
-//! would show in the game's counts and saves. An archetype lasts as long as its world, so the id is
-//! spelled in the component types of an empty one.
+//! hecs does not expose a world's id, a world's address changes when it moves, and a marker entity
+//! would show up in the game's counts and saves. An archetype lasts as long as its world, so the id
+//! is encoded in the component types of an empty archetype.
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -11,7 +11,7 @@ use hecs::{Archetype, ColumnBatchType, World};
 struct Stamp;
 struct Bit<const PLACE: u32>;
 
-/// Adds one bit's type to an archetype, and looks for it in one.
+/// Functions that add one bit's type to an archetype, and test for it.
 type BitType = (fn(&mut ColumnBatchType) -> &mut ColumnBatchType, fn(&Archetype) -> bool);
 
 macro_rules! bit_types {

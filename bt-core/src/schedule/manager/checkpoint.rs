@@ -9,10 +9,10 @@ use crate::persist::snapshot::copy::copy;
 use crate::schedule::timing::Timing;
 use crate::{Agent, Change, Globals, Value};
 
-/// A manager's state at one frame, with the values of its agents' globals, to [roll back](Manager::roll_back) to.
+/// An in-memory copy of a manager and its agents' globals, for [rollback](Manager::roll_back).
 ///
-/// It is much cheaper than a [`ManagerSnapshot`](crate::ManagerSnapshot), keeps a game's own objects, and
-/// cannot be stored.
+/// It is much cheaper than a [`ManagerSnapshot`](crate::ManagerSnapshot) and keeps the game's own
+/// objects, but it cannot be serialized.
 ///
 /// ```
 /// # use bt_core::prelude::*;
@@ -30,14 +30,15 @@ use crate::{Agent, Change, Globals, Value};
 pub struct Checkpoint {
     manager: Manager,
     globals: Vec<(Globals, Vec<Option<Value>>)>,
-    /// The nodes that start again, since their state held a `Transient`.
+    /// The nodes that restart because their state held a `Transient`.
     changes: Vec<(AgentId, Change)>,
 }
 
 impl Manager {
-    /// Copies its agents, their ids and turns, and the values of their globals.
+    /// Copies the agents, their ids and schedules, and the values of their globals. [`Checkpoint`]
+    /// has an example.
     ///
-    /// The events that wait to be drained are not part of it.
+    /// Emitted events that have not been drained are not included.
     pub fn checkpoint(&self) -> Checkpoint {
         let (mut sets, mut last_set, mut changes) = (BTreeMap::new(), 0, Vec::new());
         let pages = self.pages.iter().map(|page| {
@@ -61,13 +62,15 @@ impl Manager {
         Checkpoint { manager, globals: sets.into_values().collect(), changes }
     }
 
-    /// Goes back to a checkpoint, and writes its values to the same sets of globals. No node is called.
+    /// Rolls back to a checkpoint, and writes its values to the same sets of globals. No node is
+    /// called.
     ///
-    /// An agent keeps its tracer, and the manager the events that wait to be drained. Returns a change for
-    /// each node that starts again, since its state held a [`Transient`](crate::Transient).
+    /// Agents keep their tracers, and the manager keeps its undrained events. Returns a [`Change`]
+    /// for each node that restarts because its state held a [`Transient`](crate::Transient).
     ///
     /// # Panics
-    /// If a state's `Clone` does. The manager is then as it was.
+    ///
+    /// Panics if the `Clone` of a node's state panics. The manager is then unchanged.
     pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Vec<(AgentId, Change)> {
         let copy = |page: &Page| page.copy(|_, agent| in_world_of(agent, agent.exact_copy()));
         let copy =
@@ -102,7 +105,7 @@ impl Manager {
             pages,
             vacant: self.vacant.clone(),
             len: self.len,
-            // Entities may die, or come back, before its next frame.
+            // Entities may be despawned or restored before the next frame.
             timing: Timing { despawns: None, ..self.timing },
             turn: self.turn,
             spread: self.spread.clone(),

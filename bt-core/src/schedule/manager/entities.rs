@@ -1,5 +1,5 @@
-//! The rules for entities that an agent's own tick cannot keep: a manager's agents need not tick at
-//! all, and they carry no world of their own while it has them.
+//! The entity checks that a manager does for its agents. Their own ticks cannot do them, because
+//! they may not tick at all, and they do not store their world while the manager owns them.
 
 use super::page::{PAGE, Page};
 use super::wakes::NEVER;
@@ -19,14 +19,14 @@ pub(super) struct Entities {
 #[derive(Clone, Default)]
 pub(super) struct PageEntities {
     world: Option<u64>,
-    /// A bit for each agent that was added or lent since the last frame.
+    /// A bit for each agent that was added or mutably borrowed since the last frame.
     arrivals: [u64; PAGE / 64],
     /// Whether it may have an agent that is paused or stopped.
     pub has_inactive: bool,
 }
 
 impl Manager {
-    /// Lists who refers to an entity, among its agents and their globals.
+    /// Returns the variables that refer to `entity`, in the agents and their globals.
     pub fn referrers(&self, entity: Entity) -> Vec<Referrer<AgentId>> {
         let agents = self.pages.iter().flat_map(|page| {
             let slots = page.agents.iter().enumerate();
@@ -35,7 +35,8 @@ impl Manager {
         Referrer::find(entity, agents, None)
     }
 
-    /// Begins a frame. False, with a fault, if the host is another world than the manager's.
+    /// Begins a frame. Reports a fault and returns `false` if the host is a different world than
+    /// the manager's.
     pub(super) fn enter_world(&mut self, host: &mut dyn Host) -> bool {
         let Entities { world, globals } = &mut self.entities;
         // Without agents, nothing ties it to a world.
@@ -59,12 +60,12 @@ impl Manager {
 }
 
 impl Page {
-    /// Has the next frame look at an agent's world and globals.
+    /// Makes the next frame check an agent's world and globals.
     pub fn note_arrival(&mut self, index: usize) {
         self.entities.arrivals[index / 64] |= 1 << (index % 64);
     }
 
-    /// Gives an agent the manager's world, before it meets a host by itself.
+    /// Stores the manager's world in an agent, before the agent is used with a host directly.
     pub fn stamp_world(&mut self, index: usize) {
         if let (Some(world), Some(agent)) = (self.entities.world, &mut self.agents[index])
             && self.entities.arrivals[index / 64] >> (index % 64) & 1 == 0

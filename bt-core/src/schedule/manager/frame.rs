@@ -12,13 +12,13 @@ use crate::schedule::timing::{FrameTime, checked_step};
 use crate::vm::wake::Woken;
 use crate::vm::{Ids, tick_each};
 
-/// Blocks lie wherever the allocator had room, so the processor is told of each this many agents early.
+/// How many agents ahead to prefetch. Blocks are scattered in memory.
 const LOOK_AHEAD: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct ManagerFrame<'f> {
     pub time: FrameTime,
-    /// Its time, rounded down as the wake times are.
+    /// The frame's time, rounded down like the wake times.
     pub wake_limit: f32,
     pub woken: &'f Arc<Woken>,
 }
@@ -26,7 +26,25 @@ pub(super) struct ManagerFrame<'f> {
 impl Manager {
     /// Advances time by `dt` seconds, and ticks every agent that is due.
     ///
-    /// A node that panics stops its own agent, with a fault, and the others go on.
+    /// If a node panics, its agent is stopped with a fault, and the other agents continue.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "root": { "type": "Wait", "config": { "duration": 10 } }
+    /// }"#)?;
+    /// let mut crowd = Manager::new();
+    /// let guard = crowd.add(Agent::new(&tree));
+    ///
+    /// crowd.tick(0.5, &mut ());
+    /// crowd.tick(0.5, &mut ()); // skips the guard, but its clock advances
+    /// let guard = crowd.get(guard).unwrap();
+    /// assert!(guard.is_asleep());
+    /// assert_eq!(guard.time(), 1.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tick(&mut self, dt: f64, host: &mut dyn Host) {
         self.run_frame(dt, host, |pages, frame, host, outbox| {
             pages.iter_mut().for_each(|page| page.tick(frame, false, host, outbox));
@@ -52,7 +70,7 @@ impl Manager {
         });
         let time = self.timing.advance(step, host.as_host());
         if !time.all_live {
-            self.pages.iter_mut().for_each(Page::distrust);
+            self.pages.iter_mut().for_each(Page::recheck_entities);
         }
         self.outbox.limit = self.event_limit.unwrap_or(Outbox::DEFAULT_LIMIT + 8 * self.len);
         let nearest = time.now.min(f32::MAX.into()) as f32;
@@ -72,7 +90,7 @@ impl Manager {
     }
 }
 
-/// A host whose type may or may not be known.
+/// Lets one function accept both a concrete host and a `dyn Host`.
 pub(super) trait AsHost {
     fn as_host(&mut self) -> &mut dyn Host;
 }
@@ -89,7 +107,7 @@ impl AsHost for dyn Host + '_ {
     }
 }
 
-/// Chooses the first `cap` agents that are due. Gives the slot after the last of them.
+/// Chooses the first `cap` agents that are due. Returns the slot after the last of them.
 fn choose(
     pages: &mut [Page],
     slots: impl Iterator<Item = usize>,
@@ -135,7 +153,8 @@ impl Page {
             index += skipped;
             index = match self.wakes[index] {
                 EVERY_FRAME if is_second_pass => index + 1,
-                // Where none has ever slept, the agents are ticked without a look at each one's time.
+                // If no agent in the page has ever slept, tick them without checking each wake
+                // time.
                 EVERY_FRAME if self.paces.is_empty() => {
                     let rest = &self.wakes[index..];
                     let end =
@@ -153,8 +172,9 @@ impl Page {
         }
     }
 
-    /// Ticks the agents that tick in every frame, up to one that rests or needs a look. Returns where it
-    /// ended. Without `HAS_OTHERS`, the stretch has only such agents.
+    /// Ticks consecutive every-frame agents, until one falls asleep or stops, or a slot needs
+    /// checking. Returns the index at which it ended. If `HAS_OTHERS` is false, the range has only
+    /// every-frame agents.
     #[inline(never)]
     fn tick_stretch<const HAS_OTHERS: bool>(
         &mut self,
@@ -211,7 +231,7 @@ impl Page {
     }
 }
 
-/// `position`, in groups that the compiler tests with a few vector instructions.
+/// Like `position`, but tests groups of 8, which the compiler vectorizes.
 #[inline(always)]
 fn first_where(wakes: &[f32], test: impl Fn(f32) -> bool) -> Option<usize> {
     if test(*wakes.first()?) {

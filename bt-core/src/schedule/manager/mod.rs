@@ -27,11 +27,11 @@ use crate::vm::Phase;
 use crate::vm::wake::Woken;
 use crate::{Agent, AgentId, Host};
 
-/// Many agents of many trees, behind ids.
+/// Owns and ticks many agents, of any number of trees. Each agent has an [`AgentId`].
 ///
-/// A frame has two passes, each in the order of the agents' slots: first the agents whose tree
-/// writes no global, and then those whose tree does. An agent whose running nodes all
-/// [sleep](crate::Context::sleep) is skipped until something wakes it.
+/// A frame has two passes, each in slot order: first the agents whose tree writes no global, and
+/// then those whose tree does. An agent whose running nodes all [sleep](crate::Context::sleep) is
+/// skipped until something wakes it.
 ///
 /// ```
 /// # use bt_core::prelude::*;
@@ -53,7 +53,7 @@ pub struct Manager {
     vacant: Vec<u32>,
     len: usize,
     timing: Timing,
-    /// Where a capped frame begins.
+    /// The slot at which the next capped frame begins.
     turn: usize,
     spread: Spread,
     outbox: Outbox,
@@ -63,22 +63,22 @@ pub struct Manager {
 }
 
 impl Manager {
-    /// A manager with no agents.
+    /// Creates an empty manager.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// How many agents it has.
+    /// Returns the number of agents.
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// Whether it has none.
+    /// Returns whether there are no agents.
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
-    /// Takes an agent, which ticks from the next frame.
+    /// Adds an agent, and returns its id. The agent ticks from the next frame on.
     pub fn add(&mut self, agent: Agent) -> AgentId {
         let slot = self.vacant.pop().map_or_else(|| self.new_slot(), |slot| slot as usize);
         self.len += 1;
@@ -98,13 +98,25 @@ impl Manager {
         slot
     }
 
-    /// Halts what an agent is running, and gives it back stopped. Its id never names another.
+    /// Halts an agent's running nodes, removes it, and returns it stopped. Its id is never reused.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Idle" } }"#)?;
+    /// let mut crowd = Manager::new();
+    /// let guard = crowd.add(Agent::new(&tree));
+    /// assert!(crowd.remove(guard, &mut ()).unwrap().is_stopped());
+    /// assert!(crowd.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn remove(&mut self, id: AgentId, host: &mut dyn Host) -> Option<Agent> {
         self.get_mut(id)?.halt(Phase::Stopped, host);
         self.take(id)
     }
 
-    /// Gives an agent back as it is, to run elsewhere. Nothing is halted.
+    /// Removes an agent without halting it, so that it can continue elsewhere.
     pub fn take(&mut self, id: AgentId) -> Option<Agent> {
         let (page, index) = self.locate(id)?;
         let (agent, is_reusable) = self.pages[page].take(index, self.timing)?;
@@ -119,14 +131,14 @@ impl Manager {
         (*self.pages.get(page)?.generations.get(index)? == id.generation).then_some((page, index))
     }
 
-    /// An agent, to read.
+    /// Returns a read-only view of an agent, or `None` if it has been removed.
     #[inline]
     pub fn get(&self, id: AgentId) -> Option<AgentRef<'_>> {
         let (page, index) = self.locate(id)?;
         AgentRef::new(&self.pages[page], index, self.timing.clock)
     }
 
-    /// An agent, to change.
+    /// Returns a mutable view of an agent, or `None` if it has been removed.
     #[inline]
     pub fn get_mut(&mut self, id: AgentId) -> Option<AgentMut<'_>> {
         let (page, index) = self.locate(id)?;
@@ -134,7 +146,7 @@ impl Manager {
         AgentMut::new(&mut pages[page], index, timing, spread, outbox)
     }
 
-    /// Every agent, in the order of their slots.
+    /// Returns all agents, in slot order.
     pub fn iter(&self) -> impl Iterator<Item = AgentRef<'_>> {
         let clock = self.timing.clock;
         self.pages.iter().flat_map(move |page| {
@@ -142,30 +154,64 @@ impl Manager {
         })
     }
 
-    /// The seconds of all its frames so far.
+    /// Returns the total time of all frames so far, in seconds.
     pub fn time(&self) -> f64 {
         self.timing.clock.to_seconds()
     }
 
-    /// Has a frame tick at most this many agents, taken in turn. Each gets the time that has passed
-    /// since its last tick, and the events sent since then. Sleeping agents do not count.
+    /// Sets the maximum number of agents that one frame ticks. Sleeping agents do not count.
+    ///
+    /// Agents take turns. Each receives the time that has passed, and the events that were sent,
+    /// since its last tick.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Succeed" } }"#)?;
+    /// let mut crowd = Manager::new();
+    /// (0..10).for_each(|_| _ = crowd.add(Agent::new(&tree)));
+    ///
+    /// crowd.set_frame_cap(Some(4));
+    /// crowd.tick(0.1, &mut ());
+    /// assert_eq!(crowd.iter().filter(|agent| agent.status().is_some()).count(), 4);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_frame_cap(&mut self, agents: Option<usize>) {
         self.timing.cap = agents;
         self.pages.iter_mut().for_each(|page| page.reschedule_all(self.timing));
     }
 
-    /// Takes the events of one type that nodes have emitted, oldest first, each with its agent.
+    /// Removes and returns the emitted events of type `T`, oldest first, each with its agent's id.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "root": { "type": "EmitEvent", "config": { "event": "shout" } }
+    /// }"#)?;
+    /// let mut crowd = Manager::new();
+    /// let guard = crowd.add(Agent::new(&tree));
+    /// crowd.tick(0.1, &mut ());
+    ///
+    /// let (sender, event) = crowd.drain::<bt_core::Event>().next().unwrap();
+    /// assert_eq!((sender, &*event.name), (guard, "shout"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn drain<T: Any>(&mut self) -> impl Iterator<Item = (AgentId, T)> {
         self.outbox.drain().map(|(sender, event)| (AgentId::from_bits(sender), event))
     }
 
-    /// Sets how many undrained events of each type it keeps: by default 4,096, and 8 more for each
-    /// agent. When it begins to drop the oldest, it reports a fault.
+    /// Sets how many undrained events of each type are kept. The default is 4,096 plus 8 for each
+    /// agent.
+    ///
+    /// Beyond that the oldest are dropped, and a fault is reported when that begins.
     pub fn set_event_limit(&mut self, events: usize) {
         self.event_limit = Some(events.max(1));
     }
 
-    /// How many events it has dropped because nobody drained them.
+    /// Returns the number of events that were dropped because they were not drained.
     pub fn lost_events(&self) -> u64 {
         self.outbox.lost
     }

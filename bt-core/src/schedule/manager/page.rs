@@ -1,4 +1,5 @@
-//! Agents lie in pages, so that growing wastes little and a thread can take a page for itself.
+//! Agents are stored in pages, so that growing wastes little memory and each thread can take whole
+//! pages.
 
 use super::AgentId;
 use super::wakes::{EVERY_FRAME, NEVER};
@@ -14,15 +15,16 @@ pub(super) struct Page {
     pub first: usize,
     pub agents: Vec<Option<Agent>>,
     pub generations: Vec<u32>,
-    /// The manager's time from which each slot needs a look, rounded down. A frame reads only this of
-    /// a sleeping agent.
+    /// The manager's time from which each slot must be checked, rounded down. For a sleeping agent,
+    /// a frame reads nothing else.
     pub wakes: Vec<f32>,
     /// Empty until one of its agents does anything but tick in every frame.
     pub paces: Vec<Pace>,
     /// Whether the frame's first pass left an agent for the second.
     pub has_writers: bool,
-    /// A bit for each sleeper that holds an entity, and is not looked at until the host says that one has died.
-    pub trusting: [u64; PAGE / 64],
+    /// A bit for each sleeping agent that refers to an entity, and is not checked until the host
+    /// reports a despawn.
+    pub unchecked: [u64; PAGE / 64],
     pub entities: super::entities::PageEntities,
     #[cfg(feature = "parallel")]
     pub output: super::parallel::Output,
@@ -39,7 +41,7 @@ impl Page {
             wakes: Vec::with_capacity(capacity),
             paces: Vec::new(),
             has_writers: false,
-            trusting: [0; _],
+            unchecked: [0; _],
             entities: Default::default(),
             #[cfg(feature = "parallel")]
             output: Default::default(),
@@ -68,7 +70,7 @@ impl Page {
         self.id(index)
     }
 
-    /// Gives the agent, and whether its slot has a generation left for another.
+    /// Removes an agent. Also returns whether its slot can be reused.
     pub fn take(&mut self, index: usize, timing: Timing) -> Option<(Agent, bool)> {
         self.wake(index, timing.clock);
         self.settle_time(index, timing.clock);
@@ -78,13 +80,14 @@ impl Page {
         Some((agent, self.retire_id(index)))
     }
 
-    /// Has a vacant slot's id name no other agent. Returns whether the slot has a generation left.
+    /// Advances a vacant slot's generation, so that its id is never reused. Returns whether the
+    /// slot can be reused.
     pub fn retire_id(&mut self, index: usize) -> bool {
         self.generations[index] = self.generations[index].saturating_add(1);
         self.generations[index] < u32::MAX
     }
 
-    /// The same page with the agents that `copy` returns.
+    /// Copies the page, using `copy` for each agent.
     pub fn copy(&self, mut copy: impl FnMut(usize, &Agent) -> Agent) -> Page {
         let agents = self.agents.iter().enumerate();
         Page {

@@ -8,7 +8,7 @@ use crate::node::host::Outbox;
 use crate::schedule::read_only::ReadOnly;
 use crate::{Entity, Fault, Host, Reports};
 
-/// What one page's agents had to say, kept until it can be passed on in order.
+/// The events, faults and log lines of one page, buffered so that they can be delivered in order.
 #[derive(Default)]
 pub(super) struct Output {
     outbox: Outbox,
@@ -16,22 +16,22 @@ pub(super) struct Output {
 }
 
 impl Manager {
-    /// [`Manager::tick`] on the threads of rayon's current pool.
+    /// Like [`Manager::tick`], but on the threads of rayon's current pool.
     ///
     /// The results and the order of events, faults and log lines are the same on any number of
-    /// threads. They are those of [`Manager::tick`] too, but for two writes that are faults here: to
-    /// a component or resource, and to a global by name. Nodes emit events in their place.
+    /// threads. They also match [`Manager::tick`], except that writing a component or resource, or
+    /// writing a global by name, is a fault. Nodes should emit events instead.
     ///
     /// Agents whose tree writes a global tick in the second pass, on this thread.
     pub fn tick_parallel<H: Host + Sync>(&mut self, dt: f64, host: &mut H) {
         self.run_frame(dt, host, |pages, frame, host, outbox| {
-            let (shared, mut side_by_side) = (&*host, *frame);
-            side_by_side.time.step.is_side_by_side = true;
+            let (shared, mut parallel) = (&*host, *frame);
+            parallel.time.step.is_parallel = true;
             pages.par_iter_mut().for_each(|page| {
                 let Output { mut outbox, mut reports } = std::mem::take(&mut page.output);
                 outbox.limit = usize::MAX;
                 page.tick(
-                    &side_by_side,
+                    &parallel,
                     false,
                     &mut ReadOnly { host: shared, reports: &mut reports },
                     &mut outbox,

@@ -7,10 +7,10 @@ use super::{AgentId, Manager};
 use crate::persist::reload::{Reloader, is_up_to_date};
 use crate::{Change, Host, Reload};
 
-/// Reloads that reach a manager's agents a few at a time, so that no frame stalls.
+/// Applies hot reloads to a manager's agents a few at a time, so that no frame stalls.
 ///
-/// An agent runs its old tree until its turn. Make new agents with [`Reload::newer`], since one that is
-/// added meanwhile may get no turn.
+/// An agent runs its old tree until its turn. Create new agents from [`Reload::newer`], because an
+/// agent that is added meanwhile may be missed.
 ///
 /// ```
 /// # use bt_core::prelude::*;
@@ -32,7 +32,7 @@ use crate::{Change, Host, Reload};
 #[derive(Default)]
 pub struct ReloadQueue {
     reloads: VecDeque<Reload>,
-    /// The slot that the first of them has got to.
+    /// The next slot for the first reload.
     slot: usize,
     reloader: Reloader,
 }
@@ -59,8 +59,8 @@ impl ReloadQueue {
         self.reloads.is_empty()
     }
 
-    /// Reloads at most this many agents, and at least one, as [`Manager::reload`] does. Call it once a
-    /// frame, with the same manager.
+    /// Reloads up to `agents` agents, as [`Manager::reload`] does. 0 is treated as 1. Call it once
+    /// per frame, always with the same manager.
     pub fn apply(
         &mut self,
         manager: &mut Manager,
@@ -85,10 +85,11 @@ impl ReloadQueue {
 }
 
 impl Manager {
-    /// [Reloads](crate::Agent::reload) each agent whose tree, or a tree that it has picked, has changed.
+    /// [Reloads](crate::Agent::reload) each agent whose tree, or one of whose dynamic subtrees, has
+    /// changed.
     ///
-    /// Those agents are woken, so that new config applies from their next tick. The others sleep on.
-    /// A [`ReloadQueue`] spreads this work over several frames.
+    /// Those agents are woken, so that new config applies from their next tick. The others keep
+    /// sleeping. A [`ReloadQueue`] spreads this work over several frames.
     pub fn reload(&mut self, reload: &Reload, host: &mut dyn Host) -> Vec<(AgentId, Change)> {
         let (mut reloader, mut changes) = (Reloader::default(), Vec::new());
         for slot in 0..self.slot_count() {
@@ -97,7 +98,7 @@ impl Manager {
         changes
     }
 
-    /// Returns whether the slot had an agent that needed it.
+    /// Reloads one slot. Returns whether it had an agent that was out of date.
     fn reload_slot(
         &mut self,
         slot: usize,

@@ -15,14 +15,41 @@ use crate::vm::Sleep;
 use crate::{Agent, Change, Globals, SnapshotError, Tree};
 
 impl Manager {
-    /// Replaces its agents by a snapshot's, under the ids that they had, and restores their globals.
-    /// Gives each way in which that could not be done exactly. No node is called.
+    /// Replaces all agents with those of a snapshot, under their saved ids, and restores their
+    /// globals. No node is called.
     ///
-    /// Each agent's tree is found among `trees` by name, as in `restore(&snapshot, library.trees())`.
-    /// If one is missing, that is an error and nothing changes. An agent that the manager has under
-    /// the same id keeps its tracer and its own set of globals; other such sets are made anew.
+    /// Returns a [`Change`] for everything that could not be restored exactly.
     ///
-    /// A panic in the code of a node's state costs only that node or its agent, and is among the changes.
+    /// Each agent's tree is looked up by name in `trees`, as in
+    /// `restore(&snapshot, library.trees())`. If the manager already has an agent with the same id,
+    /// that agent keeps its tracer and its own set of globals. Other agents that had their own set
+    /// get a new one.
+    ///
+    /// A panic in the code of a node's state affects only that node or its agent, and is returned
+    /// as a change.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error, and changes nothing, if a tree is missing from `trees` or its name is
+    /// ambiguous.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "blackboard": { "hp": 100 },
+    ///     "root": { "type": "Idle" }
+    /// }"#)?;
+    /// let mut crowd = Manager::new();
+    /// let guard = crowd.add(Agent::new(&tree));
+    /// let saved = crowd.snapshot();
+    ///
+    /// let mut loaded = Manager::new();
+    /// assert!(loaded.restore(&saved, [&tree])?.is_empty());
+    /// assert_eq!(loaded.get(guard).unwrap().get("hp"), Some(100));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn restore<'t>(
         &mut self,
         snapshot: &ManagerSnapshot,
@@ -72,7 +99,7 @@ impl Manager {
                     // A panic in the drop of an old state changes nothing in the new one.
                     let is_exact = own.iter().all(|one| matches!(one, Change::Panicked { .. }));
                     let unseen = stored.unseen.get(&id.slot);
-                    self.seat(slot, agent, member, unseen, is_exact && sets.are_exact);
+                    self.insert_restored(slot, agent, member, unseen, is_exact && sets.are_exact);
                 }
                 Err(why) => {
                     let is_reusable = self.pages[slot / PAGE].retire_id(slot % PAGE);
@@ -89,8 +116,9 @@ impl Manager {
         Ok(changes)
     }
 
-    /// An agent that is not exactly as it was may have work, and so is woken.
-    fn seat(
+    /// Puts a restored agent in its slot. One that was not restored exactly may have work, so it is
+    /// woken.
+    fn insert_restored(
         &mut self,
         slot: usize,
         mut agent: Agent,
@@ -118,7 +146,7 @@ impl Manager {
             page.put_to_sleep(index, Sleep { until: until.0, variables }, member.since);
             if is_exact {
                 if has_changed {
-                    page.look_if_asleep(index);
+                    page.check_if_asleep(index);
                 }
                 return;
             }
@@ -130,7 +158,7 @@ impl Manager {
 
 /// The sets of globals that have been restored so far.
 struct Sets {
-    /// By a saved set, and by the tree's set that it was given in place of.
+    /// Keyed by the index of the saved set, and the address of the tree's set that it replaces.
     own: HashMap<(usize, usize), Globals>,
     restored: HashSet<usize>,
     are_exact: bool,
@@ -143,8 +171,8 @@ impl Default for Sets {
 }
 
 impl Sets {
-    /// Restores the set that a member uses, once. Returns it if it is another than its tree's. `had` is
-    /// the own set of the agent that the member replaces.
+    /// Restores a member's set of globals, unless that has been done. Returns the set if it is not
+    /// the tree's. `had` is the own set of the agent that the member replaces.
     fn restore(
         &mut self,
         had: Option<Globals>,
@@ -172,7 +200,7 @@ impl Sets {
     }
 }
 
-/// The tree for each outline that an agent runs.
+/// Finds the tree for each outline that an agent runs.
 fn find_trees<'t>(
     stored: &Stored,
     trees: &[&'t Tree],
@@ -186,7 +214,8 @@ fn find_trees<'t>(
     Ok(found)
 }
 
-/// A tree without a `name` is called by its path, which may differ from one machine to the next.
+/// Finds a tree by name, or else by file name. A tree without a `name` is named by its path, which
+/// may differ between machines.
 fn find_tree<'t>(outline: &Outline, trees: &[&'t Tree]) -> Result<&'t Tree, SnapshotError> {
     let has_name = |tree: &Tree| tree.name() == &*outline.name;
     let has_file_name = |tree: &Tree| {
@@ -201,7 +230,7 @@ fn find_tree<'t>(outline: &Outline, trees: &[&'t Tree]) -> Result<&'t Tree, Snap
             (None, []) => {}
             (None, _) => {
                 return Err(SnapshotError(format!(
-                    "the snapshot needs the tree {name}, and several are called so: give each a `name` of its own"
+                    "the snapshot needs the tree {name}, and several trees have that name: give each a unique `name`"
                 )));
             }
         }

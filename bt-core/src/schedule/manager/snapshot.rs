@@ -1,4 +1,4 @@
-//! A manager as it is stored.
+//! The stored form of a manager.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -18,9 +18,11 @@ use crate::schedule::timing::Timing;
 use crate::vm::variables::Mask;
 use crate::{Agent, Entity, GlobalsSnapshot, Unsaved};
 
-/// A manager's agents with their ids and turns, and each set of globals that they use.
+/// A manager's saved state: its agents with their ids and schedules, and each set of globals that
+/// they use.
 ///
-/// It is serde data, as a [`Snapshot`](crate::Snapshot) is.
+/// Like a [`Snapshot`](crate::Snapshot), it can be stored in any serde format. [`Manager::restore`]
+/// has an example.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ManagerSnapshot(pub(super) Stored);
 
@@ -35,15 +37,16 @@ pub(super) struct Stored {
     pub spread: Vec<(u32, u32)>,
     pub vacant: Vec<u32>,
     pub slots: Vec<Slot>,
-    /// By slot. Version 1 has none: it woke such a sleeper as it was saved.
+    /// By slot. Version 1 lacks this: it woke such agents when it saved them.
     #[serde(default)]
     pub unseen: BTreeMap<u32, Unseen>,
 }
 
-/// What has changed for a sleeper that no frame has looked at since. Under a cap, that can take many frames.
+/// The changes that a sleeping agent has not noticed, because no frame has checked it since. Under
+/// a cap, that can take many frames.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Unseen {
-    /// Whether it will wake at the next look, whatever the globals are by then.
+    /// Whether it will wake at the next check, whatever the globals are by then.
     pub has_changed: bool,
     /// The globals that it watches and that have changed, as it last saw them.
     pub globals: Vec<Global>,
@@ -71,16 +74,17 @@ pub(super) struct Slot {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Member {
     pub agent: SavedAgent,
-    /// Its set, among the snapshot's.
+    /// The index of its set of globals in the snapshot.
     pub globals: usize,
-    /// Whether that set is another than its tree's.
+    /// Whether that set differs from its tree's.
     pub has_own_globals: bool,
     pub period: u32,
     pub phase: u32,
     pub next_frame: u64,
     /// The manager's clock when the agent's own was last brought up to date.
     pub since: Clock,
-    /// Until when, and for which variables. A release that numbers the mask's bits anew must wake it.
+    /// The wake time and the watched variables. A release that renumbers the mask's bits must wake
+    /// the agent.
     pub sleep: Option<(Double, Mask)>,
 }
 
@@ -96,7 +100,7 @@ impl Body for Stored {
 
     fn check(&self) -> Result<(), &'static str> {
         self.members().try_for_each(|member| member.agent.check(&self.trees))?;
-        self.is_sound().then_some(()).ok_or("its schedule contradicts itself")
+        self.is_sound().then_some(()).ok_or("its schedule is inconsistent")
     }
 }
 
@@ -125,23 +129,24 @@ impl Stored {
 }
 
 impl ManagerSnapshot {
-    /// The [`Tree::name`](crate::Tree::name) of each tree that a restore needs.
+    /// Returns the [`Tree::name`](crate::Tree::name) of each tree that a restore needs.
     pub fn tree_names(&self) -> impl Iterator<Item = &str> {
         let names = self.0.members().map(|member| &*self.0.trees[member.agent.runs[0].tree].name);
         names.collect::<std::collections::BTreeSet<_>>().into_iter()
     }
 
-    /// What it had to leave out.
+    /// Returns what could not be saved.
     pub fn unsaved(&self) -> impl Iterator<Item = &Unsaved> {
         let of_agents = self.0.members().flat_map(|member| &member.agent.unsaved);
         of_agents.chain(self.0.globals.iter().flat_map(GlobalsSnapshot::unsaved))
     }
 
-    /// Replaces each entity in it, as [`Snapshot::map_entities`](crate::Snapshot::map_entities) does.
+    /// Remaps every entity in the snapshot, as
+    /// [`Snapshot::map_entities`](crate::Snapshot::map_entities) does.
     pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
         for member in self.0.slots.iter_mut().flat_map(|slot| &mut slot.member) {
             member.agent.map_entities(&mut map);
-            // What it sleeps for may be among what has changed.
+            // A variable that it waits for may have changed.
             member.wake(self.0.clock);
         }
         self.0.unseen.clear();
@@ -159,16 +164,17 @@ impl Member {
 }
 
 impl Page {
-    /// The manager's clock when an agent's own was last brought up to date.
+    /// Returns the manager's clock when an agent's own was last brought up to date.
     fn since(&self, index: usize, clock: Clock) -> Clock {
         if self.wakes[index].is_finite() { self.paces[index].since } else { clock }
     }
 }
 
 impl Manager {
-    /// Its agents, their ids and turns, and the globals that they use.
+    /// Saves the agents, their ids and schedules, and the globals that they use.
+    /// [`Manager::restore`] has an example.
     ///
-    /// The events that wait to be drained are not part of it.
+    /// Emitted events that have not been drained are not included.
     pub fn snapshot(&self) -> ManagerSnapshot {
         let (mut outlines, mut globals, mut sets) =
             (Outlines::default(), Vec::new(), HashMap::new());
@@ -215,7 +221,8 @@ impl Manager {
         })
     }
 
-    /// A hash of its agents, their ids and turns, and their globals. See [`Agent::state_hash`].
+    /// Returns a hash of the agents, their ids and schedules, and their globals. See
+    /// [`Agent::state_hash`].
     pub fn state_hash(&self) -> u64 {
         let (mut hasher, mut sets) = (StateHasher::default(), BTreeMap::new());
         let Timing { clock, frame, cap, .. } = self.timing;
@@ -225,7 +232,7 @@ impl Manager {
             let Some(agent) = &page.agents[index] else { continue };
             let pace = page.paces.get(index).copied().unwrap_or_default();
             let globals = agent.globals();
-            // Asleep or not, it is the same agent.
+            // The hash must not depend on whether the agent is asleep.
             let own_clock = agent.clock().plus(clock.minus(page.since(index, clock)));
             hasher.word(hash_at(agent, own_clock));
             hasher.word(u64::from(pace.period) << 32 | u64::from(pace.phase));

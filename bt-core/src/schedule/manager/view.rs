@@ -1,4 +1,4 @@
-//! What a manager lends in place of an agent, so that it sees each change that must wake one.
+//! Views of a manager's agents. They let the manager see every change that must wake an agent.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ use crate::{
     VarError, VariableName, WriteError,
 };
 
-/// One of a manager's agents, to read. For an [`Agent`] of your own, call [`AgentRef::to_agent`].
+/// A read-only view of one of a manager's agents. [`AgentRef::to_agent`] copies it to an [`Agent`].
 #[derive(Clone, Copy)]
 pub struct AgentRef<'m> {
     pub(super) agent: &'m Agent,
@@ -30,37 +30,37 @@ impl<'m> AgentRef<'m> {
         Some(AgentRef { agent: page.agents[index].as_ref()?, page, index, clock })
     }
 
-    /// Its id.
+    /// Returns the agent's id.
     pub fn id(&self) -> AgentId {
         self.page.id(self.index)
     }
 
-    /// Its own clock, in seconds, which also runs while it sleeps.
+    /// Returns the agent's clock, in seconds. It advances while the agent sleeps.
     pub fn time(&self) -> f64 {
         self.clock().to_seconds()
     }
 
-    /// The clock in the agent itself is brought forward only when it is woken.
+    /// Returns the current clock. The one stored in the agent is updated only when it wakes.
     pub(crate) fn clock(&self) -> Clock {
         let slept = self.page.sleep_of(self.index).map(|(_, since)| self.clock.minus(since));
         self.agent.clock().plus(slept.unwrap_or_default())
     }
 
-    /// Whether frames skip it, since none of its running nodes has work.
+    /// Returns whether frames skip the agent because none of its running nodes has work.
     pub fn is_asleep(&self) -> bool {
         self.page.sleep_of(self.index).is_some()
     }
 
-    /// It ticks in one of every so many frames.
+    /// Returns the agent's [period](AgentMut::set_period), in frames.
     pub fn period(&self) -> u32 {
         self.page.paces.get(self.index).map_or(1, |pace| pace.period)
     }
 }
 
-/// Each is the method of [`Agent`] that has its name.
+/// Defines methods that forward to the [`Agent`] method of the same name.
 macro_rules! as_the_agent {
     ($($name:ident -> $result:ty),+) => {$(
-        #[doc = concat!("[`Agent::", stringify!($name), "`]")]
+        #[doc = concat!("See [`Agent::", stringify!($name), "`].")]
         #[inline]
         pub fn $name(&self) -> $result {
             self.agent.$name()
@@ -68,7 +68,8 @@ macro_rules! as_the_agent {
     )+};
 }
 
-// There is no `Deref`: a sleeper's own clock is behind, so a save of the bare agent would lose time.
+// There is no `Deref`: a sleeping agent's stored clock lags, so saving the bare agent would lose
+// time.
 impl<'m> AgentRef<'m> {
     as_the_agent! {
         tree -> &'m Tree,
@@ -82,28 +83,32 @@ impl<'m> AgentRef<'m> {
         has_tracer -> bool
     }
 
-    /// [`Agent::get`]
+    /// See [`Agent::get`].
     #[inline]
     pub fn get<T: FromValue>(&self, variable: &(impl VariableName + ?Sized)) -> Option<T> {
         self.agent.get(variable)
     }
 
-    /// [`Agent::get_var`]
+    /// See [`Agent::get_var`].
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the tree has no such variable, or its type differs.
     pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
         self.agent.get_var(var)
     }
 
-    /// [`Agent::tracer`]
+    /// See [`Agent::tracer`].
     pub fn tracer<T: Tracer>(&self) -> Option<&'m T> {
         self.agent.tracer()
     }
 
-    /// [`Agent::snapshot`]
+    /// See [`Agent::snapshot`].
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::of(self.agent, self.clock())
     }
 
-    /// [`Agent::state_hash`]
+    /// See [`Agent::state_hash`].
     pub fn state_hash(&self) -> u64 {
         hash_at(self.agent, self.clock())
     }
@@ -122,7 +127,25 @@ impl std::fmt::Debug for AgentRef<'_> {
     }
 }
 
-/// One of a manager's agents, to change.
+/// A mutable view of one of a manager's agents. It wakes the agent when a change requires that.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// let tree = bt_nodes::library().load_str(r#"{
+///     "root": { "type": "WaitForEvent", "config": { "event": "go" } }
+/// }"#)?;
+/// let mut crowd = Manager::new();
+/// let guard = crowd.add(Agent::new(&tree));
+/// crowd.tick(0.1, &mut ());
+///
+/// let mut guard = crowd.get_mut(guard).unwrap();
+/// assert!(guard.view().is_asleep());
+/// guard.send("go", Value::NULL);
+/// assert!(!guard.view().is_asleep());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct AgentMut<'m> {
     page: &'m mut Page,
     index: usize,
@@ -131,7 +154,7 @@ pub struct AgentMut<'m> {
     outbox: &'m mut Outbox,
 }
 
-const IS_THERE: &str = "a view is made only of a slot that has an agent";
+const IS_THERE: &str = "a view is created only for a slot that has an agent";
 
 impl<'m> AgentMut<'m> {
     #[inline]
@@ -145,7 +168,7 @@ impl<'m> AgentMut<'m> {
         page.agents[index].is_some().then_some(AgentMut { page, index, timing, spread, outbox })
     }
 
-    /// The agent, to read.
+    /// Returns a read-only view of the agent.
     #[inline]
     pub fn view(&self) -> AgentRef<'_> {
         AgentRef::new(self.page, self.index, self.timing.clock).expect(IS_THERE)
@@ -156,7 +179,12 @@ impl<'m> AgentMut<'m> {
         self.page.agents[self.index].as_mut().expect(IS_THERE)
     }
 
-    /// [`Agent::set`]. A sleeping agent is woken only if it waits for this variable.
+    /// Writes a variable, like [`Agent::set`]. A sleeping agent is woken only if it waits for this
+    /// variable.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the variable cannot hold the value.
     #[inline]
     pub fn set(
         &mut self,
@@ -166,12 +194,18 @@ impl<'m> AgentMut<'m> {
         self.writing(|agent| agent.set(variable, value))
     }
 
-    /// [`Agent::set_var`]. A sleeping agent is woken only if it waits for this variable.
+    /// Writes a variable, like [`Agent::set_var`]. A sleeping agent is woken only if it waits for
+    /// this variable.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the tree has no such variable, its type differs, or it cannot hold the
+    /// value.
     pub fn set_var<T: Into<Value>>(&mut self, var: Var<T>, value: T) -> Result<(), VarError> {
         self.writing(|agent| agent.set_var(var, value))
     }
 
-    /// [`Agent::unset`].
+    /// Unsets a variable, like [`Agent::unset`].
     pub fn unset(&mut self, variable: &(impl VariableName + ?Sized)) {
         self.writing(|agent| agent.unset(variable));
     }
@@ -185,33 +219,34 @@ impl<'m> AgentMut<'m> {
         {
             self.page.wake(self.index, self.timing.clock);
         } else if self.agent().has_new_entity() {
-            self.page.look_if_asleep(self.index);
+            self.page.check_if_asleep(self.index);
         }
         result
     }
 
-    /// [`Agent::send`]. The agent sees the event in its next tick, however late that is.
+    /// Sends an event, like [`Agent::send`]. The agent receives it in its next tick, however late
+    /// that is.
     pub fn send(&mut self, name: impl Into<Text>, payload: impl Into<Value>) {
         self.page.wake(self.index, self.timing.clock);
         self.agent().send(name, payload);
     }
 
-    /// [`Agent::pause`].
+    /// Pauses the agent, like [`Agent::pause`].
     pub fn pause(&mut self) {
         self.update(Agent::pause);
     }
 
-    /// [`Agent::resume`].
+    /// Resumes the agent, like [`Agent::resume`].
     pub fn resume(&mut self) {
         self.update(Agent::resume);
     }
 
-    /// [`Agent::stop`].
+    /// Stops the agent, like [`Agent::stop`].
     pub fn stop(&mut self, host: &mut dyn Host) {
         self.halt(Phase::Stopped, host);
     }
 
-    /// [`Agent::restart`].
+    /// Restarts the agent, like [`Agent::restart`].
     pub fn restart(&mut self, host: &mut dyn Host) {
         self.halt(Phase::Active, host);
     }
@@ -220,7 +255,8 @@ impl<'m> AgentMut<'m> {
         self.update_with_outbox(|agent, outbox| agent.halt(then, host, Some(outbox)));
     }
 
-    /// Does anything else with the agent itself, such as giving it a tracer. It is woken first.
+    /// Wakes the agent and calls `change` with it, for anything that this view has no method for,
+    /// such as attaching a tracer.
     pub fn update<R>(&mut self, change: impl FnOnce(&mut Agent) -> R) -> R {
         self.update_with_outbox(|agent, _| change(agent))
     }
@@ -235,7 +271,7 @@ impl<'m> AgentMut<'m> {
         self.outbox.sender = self.page.id(self.index).to_bits();
         let agent = self.page.agents[self.index].as_mut().expect(IS_THERE);
         let result = change(agent, self.outbox);
-        // What its nodes emitted meanwhile belongs with the rest.
+        // Move any events that its nodes emitted meanwhile to the manager's outbox.
         if let Some(own) = agent.own_outbox() {
             self.outbox.take_from(own, Some(self.outbox.sender), |_| {});
         }
@@ -243,8 +279,10 @@ impl<'m> AgentMut<'m> {
         result
     }
 
-    /// Has it tick in one of every `frames` frames, with all the time since its last tick as its `dt`.
-    /// The agents of one period are spread evenly over its frames.
+    /// Makes the agent tick once every `frames` frames, with the time since its last tick as `dt`.
+    /// 0 is treated as 1.
+    ///
+    /// Agents with the same period are spread evenly over the frames.
     pub fn set_period(&mut self, frames: u32) {
         let period = frames.max(1);
         if period == self.view().period() {

@@ -1,7 +1,7 @@
-//! The index with which a frame skips agents without reading them.
+//! The wake times, which let a frame skip agents without reading them.
 //!
-//! Each slot has the time from which it needs a look. An agent that ticks in every frame has no
-//! [`Pace`] to keep up, and a sleeper's clock is brought forward only when it is woken.
+//! Each slot has the time from which it must be checked. An agent that ticks in every frame needs
+//! no [`Pace`], and a sleeping agent's clock is updated only when it wakes.
 
 use super::frame::ManagerFrame;
 use super::page::Page;
@@ -11,9 +11,9 @@ use crate::schedule::pace::{Pace, on_frame_clock};
 use crate::schedule::timing::{FrameTime, Timing};
 use crate::vm::{Rest, Sleep, Step};
 
-/// In [`Page::wakes`]: it ticked in the last frame, and its pace needs no look.
+/// In [`Page::wakes`]: the agent ticked in the last frame, and its pace need not be checked.
 pub(super) const EVERY_FRAME: f32 = f32::NEG_INFINITY;
-/// In [`Page::wakes`]: each frame looks at its pace.
+/// In [`Page::wakes`]: every frame checks the agent's pace.
 const LOOK: f32 = -1.0;
 /// In [`Page::wakes`]: vacant, paused or stopped.
 pub(super) const NEVER: f32 = f32::INFINITY;
@@ -23,7 +23,7 @@ fn wake_time(sleep: Sleep) -> f32 {
 }
 
 impl Page {
-    /// A slot's pace. That of an agent that ticks in every frame is made current as of `clock`.
+    /// Returns a slot's pace. For an every-frame agent, it is first brought up to `clock`.
     pub fn pace(&mut self, index: usize, clock: Clock) -> &mut Pace {
         if index >= self.paces.len() {
             self.paces.resize(self.agents.capacity(), Pace::default());
@@ -34,7 +34,7 @@ impl Page {
         &mut self.paces[index]
     }
 
-    /// What an agent sleeps for, and since when.
+    /// Returns what a sleeping agent waits for, and since when.
     #[inline]
     pub fn sleep_of(&self, index: usize) -> Option<(Sleep, Clock)> {
         let pace = self.paces.get(index).filter(|_| self.wakes[index] != EVERY_FRAME)?;
@@ -51,14 +51,14 @@ impl Page {
         }
     }
 
-    /// Adds the time that an agent is owed to its clock.
+    /// Adds the time since an agent's last tick to its clock.
     pub fn settle_time(&mut self, index: usize, clock: Clock) {
         if let Some(agent) = self.agents[index].as_mut().filter(|_| self.wakes[index].is_finite()) {
             self.paces[index].settle(agent, clock);
         }
     }
 
-    /// Puts an agent that is awake in the state that it and the manager now call for.
+    /// Recomputes how an agent that is awake is scheduled, from its state and the manager's.
     pub fn reschedule(&mut self, index: usize, timing: Timing) {
         let Some(agent) = &self.agents[index] else { return };
         let writes_globals = agent.tree().table().writes_globals;
@@ -89,7 +89,7 @@ impl Page {
         }
     }
 
-    /// Whether an agent that needs a look is to tick in this frame. Wakes it if it is time.
+    /// Returns whether an agent should tick in this frame, and wakes it if its sleep is over.
     pub fn is_due(&mut self, index: usize, frame: &FrameTime, host: &dyn Host) -> bool {
         let (Some(agent), pace) = (&mut self.agents[index], &mut self.paces[index]) else {
             return false;
@@ -99,25 +99,25 @@ impl Page {
             None => self.wakes[index] = LOOK,
             Some(sleep) if frame.timing.despawns.is_some() && !pace.watches_globals => {
                 self.wakes[index] = wake_time(sleep);
-                self.trusting[index / 64] |= 1 << (index % 64);
+                self.unchecked[index / 64] |= 1 << (index % 64);
             }
             Some(_) => {}
         }
         is_due
     }
 
-    /// Has the next frame look at a sleeper, without waking it.
-    pub fn look_if_asleep(&mut self, index: usize) {
+    /// Makes the next frame check a sleeping agent, without waking it.
+    pub fn check_if_asleep(&mut self, index: usize) {
         if self.sleep_of(index).is_some() {
             self.wakes[index] = LOOK;
         }
     }
 
-    /// Has the frame look at the sleepers whose entities may have died.
-    pub fn distrust(&mut self) {
-        for (word, mut bits) in std::mem::take(&mut self.trusting).into_iter().enumerate() {
+    /// Makes this frame check the sleeping agents whose entities may have been despawned.
+    pub fn recheck_entities(&mut self) {
+        for (word, mut bits) in std::mem::take(&mut self.unchecked).into_iter().enumerate() {
             while bits != 0 {
-                self.look_if_asleep(word * 64 + bits.trailing_zeros() as usize);
+                self.check_if_asleep(word * 64 + bits.trailing_zeros() as usize);
                 bits &= bits - 1;
             }
         }
@@ -146,7 +146,7 @@ impl Page {
         })
     }
 
-    /// Takes note that an agent's tick left it asleep or stopped.
+    /// Records that an agent's tick left it asleep or stopped.
     #[inline(never)]
     pub fn rest(&mut self, index: usize, rest: Rest, frame: &ManagerFrame) {
         let (Rest::Asleep(sleep), Some(agent)) = (rest, &self.agents[index]) else {
@@ -164,7 +164,7 @@ impl Page {
         self.pace(index, clock);
         let (Some(agent), pace) = (&self.agents[index], &mut self.paces[index]) else { return };
         pace.fall_asleep(agent, sleep);
-        // A global and the life of an entity change without passing through the manager.
+        // Globals can change, and entities can be despawned, without the manager noticing.
         let is_watched = pace.watches_globals || agent.holds_entities();
         self.wakes[index] = if is_watched { LOOK } else { wake_time(sleep) };
     }

@@ -1,4 +1,4 @@
-//! Where each part of a block lies.
+//! The offsets of the parts of a block.
 
 use std::alloc::Layout;
 
@@ -6,15 +6,15 @@ use super::Boxed;
 use crate::vm::forward::Shortcut;
 use crate::vm::variables::Word;
 
-/// The bytes of a cursor, and of a word of notes.
+/// The size in bytes of a cursor, and of a word of notes.
 pub(in crate::vm) const CELL: u32 = size_of::<u32>() as u32;
 
-/// How many a block has of each part.
+/// The size of each part of a block.
 pub(in crate::vm) struct Counts {
     pub words: u32,
     pub boxes: u32,
     pub cursors: u32,
-    /// Words in which Selectors note their observers' answers.
+    /// Words in which Selectors record their observers' last results.
     pub notes: u32,
     pub has_shortcut: bool,
     /// All the nodes' states together.
@@ -32,7 +32,7 @@ pub(in crate::vm) struct BlockLayout {
 }
 
 impl BlockLayout {
-    /// `None` if the offsets would not fit in 31 bits.
+    /// Returns `None` if the offsets would not fit in 31 bits.
     pub fn new(counts: Counts) -> Option<BlockLayout> {
         let words = Layout::array::<Word>(counts.words as usize).ok()?;
         let (whole, _) = words.extend(Layout::array::<Boxed>(counts.boxes as usize).ok()?).ok()?;

@@ -56,13 +56,13 @@ unsafe fn storage_of<'a>(memory: NonNull<u8>, tree: &Tree) -> Storage<'a> {
     unsafe { Storage::new(memory.cast(), words, boxes) }
 }
 
-/// Every cursor of a view that is not of a parked branch.
+/// Returns all cursors of a view, which must not be that of a parked branch.
 fn cursors<'a>(view: BlockView<'a>) -> impl Iterator<Item = &'a Cursor> {
     let layout = &view.program().layout;
     (0..layout.counts.cursors).map(move |index| view.cursor(layout.cursors_at + index * CELL))
 }
 
-/// Drops these nodes' states, however many of the drops panic. Returns the first panic.
+/// Drops these nodes' states, even if some of the drops panic. Returns the first panic.
 ///
 /// # Safety
 /// They are live, and are never used again.
@@ -107,12 +107,13 @@ unsafe impl Send for Block where (Tree, Boxed): Send {}
 unsafe impl Sync for Block where (Tree, Boxed): Sync {}
 
 impl Block {
-    /// A block in which nothing runs.
+    /// Creates a block in which nothing runs.
     pub fn new(tree: &Tree) -> Block {
         Block::with_kept(tree, |_| None)
     }
 
-    /// The same, where each node that keeps its state begins with the one that `kept` returns, if any.
+    /// Like [`Block::new`], but each node that keeps its state starts with the one that `kept`
+    /// returns, if any.
     pub fn with_kept(tree: &Tree, mut kept: impl FnMut(u32) -> Option<Box<dyn AnyState>>) -> Block {
         let (words, boxes) = &tree.0.initial;
         // SAFETY: `filled` gives room for the state.
@@ -174,7 +175,7 @@ impl Block {
         unsafe { storage_of(self.memory, &self.tree) }.into_parts()
     }
 
-    /// Asks the processor for the start of the block, which a tick will soon read.
+    /// Prefetches the start of the block, which a tick will soon read.
     #[inline(always)]
     pub(super) fn prefetch(&self) {
         #[cfg(target_arch = "x86_64")]
@@ -185,7 +186,7 @@ impl Block {
         }
     }
 
-    /// Lends the block to a tick.
+    /// Borrows the block for a tick.
     #[inline]
     pub(super) fn open(&mut self) -> (BlockView<'_>, Storage<'_>) {
         // SAFETY: it is this tree's block, and the view covers only what lies after the variables.
@@ -199,17 +200,17 @@ impl Block {
         unsafe { view_of(self.memory, &self.tree) }
     }
 
-    /// The called nodes that are running, in no order.
+    /// Returns the called nodes that are running, in no particular order.
     pub fn running(&self) -> impl Iterator<Item = u32> {
         cursors(self.view()).filter_map(Cursor::named)
     }
 
-    /// The nodes at which a region waits to start again.
+    /// Returns the nodes at which a region waits to start again.
     pub fn waiting(&self) -> impl Iterator<Item = u32> {
         cursors(self.view()).filter_map(Cursor::awaited)
     }
 
-    /// A node's state, if it is running or keeps it.
+    /// Returns a node's state, if it is running or keeps it.
     pub fn state(&self, node: u32) -> Option<&dyn AnyState> {
         let (view, op) = (self.view(), &self.tree.0.ops[node as usize]);
         // SAFETY: it is live, and no tick can borrow it while `&self` lasts.
@@ -222,7 +223,7 @@ impl Block {
         view.erased(op).filter(|_| view.is_live(op)).map(|state| unsafe { &mut *state })
     }
 
-    /// Whether a region runs, or waits to start again.
+    /// Returns whether a region runs, or waits to start again.
     pub(super) fn is_busy(&self, region: &Region) -> bool {
         self.view().running_in(region).is_some()
     }
@@ -231,7 +232,7 @@ impl Block {
         self.view().notes()[index].get()
     }
 
-    /// Has a called node run with this state or a fresh one, and does not call it.
+    /// Marks a called node as running, with the given state or a default one, without calling it.
     pub fn begin(&mut self, node: u32, given: Option<Box<dyn AnyState>>) {
         let (view, op) = (self.view(), &self.tree.0.ops[node as usize]);
         assert!(op.is_called() && (node as usize) < self.tree.0.nodes.len());
@@ -243,13 +244,14 @@ impl Block {
         cursor.name(node);
     }
 
-    /// Has a node's region start at it when it is next ticked.
+    /// Makes a node's region start at that node when it is next ticked.
     pub fn wait_to_start(&mut self, node: u32) {
         assert!((node as usize) < self.tree.0.nodes.len());
         self.vacant_cursor(&self.tree.0.ops[node as usize]).wait_at(node);
     }
 
-    /// The cursor of a node's region. To keep 2, it panics unless that is idle below a running node.
+    /// Returns the cursor of a node's region. To keep invariant 2, it panics unless the cursor is
+    /// idle and the node above it is running.
     fn vacant_cursor(&self, op: &Op) -> &Cursor {
         let (view, program) = (self.view(), &*self.tree.0);
         let (cursor, above) = (view.cursor(op.cursor), program.parent_of(program.region_of(op)));
@@ -272,7 +274,7 @@ impl Clone for Block {
             if let Some((op, state)) = op.and_then(|op| Some((op, op.state_type()?))) {
                 copy_state(op, state, to.address(op));
             }
-            // Only now, so that a panic in `Clone` leaves 1 true of the copy.
+            // Set the cursor last, so that invariant 1 holds for the copy even if `Clone` panics.
             target.copy_from(source);
         }
         from.notes().iter().zip(to.notes()).for_each(|(source, target)| target.set(source.get()));
@@ -284,7 +286,7 @@ impl Drop for Block {
     fn drop(&mut self) {
         // SAFETY: a whole block has all its kept states, and this is its last use.
         let outcome = unsafe { free(self.memory, &self.tree, &self.tree.0.kept) };
-        // To unwind while unwinding would abort the game.
+        // A second panic during unwinding would abort the process.
         if let Err(panic) = outcome
             && !std::thread::panicking()
         {

@@ -26,14 +26,14 @@ struct Parked<'p> {
 }
 
 impl BlockView<'_> {
-    /// Leaves the shared bytes idle, and gives `work` a view in which the branch that ran there still
-    /// does. That view serves for the nodes of that branch alone.
+    /// Moves the running branch out of the shared bytes, and calls `work` with a view in which that
+    /// branch is still running. The view is valid only for the nodes of that branch.
     ///
-    /// Afterwards the branch is moved back. If another has taken its place, `work` should have halted
-    /// it, and whatever is left of it is dropped.
+    /// Afterwards the branch is moved back. If another branch has taken its place, `work` should
+    /// have halted it, and whatever is left of it is dropped.
     pub fn with_parked<R>(&self, shared: &Shared, work: impl FnOnce(BlockView) -> R) -> R {
         let align = self.program().layout.whole.align();
-        // Each range keeps its distance from a multiple of the block's alignment.
+        // Each range keeps its offset modulo the block's alignment.
         let states_at = shared.states.start as usize % align;
         let cursors_at = (states_at + shared.states.len()).next_multiple_of(CELL as usize);
         let needed = align + cursors_at + shared.cursors.len();
@@ -87,7 +87,7 @@ impl Drop for Parked<'_> {
             // SAFETY: by 2, nothing lives below an idle cursor.
             return unsafe { move_branch(shared, away, home) };
         }
-        // Only a panic in the host gets here, and to unwind again would abort the game.
+        // Only a panic in the host gets here, and a second panic would abort the process.
         let running =
             shared.cursors.clone().step_by(CELL as usize).filter_map(|at| away.cursor(at).named());
         // SAFETY: by 1 these are live, and the room is never read again.

@@ -1,4 +1,4 @@
-//! How to handle a state whose type is not known.
+//! The layout and functions of a type-erased node state.
 
 use std::alloc::Layout;
 use std::any::{Any, TypeId};
@@ -11,7 +11,8 @@ pub(in crate::vm) struct StateType {
     pub layout: Layout,
     pub id: TypeId,
     pub load: fn(&Data) -> Result<Box<dyn AnyState>, DataError>,
-    /// Moves the given state there, or else makes a fresh one. It panics at one of another type.
+    /// Writes the given state, or else a default one, to the address. Panics if the state has
+    /// another type.
     pub(super) init: unsafe fn(Option<Box<dyn AnyState>>, *mut u8),
     pub(super) clone: unsafe fn(*const u8, *mut u8),
     pub(super) erase: fn(*mut u8) -> *mut dyn AnyState,

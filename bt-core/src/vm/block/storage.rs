@@ -1,4 +1,4 @@
-//! Lends a block's variables to a tick.
+//! A tick's borrow of a block's variables.
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;

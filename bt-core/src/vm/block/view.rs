@@ -1,4 +1,5 @@
-//! Lends a block's states to the nodes that a tick calls. The numbers are the block's [invariants](super).
+//! A tick's borrow of a block's states. The numbers in comments refer to the block's
+//! [invariants](super).
 
 use std::any::TypeId;
 use std::cell::Cell;
@@ -28,7 +29,7 @@ impl<'a> BlockView<'a> {
         &self.tree.0
     }
 
-    /// The words in which Selectors note their observers' answers.
+    /// Returns the words in which Selectors record their observers' last results.
     #[inline]
     pub fn notes(&self) -> &'a [Cell<u32>] {
         let layout = &self.program().layout;
@@ -69,7 +70,7 @@ impl<'a> BlockView<'a> {
         unsafe { self.ops.get_unchecked(node as usize) }
     }
 
-    /// The op at which a tick of a region begins. `None` if its cursor has a flag.
+    /// Returns the op at which a tick of a region begins, or `None` if its cursor has a flag set.
     #[inline(always)]
     pub fn resume_point(&self, region: &Region) -> Option<&'a Op> {
         let cursor = self.cursor(region.cursor);
@@ -80,7 +81,7 @@ impl<'a> BlockView<'a> {
         }
     }
 
-    /// The called node that runs in a region, or the node at which it waits to start again.
+    /// Returns the called node that runs in a region, or the node at which it waits to start again.
     #[inline]
     pub fn running_in(&self, region: &Region) -> Option<u32> {
         // Regions that are never live together share a cursor.
@@ -99,13 +100,14 @@ impl<'a> BlockView<'a> {
         self.cursor(op.cursor).names(op.node())
     }
 
-    /// Whether a node runs, and is neither ending nor forwarding.
+    /// Returns whether a node runs, and is neither ending nor forwarding.
     #[inline]
     pub fn runs_plainly(&self, op: &Op) -> bool {
         self.cursor(op.cursor).names_plainly(op.node())
     }
 
-    /// A node's state for one call, and whether the node starts, with a fresh state.
+    /// Borrows a node's state for one call. Also returns whether the node is starting, with a fresh
+    /// state.
     ///
     /// `S` is the state type of the op's runner, or `()` if it has none.
     #[inline]
@@ -134,14 +136,15 @@ impl<'a> BlockView<'a> {
         (Entered { state: unsafe { &mut *state }, cursor, keeps_state: op.keeps_state }, is_start)
     }
 
-    /// Lends the state of a node that is not being called, if it has one.
+    /// Calls `read` with the state of a node that is not being called, or with `None` if it has
+    /// none.
     pub fn peek<S: NodeState, R>(&self, op: &Op, read: impl FnOnce(Option<&S>) -> R) -> R {
         debug_assert!(op.state_type().is_some_and(|state| state.id == TypeId::of::<S>()));
         // SAFETY: it is a live `S`, and by 3 not borrowed.
         read(self.is_live(op).then(|| unsafe { &*self.address(op).cast::<S>() }))
     }
 
-    /// The node that runs in a region and its record, if it only forwards ticks.
+    /// Returns the node that runs in a region and its record, if it only forwards ticks.
     #[inline]
     pub fn forwarding_in(&self, region: &Region) -> Option<(&'a Op, Forwarding)> {
         let op = self.op(self.cursor(region.cursor).forwarding()?);
@@ -149,7 +152,7 @@ impl<'a> BlockView<'a> {
         Some((op, unsafe { self.record(op).read() }))
     }
 
-    /// A node's record, if it runs and only forwards ticks.
+    /// Returns a node's record, if it runs and only forwards ticks.
     #[inline]
     pub fn forwarding(&self, op: &Op) -> Option<Forwarding> {
         // SAFETY: by 4 it has been written.
@@ -157,13 +160,13 @@ impl<'a> BlockView<'a> {
             .then(|| unsafe { self.record(op).read() })
     }
 
-    /// Takes a node's record away, if it runs and has one.
+    /// Removes and returns a node's record, if it is running and has one.
     #[inline]
     pub fn take_forwarding(&self, op: &Op) -> Option<Forwarding> {
         self.forwarding(op).inspect(|_| self.cursor(op.cursor).name(op.node()))
     }
 
-    /// Gives a running node a record, or takes it away.
+    /// Sets or removes a running node's record.
     #[inline]
     pub fn set_forwarding(&self, op: &Op, record: Option<Forwarding>) {
         assert!(op.forwards && self.is_running(op));
@@ -189,7 +192,7 @@ impl<'a> BlockView<'a> {
         self.states[usize::from(op.keeps_state)].wrapping_add(op.state as usize)
     }
 
-    /// `None` for a node without a runner, which has no state.
+    /// Returns a pointer to a node's state, or `None` for a node without a runner.
     pub(super) fn erased(&self, op: &Op) -> Option<*mut dyn AnyState> {
         Some((op.state_type()?.erase)(self.address(op)))
     }
@@ -203,7 +206,8 @@ pub(in crate::vm) struct Entered<'a, S> {
 }
 
 impl<S> Entered<'_, S> {
-    /// Marks that the node's last hooks are about to run. Returns false if they were begun before.
+    /// Records that the node's `on_halt` and `on_end` are about to run. Returns `false` if they
+    /// have begun before.
     #[inline]
     pub fn begin_closing(&self) -> bool {
         self.cursor.begin_closing()

@@ -1,4 +1,5 @@
-//! Runs a term on values of any type. Only building a string or a list, and a fault, allocate.
+//! Evaluates a term on values of any type. It allocates only to build a string or a list, or for a
+//! fault.
 
 use std::borrow::Cow;
 
@@ -42,7 +43,7 @@ impl Term {
 fn chain(first: &Term, links: &[(Infix, Term)], variables: &Blackboard) -> NodeResult<Value> {
     let mut left = first.value(variables)?;
     for (infix, right) in links {
-        // The links of one chain are all alike in whether they cut it short.
+        // All links of a chain have the same short-circuit behavior.
         match infix {
             Infix::OrElse if !left.is_null() => break,
             Infix::Or if truth(&left, "or")? => break,
@@ -85,7 +86,7 @@ fn apply(operation: Operation, arguments: &[Value]) -> NodeResult<Value> {
     {
         let limit = lists::MAX_BYTES;
         return Err(NodeError::new(format_args!(
-            "`+` would pass the limit of {limit} bytes of text"
+            "`+` would exceed the limit of {limit} bytes of text"
         )));
     }
     if let Some(result) = lists::apply(operation, arguments) {

@@ -1,4 +1,4 @@
-//! The functions of lists and text, and the bounds on what an expression builds.
+//! The list and string functions, and the size limits on what an expression builds.
 
 use std::fmt::{self, Write};
 
@@ -6,12 +6,12 @@ use super::Operation::{self, Append, Contains, Slice, Without};
 use crate::base::value::Repr;
 use crate::{NodeError, NodeResult, Value};
 
-/// A tree that joins a value to itself in every tick would otherwise soon have all the memory.
+/// Otherwise, a tree that appends a value to itself in every tick would soon exhaust memory.
 pub(super) const MAX_BYTES: usize = 1 << 20;
 /// Comparing, saving and dropping a value each recurse.
 const MAX_LEVELS: u16 = 64;
 
-/// Returns `None` unless this is such a function, with arguments that it takes.
+/// Returns `None` unless `operation` is one of these functions and accepts the arguments.
 pub(super) fn apply(operation: Operation, arguments: &[Value]) -> Option<NodeResult<Value>> {
     let (first, rest) = arguments.split_first()?;
     Some(Ok(match (operation, &first.0, rest) {
@@ -27,7 +27,7 @@ pub(super) fn apply(operation: Operation, arguments: &[Value]) -> Option<NodeRes
         (Contains, Repr::List(items), [item]) => items.contains(item).into(),
         (Contains, Repr::Text(text), [part]) => text.contains(part.as_str()?).into(),
         (Slice, Repr::List(items), [from, to]) => {
-            // The cast rounds down, and makes 0 of a negative number.
+            // The cast rounds down, and turns a negative number into 0.
             let to = (to.as_number()? as usize).min(items.len());
             items[(from.as_number()? as usize).min(to)..to].iter().cloned().collect()
         }
@@ -35,14 +35,14 @@ pub(super) fn apply(operation: Operation, arguments: &[Value]) -> Option<NodeRes
     }))
 }
 
-/// Returns a list that has just been built, unless it passes a limit.
+/// Returns a newly built list, or an error if it exceeds a limit.
 pub(super) fn bounded(list: Value) -> NodeResult<Value> {
     let (limit, unit) = match list.summary() {
         summary if summary.levels > MAX_LEVELS => (MAX_LEVELS.into(), "levels"),
         summary if summary.bytes as usize > MAX_BYTES => (MAX_BYTES, "bytes"),
         _ => return Ok(list),
     };
-    Err(NodeError::new(format_args!("the list would pass the limit of {limit} {unit}")))
+    Err(NodeError::new(format_args!("the list would exceed the limit of {limit} {unit}")))
 }
 
 struct BoundedText(String);
@@ -56,6 +56,6 @@ impl Write for BoundedText {
 fn text_of(value: &Value) -> NodeResult<Value> {
     let mut text = BoundedText(String::new());
     write!(text, "{value}").map(|()| text.0.into()).map_err(|fmt::Error| {
-        NodeError::new(format_args!("`str` would pass the limit of {MAX_BYTES} bytes of text"))
+        NodeError::new(format_args!("`str` would exceed the limit of {MAX_BYTES} bytes of text"))
     })
 }

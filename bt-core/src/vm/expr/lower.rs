@@ -9,7 +9,7 @@ use crate::{Bind, Comparison, Value, ValueType};
 
 type Links = [(Infix, Term)];
 
-/// A longer sum is not worth a search at load.
+/// Solving a longer chain at load time is not worth the cost.
 const MAX_SOLVED_STEPS: usize = 8;
 
 impl Test {
@@ -77,7 +77,7 @@ fn comparison(left: &Term, operator: Comparison, right: &Term) -> Option<Test> {
     Some(Test::Numbers(operator, Box::new([number(left)?, number(right)?])))
 }
 
-/// The one variable of a term that only scales and shifts it, with those steps.
+/// If a term only scales and shifts one variable, returns that variable and collects the steps.
 fn monotone(term: &Term, steps: &mut Vec<Monotone>) -> Option<VarRef> {
     let literal =
         |term: &Term| if let Term::Literal(value) = term { value.as_number() } else { None };

@@ -1,7 +1,7 @@
-//! Runs expressions over variables.
+//! Evaluates expressions.
 //!
-//! The compiler hands over a [`Term`]. `lower` finds its `typed` form, which answers in the usual
-//! case, and `eval` walks the term itself in every other.
+//! The compiler produces a [`Term`]. `lower` converts it to a `typed` form, which handles the
+//! common cases. `eval` interprets the term itself in all others.
 
 mod eval;
 mod lists;
@@ -24,7 +24,7 @@ use crate::{Comparison, Context, NodeError, NodeResult, Text, Value, Vec2};
 pub(crate) struct Formula {
     pub text: Text,
     pub term: Term,
-    /// It may have several forms, where its variables are of any type.
+    /// A term may have several typed forms if its variables have the type `any`.
     number: Option<Number>,
     vector: Option<Vector>,
     test: Option<Test>,
@@ -32,7 +32,8 @@ pub(crate) struct Formula {
 
 impl Formula {
     pub fn new(text: &str, term: Term) -> Formula {
-        // Only these compute their result. Any other may hand on a variable as it is: null, or -0.
+        // Only these compute a new value. Any other term may return a variable unchanged, including
+        // null or -0.
         let computes = match &term {
             Term::Chain(_, links) => {
                 !matches!(links[0].0, Infix::OrElse | Infix::Apply(Operation::Index))
@@ -44,12 +45,13 @@ impl Formula {
         Formula { text: text.into(), number, vector, test: computed.and_then(lower::test), term }
     }
 
-    /// A test of whether it is true, with null as false.
+    /// Returns a test of whether the expression is true, with null as false.
     pub fn to_test(&self) -> Option<Test> {
         lower::test(&self.term)
     }
 
-    /// NaN if it does not compute a number, or only [`Formula::evaluate`] can tell.
+    /// Returns NaN if the expression does not compute a number, or if [`Formula::evaluate`] is
+    /// needed.
     #[inline]
     pub(super) fn computed_number(&self, ctx: &Context) -> f64 {
         self.number.as_ref().map_or(f64::NAN, |number| number.value(ctx))
@@ -78,7 +80,7 @@ pub(crate) enum Term {
     Literal(Value),
     Variable(VarRef),
     Not(Box<Term>),
-    /// The condition, and what to give if it is true and if it is not.
+    /// The condition, the result if it is true, and the result if it is not.
     Choice(Box<[Term; 3]>),
     /// Applied from the left in a loop, so that a long sum takes no more stack than a short one.
     Chain(Box<Term>, Box<[(Infix, Term)]>),
@@ -86,7 +88,7 @@ pub(crate) enum Term {
     List(Box<[Term]>),
 }
 
-/// What joins a value to the next in a chain.
+/// A binary operator in a chain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Infix {
     OrElse,

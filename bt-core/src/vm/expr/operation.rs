@@ -1,4 +1,4 @@
-//! The operators and functions that pass null on: what each does.
+//! The operators and functions that propagate null.
 //!
 //! All use only float operations that IEEE 754 defines to the bit, so runs agree across platforms.
 
@@ -29,7 +29,7 @@ pub(crate) enum Operation {
     MakeVec2,
     MakeVec3,
     Normalize,
-    // These are carried out in `lists`.
+    // These are implemented in `lists`.
     Append,
     Without,
     Slice,
@@ -40,7 +40,7 @@ pub(crate) enum Operation {
 use Operation::*;
 
 impl Operation {
-    /// Its name, and what it takes in words.
+    /// Returns its name and a description of its arguments.
     pub fn wording(self) -> (&'static str, &'static str) {
         const VECTORS: &str = "two vectors of one size";
         match self {
@@ -54,7 +54,7 @@ impl Operation {
             Abs => ("abs", "one number"),
             Min => ("min", "two or more numbers"),
             Max => ("max", "two or more numbers"),
-            Clamp => ("clamp", "three numbers: a value, the least and the most"),
+            Clamp => ("clamp", "three numbers: a value, the minimum and the maximum"),
             Floor => ("floor", "one number"),
             Ceil => ("ceil", "one number"),
             Round => ("round", "one number"),
@@ -69,22 +69,23 @@ impl Operation {
             Append => ("append", "an array and a value"),
             Without => ("without", "an array and a value"),
             Slice => {
-                ("slice", "an array, the index to start at, and perhaps the one to end before")
+                ("slice", "an array, the index to start at, and optionally the one to end before")
             }
             Contains => ("contains", "an array and a value, or two strings"),
             Str => ("str", "one value"),
         }
     }
 
-    /// Says that it cannot take these arguments, each of which is named in words.
+    /// Returns the error message for arguments of the wrong types, given a description of each.
     pub fn refusal(self, arguments: &[String]) -> String {
         match (self, arguments) {
-            (Index, [whole, part]) => format!("{part} cannot pick a part of {whole}"),
+            (Index, [whole, part]) => format!("{part} cannot be used to index {whole}"),
             _ => format!("`{}` cannot take {}", self.wording().0, arguments.join(" and ")),
         }
     }
 
-    /// Its result for two numbers, if it takes two and gives one. That may not be finite.
+    /// Returns the result for two numbers, if it is a binary numeric operation. The result may not
+    /// be finite.
     #[inline]
     pub(super) fn of_two_numbers(self, a: f64, b: f64) -> Option<f64> {
         Some(match self {
@@ -102,7 +103,7 @@ impl Operation {
         })
     }
 
-    /// Its result, or `None` for arguments of the wrong types.
+    /// Returns the result, or `None` for arguments of the wrong types.
     pub fn apply(self, arguments: &[Value]) -> Option<Value> {
         if arguments.iter().any(Value::is_null) {
             return Some(Value::NULL);
@@ -125,7 +126,7 @@ impl Operation {
         }
     }
 
-    /// The same for as many of these numbers as it takes.
+    /// Returns the result for numeric arguments. Those that it does not take are ignored.
     #[inline]
     pub(super) fn of_numbers(self, [a, b, c]: [f64; 3]) -> Option<f64> {
         Some(match self {
@@ -173,13 +174,13 @@ impl Operation {
     }
 }
 
-/// Adding 0 turns -0 into 0. Which of the two `min` and `max` give differs between platforms.
+/// Adding 0 turns -0 into 0. Platforms differ in which of the two `min` and `max` return.
 #[inline]
 pub(super) fn number(result: f64) -> Value {
     if result.is_finite() { (result + 0.0).into() } else { Value::NULL }
 }
 
-/// Not finite for a zero vector.
+/// The result is not finite for a zero vector.
 fn normalize(vector: Vec3) -> Vec3 {
     // The squares of very large or very small axes would overflow or vanish.
     let largest = vector.x.abs().max(vector.y.abs()).max(vector.z.abs());
@@ -192,7 +193,7 @@ fn lerp(from: f64, to: f64, share: f64) -> f64 {
     if share == 1.0 { to } else { from + (to - from) * share }
 }
 
-/// A vector of either size, and that size.
+/// Returns a 2D or 3D vector's components, and how many it has.
 fn axes(value: &Value) -> Option<(Vec3, u8)> {
     let flat = value.to::<Vec2>().map(|Vec2 { x, y }| (Vec3::new(x, y, 0.0), 2));
     flat.or_else(|| Some((value.to()?, 3)))

@@ -4,16 +4,16 @@ use super::Operation;
 use crate::vm::variables::{Kind, VarRef, VariableTable, Word};
 use crate::{Comparison, Context, Entity, Value};
 
-/// The VM answers it in its own loop, without a call.
+/// A range test, which the run loop evaluates without a call.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RangeTest {
     /// The numbers that *match*. With NaN for both, a number is looked up in `others`.
-    least: f64,
-    most: f64,
+    low: f64,
+    high: f64,
     word: u32,
-    /// Whether each other [`Kind`] of word matches. `None` if the word is not enough to tell.
+    /// Whether each other [`Kind`] of word matches, or `None` if the word alone does not decide it.
     others: [Option<bool>; 7],
-    /// Whether the test holds for the values that do not match.
+    /// Whether the test is true for the values that do not match.
     pub is_negated: bool,
 }
 
@@ -53,17 +53,11 @@ impl Monotone {
 }
 
 impl RangeTest {
-    /// Whether a variable is true. Null counts as false, and any other type is left to the caller.
+    /// Creates a test of whether a variable is true. Null counts as false, and other types are left
+    /// to the caller.
     pub(super) fn flag(variable: VarRef) -> RangeTest {
         let others = [None, Some(false), Some(false), Some(false), Some(true), None, None];
-        RangeTest {
-            least: f64::NAN,
-            most: f64::NAN,
-            word: variable.word,
-
-            others,
-            is_negated: false,
-        }
+        RangeTest { low: f64::NAN, high: f64::NAN, word: variable.word, others, is_negated: false }
     }
 
     /// Compares a variable, after these steps, with a number, a boolean or null.
@@ -75,7 +69,7 @@ impl RangeTest {
     ) -> Option<RangeTest> {
         use Comparison::{Equals, GreaterOrEqual, GreaterThan, LessOrEqual, LessThan, NotEquals};
         let number = literal.as_number().filter(|number| number.is_finite());
-        let (least, most) = match (number, operator) {
+        let (low, high) = match (number, operator) {
             (Some(number), Equals | NotEquals) => (number, number),
             (Some(number), GreaterOrEqual) => (number, f64::MAX),
             (Some(number), GreaterThan) => (number.next_up(), f64::MAX),
@@ -86,8 +80,7 @@ impl RangeTest {
             }
             _ => return None,
         };
-        let (least, most) =
-            if steps.is_empty() { (least, most) } else { solve(steps, least, most) };
+        let (low, high) = if steps.is_empty() { (low, high) } else { solve(steps, low, high) };
         let is_negated = operator == NotEquals;
         let matches = |value: Value| Some(operator.holds(&value, literal) != is_negated);
         // Arithmetic on these is a fault, and an entity may equal a number.
@@ -95,18 +88,19 @@ impl RangeTest {
         let other = matches(Entity::PLACEHOLDER.into()).filter(|_| number.is_none());
         let null = matches(Value::NULL);
         let others = [None, null, null, flag(false), flag(true), other, other];
-        Some(RangeTest { least, most, word: variable.word, others, is_negated })
+        Some(RangeTest { low, high, word: variable.word, others, is_negated })
     }
 
-    /// For a table that is complete, in which the variable may have been given a word since.
+    /// Updates the test for the finished table, in which the variable may have been assigned a word
+    /// since.
     pub(in crate::vm) fn in_table(self, table: &VariableTable) -> RangeTest {
         let slot = table.slot_of(self.word);
         let word = table.info(slot).map_or(self.word, |_| table.reference(slot, false).word);
         RangeTest { word, ..self }
     }
 
-    /// Returns the first of `answers` if the variable matches and the second if not. `None` if it is not
-    /// among these words, or the condition's own code must answer.
+    /// Returns `answers[0]` if the variable matches, and `answers[1]` if not. Returns `None` if it
+    /// is not among these words, or the condition's own code must decide.
     #[inline(always)]
     pub(in crate::vm) fn choose_in<T: Copy>(&self, words: &[Word], answers: &[T; 2]) -> Option<T> {
         self.choose(*words.get(self.word as usize)?, answers)
@@ -115,14 +109,14 @@ impl RangeTest {
     #[inline(always)]
     fn choose<T: Copy>(&self, word: Word, answers: &[T; 2]) -> Option<T> {
         let number = word.number();
-        if number > self.most {
+        if number > self.high {
             Some(answers[1])
-        } else if number >= self.least {
-            // Forces a branch, which the processor runs ahead of. A select would have each
-            // comparison wait for the one before.
+        } else if number >= self.low {
+            // Forces a branch, which the processor can predict. A conditional move would make each
+            // comparison wait for the previous one.
             std::hint::cold_path();
             Some(answers[0])
-        } else if number < self.least {
+        } else if number < self.low {
             Some(answers[1])
         } else {
             const { assert!(Kind::Boxed as usize == 6) };
@@ -130,7 +124,7 @@ impl RangeTest {
         }
     }
 
-    /// `None` as for [`RangeTest::choose_in`].
+    /// Returns `None` when [`RangeTest::choose_in`] does.
     #[inline(always)]
     pub(in crate::vm) fn holds_in(&self, words: &[Word]) -> Option<bool> {
         self.choose_in(words, &[true, false]).map(|matches| matches != self.is_negated)
@@ -144,16 +138,17 @@ impl RangeTest {
 
 const NOTHING: (f64, f64) = (f64::INFINITY, f64::NEG_INFINITY);
 
-/// The numbers that the steps take to `least..=most`. Rounding is monotone too, so a search finds them exactly.
-fn solve(steps: &[Monotone], least: f64, most: f64) -> (f64, f64) {
+/// Returns the range of inputs that the steps map to `low..=high`. Rounding is monotone too, so a
+/// binary search finds it exactly.
+fn solve(steps: &[Monotone], low: f64, high: f64) -> (f64, f64) {
     let reverses = steps.iter().filter(|step| step.reverses()).count() % 2 == 1;
     let result = |number: f64| steps.iter().fold(number, |number, step| step.apply(number));
-    let is_before = |number| if reverses { result(number) > most } else { result(number) < least };
-    let is_after = |number| if reverses { result(number) < least } else { result(number) > most };
+    let is_before = |number| if reverses { result(number) > high } else { result(number) < low };
+    let is_after = |number| if reverses { result(number) < low } else { result(number) > high };
     (first_where(|number| !is_before(number)), first_where(is_after).next_down())
 }
 
-/// The least finite number from which on `holds` does, or else infinity.
+/// Returns the smallest finite number from which `holds` is true, or infinity if there is none.
 fn first_where(holds: impl Fn(f64) -> bool) -> f64 {
     // As a signed magnitude, a float's bits are in the order of the numbers.
     let number = |place: i64| f64::from_bits(place.unsigned_abs()).copysign(place as f64);
@@ -186,15 +181,14 @@ mod tests {
             };
             let steps: Vec<_> = (0..3).filter_map(step).collect();
             let bound = literal();
-            let (least, most) =
-                [(bound, bound), (f64::MIN, bound), (bound, f64::MAX)][rng.index(3)];
-            let (from, to) = solve(&steps, least, most);
+            let (low, high) = [(bound, bound), (f64::MIN, bound), (bound, f64::MAX)][rng.index(3)];
+            let (from, to) = solve(&steps, low, high);
             ranges += usize::from(from <= to);
             for number in [from.next_down(), from, to, to.next_up(), 0.0, -0.0, literal()] {
                 let result = steps.iter().fold(number, |number, step| step.apply(number));
                 assert!(
                     !number.is_finite()
-                        || (from..=to).contains(&number) == (least..=most).contains(&result)
+                        || (from..=to).contains(&number) == (low..=high).contains(&result)
                 );
             }
         }

@@ -1,27 +1,27 @@
 //! Expressions compiled for the types that they usually meet: numbers, booleans and vectors.
 //!
-//! Each form gives up at null, at another type and at a result that is not finite, and `eval` then
-//! answers. So faults and the rules of null are written only there.
+//! Each form gives up on null, on another type and on a result that is not finite, and `eval` then
+//! takes over. So faults and the rules for null are implemented only there.
 
 use super::{Operation, RangeTest};
 use crate::base::value::Repr;
 use crate::vm::variables::{VarRef, Word};
 use crate::{Comparison, Context, Value, Vec3};
 
-/// Whether an expression is true, with null as false. It gives up with `None`.
+/// Evaluates to whether an expression is true, with null as false. It gives up by returning `None`.
 #[derive(Clone, Debug)]
 #[repr(u8)]
 pub(crate) enum Test {
     Range(RangeTest),
     Numbers(Comparison, Box<[Number; 2]>),
-    /// A variable against a literal that is no range, such as text.
+    /// A comparison of a variable with a literal that cannot be a range test, such as a string.
     Literal(VarRef, Comparison, Value),
     Not(Box<Test>),
-    /// The tests in order, until one gives this answer: false for `and`, and true for `or`.
+    /// Evaluates the tests in order until one has this result: false for `and`, and true for `or`.
     Until(bool, Box<[Test]>),
 }
 
-/// It gives up with NaN.
+/// Evaluates to a number. It gives up by returning NaN.
 #[derive(Clone, Debug)]
 #[repr(u8)]
 pub(crate) enum Number {
@@ -37,7 +37,7 @@ pub(crate) enum Number {
     OrElse(VarRef, Box<Number>),
 }
 
-/// It gives its axes and how many it has, and gives up with `None`.
+/// Evaluates to a vector's components and their count. It gives up by returning `None`.
 #[derive(Clone, Debug)]
 pub(crate) enum Vector {
     Variable(VarRef),
@@ -59,7 +59,8 @@ impl Test {
         if let Test::Range(range) = self { range.holds(ctx) } else { self.compute(ctx) }
     }
 
-    /// The commonest compound test, `and` or `or` of ranges, without a call. `None` for any other.
+    /// Evaluates the most common compound test, an `and` or `or` of ranges, without a call. Returns
+    /// `None` for any other.
     #[inline(always)]
     pub(in crate::vm) fn holds_in(&self, words: &[Word]) -> Option<bool> {
         let Test::Until(decisive, tests) = self else { return None };
@@ -101,7 +102,8 @@ fn compare(ctx: &Context, variable: &VarRef, operator: Comparison, literal: &Val
     operator.holds(ctx.blackboard().read(variable.slot).as_deref().unwrap_or(&Value::NULL), literal)
 }
 
-/// 0 for a finite number, and else NaN. Adding it also turns -0 into 0, as the rules ask.
+/// Returns 0 for a finite number, and NaN otherwise. Adding it also turns -0 into 0, as the rules
+/// require.
 #[inline(always)]
 #[expect(clippy::eq_op)]
 fn taint(number: f64) -> f64 {

@@ -14,54 +14,91 @@ pub use node_ref::NodeRef;
 use super::block::StateType;
 use super::program::{Instruction, Op, Program};
 use super::variables::{TOP_SCOPE, VarRef, VariableTable};
-use super::{AnyState, Pick};
+use super::{AnyState, ResolveSubtree};
 use crate::base::data::{Data, DataError};
 use crate::{AnyVar, ChildMoves, Diagnostics, Text};
 
-/// A tree that is checked and ready to run. All its agents share it, and a clone is another handle.
+/// A checked and compiled behavior tree, loaded by a [`Library`](crate::Library).
+///
+/// A tree is immutable, and all its agents share it. Cloning it is cheap: a clone is another handle
+/// to the same tree.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// let tree = bt_nodes::library().load_str(r#"{
+///     "name": "guard",
+///     "root": { "type": "Sequence", "children": [{ "type": "Wait" }, { "type": "Idle" }] }
+/// }"#)?;
+///
+/// assert_eq!((tree.name(), tree.nodes().len()), ("guard", 3));
+/// assert!(Agent::new(&tree).tree().is_same(&tree));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Tree(pub(in crate::vm) Arc<Program>);
 
 impl Tree {
-    /// Its `name`, or else what it was loaded as.
+    /// Returns the tree's `name`, or else the name or path that it was loaded by.
     pub fn name(&self) -> &str {
         &self.0.about.name
     }
 
-    /// The warnings that loading it gave.
+    /// Returns the warnings from loading the tree.
     pub fn warnings(&self) -> &Diagnostics {
         &self.0.about.warnings
     }
 
-    /// The top node, unless nothing is enabled.
+    /// Returns the root node, or `None` if no node is enabled.
     pub fn root(&self) -> Option<NodeRef<'_>> {
         self.node(0)
     }
 
-    /// Every enabled node, parents before children, with fixed subtrees expanded.
+    /// Returns all enabled nodes, parents before children, with fixed subtrees expanded.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = NodeRef<'_>> {
         (0..self.0.nodes.len() as u32).map(|index| self.node_at(index))
     }
 
-    /// The node at this [`NodeRef::position`].
+    /// Returns the node at the given [`NodeRef::position`].
     pub fn node(&self, position: usize) -> Option<NodeRef<'_>> {
         (position < self.0.nodes.len()).then(|| self.node_at(position as u32))
     }
 
-    /// A handle with which the host reads and writes a variable without a lookup by name.
+    /// Returns a handle for reading and writing a variable without a lookup by name.
     ///
-    /// `None` if the tree neither declares that name nor has a field that names it, so this also
-    /// catches a misspelling, which a write by name cannot.
+    /// Returns `None` if the tree neither declares the name nor has a field that uses it. This
+    /// catches misspellings, which a write by name cannot.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// let tree = bt_nodes::library().load_str(r#"{
+    ///     "blackboard": { "hp": 100 },
+    ///     "root": { "type": "Idle" }
+    /// }"#)?;
+    /// let hp = tree.variable("hp").unwrap();
+    /// assert!(tree.variable("ph").is_none());
+    ///
+    /// let mut agent = Agent::new(&tree);
+    /// agent.set(&hp, 50)?;
+    /// assert_eq!(agent.get(&hp), Some(50));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn variable(&self, name: &str) -> Option<Variable> {
         let Variable { name, .. } = name.into();
         let resolved = self.0.variables.find(self.0.variables.locate(TOP_SCOPE, &name))?;
         Some(Variable { name, resolved: Some(resolved), tree: Arc::downgrade(&self.0) })
     }
 
-    /// Checks that it has each of these variables, with that type. A global counts.
+    /// Checks that the tree or its globals have each of these variables, with a matching type.
+    /// [`Var`](crate::Var) has an example.
     ///
     /// # Errors
-    /// Returns a diagnostic for each that [`Agent::set_var`](crate::Agent::set_var) would refuse.
+    ///
+    /// Returns a diagnostic for each variable that [`Agent::set_var`](crate::Agent::set_var) would
+    /// reject.
     pub fn check_vars(&self, vars: &[&AnyVar]) -> Result<(), Diagnostics> {
         let mut problems = Diagnostics::new();
         for error in vars.iter().filter_map(|var| var.check_in_tree(self.table()).err()) {
@@ -70,20 +107,21 @@ impl Tree {
         if problems.has_errors() { Err(problems) } else { Ok(()) }
     }
 
-    /// The variables that it declares or that its nodes name, without subtrees' private ones.
+    /// Returns the names of the variables that the tree declares or its nodes use. Subtrees'
+    /// private variables are not included.
     pub fn variable_names(&self) -> impl Iterator<Item = &str> {
         let shared =
             self.0.variables.variables().filter(|(_, variable)| variable.scope == TOP_SCOPE);
         shared.map(|(_, variable)| &*variable.name)
     }
 
-    /// Whether both are handles to one compiled tree.
+    /// Returns whether both are handles to the same compiled tree.
     pub fn is_same(&self, other: &Tree) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
-// What the rest of the crate may know of it. A `node` is a position.
+// For the rest of the crate. A `node` is a position.
 impl Tree {
     #[inline]
     pub(crate) fn node_infos(&self) -> &[NodeInfo] {
@@ -103,12 +141,12 @@ impl Tree {
         own.map(|info| (table.private_scope(info), &*info.name))
     }
 
-    /// Tells its document from all others in the library.
+    /// Returns the key that identifies its document in the library.
     pub(crate) fn key(&self) -> &Text {
         &self.0.about.key
     }
 
-    /// Returns what the node type of this name, or former name, has declared.
+    /// Returns the declaration of the node type with this name or alias.
     pub(crate) fn missed_halt_of(&self, type_name: &str) -> Option<crate::MissedHalt> {
         let declared = self.0.about.missed_halts.iter().find(|(meta, _)| {
             meta.name == type_name || meta.aliases.iter().any(|alias| alias == type_name)
@@ -116,7 +154,7 @@ impl Tree {
         declared.map(|(_, missed_halt)| *missed_halt)
     }
 
-    /// Equal for two trees that run alike.
+    /// Returns a hash that is equal for two trees that behave the same.
     pub(crate) fn fingerprint(&self) -> u64 {
         *self.0.about.fingerprint
     }
@@ -125,12 +163,12 @@ impl Tree {
         self.0.outline.get_or_init(|| outline::Outline::of(self))
     }
 
-    /// Tells it from every other tree that is alive.
+    /// Returns an address that no other live tree has.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 
-    /// Whether it has another handle.
+    /// Returns whether it has another handle.
     pub(crate) fn is_shared(&self) -> bool {
         Arc::strong_count(&self.0) > 1
     }
@@ -143,27 +181,28 @@ impl Tree {
         &self.0.ops[node as usize]
     }
 
-    /// Whether a tick calls a node. One that only routes is jumped over.
+    /// Returns whether ticks call a node. Routing nodes are jumped over.
     pub(crate) fn is_called(&self, node: u32) -> bool {
         self.op(node).is_called()
     }
 
-    /// Whether a node only leads to one of its children, and so has no state that a run depends on.
-    pub(crate) fn only_leads(&self, node: u32) -> bool {
-        !self.op(node).has_code() && self.picker(node).is_none()
+    /// Returns whether a node only routes ticks to a child, and so has no state that a run depends
+    /// on.
+    pub(crate) fn only_routes(&self, node: u32) -> bool {
+        !self.op(node).has_code() && self.subtree_resolver(node).is_none()
     }
 
     pub(crate) fn keeps_state(&self, node: u32) -> bool {
         self.op(node).keeps_state
     }
 
-    /// How a node finds its tree, if it is a dynamic subtree.
-    pub(crate) fn picker(&self, node: u32) -> Option<&Pick> {
+    /// Returns the function that finds a node's tree, if the node is a dynamic subtree.
+    pub(crate) fn subtree_resolver(&self, node: u32) -> Option<&ResolveSubtree> {
         let Instruction::DynamicSubTree(subtree) = &self.op(node).instruction else { return None };
-        Some(&*subtree.0.pick)
+        Some(&*subtree.0.resolve)
     }
 
-    /// Reads a state of a node's type.
+    /// Deserializes a node's state.
     pub(crate) fn load_state(
         &self,
         node: u32,
@@ -175,7 +214,7 @@ impl Tree {
         checked.map(|()| state).map_err(serde::de::Error::custom)
     }
 
-    /// Whether a state is of a node's type.
+    /// Returns whether a state is of a node's type.
     pub(crate) fn fits_state(&self, node: u32, state: &dyn AnyState) -> bool {
         let state: &dyn Any = state;
         self.op(node).state_type().map_or(state.is::<()>(), |wanted| wanted.id == state.type_id())
@@ -197,7 +236,7 @@ impl Tree {
     }
 }
 
-/// A handle that does not keep its tree.
+/// A handle that does not keep its tree alive.
 #[derive(Clone)]
 pub(crate) struct WeakTree(Weak<Program>);
 
@@ -216,8 +255,9 @@ impl fmt::Debug for Tree {
     }
 }
 
-/// A variable's name, looked up once by [`Tree::variable`]. With an agent of another tree it still
-/// works, at the speed of a name.
+/// A handle to a variable, looked up once by [`Tree::variable`].
+///
+/// It also works with an agent of another tree, but is then looked up by name.
 #[derive(Clone, Debug)]
 pub struct Variable {
     name: Text,
@@ -226,18 +266,18 @@ pub struct Variable {
 }
 
 impl Variable {
-    /// Its name.
+    /// Returns the variable's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The type that it has in the tree that made this handle.
+    /// Returns the variable's type in the tree that created this handle.
     pub fn value_type(&self) -> crate::ValueType {
         self.resolved.map(|resolved| resolved.value_type).unwrap_or_default()
     }
 }
 
-/// A handle for any name, which works at the speed of a name.
+/// Creates a handle that is always looked up by name.
 impl From<&str> for Variable {
     fn from(name: &str) -> Self {
         let name = Text::from(&*crate::base::names::normalize(name));
@@ -245,7 +285,8 @@ impl From<&str> for Variable {
     }
 }
 
-/// What names a variable for the host: text, or a [`Variable`].
+/// Identifies a variable for [`Agent::get`](crate::Agent::get) and similar methods: a string or a
+/// [`Variable`].
 pub trait VariableName: sealed::Sealed {}
 
 pub(crate) mod sealed {

@@ -20,7 +20,7 @@ pub(crate) struct NodeInfo {
     pub scope: ScopeId,
     pub id: Option<Text>,
     pub name: Option<Text>,
-    /// The closure, service or fixed subtree that it stands for.
+    /// The name of the closure, service or fixed subtree that it refers to.
     pub target: Option<Text>,
     pub source: Option<Arc<Source>>,
     pub span: Span,
@@ -31,12 +31,12 @@ pub(crate) struct NodeInfo {
 /// What a node has told its [`Loader`](crate::Loader), for traces, observers and reloads.
 #[derive(Clone, Default)]
 pub(crate) struct Declared {
-    /// Each one's label, and where it was written.
+    /// Each choice's label and location.
     pub choices: Vec<(Text, Span)>,
     /// The events that a condition reads.
     pub events: Vec<Text>,
     pub matches_children_by_name: bool,
-    /// The variable without which it is another node to a reload.
+    /// The variable by which a reload identifies the node.
     pub variable: Option<Text>,
 }
 
@@ -50,19 +50,19 @@ impl Declared {
 }
 
 impl NodeInfo {
-    /// The nodes above the one at `index`, upwards.
+    /// Returns the ancestors of the node at `index`, nearest first.
     pub fn ancestors_of(nodes: &[NodeInfo], index: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(nodes[index as usize].parent, |node| nodes[*node as usize].parent)
     }
 
-    /// The children of the node at `index`.
+    /// Returns the children of the node at `index`.
     pub fn children_of(nodes: &[NodeInfo], index: u32) -> impl Iterator<Item = u32> + Clone {
         let end = nodes[index as usize].end;
         let within = move |child: u32| (child < end).then_some(child);
         std::iter::successors(within(index + 1), move |child| within(nodes[*child as usize].end))
     }
 
-    /// Returns the name that tells it from other nodes of its type, in a reload.
+    /// Returns the name that distinguishes it from other nodes of its type in a reload.
     pub fn identity(&self) -> Option<&Text> {
         self.target.as_ref().or_else(|| self.declared.as_ref()?.variable.as_ref())
     }

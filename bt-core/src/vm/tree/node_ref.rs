@@ -6,7 +6,23 @@ use crate::base::diagnostic::{Place, Span};
 use crate::format::meta::{Flow, NodeMeta};
 use crate::vm::variables::Scope;
 
-/// One node of a [`Tree`]. `Display` gives its type, and its name or id if it has one.
+/// A reference to one node of a [`Tree`]. `Display` shows its type, and its name or id if it has
+/// one.
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// let tree = bt_nodes::library().load_str(r#"{
+///     "root": { "type": "Inverter", "children": [{ "type": "Fail", "name": "Give up" }] }
+/// }"#)?;
+///
+/// let root = tree.root().unwrap();
+/// let child = root.children().next().unwrap();
+/// assert_eq!((&*child.meta().name, child.name()), ("Fail", Some("Give up")));
+/// assert_eq!(child.parent(), Some(root));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct NodeRef<'t> {
     pub(crate) tree: &'t Tree,
@@ -22,74 +38,76 @@ impl<'t> NodeRef<'t> {
         (self.tree.clone(), self.index)
     }
 
-    /// The tree that it is in. What a dynamic subtree picks is a tree of its own.
+    /// Returns the tree that contains the node. The nodes of a dynamic subtree are in a separate
+    /// tree.
     pub fn tree(self) -> &'t Tree {
         self.tree
     }
 
-    /// Its place in [`Tree::nodes`].
+    /// Returns the node's index in [`Tree::nodes`].
     pub fn position(self) -> usize {
         self.index as usize
     }
 
-    /// Its type.
+    /// Returns the metadata of the node's type.
     pub fn meta(self) -> &'t NodeMeta {
         &self.info().meta
     }
 
-    /// The `id` that its file gave it.
+    /// Returns the node's `id`.
     pub fn id(self) -> Option<&'t str> {
         self.info().id.as_deref()
     }
 
-    /// The action, condition, service or fixed subtree that its config names.
+    /// Returns the name of the action, condition, service or fixed subtree that the node's config
+    /// refers to.
     pub fn target(self) -> Option<&'t str> {
         self.info().target.as_deref()
     }
 
-    /// The `name` that its file gave it.
+    /// Returns the node's `name`.
     pub fn name(self) -> Option<&'t str> {
         self.info().name.as_deref()
     }
 
-    /// The `abortType` that its file gave it.
+    /// Returns the node's `abortType`.
     pub fn abort_type(self) -> AbortType {
         self.info().abort_type
     }
 
-    /// Its parent. That of a fixed subtree's root is the SubTree node.
+    /// Returns the node's parent. The parent of a fixed subtree's root is the SubTree node.
     pub fn parent(self) -> Option<NodeRef<'t>> {
         self.info().parent.map(|parent| self.tree.node_at(parent))
     }
 
-    /// The top node of its tree.
+    /// Returns the root of the node's tree.
     pub fn root(self) -> NodeRef<'t> {
         self.tree.node_at(0)
     }
 
-    /// Its enabled children.
+    /// Returns the node's enabled children.
     pub fn children(self) -> impl Iterator<Item = NodeRef<'t>> {
         NodeInfo::children_of(&self.tree.0.nodes, self.index).map(|child| self.tree.node_at(child))
     }
 
-    /// Which of its parent's enabled children it is, from 0.
+    /// Returns the node's index among its parent's enabled children.
     pub fn index(self) -> usize {
         self.info().child_index as usize
     }
 
-    /// How many nodes are above it.
+    /// Returns the number of nodes above this one.
     pub fn depth(self) -> usize {
         self.info().depth as usize
     }
 
-    /// Where the whole node stands in its file, if it came from one.
+    /// Returns the location of the whole node in its file, if it came from one.
     pub fn place(self) -> Option<Place> {
         let NodeInfo { source, span, .. } = self.info();
         source.as_ref().filter(|_| *span != Span::NONE).map(|source| Place::new(source, *span))
     }
 
-    /// Returns the label and place of each [choice](crate::Loader::add_choice) that it can make, such
-    /// as a state machine's transitions, in the order of their numbers.
+    /// Returns the label and location of each [choice](crate::Loader::add_choice) that the node can
+    /// make, such as a state machine's transitions, in the order of their numbers.
     pub fn choices(self) -> impl Iterator<Item = (&'t str, Option<Place>)> {
         self.info().choices().iter().map(move |(label, span)| {
             let source = self.info().source.as_ref().filter(|_| *span != Span::NONE);
@@ -97,21 +115,23 @@ impl<'t> NodeRef<'t> {
         })
     }
 
-    /// For a SubTree: returns what tells this use of the subtree from all others in an agent, and so
-    /// its private variables from theirs. It lasts as long as the tree does.
+    /// For a SubTree node, returns the key that identifies this use of the subtree, and its private
+    /// variables, within an agent.
+    ///
+    /// The key is stable for as long as the tree exists.
     pub fn scope(self) -> Option<&'t str> {
         let table = self.tree.table();
         let inner = self.children().next().map(|child| table.scope(child.info().scope));
         let is_own = |scope: &&Scope| {
             scope.node == Some(self.index) && scope.parent == Some(self.info().scope)
         };
-        // A bound SubTree has no child.
+        // A dynamic subtree has no child.
         let search = || table.own_scopes().map(|(_, scope)| scope).find(is_own);
         let is_subtree = self.meta().flow == Some(Flow::SubTree);
         Some(&is_subtree.then(|| inner.or_else(search))??.key)
     }
 
-    /// The nodes from the root down to it, as messages show them.
+    /// Returns the path from the root to this node, as messages show it.
     pub fn path(self) -> String {
         let upwards = std::iter::successors(Some(self), |node| node.parent());
         let mut labels: Vec<_> = upwards.map(|node| node.to_string()).collect();

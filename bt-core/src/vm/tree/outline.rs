@@ -10,7 +10,8 @@ use super::NodeInfo;
 use crate::format::meta::Flow;
 use crate::{Text, Tree};
 
-/// A handle, since each tree works out its own once and every snapshot of its agents has it.
+/// A shared handle: each tree computes its outline once, and every snapshot of its agents refers to
+/// it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub(crate) struct Outline(Arc<Shape>);
@@ -32,13 +33,14 @@ pub(crate) struct Shape {
     pub nodes: Vec<OutlineNode>,
 }
 
-/// What two nodes must share to be one.
+/// What two nodes must have in common to match.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Kind {
     #[serde(rename = "type")]
     pub type_name: Text,
-    /// The closure, service or fixed subtree that it stands for, or the name by which its parent knows it.
+    /// The closure, service or fixed subtree that it refers to, or the name by which its parent
+    /// matches it.
     pub target: Option<Text>,
     /// Whether the ids below it are another file's.
     pub is_subtree: bool,
@@ -56,8 +58,8 @@ pub(crate) struct OutlineNode {
 }
 
 impl Kind {
-    /// A type that has been renamed is still the same, if it has its former name as an alias.
-    /// A node that its parent knows by name may have been renamed too.
+    /// Returns whether `node` is of this kind. A renamed type matches if its former name is an
+    /// alias. A node that its parent matches by name may have been renamed too.
     pub fn is_that_of(&self, node: &NodeInfo, is_known_by_name: bool) -> bool {
         let mut names = std::iter::once(&node.meta.name).chain(&node.meta.aliases);
         (is_known_by_name || self.target.as_ref() == node.identity())
@@ -87,7 +89,8 @@ impl Outline {
         Outline(Arc::new(Shape { name, fingerprint, nodes: nodes.collect(), kinds }))
     }
 
-    /// Whether both came from one compiled tree, and neither has been through a file since.
+    /// Returns whether both came from the same compiled tree, and neither has been deserialized
+    /// since.
     pub fn is_same(&self, other: &Outline) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
@@ -104,7 +107,7 @@ impl Outline {
         })
     }
 
-    /// The node and those above it, upwards.
+    /// Returns the node and its ancestors, nearest first.
     pub fn lineage(&self, node: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(node), |node| self.nodes[*node as usize].parent)
     }
@@ -117,7 +120,7 @@ impl Outline {
                 id.as_deref().or(kind.target.as_deref()),
             )
         };
-        // A stored outline may be of any depth, and a path shows only so much.
+        // A stored outline may be of any depth, so the path is limited.
         let labels: Vec<_> = self.lineage(node).take(128).map(label).collect();
         crate::format::document::path(labels.into_iter().rev())
     }

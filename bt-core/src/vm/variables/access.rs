@@ -13,7 +13,7 @@ use crate::vm::agent_state::Flags;
 use crate::vm::expr::Formula;
 use crate::{Bind, Comparison, Context, FromValue, NodeError, NodeResult, Value, ValueType};
 
-/// The word of a constant or an unlisted variable, or of an arg whose first field only reads it.
+/// Returns the word of a constant, an unlisted variable, or an arg whose first field only reads it.
 #[inline(never)]
 pub(in crate::vm) fn word_elsewhere(ctx: &Context, word: u32) -> Word {
     let slot = word ^ ELSEWHERE;
@@ -85,7 +85,7 @@ pub(in crate::vm) fn write(
 pub(in crate::vm) fn write_named(ctx: &mut Context, name: &str, value: Value) -> NodeResult<()> {
     let (value, node) = (living(ctx, value), ctx.node());
     let (table, scope) = (&ctx.view.program().variables, node.info().scope);
-    if ctx.step.is_side_by_side && table.locate(scope, &normalize(name)).global.is_some() {
+    if ctx.step.is_parallel && table.locate(scope, &normalize(name)).global.is_some() {
         let problem = "is a global, which in a parallel tick only an `Out` field can write";
         return Err(WriteError::new(name, problem).into());
     }
@@ -96,7 +96,7 @@ fn living(ctx: &Context, value: Value) -> Value {
     without_dead(&value, ctx.host).unwrap_or(value)
 }
 
-/// `bound` has the value to fall back on.
+/// `bound` is the binding and its fallback value.
 #[inline]
 pub(in crate::vm) fn bound_value<T: FromValue + Clone>(
     ctx: &Context,
@@ -113,7 +113,7 @@ pub(in crate::vm) fn bound_value<T: FromValue + Clone>(
     any_bound_value(ctx, bound, clamps)
 }
 
-/// NaN unless it is bound to a number.
+/// Returns the bound number, or NaN for any other value.
 #[inline(always)]
 fn bound_number(ctx: &Context, binding: &Binding) -> f64 {
     match &binding.source {
@@ -177,7 +177,7 @@ pub(in crate::vm) fn evaluate<T: FromValue>(
 fn clamp(value: Value, binding: &Binding) -> Value {
     let is_bounded = binding.min.is_finite() || binding.max.is_finite();
     match (value.as_number(), value.as_list()) {
-        // Adding 0 turns -0 into 0. Which of the two `min` and `max` give differs between platforms.
+        // Adding 0 turns -0 into 0. Platforms differ in which of the two `min` and `max` return.
         (Some(number), _) => (number.max(binding.min).min(binding.max) + 0.0).into(),
         (_, Some(items)) if is_bounded => {
             items.iter().map(|item| clamp(item.clone(), binding)).collect()
@@ -186,7 +186,7 @@ fn clamp(value: Value, binding: &Binding) -> Value {
     }
 }
 
-const NULL_HINT: &str = "; only an `Option` reads a null, such as that of a despawned entity";
+const NULL_HINT: &str = "; only an `Option` can read a null, such as a despawned entity";
 
 #[cold]
 fn wrong_type<T: FromValue>(what: &str, found: &Value) -> NodeError {
@@ -195,7 +195,7 @@ fn wrong_type<T: FromValue>(what: &str, found: &Value) -> NodeError {
         let has_null = found.as_list().is_some_and(|items| items.iter().any(Value::is_null));
         let hint = if has_null { NULL_HINT } else { "" };
         return NodeError::new(format_args!(
-            "{what} is {}, which is no `{rust_type}`{hint}",
+            "{what} is {}, which is not a valid `{rust_type}`{hint}",
             found.describe()
         ));
     }

@@ -17,7 +17,7 @@ use crate::vm::block::Boxed;
 use crate::vm::tracer::TraceEvent;
 use crate::{Host, NodeRef, Value};
 
-/// An agent's variables as one tree names them, to read.
+/// Read access to an agent's variables, by the names that one tree uses.
 #[derive(Clone, Copy)]
 pub(in crate::vm) struct Blackboard<'a> {
     pub table: &'a VariableTable,
@@ -27,7 +27,7 @@ pub(in crate::vm) struct Blackboard<'a> {
     pub agent: &'a AgentState,
 }
 
-/// The same, to write.
+/// Write access to an agent's variables.
 pub(in crate::vm) struct BlackboardMut<'a> {
     pub table: &'a VariableTable,
     pub words: &'a mut [Word],
@@ -40,7 +40,7 @@ pub(in crate::vm) struct BlackboardMut<'a> {
 pub(super) fn put(word: &mut Word, boxes: &mut [Boxed], boxed: u32, value: Option<Value>) {
     let inline = value.as_ref().map_or(Some(Word::UNSET), Word::of);
     match (inline, boxes.get_mut(boxed as usize)) {
-        // The box stays, so that a target that comes and goes allocates once.
+        // Keep the box, so that a variable that is often set and cleared allocates only once.
         (Some(_), Some(Some(old))) => **old = Value::NULL,
         (None, Some(Some(old))) => **old = value.unwrap_or_default(),
         (None, Some(empty)) => *empty = value.map(Box::new),
@@ -50,7 +50,7 @@ pub(super) fn put(word: &mut Word, boxes: &mut [Boxed], boxed: u32, value: Optio
 }
 
 impl<'a> Blackboard<'a> {
-    /// `None` if the variable is unset.
+    /// Returns `None` if the variable is unset.
     #[inline]
     pub fn read(&self, slot: u32) -> Option<Cow<'a, Value>> {
         match self.table.places.get(slot as usize) {
@@ -92,9 +92,9 @@ impl<'a> Blackboard<'a> {
         }
     }
 
-    /// Whether it holds an entity, and none that is dead.
+    /// Returns whether the variables refer to at least one entity, and to no despawned one.
     #[inline]
-    pub fn holds_only_living(&self, host: &dyn Host) -> bool {
+    pub fn has_only_live_entities(&self, host: &dyn Host) -> bool {
         let mut holds_any = false;
         for index in &*self.table.entity_words {
             let word = self.words[*index as usize];
@@ -120,7 +120,7 @@ impl<'a> Blackboard<'a> {
     }
 }
 
-/// Whether a value has no dead entity. Notes whether it has any.
+/// Returns whether a value has no despawned entity. Sets `holds_any` if it has any entity.
 #[inline(never)]
 fn is_living(value: &Value, host: &dyn Host, holds_any: &mut bool) -> bool {
     let has_any = value.summary().has_entity();
@@ -135,7 +135,7 @@ impl BlackboardMut<'_> {
         Blackboard { table, words, boxes, links: *links, agent }
     }
 
-    /// Writes or unsets a variable, readonly or not. `node` is who writes, for a tracer.
+    /// Writes or unsets a variable, even a readonly one. `node` is the writer, for a tracer.
     pub fn write(
         &mut self,
         slot: u32,
@@ -164,7 +164,7 @@ impl BlackboardMut<'_> {
         Ok(())
     }
 
-    /// Gives one of a SubTree's `args` its literal again.
+    /// Resets one of a SubTree's `args` to its literal.
     pub fn write_arg(&mut self, slot: u32, value: &Value, node: NodeRef) -> Result<(), WriteError> {
         match self.table.places.get(slot as usize) {
             Some(Place::Constant(_)) if self.agent.flags.has(Flags::OVERRIDES) => {
@@ -185,7 +185,8 @@ impl BlackboardMut<'_> {
         Ok(())
     }
 
-    /// [`BlackboardMut::write`] by name. A node's write to a readonly variable is refused.
+    /// Like [`BlackboardMut::write`], but by name. A node's write to a readonly variable is
+    /// rejected.
     pub fn write_named(
         &mut self,
         scope: ScopeId,
@@ -256,7 +257,7 @@ impl BlackboardMut<'_> {
         let old = std::mem::replace(&mut variable.value, value.clone());
         if differs(old.as_ref(), value.as_ref()) {
             let (name, scope) = (variable.name.clone(), variable.scope.clone());
-            // Each dynamic subtree gives it a bit of its own.
+            // Its mask bit differs between dynamic subtrees, so set all bits.
             self.agent.dirty = !0;
             self.agent.trace(&TraceEvent::Variable {
                 name: &name,
@@ -289,7 +290,7 @@ impl BlackboardMut<'_> {
         let links = Arc::new(Links::new(links.cloned(), outer.len(), indexes));
         let mut inner = BlackboardMut { table, words, boxes, links: Some(&links), agent };
         for (slot, info) in table.own_variables() {
-            // What the outer tree gave a value was the host's or a node's to unset since.
+            // If the outer tree initialized it, the game or a node may have unset it on purpose.
             let is_new = info.initial.is_some()
                 && outer.info(slot).is_none_or(|outer| outer.initial.is_none());
             if is_new && inner.as_ref().read(slot).is_none() {
@@ -321,7 +322,7 @@ impl BlackboardMut<'_> {
         };
         for slot in 0..self.table.len() {
             if let Some(value) = swept(self.as_ref().read(slot).as_deref()) {
-                // Null fits every type, so this cannot be refused.
+                // Null fits every type, so this cannot fail.
                 _ = self.write(slot, Some(value), None);
             }
         }

@@ -9,30 +9,49 @@ use crate::format::document::Declaration;
 use crate::node::host::without_dead;
 use crate::{FromValue, Host, Value, Var, VarError};
 
-/// One set of variables that agents share. A clone is another handle to the same set.
+/// A set of blackboard variables that several agents share. A clone is another handle to the same
+/// set.
 ///
-/// Give the library one with [`Library::set_globals`](crate::Library::set_globals), and its trees'
-/// agents use that. For a set of its own for each squad, see [`Globals::fresh`].
+/// Pass one to [`Library::set_globals`](crate::Library::set_globals), and the agents of that
+/// library's trees use it. To give each squad its own set, see [`Globals::fresh`].
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::prelude::*;
+/// use bt_core::{ValueType, document::Declaration};
+///
+/// let globals = Globals::new([Declaration::new("alarm", ValueType::Boolean).with_default(false)])?;
+/// let mut library = bt_nodes::library();
+/// library.set_globals(globals.clone());
+/// let tree = library.load(Document::new(NodeSpec::new("Check").set("expression", "alarm")))?;
+///
+/// let mut guard = Agent::new(&tree);
+/// assert_eq!(guard.tick(0.1, &mut ()), Status::Failure);
+/// globals.set("alarm", true)?;
+/// assert_eq!(guard.tick(0.1, &mut ()), Status::Success);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Globals(Arc<Set>);
 
 #[derive(Debug, Default)]
 struct Set {
-    declared: Arc<Declared>,
+    declared: Arc<Declarations>,
     values: RwLock<Vec<Option<Value>>>,
     /// Counts changes, so that an agent can tell with one load that its copies are current.
     version: AtomicU64,
-    /// Whether a value may hold an entity, which could die. Written under the lock on `values`.
+    /// Whether a value may refer to an entity. Written under the lock on `values`.
     holds_entities: AtomicBool,
 }
 
 #[derive(Debug, Default)]
-struct Declared {
+struct Declarations {
     list: Vec<Declaration>,
     by_name: HashMap<String, usize>,
 }
 
-/// A handle that does not keep its set. No other set has its address while it lasts.
+/// A handle that does not keep its set alive. No other set can have its address while it exists.
 #[derive(Clone)]
 pub(crate) struct WeakGlobals(Weak<Set>);
 
@@ -43,9 +62,13 @@ impl WeakGlobals {
 }
 
 impl Globals {
-    /// A set of these variables, at their initial values.
+    /// Creates a set of the declared variables, with their initial values.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if a name is declared twice, or a variable cannot hold its initial value.
     pub fn new(declarations: impl IntoIterator<Item = Declaration>) -> Result<Self, WriteError> {
-        let mut declared = Declared::default();
+        let mut declared = Declarations::default();
         for mut declaration in declarations {
             let Declaration { name, value_type, default, options, .. } = &mut declaration;
             *default = default
@@ -60,14 +83,14 @@ impl Globals {
         Ok(Globals::of(Arc::new(declared)))
     }
 
-    /// For declarations that a reader has checked.
+    /// Creates a set from declarations that a reader has already checked.
     pub(super) fn of_checked(list: Vec<Declaration>) -> Self {
         let by_name =
             list.iter().enumerate().map(|(index, one)| (one.name.clone(), index)).collect();
-        Globals::of(Arc::new(Declared { list, by_name }))
+        Globals::of(Arc::new(Declarations { list, by_name }))
     }
 
-    fn of(declared: Arc<Declared>) -> Self {
+    fn of(declared: Arc<Declarations>) -> Self {
         let values: Vec<_> = declared.list.iter().map(|one| one.default.clone()).collect();
         let holds_entities =
             AtomicBool::new(values.iter().map(Option::as_ref).any(Value::holds_entities));
@@ -75,55 +98,83 @@ impl Globals {
         Globals(Arc::new(Set { declared, values, version: AtomicU64::new(0), holds_entities }))
     }
 
-    /// Another set from the same declaration, at its initial values.
+    /// Creates another set with the same declarations, and their initial values.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// # use bt_core::{ValueType, document::Declaration};
+    /// # let mut library = bt_nodes::library();
+    /// # library.set_globals(Globals::new([Declaration::new("alarm", ValueType::Boolean).with_default(false)])?);
+    /// # let tree = library.load(Document::new(NodeSpec::new("Idle")))?;
+    /// let squad = library.globals().fresh();
+    /// let (mut member, outsider) = (Agent::new(&tree), Agent::new(&tree));
+    /// member.set_globals(&squad)?;
+    ///
+    /// squad.set("alarm", true)?;
+    /// assert_eq!(member.get("alarm"), Some(true));
+    /// assert_eq!(outsider.get("alarm"), Some(false));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn fresh(&self) -> Self {
         Globals::of(self.0.declared.clone())
     }
 
-    /// The declared variables.
+    /// Returns the declarations of the variables.
     pub fn declarations(&self) -> &[Declaration] {
         &self.0.declared.list
     }
 
-    /// A variable's value, unless it is unset or of another type.
+    /// Returns a variable's value, or `None` if it is unknown, is unset or has another type.
     pub fn get<T: FromValue>(&self, name: &str) -> Option<T> {
         self.values()[self.index_of(&normalize(name))?].as_ref()?.to()
     }
 
-    /// Writes a variable. Agents see it from their next tick.
+    /// Writes a variable. Agents' nodes see the new value from their next tick.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if there is no such global, or it cannot hold the value.
     pub fn set(&self, name: &str, value: impl Into<Value>) -> Result<(), WriteError> {
         self.write_named(name, Some(value.into()))
     }
 
-    /// Returns a variable's value, or `None` while it is unset or null.
+    /// Returns the value of a typed variable, or `None` if it is unset or null.
     ///
     /// # Errors
-    /// If no global has that name and type.
+    ///
+    /// Returns an error if there is no such global, or its type differs.
     pub fn get_var<T: FromValue>(&self, var: Var<T>) -> Result<Option<T>, VarError> {
         var.check_in_globals(self)?;
         var.convert(self.get::<Value>(var.name()).as_ref())
     }
 
-    /// Writes a variable.
+    /// Writes a typed variable.
     ///
     /// # Errors
-    /// As [`Globals::get_var`], and for a value that the variable cannot hold.
+    ///
+    /// Returns an error if there is no such global, its type differs, or it cannot hold the value.
     pub fn set_var<T: Into<Value>>(&self, var: Var<T>, value: T) -> Result<(), VarError> {
         var.check_in_globals(self)?;
         Ok(self.set(var.name(), value)?)
     }
 
     /// Unsets a variable.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if there is no such global.
     pub fn unset(&self, name: &str) -> Result<(), WriteError> {
         self.write_named(name, None)
     }
 
-    /// Whether both are handles to one set.
+    /// Returns whether both are handles to the same set.
     pub fn is_same_set(&self, other: &Globals) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    /// Makes null of every entity that the host no longer has. Each agent's tick does this for its set.
+    /// Sets references to despawned entities to null. Each agent's tick does this for its set.
     #[inline]
     pub fn forget_dead(&self, host: &dyn Host) {
         if self.0.holds_entities.load(Ordering::Relaxed) {
@@ -138,7 +189,7 @@ impl Globals {
         let swept: Vec<_> = self.values().iter().enumerate().filter_map(swept).collect();
         for (index, value, seen) in swept {
             let mut values = self.0.values.write().unwrap_or_else(PoisonError::into_inner);
-            // Another thread's write since then stands.
+            // If another thread has written it since, keep that value.
             if values[index] == seen {
                 values[index] = Some(value);
                 self.0.holds_entities.store(
@@ -154,7 +205,7 @@ impl Globals {
         WeakGlobals(Arc::downgrade(&self.0))
     }
 
-    /// Whether the type of any of them has room for an entity.
+    /// Returns whether any variable's type can hold an entity.
     pub(crate) fn can_hold_entities(&self) -> bool {
         self.declarations().iter().any(|one| one.value_type.can_hold_entities())
     }
@@ -170,7 +221,7 @@ impl Globals {
         value: Option<Value>,
     ) -> Result<(usize, Option<Value>), WriteError> {
         let index = self.index_of(&normalize(name));
-        let index = index.ok_or_else(|| WriteError::new(name, "is not among the globals"))?;
+        let index = index.ok_or_else(|| WriteError::new(name, "is not a global"))?;
         let Declaration { value_type, options, .. } = &self.declarations()[index];
         Ok((index, value.map(|value| admit(name, *value_type, options, value)).transpose()?))
     }
@@ -186,7 +237,7 @@ impl Globals {
         }
     }
 
-    /// Replaces every value at once, to the bit. They are those of a set with the same declarations.
+    /// Replaces all values at once, exactly. They must come from a set with the same declarations.
     pub(crate) fn replace_values(&self, new: &[Option<Value>]) {
         let mut values = self.0.values.write().unwrap_or_else(PoisonError::into_inner);
         let holds_entities = new.iter().map(Option::as_ref).any(Value::holds_entities);
@@ -199,7 +250,7 @@ impl Globals {
         self.0.values.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Tells it from every other set that is alive.
+    /// Returns an address that no other live set has.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -213,7 +264,7 @@ impl Globals {
         self.0.declared.by_name.get(name).copied()
     }
 
-    /// Whether a tree compiled against `other` can use this set in its place.
+    /// Returns whether a tree compiled against `other` can use this set in its place.
     pub(crate) fn can_replace(&self, other: &Globals) -> bool {
         let shape = |one: &Declaration| (one.name.clone(), one.value_type);
         Arc::ptr_eq(&self.0.declared, &other.0.declared)

@@ -11,10 +11,15 @@ use crate::{Diagnostic, Diagnostics, Globals, Limits};
 const VERSION: u64 = 1;
 
 impl Globals {
-    /// Reads a file that declares them, in either form of a tree's `blackboard`.
+    /// Loads a file that declares globals, in either form that a tree's `blackboard` can have.
     ///
-    /// The format has version 1, which an object may state as `$version`. Neither that nor `$schema`
-    /// is a variable.
+    /// The format is at version 1, which an object may state as `$version`. `$version` and
+    /// `$schema` are not variables.
+    ///
+    /// # Errors
+    ///
+    /// Returns diagnostics if the file cannot be read, is not valid JSON, has a newer version, or
+    /// has an invalid declaration.
     pub fn load_file(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
         Globals::from_source(&Source::read(path.as_ref(), &Limits::default())?)
     }
@@ -31,7 +36,7 @@ impl Globals {
         globals.filter(|_| !problems.has_errors()).ok_or(problems)
     }
 
-    /// Reads a declaration that is part of a larger file.
+    /// Reads declarations that are part of a larger file. Problems are reported to `reader`.
     pub fn read(json: &Json, reader: &mut Reader) -> Self {
         Globals::of_checked(Declaration::read_all(json, reader))
     }
@@ -42,8 +47,9 @@ fn read_file(mut json: Json, reader: &mut Reader) -> Option<Globals> {
         let stated = JsonKind::Object(vec![Member::new("version", version.clone())]);
         reader.check_version(&stated.into(), VERSION)?;
     } else if is_tree(&json, reader) {
-        let error = Diagnostic::error("wrong-type", "this is a tree, and declares no globals");
-        let help = "give a file that holds only what a tree's `blackboard` does";
+        let error =
+            Diagnostic::error("wrong-type", "this file is a tree, not a declaration of globals");
+        let help = "use a file that contains only what would be in a tree's `blackboard`";
         reader.report(json.span, error.with_help(help));
         return None;
     }
@@ -53,7 +59,7 @@ fn read_file(mut json: Json, reader: &mut Reader) -> Option<Globals> {
     Some(Globals::read(&json, reader))
 }
 
-/// A tree would pass for the short form of a variable called `root`.
+/// Detects a tree file, which would otherwise be read as declaring a variable called `root`.
 fn is_tree(json: &Json, reader: &Reader) -> bool {
     let file = TreeFile::from_json(json, reader.source(), reader.limits());
     file.documents.iter().flat_map(|one| &one.root).any(|root| !root.type_name.is_empty())

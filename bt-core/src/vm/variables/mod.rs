@@ -1,4 +1,4 @@
-//! Where variables live, and how a name finds one.
+//! How variables are stored, and how names are resolved.
 
 pub(super) mod access;
 mod blackboard;
@@ -34,8 +34,8 @@ use crate::{Text, Value, ValueType};
 pub(crate) struct VarRef {
     /// Its place in the table.
     pub slot: u32,
-    /// Its place among a block's words, if it had one when the name was resolved, and else its slot
-    /// with [`ELSEWHERE`]. This and `write_mask` are all that a node's code has to load.
+    /// Its index in a block's words, if it had one when the name was resolved, or else its slot
+    /// with [`ELSEWHERE`] set. A node's code loads only this and `write_mask`.
     pub(in crate::vm) word: u32,
     /// Its bit if a write needs nothing more than a store, [`READONLY`], or else 0.
     pub(in crate::vm) write_mask: Mask,
@@ -69,18 +69,19 @@ const ELSEWHERE: u32 = 1 << 31;
 /// In [`VarRef::write_mask`]. No variable has this bit.
 pub(super) const READONLY: Mask = POLLED;
 
-/// A set of variables. Several may share a bit, which costs a needless look and nothing more.
+/// A set of variables. Several may share a bit, which costs only an unnecessary evaluation.
 pub(crate) type Mask = u64;
 
-/// The bit of whatever is not a variable, and so may change at any time.
+/// The bit for inputs that are not variables, and so may change at any time.
 pub(crate) const POLLED: Mask = 1 << 63;
 
-/// In every pure observer's mask, so that one that names no variable still looks when an event
-/// comes or goes, which sets all bits. A variable may share it.
+/// Part of every pure observer's mask, so that one without variables is still evaluated when an
+/// event arrives or is cleared, which sets all bits. A variable may share this bit.
 pub(crate) const EVENTS: Mask = 1 << 62;
 
-/// Why a variable was not written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The error returned when a variable cannot be written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct WriteError(String);
 
 impl WriteError {
@@ -89,15 +90,8 @@ impl WriteError {
     }
 }
 
-impl fmt::Display for WriteError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for WriteError {}
-
-/// `value` as the variable `name` holds it, if it can.
+/// Checks a value against a variable's type and options, and converts it to the form that is
+/// stored.
 pub(crate) fn admit(
     name: &str,
     value_type: ValueType,

@@ -1,4 +1,4 @@
-//! What the `Key`s and `Out`s that name a variable say of it.
+//! The type and options that `Key` and `Out` fields imply for a variable.
 
 use std::collections::BTreeSet;
 
@@ -9,9 +9,10 @@ use crate::{Text, Value, ValueType};
 pub(crate) struct OfFields {
     /// The type that they expect. It is `Any` if they differ.
     pub value_type: Option<ValueType>,
-    /// The names and aliases of their enums' options. Declared options count in place of these.
+    /// The names and aliases of their enums' options. Declared options take precedence.
     pub options: Vec<Text>,
-    /// Other texts that the tree itself has for it. They get a warning, since such trees have always run.
+    /// Other strings that the tree itself uses for it. They only cause a warning, so that existing
+    /// trees keep running.
     pub tolerated: BTreeSet<Text>,
 }
 
@@ -30,7 +31,8 @@ impl OfFields {
         }
     }
 
-    /// An enum reads loose spellings, and editors write a string that has no value as empty.
+    /// Returns whether `text` is allowed. Enums accept loose spellings, and editors write an unset
+    /// string as empty.
     pub fn admits(&self, text: &str) -> bool {
         let mut options = self.options.iter();
         self.options.is_empty()
@@ -42,7 +44,7 @@ impl OfFields {
             }
     }
 
-    /// Returns the options to refuse a value by, or none if it is admitted.
+    /// Returns the options if `value` violates them, or else an empty slice.
     #[inline]
     pub fn refusing(&self, value: &Value) -> &[Text] {
         if value.as_str().is_none_or(|text| self.admits(text) || self.tolerated.contains(text)) {

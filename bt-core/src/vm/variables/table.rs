@@ -32,16 +32,16 @@ pub(crate) struct VariableTable {
     word_slots: Arc<Vec<u32>>,
     /// Where the variables of the top table are, by slot. [`VariableTable::finish`] fills these in.
     pub(super) places: Arc<[Place]>,
-    /// The words whose variable's type has room for an entity.
+    /// The words whose variable's type can hold an entity.
     pub(super) entity_words: Arc<[u32]>,
     /// The bits of the copies of globals.
     pub global_mask: Mask,
     /// The set that agents use unless they are given another.
     pub globals: Globals,
-    /// Whether a node may write a global. Agents that do cannot tick side by side.
+    /// Whether a node may write a global. Such agents cannot tick in parallel.
     pub writes_globals: bool,
     /// For a dynamic subtree: the slots that it writes at each start, in place of its node's plain `args`.
-    pub arguments_of_pick: Vec<(u32, Argument)>,
+    pub dynamic_arguments: Vec<(u32, Argument)>,
 }
 
 /// The top tree, or one use of a subtree.
@@ -50,7 +50,7 @@ pub(crate) struct Scope {
     pub parent: Option<ScopeId>,
     /// The SubTree node that opens it, in that node's tree.
     pub node: Option<u32>,
-    /// Tells this scope from all others in an agent, across dynamic subtrees too. Empty at the top.
+    /// Identifies this scope within an agent, across dynamic subtrees too. Empty for the top scope.
     pub key: Text,
     pub shares: bool,
     pub remap: HashMap<Text, Text>,
@@ -67,7 +67,7 @@ struct Names {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Declared {
     pub readonly: bool,
-    /// Whether it is a parameter that no `remap` leads out.
+    /// Whether it is a parameter that no `remap` connects to the outer tree.
     pub is_private: bool,
 }
 
@@ -79,7 +79,7 @@ pub(crate) struct VariableInfo {
     pub global: Option<usize>,
     pub declared_type: Option<ValueType>,
     pub initial: Option<Value>,
-    /// Empty unless it may hold only these texts.
+    /// The only strings that it may hold. Empty if there is no restriction.
     pub options: Arc<[Text]>,
     pub of_fields: OfFields,
     word: u32,
@@ -98,11 +98,11 @@ impl VariableInfo {
 pub(super) enum Place {
     /// In its block. A number or a boolean has no box.
     Stored { word: u32, boxed: u32 },
-    /// Nowhere: it is an arg that no field writes, and this stands for its literal.
+    /// Not stored: it is an arg that no field writes, and this is the word of its literal.
     Constant(Word),
 }
 
-/// Where a name leads.
+/// The scope and name that a name resolves to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Home<'n> {
     pub scope: ScopeId,
@@ -123,7 +123,7 @@ impl VariableTable {
         VariableTable { scopes: vec![Default::default()], globals, ..Self::default() }
     }
 
-    /// The table of a dynamic subtree of the tree that has `outer`.
+    /// Creates the table for a dynamic subtree of the tree that has `outer`.
     pub fn inside(outer: &Arc<VariableTable>) -> Self {
         VariableTable {
             outer: Some(outer.clone()),
@@ -152,7 +152,7 @@ impl VariableTable {
         }
     }
 
-    /// Notes that a scope's file declares a name.
+    /// Records that a scope's file declares a name.
     pub fn declare(&mut self, scope: ScopeId, name: &str, declared: Declared) {
         self.names_mut(scope).declared.insert(name.into(), declared);
     }
@@ -167,12 +167,12 @@ impl VariableTable {
         }
     }
 
-    /// `None` for a slot of an outer table.
+    /// Returns `None` for a slot of an outer table.
     pub fn own_info_mut(&mut self, slot: u32) -> Option<&mut VariableInfo> {
         self.list.get_mut(slot.checked_sub(self.first_slot)? as usize)
     }
 
-    /// The variable that a name means in a scope, with a new slot if it has none.
+    /// Resolves a name in a scope, and adds a slot for the variable if it has none.
     pub fn resolve(&mut self, scope: ScopeId, name: &str) -> VarRef {
         let home = self.locate(scope, name);
         if let Some(found) = self.find(home) {
@@ -210,7 +210,7 @@ impl VariableTable {
         slot
     }
 
-    /// Gives a variable a word in each agent's block, which an arg has only if it can change.
+    /// Assigns a variable a word in each agent's block. An arg needs one only if it can change.
     pub fn store_in_agents(&mut self, slot: u32) {
         if self.is_top() && self.list[slot as usize].word == NO_WORD {
             self.list[slot as usize].word = self.word_slots.len() as u32;
@@ -218,7 +218,7 @@ impl VariableTable {
         }
     }
 
-    /// Gives every global a slot, for a tree that picks subtrees as it runs.
+    /// Assigns every global a slot, for a tree with dynamic subtrees.
     pub fn resolve_all_globals(&mut self) {
         let globals = self.globals.clone();
         self.writes_globals |= !globals.declarations().is_empty();
@@ -231,7 +231,7 @@ impl VariableTable {
         }
     }
 
-    /// Settles where each variable is kept, once all are known with their types.
+    /// Decides where each variable is stored, once all variables and their types are known.
     pub fn finish(mut self) -> Arc<VariableTable> {
         use ValueType::{Boolean, Number};
         if !self.is_top() {
@@ -255,17 +255,17 @@ impl VariableTable {
 
 /// Looking things up.
 impl VariableTable {
-    /// Whether it is that of an agent's own tree.
+    /// Returns whether this is the table of an agent's own tree.
     pub fn is_top(&self) -> bool {
         self.outer.is_none()
     }
 
-    /// How many slots it has, with those of the outer tables.
+    /// Returns the number of slots, including those of the outer tables.
     pub fn len(&self) -> u32 {
         self.first_slot + self.list.len() as u32
     }
 
-    /// It and the outer tables, outwards.
+    /// Returns this table and the outer ones, innermost first.
     fn layers(&self) -> impl Iterator<Item = &VariableTable> {
         std::iter::successors(Some(self), |table| table.outer.as_deref())
     }
@@ -280,23 +280,23 @@ impl VariableTable {
         if info.global.is_some() { "" } else { &self.scope(info.scope).key }
     }
 
-    /// The scopes that no outer table has.
+    /// Returns the scopes that no outer table has.
     pub fn own_scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
         (self.first_scope..).zip(self.scopes.iter().map(|(scope, _)| scope))
     }
 
-    /// The variables that it adds or declares again, by slot.
+    /// Returns the variables that it adds or declares again, by slot.
     pub fn own_variables(&self) -> impl Iterator<Item = (u32, &VariableInfo)> {
         let redeclared = self.redeclared.iter().map(|(slot, info)| (*slot, info));
         redeclared.chain((self.first_slot..).zip(&self.list))
     }
 
-    /// Every variable, by slot.
+    /// Returns every variable, by slot.
     pub fn variables(&self) -> impl Iterator<Item = (u32, &VariableInfo)> {
         (0..self.len()).map(|slot| (slot, &self[slot]))
     }
 
-    /// `None` for a slot of another tree.
+    /// Returns `None` for a slot of another tree.
     #[inline]
     pub fn info(&self, slot: u32) -> Option<&VariableInfo> {
         self.layers().find_map(|table| match slot.checked_sub(table.first_slot) {
@@ -305,7 +305,7 @@ impl VariableTable {
         })
     }
 
-    /// Asks each table's names of a scope, innermost table first.
+    /// Searches each table's names for a scope, innermost table first.
     fn in_names<T: Copy>(&self, scope: ScopeId, find: impl Fn(&Names) -> Option<&T>) -> Option<T> {
         self.layers().find_map(|table| {
             let names = match scope.checked_sub(table.first_scope) {
@@ -366,7 +366,7 @@ impl VariableTable {
             .is_some_and(|declared| declared.is_private)
     }
 
-    /// The variable at `home`, if a node or a declaration gave it a slot.
+    /// Returns the variable at `home`, if a node or a declaration gave it a slot.
     pub fn find(&self, home: Home) -> Option<VarRef> {
         let slot = match home.global {
             Some(index) => self.global_slots.get(&index).copied(),
@@ -398,7 +398,7 @@ impl VariableTable {
         }
     }
 
-    /// The slot of a [`VarRef::word`]. For one of another tree, it may be no slot.
+    /// Returns the slot of a [`VarRef::word`]. For a word of another tree, the slot may be invalid.
     #[inline]
     pub(in crate::vm) fn slot_of(&self, word: u32) -> u32 {
         self.word_slots.get(word as usize).copied().unwrap_or(word ^ ELSEWHERE)
@@ -408,33 +408,33 @@ impl VariableTable {
         self.info(slot).map_or("?", |info| &info.name)
     }
 
-    /// The literal that a SubTree's `args` give a name.
+    /// Returns the literal that a SubTree's `args` give a name.
     pub fn argument(&self, scope: ScopeId, name: &str) -> Option<&Value> {
         let slot = self.in_names(scope, |names| names.slots.get(name));
         self[slot.filter(|_| self.scope(scope).args.contains(name))?].initial.as_ref()
     }
 
-    /// Whether a variable is an arg that agents do not store.
+    /// Returns whether a variable is an arg that agents do not store.
     pub fn is_constant(&self, slot: u32) -> bool {
         matches!(self.places.get(slot as usize), Some(Place::Constant(_)))
     }
 
-    /// Whether a variable is one of the top table's.
+    /// Returns whether a variable is one of the top table's.
     pub fn is_listed(&self, slot: u32) -> bool {
         (slot as usize) < self.places.len()
     }
 
-    /// Each global in use, by its index among the globals, with the slot that copies it.
+    /// Returns each global in use, by its index among the globals, with the slot that copies it.
     pub fn global_slots(&self) -> impl Iterator<Item = (usize, u32)> {
         self.global_slots.iter().map(|(index, slot)| (*index, *slot))
     }
 
-    /// Whether an agent's ticks must look at the globals, to copy them or to sweep them.
+    /// Returns whether an agent's ticks must copy globals, or clear despawned entities from them.
     pub fn needs_globals(&self) -> bool {
         !self.global_slots.is_empty() || self.globals.can_hold_entities()
     }
 
-    /// The words and boxes of a new agent.
+    /// Returns the words and boxes of a new agent.
     pub(in crate::vm) fn initial_storage(&self) -> (Box<[Word]>, Box<[Boxed]>) {
         let (mut words, mut boxes) =
             (vec![Word::UNSET; if self.is_top() { self.word_slots.len() } else { 0 }], Vec::new());

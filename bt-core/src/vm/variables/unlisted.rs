@@ -9,7 +9,7 @@ use crate::{Text, Value, ValueType};
 pub(crate) struct Unlisted {
     pub list: Vec<UnlistedVariable>,
     by_scope: BTreeMap<Text, BTreeMap<Text, u32>>,
-    /// Entries of the list that no name leads to, and that can be used again.
+    /// Indexes of unused entries in the list.
     vacant: Vec<u32>,
 }
 
@@ -21,7 +21,7 @@ pub(crate) struct UnlistedVariable {
     pub value_type: ValueType,
     pub options: Arc<[Text]>,
     pub value: Option<Value>,
-    /// Whether a dynamic subtree knows it by its index, which must then last.
+    /// Whether a dynamic subtree refers to it by index, so that the entry must be kept.
     pub is_linked: bool,
 }
 
@@ -56,7 +56,7 @@ impl Unlisted {
         })
     }
 
-    /// Forgets the name of a variable that is unset, so that names that come and go take no memory.
+    /// Frees the entry of an unset variable, so that temporary names do not accumulate.
     pub fn release_if_unused(&mut self, index: u32) {
         let UnlistedVariable { scope, name, value, is_linked, .. } = &self.list[index as usize];
         if value.is_none()
@@ -68,10 +68,10 @@ impl Unlisted {
     }
 }
 
-/// Where the variables that a dynamic subtree adds are, among the unlisted ones.
+/// Maps the slots that a dynamic subtree adds to indexes of unlisted variables.
 #[derive(Debug)]
 pub(crate) struct Links {
-    /// Those of the dynamic subtree that it is inside.
+    /// The links of the enclosing dynamic subtree.
     outer: Option<Arc<Links>>,
     first_slot: u32,
     indexes: Box<[u32]>,
@@ -82,7 +82,7 @@ impl Links {
         Links { outer, first_slot, indexes: indexes.into() }
     }
 
-    /// `None` for a slot of the top table.
+    /// Returns `None` for a slot of the top table.
     #[inline]
     pub fn index_of(&self, slot: u32) -> Option<u32> {
         let mut layers = std::iter::successors(Some(self), |links| links.outer.as_deref());

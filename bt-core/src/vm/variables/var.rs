@@ -1,4 +1,4 @@
-//! Names of variables that carry a type.
+//! Typed variable names.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -8,11 +8,11 @@ use crate::base::names::{self, normalize, quote};
 use crate::base::value::Shape;
 use crate::{Diagnostic, FromValue, Text, Value, ValueType};
 
-/// A variable's name with the type that the game expects of it, for a constant.
+/// A blackboard variable's name together with its Rust type, for use as a constant.
 ///
-/// `get_var` and `set_var` take one, on an [`Agent`](crate::Agent), a manager's views and [`Globals`].
-/// Unlike `get` and `set`, they return an error for a name that the tree does not have, or has with
-/// another type. [`Tree::check_vars`](crate::Tree::check_vars) finds those errors at load.
+/// `get_var` and `set_var` take one, on an [`Agent`](crate::Agent), a manager's views and
+/// [`Globals`]. Unlike `get` and `set`, they return an error if the tree has no such variable or
+/// its type differs. [`Tree::check_vars`](crate::Tree::check_vars) finds those errors at load time.
 ///
 /// ```
 /// use bt_core::Var;
@@ -32,7 +32,7 @@ use crate::{Diagnostic, FromValue, Text, Value, ValueType};
 /// ```
 pub struct Var<T>(AnyVar, PhantomData<fn(T) -> T>);
 
-/// A [`Var`] of any type, for a list of several. A `&Var<T>` coerces to one.
+/// A [`Var`] with its type erased, for lists of variables. A `&Var<T>` coerces to a `&AnyVar`.
 #[derive(Clone, Copy, Debug)]
 pub struct AnyVar {
     name: &'static str,
@@ -46,15 +46,21 @@ impl<T: FromValue> Var<T> {
         Var(AnyVar { name, value_type: T::TYPE, shape: T::SHAPE }, PhantomData)
     }
 
-    /// Converts what the variable holds, for a store of variables that has no tree to check against.
+    /// Converts a variable's value to `T`, for code that stores variables without a tree to check
+    /// against. Returns `None` if the value is unset or null.
     ///
-    /// Returns `None` if it is unset or null, and an error for a value of another type.
+    /// # Errors
+    ///
+    /// Returns an error if the value has another type.
     pub fn convert(self, value: Option<&Value>) -> Result<Option<T>, VarError> {
         let Some(value) = value else { return Ok(None) };
         match value.to() {
             None if !T::SHAPE.is_nothing(value) => {
                 let rust_type = std::any::type_name::<T>();
-                Err(self.wrong_type(format!("is {}, which is no `{rust_type}`", value.describe())))
+                Err(self.wrong_type(format!(
+                    "is {}, which is not a valid `{rust_type}`",
+                    value.describe()
+                )))
             }
             read => Ok(read),
         }
@@ -83,7 +89,7 @@ impl<T> fmt::Debug for Var<T> {
     }
 }
 
-/// Bounds the time that looking for a near name takes.
+/// Limits the time spent searching for a similar name.
 const MAX_CANDIDATES: usize = 2000;
 
 impl AnyVar {
@@ -109,7 +115,7 @@ impl AnyVar {
             && !(self.value_type.can_fit(wanted) || wanted.can_fit(self.value_type))
         {
             let (own, wanted) = (self.value_type.with_article(), wanted.with_article());
-            return Err(self.wrong_type(format!("is {wanted} to the tree's nodes, and not {own}")));
+            return Err(self.wrong_type(format!("is {wanted} in the tree's nodes, not {own}")));
         }
         match self.options().find(|option| !info.of_fields.admits(option)) {
             Some(option) if info.options.is_empty() => Err(self.lacks(option)),
@@ -142,7 +148,7 @@ impl AnyVar {
             (own, _) if own == declared || own == Any => {}
             (own, _) => {
                 let (own, declared) = (own.with_article(), declared.with_article());
-                return Err(self.wrong_type(format!("is {declared}, and not {own}")));
+                return Err(self.wrong_type(format!("is {declared}, not {own}")));
             }
         }
         let spellings = self.shape.options();
@@ -155,7 +161,7 @@ impl AnyVar {
         match options.iter().find(|one| names::find(one, spellings.iter().copied()).is_none()) {
             Some(option) => {
                 Err(self
-                    .wrong_type(format!("has the option {}, and the enum does not", quote(option))))
+                    .wrong_type(format!("has the option {}, which the enum lacks", quote(option))))
             }
             None => Ok(()),
         }
@@ -167,7 +173,7 @@ impl AnyVar {
     }
 
     fn lacks(&self, option: &str) -> VarError {
-        self.wrong_type(format!("has no option {}, and the enum does", quote(option)))
+        self.wrong_type(format!("lacks the enum's option {}", quote(option)))
     }
 
     #[cold]
@@ -186,8 +192,9 @@ impl AnyVar {
     }
 }
 
-/// Why a [`Var`] was not read or written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The error returned when a [`Var`] cannot be read or written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
 pub struct VarError {
     code: &'static str,
     message: String,
@@ -204,11 +211,3 @@ impl From<WriteError> for VarError {
         VarError { code: "wrong-variable-type", message: error.0 }
     }
 }
-
-impl fmt::Display for VarError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for VarError {}

@@ -5,13 +5,14 @@ use std::mem::ManuallyDrop;
 use crate::base::value::Repr;
 use crate::{Comparison, Entity, FromValue, Value};
 
-/// A finite number as itself, and anything else as a NaN that says what it is. So arithmetic on words
-/// needs no check of type: it ends in NaN unless all were numbers.
+/// A NaN-boxed value: a finite number is stored as itself, and anything else as a tagged NaN.
+/// Arithmetic on words needs no type check, since it results in NaN unless all operands were
+/// numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub(crate) struct Word(u64);
 
-/// What a word is. Each value is its distance from the first tag.
+/// The type of a word. Each discriminant is its offset from the first tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     Number,
@@ -19,7 +20,7 @@ pub(crate) enum Kind {
     Null,
     False,
     True,
-    /// One whose bits fit in the payload. Any other is boxed.
+    /// An entity whose bits fit in the payload. Any other is boxed.
     Entity,
     /// The payload is the index of its box.
     Boxed,
@@ -45,7 +46,7 @@ impl Word {
         Word::tagged(Kind::Boxed, index.into())
     }
 
-    /// `None` for a value that needs a box.
+    /// Returns `None` for a value that needs a box.
     #[inline(always)]
     pub fn of(value: &Value) -> Option<Word> {
         match value.0 {
@@ -59,7 +60,7 @@ impl Word {
         }
     }
 
-    /// For a reader that needs the kind of a boxed value, and not its box.
+    /// Returns a word of the right kind for any value. For a boxed value, its index is not valid.
     pub fn standing_for(value: Option<&Value>) -> Word {
         value.map_or(Word::UNSET, |value| Word::of(value).unwrap_or(Word::boxed(u32::MAX)))
     }
@@ -77,7 +78,7 @@ impl Word {
         }
     }
 
-    /// NaN unless it is a number.
+    /// Returns the number, or NaN for any other kind.
     #[inline(always)]
     pub fn number(self) -> f64 {
         f64::from_bits(self.0)
@@ -99,7 +100,7 @@ impl Word {
         (self.0 >= Word::boxed(0).0).then_some(self.0 as u32 as usize)
     }
 
-    /// `None` if it is unset or boxed.
+    /// Returns `None` if it is unset or boxed.
     #[inline(always)]
     pub fn value(self) -> Option<Value> {
         if !self.number().is_nan() {
@@ -113,10 +114,10 @@ impl Word {
         }
     }
 
-    /// Reads it as a `T`, in a form from which the other types fold away.
+    /// Converts it to a `T`. The branches for other types are optimized away.
     #[inline(always)]
     pub fn to<T: FromValue>(self) -> Option<T> {
-        // None of these has anything to drop, and a drop would be a call.
+        // None of these has anything to drop, and a drop would cost a call.
         let read = |value: Value| T::from_value(&ManuallyDrop::new(value));
         match self {
             _ if !self.number().is_nan() => read(self.number().into()),
@@ -126,7 +127,8 @@ impl Word {
         }
     }
 
-    /// [`Comparison::holds`], with unset as null. `None` if the words are not enough to tell.
+    /// Like [`Comparison::holds`], with unset as null. Returns `None` if the words alone do not
+    /// decide it.
     #[inline(always)]
     pub fn compare(self, operator: Comparison, other: Word) -> Option<bool> {
         let (left, right) = (self.number(), other.number());
@@ -142,8 +144,8 @@ impl Word {
     }
 }
 
-/// Writes a number, a boolean or a vector over one of its own type, which needs no check of type.
-/// Returns whether that changed it, or `None` for any other write.
+/// Overwrites a number, a boolean or a vector with one of the same type, which needs no type check.
+/// Returns whether the value changed, or `None` for any other write.
 #[inline(always)]
 pub(crate) fn overwrite(
     (words, boxes): (&mut [Word], &mut [Option<Box<Value>>]),
@@ -154,7 +156,7 @@ pub(crate) fn overwrite(
     match value.0 {
         Repr::Number(new) => {
             let old = word.number();
-            // A number less itself is zero only if it is finite, so this tests both at once.
+            // A number minus itself is zero only if it is finite, so this tests both at once.
             #[expect(clippy::eq_op)]
             let old = (new - new) + old;
             if old.is_nan() {
@@ -183,7 +185,8 @@ pub(crate) fn overwrite(
     }
 }
 
-/// An entity equals the number that a file writes for it, and yet a reader can tell them apart.
+/// Returns whether a write changes a variable. Unlike `==`, it distinguishes an entity from the
+/// equal number, since readers can.
 pub(in crate::vm) fn differs(old: Option<&Value>, new: Option<&Value>) -> bool {
     match (old.map(|old| &old.0), new.map(|new| &new.0)) {
         (Some(Repr::List(old)), Some(Repr::List(new))) if old.0.is_same(&new.0) => false,

@@ -6,20 +6,20 @@ use super::RegistryError;
 use crate::NodeDefinition;
 
 #[derive(Clone, Default)]
-pub(super) struct Shelf {
+pub(super) struct NodeSet {
     nodes: BTreeMap<String, NodeDefinition>,
-    /// The names of the nodes that have had each alias. It may be out of date, so check each.
+    /// The names of the nodes that have had each alias. Entries may be stale, so check each one.
     by_alias: HashMap<String, Vec<String>>,
-    /// The names of the nodes that have declared a lost end. It too may be out of date.
+    /// The names of the nodes that have declared a `MissedHalt`. Entries may be stale.
     pub with_missed_halt: BTreeSet<String>,
 }
 
-impl Shelf {
+impl NodeSet {
     pub fn nodes(&self) -> &BTreeMap<String, NodeDefinition> {
         &self.nodes
     }
 
-    /// Adds a node, unless another Rust type has one of its spellings.
+    /// Adds a node, unless a different Rust type has the same name or alias.
     pub fn insert(&mut self, new: NodeDefinition) -> Result<(), RegistryError> {
         for name in spellings(&new) {
             let aliased = self.by_alias.get(name).into_iter().flatten().map(String::as_str);

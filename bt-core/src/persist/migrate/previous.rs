@@ -10,9 +10,10 @@ use crate::vm::variables::VariableTable;
 use crate::{Agent, Text, Value};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Past<'p> {
+pub(crate) struct Previous<'p> {
     pub outlines: &'p [Outline],
-    /// That of the agent's tree, then one for each picked tree, after the run that picked it.
+    /// The run of the agent's tree, then one for each dynamic subtree, after the run that includes
+    /// it.
     pub runs: &'p [Run],
 }
 
@@ -22,20 +23,21 @@ pub(crate) struct Past<'p> {
 pub(crate) struct Run {
     /// Its tree, among the outlines.
     pub tree: usize,
-    pub picked: Option<Picked>,
-    /// The running nodes, without those that only lead to a child.
+    #[serde(rename = "picked")]
+    pub dynamic: Option<DynamicOrigin>,
+    /// The running nodes, without those that only route to a child.
     pub running: BTreeSet<u32>,
     /// The nodes that wait to start again.
     pub waiting: BTreeSet<u32>,
-    /// Each Selector with an observer that it last saw hold.
+    /// Pairs of a Selector and an observer of it that was last true.
     pub notes: Vec<(u32, u32)>,
     pub variables: Vec<Variable>,
 }
 
-/// How a dynamic subtree came by a tree.
+/// The dynamic SubTree node that started a run, and the name that it resolved.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Picked {
+#[serde(rename = "Picked", rename_all = "camelCase")]
+pub(crate) struct DynamicOrigin {
     pub run: usize,
     pub node: u32,
     pub name: Text,
@@ -54,33 +56,34 @@ pub(crate) struct Variable {
     /// For one of a SubTree's `args`, its literal. A reload applies a new one at once.
     #[serde(skip)]
     pub argument: Option<Value>,
-    /// Its slot in the agent's tree, if it has one. That spares a restore to the same tree the lookup.
+    /// Its slot in the agent's tree, if it has one. A restore to the same tree then needs no
+    /// lookup.
     #[serde(skip)]
     pub slot: Option<u32>,
 }
 
-/// It compares what is stored.
+/// Compares only the stored fields.
 impl PartialEq for Variable {
     fn eq(&self, other: &Self) -> bool {
         (&self.name, self.subtree, &self.value) == (&other.name, other.subtree, &other.value)
     }
 }
 
-impl<'p> Past<'p> {
+impl<'p> Previous<'p> {
     pub fn outline(&self, run: usize) -> &'p Outline {
         &self.outlines[self.runs[run].tree]
     }
 
-    /// By run: the runs that its dynamic subtrees picked. Empty if there are none.
-    pub fn picks_by_run(&self) -> Vec<Vec<usize>> {
-        let mut picks = vec![Vec::new(); self.runs.len() - 1];
+    /// Returns the runs of each run's dynamic subtrees. Empty if there are none.
+    pub fn subtrees_by_run(&self) -> Vec<Vec<usize>> {
+        let mut subtrees = vec![Vec::new(); self.runs.len() - 1];
         for (index, run) in self.runs.iter().enumerate() {
-            run.picked.iter().for_each(|picked| picks[picked.run].push(index));
+            run.dynamic.iter().for_each(|dynamic| subtrees[dynamic.run].push(index));
         }
-        picks
+        subtrees
     }
 
-    /// Whether every index in it names something. Nothing else in this module checks that.
+    /// Returns whether every index is valid. Nothing else in this module checks that.
     pub fn is_sound(&self) -> bool {
         let has_node = |run: usize, node: u32| (node as usize) < self.outline(run).nodes.len();
         let is_sound = |(index, run): (usize, &Run)| {
@@ -89,21 +92,24 @@ impl<'p> Past<'p> {
             let mut nodes = run.running.iter().chain(&run.waiting).chain(notes).chain(subtrees);
             run.tree < self.outlines.len()
                 && nodes.all(|node| has_node(index, *node))
-                && run.picked.as_ref().map_or(index == 0, |picked| {
-                    picked.run < index && has_node(picked.run, picked.node)
+                && run.dynamic.as_ref().map_or(index == 0, |dynamic| {
+                    dynamic.run < index && has_node(dynamic.run, dynamic.node)
                 })
         };
         !self.runs.is_empty() && self.runs.iter().enumerate().all(is_sound)
     }
 }
 
-/// An agent's blocks in the order of its runs, each with how it was picked.
-pub(crate) fn blocks_of(agent: &Agent) -> Vec<(&Block, Option<Picked>)> {
+/// Returns an agent's blocks in the order of its runs, each with its origin.
+pub(crate) fn blocks_of(agent: &Agent) -> Vec<(&Block, Option<DynamicOrigin>)> {
     let mut blocks = vec![(agent.block(), None)];
     let mut run = 0;
     while let Some(&(block, _)) = blocks.get(run) {
-        blocks.extend(block.picks().map(|(node, instance, is_running)| {
-            (&instance.block, Some(Picked { run, node, name: instance.name.clone(), is_running }))
+        blocks.extend(block.subtrees().map(|(node, instance, is_running)| {
+            (
+                &instance.block,
+                Some(DynamicOrigin { run, node, name: instance.name.clone(), is_running }),
+            )
         }));
         run += 1;
     }
@@ -115,7 +121,7 @@ impl Run {
         let blocks = blocks_of(agent);
         let table_of = |run: usize| blocks[run].0.tree().table();
         let variables = variables_of(agent, (0..blocks.len()).map(table_of));
-        let run = |(block, picked): &(&Block, Option<Picked>)| {
+        let run = |(block, dynamic): &(&Block, Option<DynamicOrigin>)| {
             let (tree, table) = (block.tree(), block.tree().table());
             let notes = |node| block.notes(node).map(move |observer| (node, observer));
             let mut own = Vec::with_capacity(if blocks.len() == 1 { variables.len() } else { 0 });
@@ -132,8 +138,8 @@ impl Run {
             }
             Run {
                 tree: outlines.index_of(tree),
-                picked: picked.clone(),
-                running: block.running().filter(|node| !tree.only_leads(*node)).collect(),
+                dynamic: dynamic.clone(),
+                running: block.running().filter(|node| !tree.only_routes(*node)).collect(),
                 waiting: block.waiting().collect(),
                 notes: block.running().flat_map(notes).collect(),
                 variables: own,
@@ -150,7 +156,7 @@ struct Found<'a> {
     slot: Option<u32>,
 }
 
-/// In order of scope key and name: those that are set, and those that would be in a new agent.
+/// Returns the variables that are set or have an initial value, sorted by scope key and name.
 fn variables_of<'a>(
     agent: &'a Agent,
     tables: impl Iterator<Item = &'a VariableTable>,
@@ -168,7 +174,7 @@ fn variables_of<'a>(
             }
         }
     }
-    // Stable, so that of two with one name the one that is set stays.
+    // The sort is stable, so of two entries with one name, the one that is set is kept.
     all.sort_by_key(|one| (one.scope, one.name));
     all.dedup_by_key(|one| (one.scope, one.name));
     all

@@ -41,6 +41,16 @@ use crate::{
 ///         found.map(Clip)
 ///     }
 /// }
+///
+/// #[bt_core::node_executor(action)]
+/// fn play_clip(ctx: &mut bt_core::Context, clip: &Clip) {
+///     ctx.emit(clip.0);
+/// }
+///
+/// let mut library = bt_nodes::library();
+/// library.insert_resource(Clips(vec!["idle".into()]));
+/// let text = r#"{ "root": { "type": "PlayClip", "config": { "clip": "dance" } } }"#;
+/// assert!(library.load_str(text).unwrap_err().to_string().contains("no clip is named dance"));
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a config field",

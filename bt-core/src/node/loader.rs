@@ -244,6 +244,11 @@ impl<'a> Loader<'a> {
     ///         loader.forwards_ticks();
     ///     }
     /// }
+    ///
+    /// let root = NodeSpec::new("UntilDark").set("nightfall", 2).child(NodeSpec::new("Idle"));
+    /// let mut agent = Agent::new(&bt_nodes::library().load(Document::new(root))?);
+    /// assert_eq!([1.0, 1.0].map(|dt| agent.tick(dt, &mut ())), [Status::Running, Status::Failure]);
+    /// # Ok::<(), bt_core::Diagnostics>(())
     /// ```
     pub fn forwards_ticks(&mut self) {
         self.forwards_ticks = true;

@@ -160,6 +160,10 @@ impl<'w> Lender<'w> {
     }
 
     /// Returns an `Option<&T>`.
+    ///
+    /// # Errors
+    ///
+    /// Never fails. The signature matches that of [`Lender::read`].
     #[inline(always)]
     pub fn read_optional<'p, T: Any + Send + Sync>(
         &mut self,
@@ -175,6 +179,10 @@ impl<'w> Lender<'w> {
     }
 
     /// Returns an `Option<&mut T>`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the host rejects the write.
     #[inline(always)]
     pub fn write_optional<'p, T: Any + Send + Sync>(
         &mut self,
@@ -190,6 +198,10 @@ impl<'w> Lender<'w> {
     }
 
     /// Returns a `&T`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the host has no such value.
     #[inline(always)]
     pub fn read<'p, T: Any + Send + Sync>(
         &mut self,
@@ -203,6 +215,10 @@ impl<'w> Lender<'w> {
     }
 
     /// Returns a `&mut T`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the host has no such value, or rejects the write.
     #[inline(always)]
     pub fn write<'p, T: Any + Send + Sync>(
         &mut self,

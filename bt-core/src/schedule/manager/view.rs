@@ -170,6 +170,7 @@ impl<'m> AgentMut<'m> {
 
     /// Returns a read-only view of the agent.
     #[inline]
+    #[allow(clippy::missing_panics_doc, reason = "the slot always has an agent")]
     pub fn view(&self) -> AgentRef<'_> {
         AgentRef::new(self.page, self.index, self.timing.clock).expect(IS_THERE)
     }

@@ -24,7 +24,7 @@ use crate::{FromValue, Host, Value, Var, VarError};
 /// let globals = Globals::new([Declaration::new("alarm", ValueType::Boolean).with_default(false)])?;
 /// let mut library = bt_nodes::library();
 /// library.set_globals(globals.clone());
-/// let tree = library.load(Document::new(NodeSpec::new("Check").set("expression", "alarm")))?;
+/// let tree = library.load(Document::new(NodeSpec::new("Check").set("expr", "alarm")))?;
 ///
 /// let mut guard = Agent::new(&tree);
 /// assert_eq!(guard.tick(0.1, &mut ()), Status::Failure);

@@ -163,6 +163,7 @@ impl AgentState {
                 globals_version: extras.globals_version,
                 unlisted: extras.unlisted.clone(),
                 overrides: extras.overrides.clone(),
+                outbox: extras.outbox.empty_copy(),
                 ..Extras::default()
             })
         });

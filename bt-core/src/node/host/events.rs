@@ -81,6 +81,11 @@ impl Default for Outbox {
 impl Outbox {
     pub const DEFAULT_LIMIT: usize = 4096;
 
+    /// Returns an empty outbox with the same limit.
+    pub fn empty_copy(&self) -> Outbox {
+        Outbox { limit: self.limit, ..Outbox::default() }
+    }
+
     /// Queues an event. Returns a fault message when the queue first overflows.
     pub fn push<T: Any + Send + Sync>(&mut self, event: T) -> Option<String> {
         let (limit, sender) = (self.limit, self.sender);

@@ -155,7 +155,7 @@ impl Kit {
         let found = names::find(name, known.clone().map(|name| (name, name)));
         found.map(|name| self.queries[name].clone()).ok_or_else(|| {
             Diagnostic::error("unknown-query", format!("there is no query {}", quote(name)))
-                .with_help("the game loads its queries with `Kit::load_query_file`")
+                .with_help("load it with `Kit::load_query_file`, or in Bevy with `AiKitPlugin::with_query`")
                 .with_optional_help(names::suggest(name, known))
         })
     }

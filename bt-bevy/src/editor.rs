@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::Deref;
 use std::path::PathBuf;
 
 use bevy_app::{App, Last, Plugin};
-use bevy_asset::{AssetServer, Assets};
+use bevy_asset::io::file::FileAssetReader;
+use bevy_asset::{AssetPlugin, AssetServer, Assets};
 use bevy_ecs::prelude::*;
 use bt_editor::Editor;
 
@@ -18,9 +18,9 @@ use crate::{Behavior, BehaviorSystems, TreeAsset, Trees, with_agent};
 ///
 /// The editor starts in the first frame in which trees can compile, with the library as it is then. If
 /// it cannot start, that is logged and the game runs on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct EditorPlugin {
-    folder: PathBuf,
+    folder: Option<PathBuf>,
     port: u16,
 }
 
@@ -28,25 +28,25 @@ pub struct EditorPlugin {
 #[derive(Resource, Debug)]
 pub struct AttachedEditor(Editor);
 
-impl Deref for AttachedEditor {
-    type Target = Editor;
-
-    fn deref(&self) -> &Editor {
-        &self.0
+impl AttachedEditor {
+    /// Returns the address to open in a browser.
+    pub fn url(&self) -> &str {
+        self.0.url()
     }
-}
 
-/// Edits the folder `assets` in the working directory.
-impl Default for EditorPlugin {
-    fn default() -> Self {
-        EditorPlugin::new("assets")
+    /// Returns `true` if the debugger has paused an agent at a breakpoint, so that the game can pause too.
+    pub fn is_at_breakpoint(&self) -> bool {
+        self.0.is_at_breakpoint()
     }
 }
 
 impl EditorPlugin {
-    /// Edits the trees in this folder.
+    /// Creates a plugin that edits the trees in `folder`, instead of the `AssetPlugin`'s folder.
+    ///
+    /// A relative path starts where Bevy looks for `assets`: in `BEVY_ASSET_ROOT`, else in the crate's
+    /// folder under `cargo run`, else beside the executable.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        EditorPlugin { folder: folder.into(), port: 0 }
+        EditorPlugin { folder: Some(folder.into()), port: 0 }
     }
 
     /// Listens on this port. By default it takes the folder's last one, or any that is free.
@@ -55,10 +55,19 @@ impl EditorPlugin {
         EditorPlugin { port, ..self }
     }
 
-    fn start(&self, world: &mut World) {
+    fn folder_in(&self, app: &App) -> PathBuf {
+        let folder = self.folder.clone().unwrap_or_else(|| {
+            let assets = app.get_added_plugins::<AssetPlugin>();
+            let assets = assets.first().expect("add Bevy's `AssetPlugin` before `EditorPlugin`");
+            assets.file_path.clone().into()
+        });
+        FileAssetReader::get_base_path().join(folder)
+    }
+
+    fn start(world: &mut World, folder: PathBuf, port: u16) {
         // Where Bevy watches the files, it does the reloading.
         let reloads = !world.resource::<AssetServer>().watching_for_changes();
-        let builder = Editor::builder(&self.folder).port(self.port).hot_reload(reloads);
+        let builder = Editor::builder(folder).port(port).hot_reload(reloads);
         match builder.start(world.resource::<Trees>().library()) {
             Ok(editor) => {
                 show(log::Level::Info, format_args!("the tree editor is at {}", editor.url()));
@@ -73,10 +82,12 @@ impl EditorPlugin {
 
 impl Plugin for EditorPlugin {
     fn build(&self, app: &mut App) {
-        let mut waiting = Some(self.clone());
+        let (mut waiting, port) = (Some(self.folder_in(app)), self.port);
         let start = move |world: &mut World| {
             let is_ready = world.get_resource::<Trees>().is_some_and(|trees| !trees.is_held);
-            waiting.take_if(|_| is_ready).into_iter().for_each(|plugin| plugin.start(world));
+            if let Some(folder) = waiting.take_if(|_| is_ready) {
+                EditorPlugin::start(world, folder, port);
+            }
         };
         app.add_systems(Last, (start, sync).chain().after(BehaviorSystems));
     }
@@ -85,7 +96,7 @@ impl Plugin for EditorPlugin {
 fn sync(world: &mut World, agents: &mut QueryState<(Entity, Option<&Name>), With<Behavior>>) {
     let mut has_reloaded = false;
     world.try_resource_scope(|world, editor: Mut<AttachedEditor>| {
-        editor.sync(|offered| {
+        editor.0.sync(|offered| {
             let labels: Vec<_> =
                 agents.iter(world).map(|(entity, name)| Label(entity, name.cloned())).collect();
             for label in labels {

@@ -5,16 +5,18 @@ use std::io::Write;
 
 use bevy_asset::AssetId;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bt_core::{Diagnostics, Fault};
 
 use crate::TreeAsset;
 
 /// Something went wrong with a tree or an agent. Each of these messages is also logged.
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BehaviorError {
     /// A tree did not load. Its agents wait, or go on with the last version that did.
     #[non_exhaustive]
+    #[error("{problems}")]
     Load {
         /// The tree.
         asset: AssetId<TreeAsset>,
@@ -23,12 +25,14 @@ pub enum BehaviorError {
     },
     /// An environment query did not load. Trees go on with the last version that did.
     #[non_exhaustive]
+    #[error("{problems}")]
     Query {
         /// Every problem in it, with its file.
         problems: Diagnostics,
     },
     /// Something went wrong in a tick. The node failed, and the tree went on.
     #[non_exhaustive]
+    #[error("entity {entity}: {fault}")]
     Fault {
         /// The agent's entity.
         entity: Entity,
@@ -37,6 +41,7 @@ pub enum BehaviorError {
     },
     /// An agent runs without something that it had or was given: a variable, a mirror or a state.
     #[non_exhaustive]
+    #[error("entity {entity}: {message}")]
     Setup {
         /// The agent's entity.
         entity: Entity,
@@ -45,19 +50,13 @@ pub enum BehaviorError {
     },
 }
 
-impl fmt::Display for BehaviorError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            BehaviorError::Load { problems, .. } | BehaviorError::Query { problems } => {
-                write!(f, "{problems}")
-            }
-            BehaviorError::Fault { entity, fault } => write!(f, "entity {entity}: {fault}"),
-            BehaviorError::Setup { entity, message } => write!(f, "entity {entity}: {message}"),
-        }
+impl BehaviorError {
+    /// Logs the error, and writes it as a message.
+    pub(crate) fn report(self, world: &mut DeferredWorld) {
+        show(log::Level::Error, &self);
+        world.write_message(self);
     }
 }
-
-impl std::error::Error for BehaviorError {}
 
 /// Logs a line. An app with no logger gets it on standard error, so that nothing fails in silence.
 pub(crate) fn show(level: log::Level, line: impl fmt::Display) {

@@ -73,8 +73,7 @@ impl<'w> WorldHost<'w> {
     }
 
     pub fn report(&mut self, error: BehaviorError) {
-        show(log::Level::Error, &error);
-        self.world.write_message(error);
+        error.report(&mut self.world);
     }
 
     /// Leaves the events and the commands for the world's next flush. Events go first, so that an

@@ -3,7 +3,7 @@
 //! A parameter's state is made with `&mut World`, which no tick has. So a node asks for it as its tree
 //! is loaded, and it is made before the next tick.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{ReadOnlySystemParam, SystemParamItem, SystemState};
 use bt_core::{Loader, NodeError, NodeResult};
+use disqualified::ShortName;
 
 use crate::Trees;
 
@@ -70,11 +71,17 @@ impl<N: 'static, const INDEX: usize, P: ReadOnlySystemParam + 'static> Param<N, 
 impl<P: ReadOnlySystemParam + 'static> Locked<'_, P> {
     /// Returns the parameter.
     pub fn get<'w>(&mut self, world: &'w World) -> NodeResult<SystemParamItem<'w, '_, P>> {
-        let refuse =
-            |why: &str| NodeError::new(format_args!("cannot have `{}`: {why}", type_name::<P>()));
+        let name = ShortName::of::<P>();
         if self.0.meta().has_deferred() {
-            return Err(refuse("nothing would apply what it defers; use `ctx.commands`"));
+            return Err(NodeError::new(format_args!(
+                "`{name}` cannot be a `#[param]`, since its changes would never be applied; use `ctx.commands`"
+            )));
         }
-        self.0.get(world).map_err(|error| refuse(&error.message))
+        self.0.get(world).map_err(|error| {
+            NodeError::new(format_args!(
+                "cannot get `{name}`: {}; if that is expected, wrap the parameter in `Option`",
+                error.message
+            ))
+        })
     }
 }

@@ -7,9 +7,10 @@ use std::marker::PhantomData;
 
 use bevy_ecs::prelude::*;
 use bt_core::{Context, NodeResult, Status};
+use disqualified::ShortName;
 
 use crate::sealed::Sealed;
-use crate::{Behavior, NodeCommands, ToBevy};
+use crate::{Behavior, BehaviorError, NodeCommands, ToBevy};
 
 /// Lets a system finish an action that is marked `system`. It is sealed.
 ///
@@ -74,7 +75,8 @@ impl<C: Component> SystemAction<C> {
     ) -> NodeResult {
         if ctx.is_start() {
             let (own, component) = (ctx.entity().to_bevy(), start(ctx)?);
-            ctx.commands(|commands| _ = commands.entity(own).try_insert(component))?;
+            let insert = move |entity: EntityWorldMut| Self::insert(entity, component);
+            ctx.commands(|commands| _ = commands.entity(own).queue_silenced(insert))?;
             return Ok(Status::Running);
         }
         if ctx.component::<C>().is_some() {
@@ -82,6 +84,19 @@ impl<C: Component> SystemAction<C> {
         }
         let outcome = ctx.events().iter().rfind(|event| event.name == type_name::<C>());
         Ok(outcome.is_some_and(|event| event.payload.to() == Some(true)).into())
+    }
+
+    /// The command of a node that was halted has been applied by now, so any `C` is someone else's.
+    fn insert(mut entity: EntityWorldMut, component: C) {
+        if entity.contains::<C>() {
+            let message = format!(
+                "an action replaced the entity's `{}`; only one action can use that component at a time",
+                ShortName::of::<C>()
+            );
+            let error = BehaviorError::Setup { entity: entity.id(), message };
+            entity.world_scope(|world| error.report(&mut world.into()));
+        }
+        entity.insert(component);
     }
 
     /// Removes the component.

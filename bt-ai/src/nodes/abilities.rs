@@ -1,6 +1,6 @@
 use bt_core::prelude::*;
 
-use super::own;
+use super::{own, own_mut};
 use crate::{Abilities, Activation, Tag, Tags};
 
 /// Starts one of the abilities under a tag, at random among those that can start now.
@@ -43,11 +43,10 @@ fn with_both<R>(
     ctx: &mut Context,
     work: impl FnOnce(&mut Abilities, &mut Tags) -> R,
 ) -> NodeResult<R> {
-    let mut tags = std::mem::take(&mut *ctx.component_mut::<Tags>()?);
-    let result =
-        ctx.component_mut::<Abilities>().map(|mut abilities| work(&mut abilities, &mut tags));
-    *ctx.component_mut::<Tags>()? = tags;
-    Ok(result?)
+    let mut tags = std::mem::take(&mut *own_mut::<Tags>(ctx)?);
+    let result = own_mut::<Abilities>(ctx).map(|mut abilities| work(&mut abilities, &mut tags));
+    *own_mut::<Tags>(ctx)? = tags;
+    result
 }
 
 /// Whether any ability under a tag could start now.

@@ -53,22 +53,34 @@ fn scene<'a>(ctx: &'a Context) -> NodeResult<Ref<'a, Scene>> {
 }
 
 fn own<'a, T: Any + Send + Sync>(ctx: &'a Context) -> NodeResult<Ref<'a, T>> {
-    let missing =
-        || NodeError::new(format_args!("the host offers no `{}` to read", type_name::<T>()));
-    ctx.component().ok_or_else(missing)
+    let name = type_name::<T>();
+    ctx.component().ok_or_else(|| missing::<T>(format_args!("the host offers no `{name}` to read")))
+}
+
+fn own_mut<'a, T: Any + Send + Sync>(ctx: &'a mut Context) -> NodeResult<bt_core::Mut<'a, T>> {
+    ctx.component_mut().map_err(|error| match error.refusal() {
+        Some(_) => error.into(),
+        None => missing::<T>(error),
+    })
+}
+
+/// Adds the name that the kit's component `T` has in Bevy.
+fn missing<T>(problem: impl std::fmt::Display) -> NodeError {
+    let name = type_name::<T>().rsplit("::").next().unwrap_or_default();
+    NodeError::new(format_args!("{problem}; in Bevy, add an `Ai{name}`"))
 }
 
 fn own_body(ctx: &Context) -> NodeResult<Body> {
     scene(ctx)?.body(ctx.entity()).copied().ok_or_else(|| {
-        let entity = ctx.entity();
-        if entity == bt_core::Entity::PLACEHOLDER {
+        if ctx.entity() == bt_core::Entity::PLACEHOLDER {
             return NodeError::new(
                 "the agent has no entity, and so no body: see `Agent::with_entity`",
             );
         }
-        NodeError::new(format_args!(
-            "the scene has no body for entity {entity}: give `Scene::update` one before the tick"
-        ))
+        NodeError::new(
+            "the scene has no body for this agent: pass one to `Scene::update` before the tick, \
+             or in Bevy add an `AiBody` and a `Transform`",
+        )
     })
 }
 

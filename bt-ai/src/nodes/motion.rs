@@ -1,14 +1,14 @@
 use bt_core::prelude::*;
 
 use super::fields::check_place;
-use super::{own, own_body, scene, target};
+use super::{own, own_body, own_mut, scene, target};
 use crate::motion::Wish;
 use crate::{Claim, Motion, Place};
 
 /// Makes `claim` stand for this wish, or for none.
 fn hold(ctx: &mut Context, claim: &mut Option<Claim>, wish: Option<Wish>) -> NodeResult<()> {
     if claim.is_some() || wish.is_some() {
-        *claim = ctx.component_mut::<Motion>()?.replace(*claim, wish);
+        *claim = own_mut::<Motion>(ctx)?.replace(*claim, wish);
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 use bt_core::Diagnostic;
 use bt_core::prelude::*;
 
-use super::own;
+use super::{own, own_mut};
 use crate::{Tag, Tags};
 
 /// Whether the agent, or a target, has some tags. A tag also matches those below it.
@@ -59,7 +59,7 @@ impl NodeExecutor for HoldTag {
 
     fn execute(&self, ctx: &mut Context, held: &mut Self::State) -> NodeResult {
         if held.as_ref() != Some(&self.tag) {
-            let mut tags = ctx.component_mut::<Tags>()?;
+            let mut tags = own_mut::<Tags>(ctx)?;
             tags.add(&self.tag);
             if let Some(old) = held.replace(self.tag.clone()) {
                 tags.remove(&old);
@@ -71,7 +71,7 @@ impl NodeExecutor for HoldTag {
 
     fn on_end(&self, ctx: &mut Context, held: &mut Self::State, _: Ending) -> NodeResult<()> {
         if let Some(held) = held.take() {
-            ctx.component_mut::<Tags>()?.remove(&held);
+            own_mut::<Tags>(ctx)?.remove(&held);
         }
         Ok(())
     }

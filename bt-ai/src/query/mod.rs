@@ -60,7 +60,15 @@ impl Query {
         tags: &TagRegistry,
     ) -> Result<(), Diagnostic> {
         if let model::Shape::Tagged(tag) = &query.generator.shape {
-            let declared = tags.get(tag.name())?;
+            let declared = tags.get(tag.name()).map_err(|error| {
+                let message = format!(
+                    "in the query {}: {}",
+                    bt_core::names::quote(query.name()),
+                    error.message()
+                );
+                Diagnostic::error(error.code(), message)
+                    .with_optional_help(error.help().map(Into::into))
+            })?;
             Arc::make_mut(query).generator.shape = model::Shape::Tagged(declared);
         }
         Ok(())

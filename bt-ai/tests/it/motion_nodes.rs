@@ -119,5 +119,5 @@ fn a_host_without_a_scene_or_a_body_is_told_so() {
     assert!(empty.faults[0].message().contains("no `bt_ai::Scene`"));
     game.world.bodies.clear();
     game.try_frame();
-    assert!(game.world.faults[0].contains("no body for entity 0"));
+    assert!(game.world.faults[0].contains("no body for this agent"));
 }

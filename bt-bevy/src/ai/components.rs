@@ -16,7 +16,7 @@ use crate::entity::mapping;
 /// Makes an entity a character, which can sense and be sensed.
 ///
 /// Its `Transform` gives its feet and its facing, in the world's space: a parent must not move it.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[require(Transform, AiTags)]
 #[reflect(Component, Clone, Debug, Default)]
 #[type_path = "bt_bevy::ai"]
@@ -62,7 +62,7 @@ impl Default for AiBody {
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 #[type_path = "bt_bevy::ai"]
-pub struct AiTags(pub Tags);
+pub struct AiTags(Tags);
 
 impl<'t> FromIterator<&'t Tag> for AiTags {
     fn from_iter<I: IntoIterator<Item = &'t Tag>>(tags: I) -> AiTags {
@@ -79,7 +79,7 @@ impl<'t> FromIterator<&'t Tag> for AiTags {
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 #[type_path = "bt_bevy::ai"]
-pub struct AiMotion(pub Motion);
+pub struct AiMotion(Motion);
 
 /// A character's [`Abilities`]. Their events are written and triggered as
 /// [`Emitted<AbilityEvent>`](crate::Emitted).
@@ -89,7 +89,7 @@ pub struct AiMotion(pub Motion);
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 #[type_path = "bt_bevy::ai"]
-pub struct AiAbilities(pub Abilities);
+pub struct AiAbilities(Abilities);
 
 /// The [`Scene`], which the plugin fills in every frame. Make noises and set the teams' pairs here.
 #[derive(Resource, Reflect, Clone, Debug, Default, Serialize, Deserialize)]
@@ -97,10 +97,16 @@ pub struct AiAbilities(pub Abilities);
 #[reflect(opaque, Resource, Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 #[type_path = "bt_bevy::ai"]
-pub struct AiScene(pub Scene);
+pub struct AiScene(Scene);
 
 macro_rules! wrappers {
     ($($wrapper:ident($inside:ty)),+) => {$(
+        impl From<$inside> for $wrapper {
+            fn from(inside: $inside) -> $wrapper {
+                $wrapper(inside)
+            }
+        }
+
         impl Deref for $wrapper {
             type Target = $inside;
 

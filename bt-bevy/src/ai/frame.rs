@@ -3,9 +3,10 @@
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use bevy_time::Time;
-use bevy_transform::components::{GlobalTransform, Transform};
+use bevy_transform::components::Transform;
 use bt_ai::{AbilityEvent, Body, Team, Up, angles};
 
+use super::hierarchy::Hierarchy;
 use super::{AiAbilities, AiBody, AiMotion, AiNavigation, AiScene, AiTags};
 use crate::{Emitted, ToBt};
 
@@ -23,17 +24,17 @@ impl Axes {
     }
 }
 
-type Placed<'a> = (&'a AiTags, &'a Transform, Option<&'a GlobalTransform>, Has<ChildOf>);
-
 pub(super) fn fill_scene(
     (time, axes): (Res<Time>, Res<Axes>),
     navigation: Option<Res<AiNavigation>>,
     mut scene: ResMut<AiScene>,
     mut characters: Query<(Entity, &Transform, &mut AiBody, Has<AiMotion>)>,
-    points: Query<Placed, Without<AiBody>>,
+    points: Query<(Entity, &Transform, &AiTags), Without<AiBody>>,
+    hierarchy: Hierarchy,
 ) {
     let (dt, up) = (time.delta_secs_f64(), axes.0);
     let read = |(entity, transform, mut own, walks): (Entity, &Transform, Mut<AiBody>, bool)| {
+        let transform = hierarchy.to_world(entity, transform);
         let position = up.to_kit(transform.translation.into());
         if !walks && dt > 0.0 {
             let last = scene.body(entity.to_bt()).map_or(position, |last| last.position);
@@ -51,28 +52,40 @@ pub(super) fn fill_scene(
     scene.set_up_axis(up);
     navigation.into_iter().for_each(|navigation| scene.set_navigation(navigation.0.clone()));
     scene.update(dt, bodies);
-    scene.set_points(points.iter().map(|(tags, local, global, has_parent)| {
-        let global = global.filter(|_| has_parent).map(GlobalTransform::translation);
-        (&tags.0, global.unwrap_or(local.translation).into())
+    scene.set_points(points.iter().map(|(entity, local, tags)| {
+        (&**tags, hierarchy.to_world(entity, local).translation.into())
     }));
 }
 
 pub(super) fn move_bodies(
     (time, axes, scene): (Res<Time>, Res<Axes>, Res<AiScene>),
-    mut walkers: Query<(Entity, &mut AiMotion, &mut AiBody, &mut Transform)>,
+    mut walkers: Query<(Entity, &mut AiMotion, &mut AiBody)>,
+    mut transforms: ParamSet<(Hierarchy, Query<&mut Transform>)>,
 ) {
-    for (entity, mut motion, mut own, mut transform) in &mut walkers {
+    for (entity, mut motion, mut own) in &mut walkers {
         let Some(before) = scene.body(entity.to_bt()) else { continue };
         let Some(after) = motion.step(entity.to_bt(), &scene, time.delta_secs_f64()) else {
             continue;
         };
         own.set_if_neq(AiBody { velocity: axes.0.to_game(after.velocity).into(), ..*own });
-        // As changes, so that a tilt stays, and so does a move that a node or a system made meanwhile.
+        let mut step = Vec3::from(axes.0.to_game(after.position - before.position));
+        let mut up = axes.up_and_forward().0;
+        if let Some(parent) = transforms.p0().parent_to_world(entity) {
+            step = parent.affine().inverse().transform_vector3(step);
+            up = parent.rotation().inverse() * up;
+            if !(step.is_finite() && up.is_finite()) {
+                // A parent is scaled to zero, so no step can move it.
+                continue;
+            }
+        }
+        let mut locals = transforms.p1();
+        let Ok(mut transform) = locals.get_mut(entity) else { continue };
+        // Applied as differences, which keeps a tilt, and any move made earlier in this frame.
         let mut moved = *transform;
-        moved.translation += Vec3::from(axes.0.to_game(after.position - before.position));
+        moved.translation += step;
         let turn = angles::between(before.facing, after.facing);
         if turn.abs() > 1e-9 {
-            let turn = Quat::from_axis_angle(axes.up_and_forward().0, turn.to_radians() as f32);
+            let turn = Quat::from_axis_angle(up, turn.to_radians() as f32);
             moved.rotation = (turn * moved.rotation).normalize();
         }
         transform.set_if_neq(moved);

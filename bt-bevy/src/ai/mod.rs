@@ -27,12 +27,14 @@
 
 mod components;
 mod frame;
+mod hierarchy;
 mod navigation;
 mod plugin;
 mod queries;
 
 pub use components::{AiAbilities, AiBody, AiMotion, AiScene, AiTags};
 pub use navigation::AiNavigation;
+pub(crate) use plugin::suggest_plugin;
 pub use plugin::{AiKitPlugin, AiSystems};
 pub use queries::QueryAsset;
 

@@ -3,8 +3,11 @@
 use bevy_app::{App, Plugin, PreUpdate};
 use bevy_asset::{AssetApp, AssetPath, AssetServer, AssetTrackingSystems};
 use bevy_ecs::prelude::*;
+use bevy_time::Time;
 use bevy_transform::components::Transform;
 use bt_ai::{AbilityEvent, Kit, Up};
+use bt_core::names::quote;
+use bt_core::{Diagnostic, Diagnostics, Library, Registry};
 
 use super::frame::{Axes, fill_scene, move_bodies, run_abilities};
 use super::queries::{Queries, QueryFileLoader, install_queries};
@@ -70,6 +73,8 @@ impl Plugin for AiKitPlugin {
         let schedule =
             app.get_added_plugins::<BehaviorPlugin>().first().map(|plugin| plugin.schedule);
         let schedule = schedule.expect("add `BehaviorPlugin` before `AiKitPlugin`");
+        let has_time = app.world().contains_resource::<Time>();
+        assert!(has_time, "add Bevy's `TimePlugin` before `AiKitPlugin`");
         let mut trees = app.world_mut().resource_mut::<Trees>();
         self.kit.install(trees.library_mut()).expect("the kit's nodes have names of their own");
         let loader = QueryFileLoader(*trees.library().limits());
@@ -105,4 +110,26 @@ impl Plugin for AiKitPlugin {
             .add_systems(schedule, move_bodies.in_set(AiSystems::Move))
             .add_systems(schedule, run_abilities.in_set(AiSystems::Abilities));
     }
+}
+
+/// Replaces the help of each error about an unknown node that the kit has.
+pub(crate) fn suggest_plugin(problems: Diagnostics) -> Diagnostics {
+    let mut kit = Library::new(Registry::new());
+    Kit::new().install(&mut kit).expect("the library is empty");
+    let names: Vec<_> = kit.registry().nodes().map(|node| quote(&node.name).to_string()).collect();
+    let is_about_kit = |error: &Diagnostic| {
+        error.code() == "unknown-node" && names.iter().any(|name| error.message().contains(name))
+    };
+    let mut helped = Diagnostics::new();
+    for error in problems.iter().cloned() {
+        helped.push(match is_about_kit(&error) {
+            true => {
+                error.with_help("this node is part of the AI kit: add `AiKitPlugin` to the app")
+            }
+            false => error,
+        });
+    }
+    // Duplicates are skipped, so this only carries over the count of omitted problems.
+    helped.merge(&problems);
+    helped
 }

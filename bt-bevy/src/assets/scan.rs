@@ -203,7 +203,8 @@ impl FileSource for Fetched {
         if known.is_none() {
             state.wanted.get_or_insert_with(|| Wanted::File(path.into()));
         }
-        Ok(Box::new(Cursor::new(known.flatten().ok_or(io::ErrorKind::NotFound)?)))
+        let missing = || io::Error::new(io::ErrorKind::NotFound, "no such file");
+        Ok(Box::new(Cursor::new(known.flatten().ok_or_else(missing)?)))
     }
 
     fn list(&self, folder: &Path, _: &mut Diagnostics) -> Vec<PathBuf> {

@@ -211,7 +211,11 @@ impl Trees {
         let globals = self.globals.of(entry.content.project.as_ref(), &self.library).clone();
         match self.library.set_globals(globals).load_added(&entry.key, entry.label.as_deref()) {
             Ok(tree) => entry.tree = Some(tree),
-            Err(problems) => entry.problems = Some(problems),
+            Err(problems) => {
+                #[cfg(feature = "ai")]
+                let problems = crate::ai::suggest_plugin(problems);
+                entry.problems = Some(problems);
+            }
         }
         self.library.set_globals(own);
         entry.problems.clone().filter(|problems| Some(problems.to_string()) != before)

@@ -3,7 +3,8 @@
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bt_core::{Agent, Globals, Host};
+use bt_core::names::{normalize, suggest};
+use bt_core::{Agent, Globals, Host, Text, Value};
 
 use super::{InSquad, Squad, SquadMembers};
 use crate::Behavior;
@@ -73,13 +74,22 @@ impl Squad {
     /// Returns its set, which it makes for its first member, and what that would not take.
     fn set_for(&mut self, member: &Agent) -> (Globals, Vec<String>) {
         let globals = self.globals.get_or_insert_with(|| member.globals().fresh()).clone();
-        let written =
-            std::mem::take(&mut self.waiting).into_iter().map(|(name, value)| match value {
+        let write = |(name, value): (Text, Option<Value>)| {
+            let written = match value {
                 Some(value) => globals.set(&name, value),
                 None => globals.unset(&name),
+            };
+            let error = written.err()?;
+            let declared = || globals.declarations().iter().map(|one| one.name.as_str());
+            if declared().any(|one| *normalize(one) == *name) {
+                return Some(format!("in its squad: {error}"));
+            }
+            let help = suggest(&name, declared()).unwrap_or_else(|| {
+                "declare it in the globals file of a `bt.project.json`, or with `Library::set_globals`".into()
             });
-        let problems =
-            written.filter_map(Result::err).map(|error| format!("in its squad: {error}")).collect();
+            Some(format!("in its squad: {error}; {help}"))
+        };
+        let problems = std::mem::take(&mut self.waiting).into_iter().filter_map(write).collect();
         (globals, problems)
     }
 }

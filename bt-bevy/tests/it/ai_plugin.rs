@@ -2,7 +2,7 @@
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use bevy_math::{Vec3, vec2, vec3};
+use bevy_math::{Quat, Vec3, vec2, vec3};
 use bevy_transform::prelude::*;
 use bt_ai::{Ability, AbilityEvent, AbilityEventKind, Kit, Noise, Place};
 use bt_bevy::ai::{AiAbilities, AiBody, AiKitPlugin, AiMotion, AiNavigation, AiScene, AiTags};
@@ -146,6 +146,71 @@ fn a_missing_query_is_reported_and_holds_no_tree_up() {
     game.frames(2);
     assert!(game.trees().get(&tree).is_some());
     assert_one_with(&game.errors(), &["gone.query.json"]);
+}
+
+#[test]
+fn children_sense_and_walk_in_world_space() {
+    let mut game = game(AiKitPlugin::default());
+    let outer = Transform::from_xyz(10.0, 0.0, 0.0).with_rotation(Quat::from_rotation_y(1.0));
+    let inner = Transform::from_xyz(0.0, 0.0, 2.0).with_scale(Vec3::splat(2.0));
+    let level = game.spawn(outer);
+    let room = game.spawn((inner, ChildOf(level)));
+    let goal = Transform::from_xyz(1.0, 0.0, -3.0);
+    game.spawn((AiBody::new(1), goal, ChildOf(room)));
+    let walk = node("MoveTo", json!({}));
+    let chase = game.behavior(over("SenseTarget", json!({ "lastPosition": "last" }), walk));
+    let guard = game.spawn((chase, AiMotion::default(), ChildOf(room)));
+    game.frames(12);
+    let goal = (outer * inner * goal).translation;
+    assert!(game.get::<Vec3>(guard, "last").unwrap().distance(goal) < 1e-4);
+    let own = outer * inner * place(&mut game, guard);
+    assert!(own.translation.distance(goal) < 1.1, "{own:?}");
+    assert!(own.forward().distance((goal - own.translation).normalize()) < 0.01, "{own:?}");
+
+    game.world().entity_mut(room).insert(inner.with_scale(Vec3::ZERO));
+    game.frames(2);
+    assert!(place(&mut game, guard).is_finite());
+}
+
+#[test]
+fn a_missing_plugin_query_or_tag_is_named_in_the_load_error() {
+    let run_query = node("RunQuery", json!({ "query": "cover", "result": "spot" }));
+    for (plugin, help) in [
+        (None, "add `AiKitPlugin`"),
+        (Some(AiKitPlugin::default()), "`AiKitPlugin::with_query`"),
+        (
+            Some(AiKitPlugin::default().with_query("cover.query.json")),
+            "in the query `cover`: the tag `Cover` is not declared",
+        ),
+    ] {
+        let mut game = Game::new();
+        game.write("cover.query.json", cover(1));
+        game.write("guard.bt.json", json!({ "root": run_query }));
+        plugin.into_iter().for_each(|plugin| _ = game.app.add_plugins(plugin));
+        game.load("guard.bt.json");
+        assert_one_with(&game.errors(), &[help]);
+    }
+}
+
+#[test]
+fn a_missing_component_is_named_in_the_fault() {
+    for (has_body, help) in [(false, "add an `AiBody`"), (true, "add an `AiMotion`")] {
+        let mut game = game(AiKitPlugin::default());
+        let walk = game.behavior(node("MoveTo", json!({}))).with_variable("target", Vec3::X * 5.0);
+        let guard = game.spawn(walk);
+        if has_body {
+            game.world().entity_mut(guard).insert(AiBody::new(1));
+        }
+        game.frames(1);
+        assert_one_with(&game.errors(), &[help]);
+    }
+}
+
+#[test]
+#[should_panic = "add Bevy's `TimePlugin`"]
+fn a_missing_time_plugin_is_named() {
+    let bevy = (bevy_app::TaskPoolPlugin::default(), bevy_asset::AssetPlugin::default());
+    bevy_app::App::new().add_plugins((bevy, BehaviorPlugin::default(), AiKitPlugin::default()));
 }
 
 #[test]

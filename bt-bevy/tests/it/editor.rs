@@ -48,17 +48,20 @@ fn the_page_lists_agents_by_name_and_a_save_reaches_them() {
             .arg("editor::")
             .env(STATE, state.path())
             .env(SCRATCH, folder.path())
+            .env("BEVY_ASSET_ROOT", folder.path())
             .output()
             .unwrap();
         let printed = String::from_utf8_lossy(&run.stdout);
         return assert!(printed.contains(" 1 passed"), "{printed}");
     };
     let tree = |mood| json!({ "root": { "type": "SetBlackboardValue", "config": { "key": "mood", "value": mood } } });
-    std::fs::write(format!("{folder}/guard.bt.json"), tree("calm").to_string()).unwrap();
+    std::fs::create_dir(format!("{folder}/trees")).unwrap();
+    std::fs::write(format!("{folder}/trees/guard.bt.json"), tree("calm").to_string()).unwrap();
     let mut app = App::new();
-    let assets = AssetPlugin { file_path: folder.clone(), ..AssetPlugin::default() };
+    // A relative path, which Bevy does not resolve from the working directory.
+    let assets = AssetPlugin { file_path: "trees".into(), ..AssetPlugin::default() };
     app.add_plugins((TaskPoolPlugin::default(), assets, bevy_time::TimePlugin));
-    app.add_plugins((BehaviorPlugin::default(), EditorPlugin::new(folder)));
+    app.add_plugins((BehaviorPlugin::default(), EditorPlugin::default()));
     let asset = app.world().resource::<AssetServer>().load("guard.bt.json");
     let guard = app.world_mut().spawn((Behavior::new(asset.clone()), Name::new("Ada"))).id();
     let mood = |app: &App| app.world().get::<Behavior>(guard).unwrap().get::<String>("mood");
@@ -67,6 +70,7 @@ fn the_page_lists_agents_by_name_and_a_save_reaches_them() {
     run_until(&mut app, "the listing", |app| {
         call(app, "game/poll", json!({}))["agents"].to_string().contains("Ada (")
     });
+    assert!(!app.world().resource::<AttachedEditor>().is_at_breakpoint());
     let base = call(&app, "open", json!({ "path": "guard.bt.json" }))["file"]["version"].clone();
     call(
         &app,

@@ -64,3 +64,12 @@ fn what_bt_check_refuses_in_a_project_is_refused() {
         assert_one_with(&game.errors(), &[says]);
     }
 }
+
+#[test]
+fn a_missing_globals_file_is_named_as_missing() {
+    let mut game = Game::new();
+    game.write("bt.project.json", json!({ "globals": "globals.json" }));
+    game.write("idle.bt.json", json!({ "root": { "type": "Idle" } }));
+    game.load("idle.bt.json");
+    assert_one_with(&game.errors(), &["globals.json", "no such file"]);
+}

@@ -58,7 +58,7 @@ fn what_is_written_before_a_member_starts_is_kept_and_checked_then() {
     game.spawn((behavior, InSquad(own)));
     game.frames(1);
     assert_eq!(game.journal(), ["run 1"]);
-    assert_one_with(&game.errors(), &["in its squad", "alram"]);
+    assert_one_with(&game.errors(), &["in its squad", "alram", "did you mean `alarm`?"]);
     assert!(squad(&mut game, own).set("alram", 2).is_err());
 }
 
@@ -84,4 +84,14 @@ fn members_follow_a_loaded_squad_whose_entities_are_remapped_and_cleared() {
     assert_eq!(squad(&mut game, own).get("foe"), Some(Value::NULL));
     let newer = ron::from_str::<Squad>("(version: 2)").unwrap_err().to_string();
     assert!(newer.contains("saved in version 2"), "{newer}");
+}
+
+#[test]
+fn a_squad_variable_in_a_game_without_globals_says_where_to_declare_it() {
+    let mut game = Game::new();
+    let own = game.spawn(Squad::new().with_variable("alarm", 1));
+    let behavior = game.behavior(work("run"));
+    game.spawn((behavior, InSquad(own)));
+    game.frames(1);
+    assert_one_with(&game.errors(), &["`alarm`", "bt.project.json"]);
 }

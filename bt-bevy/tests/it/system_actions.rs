@@ -95,3 +95,28 @@ fn an_error_at_the_start_inserts_nothing() {
     assert_eq!(game.world().get::<Healing>(medic), None);
     assert_one_with(&game.errors(), &["too weak"]);
 }
+
+#[test]
+fn two_actions_that_use_one_component_at_once_are_reported() {
+    let tend = json!({ "type": "Tend", "bindings": { "patient": "patient" } });
+    let is_urgent =
+        json!({ "type": "BlackboardExists", "abortType": "both", "config": { "key": "urgent" } });
+    // An abort hands the component from one node to another within a tick, which is no conflict.
+    let in_turn = parent("Selector", [parent("Sequence", [is_urgent, tend.clone()]), tend.clone()]);
+    for (root, conflicts) in [(parent("Parallel", [tend.clone(), tend]), 1), (in_turn, 0)] {
+        let mut game = Game::new();
+        let blackboard = json!({ "patient": null, "urgent": null });
+        let tree = game.tree(json!({ "blackboard": blackboard, "root": root }));
+        let patient = game.spawn(());
+        let behavior = Behavior::new(tree).with_variable("patient", patient);
+        let medic = game.spawn((behavior, Health { current: 1.0 }));
+        for urgent in [Value::NULL, true.into(), Value::NULL] {
+            game.of(medic).set("urgent", urgent).unwrap();
+            game.frames(1);
+            assert!(game.world().get::<Healing>(medic).is_some());
+        }
+        let errors = game.errors();
+        assert_eq!(errors.len(), conflicts, "{errors:?}");
+        assert!(errors.iter().all(|error| error.contains("replaced the entity's `Healing`")));
+    }
+}

@@ -26,7 +26,8 @@ impl MemoryFiles {
 
 impl FileSource for MemoryFiles {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        Ok(Box::new(&self.0.get(path).ok_or(io::ErrorKind::NotFound)?[..]))
+        let missing = || io::Error::new(io::ErrorKind::NotFound, "no such file");
+        Ok(Box::new(&self.0.get(path).ok_or_else(missing)?[..]))
     }
 
     fn list(&self, folder: &Path, _: &mut Diagnostics) -> Vec<PathBuf> {

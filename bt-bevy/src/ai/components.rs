@@ -15,7 +15,7 @@ use crate::entity::mapping;
 
 /// Makes an entity a character, which can sense and be sensed.
 ///
-/// Its `Transform` gives its feet and its facing, in the world's space: a parent must not move it.
+/// Its `Transform` is the position of its feet and its facing. It may have a parent.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[require(Transform, AiTags)]
 #[reflect(Component, Clone, Debug, Default)]

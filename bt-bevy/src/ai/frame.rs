@@ -71,8 +71,10 @@ pub(super) fn move_bodies(
         let mut step = Vec3::from(axes.0.to_game(after.position - before.position));
         let mut up = axes.up_and_forward().0;
         if let Some(parent) = transforms.p0().parent_to_world(entity) {
-            step = parent.affine().inverse().transform_vector3(step);
-            up = parent.rotation().inverse() * up;
+            let to_local = parent.affine().matrix3.inverse();
+            step = to_local * step;
+            // A mirrored parent reverses the direction of a turn.
+            up = (to_local * up).normalize() * to_local.determinant().signum();
             if !(step.is_finite() && up.is_finite()) {
                 // A parent is scaled to zero, so no step can move it.
                 continue;

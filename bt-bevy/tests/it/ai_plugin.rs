@@ -150,9 +150,13 @@ fn a_missing_query_is_reported_and_holds_no_tree_up() {
 
 #[test]
 fn children_sense_and_walk_in_world_space() {
+    [Vec3::splat(2.0), vec3(-2.0, 2.0, 2.0)].into_iter().for_each(chase_in_a_room_of_scale);
+}
+
+fn chase_in_a_room_of_scale(scale: Vec3) {
     let mut game = game(AiKitPlugin::default());
     let outer = Transform::from_xyz(10.0, 0.0, 0.0).with_rotation(Quat::from_rotation_y(1.0));
-    let inner = Transform::from_xyz(0.0, 0.0, 2.0).with_scale(Vec3::splat(2.0));
+    let inner = Transform::from_xyz(0.0, 0.0, 2.0).with_scale(scale);
     let level = game.spawn(outer);
     let room = game.spawn((inner, ChildOf(level)));
     let goal = Transform::from_xyz(1.0, 0.0, -3.0);
@@ -163,7 +167,7 @@ fn children_sense_and_walk_in_world_space() {
     game.frames(12);
     let goal = (outer * inner * goal).translation;
     assert!(game.get::<Vec3>(guard, "last").unwrap().distance(goal) < 1e-4);
-    let own = outer * inner * place(&mut game, guard);
+    let own = (GlobalTransform::from(outer * inner) * place(&mut game, guard)).compute_transform();
     assert!(own.translation.distance(goal) < 1.1, "{own:?}");
     assert!(own.forward().distance((goal - own.translation).normalize()) < 0.01, "{own:?}");
 

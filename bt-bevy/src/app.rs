@@ -1,4 +1,4 @@
-//! What a game tells its app about its nodes.
+//! Extension methods for `App`.
 
 use std::any::Any;
 use std::ops::DerefMut;
@@ -12,29 +12,89 @@ use crate::events::{Way, route};
 use crate::sealed::Sealed;
 use crate::wrapper::Wrapper;
 
-/// Connects nodes to an [`App`]. It is sealed.
+/// Extends [`App`] with methods that route the events of nodes, and expose wrapped types to nodes.
 ///
-/// Forwarded events arrive once every agent has ticked, in the order of the agents, and before the
-/// nodes' commands are applied.
+/// Forwarded events arrive after every agent has ticked, in the order of the agents, and before the
+/// nodes' commands are applied. This trait is sealed.
 pub trait BehaviorApp: Sealed {
-    /// Writes each `M` that a node emits as a message.
+    /// Writes each `M` that a node emits as a Bevy message.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_ecs::prelude::*;
+    /// # use bt_bevy::prelude::*;
+    /// #[derive(Message, Clone)]
+    /// struct Shot;
+    ///
+    /// /// Fires once.
+    /// #[node_executor(action)]
+    /// fn shoot(ctx: &mut Context) {
+    ///     ctx.emit(Shot);
+    /// }
+    ///
+    /// # let mut app = bevy_app::App::new();
+    /// // Systems can now read each `Shot` with a `MessageReader`.
+    /// app.forward_messages::<Shot>();
+    /// ```
     fn forward_messages<M: Message + Clone>(&mut self) -> &mut Self;
 
     /// Triggers the observers of each `E` that a node emits.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_ecs::prelude::*;
+    /// # use bt_bevy::prelude::*;
+    /// #[derive(Event, Clone)]
+    /// struct Alarm;
+    ///
+    /// # let mut app = bevy_app::App::new();
+    /// app.forward_events::<Alarm>().add_observer(|_: On<Alarm>| println!("Intruder!"));
+    /// ```
     fn forward_events<E>(&mut self) -> &mut Self
     where
         E: for<'a> Event<Trigger<'a>: Default> + Clone;
 
     /// Wraps each `T` that a node emits in an [`Emitted`], which is both written as a message and
-    /// triggered on the agent's entity. `T` need not know of Bevy.
+    /// triggered on the agent's entity. `T` does not need to implement any of Bevy's traits.
     ///
-    /// The plugin does this for [`bt_core::Event`], the named event of the EmitEvent node.
+    /// The plugin already does this for [`bt_core::Event`], which the EmitEvent node emits.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_ecs::prelude::*;
+    /// # use bt_bevy::prelude::*;
+    /// #[derive(Clone)]
+    /// struct Bark(&'static str);
+    ///
+    /// # let mut app = bevy_app::App::new();
+    /// app.forward_emitted::<Bark>().add_observer(|bark: On<Emitted<Bark>>| {
+    ///     println!("{} says {}", bark.entity, bark.event().event.0);
+    /// });
+    /// ```
     fn forward_emitted<T: Clone + Send + Sync + 'static>(&mut self) -> &mut Self;
 
-    /// Gives a node that asks for `W::Target` what is inside the component or resource `W`.
+    /// Lets nodes access the value inside the component or resource `W` by asking for `W::Target`.
     ///
-    /// Nodes can so use a type that is no component, such as `bt_ai::Tags`. A type has one wrapper:
-    /// a later call for the same target replaces the earlier.
+    /// Use this for a type from another crate that does not implement `Component`. Each type has one
+    /// wrapper, so a later call with the same target replaces the earlier one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_derive::{Deref, DerefMut};
+    /// # use bevy_ecs::prelude::*;
+    /// # use bt_bevy::prelude::*;
+    /// # mod inventory { pub struct Bag; }
+    /// #[derive(Component, Deref, DerefMut)]
+    /// struct Carried(inventory::Bag);
+    ///
+    /// # let mut app = bevy_app::App::new();
+    /// // Nodes can now take `#[component] bag: &mut inventory::Bag`.
+    /// app.offer_wrapped::<Carried>();
+    /// ```
     fn offer_wrapped<W>(&mut self) -> &mut Self
     where
         W: Component<Mutability = Mutable> + DerefMut<Target: Any + Send + Sync + Sized>;

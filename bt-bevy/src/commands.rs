@@ -1,4 +1,4 @@
-//! Bevy's commands, from a node.
+//! Lets nodes queue Bevy commands.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::CommandQueue;
@@ -6,24 +6,38 @@ use bt_core::{Context, NodeError, NodeResult};
 
 use crate::sealed::Sealed;
 
-/// Lets a node queue Bevy commands. It is sealed.
+/// Extends a node's [`Context`] with access to Bevy's `Commands`. This trait is sealed.
 pub trait NodeCommands: Sealed {
-    /// Lends `work` the commands, which are applied once every agent has ticked.
+    /// Calls `work` with `Commands` that are applied after every agent has ticked.
     ///
     /// # Errors
-    /// On a host other than Bevy. `work` is then not called.
+    ///
+    /// Returns an error without calling `work` if the host is not a Bevy world, or the tick is parallel.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use bt_bevy::prelude::*;
+    ///
+    /// /// Despawns the agent's own entity.
+    /// #[node_executor(action)]
+    /// fn vanish(ctx: &mut Context) -> NodeResult<()> {
+    ///     let own = ctx.entity().to_bevy();
+    ///     ctx.commands(|commands| commands.entity(own).despawn())
+    /// }
+    /// ```
     fn commands<R>(&mut self, work: impl FnOnce(&mut Commands) -> R) -> NodeResult<R>;
 }
 
 impl NodeCommands for Context<'_> {
     fn commands<R>(&mut self, work: impl FnOnce(&mut Commands) -> R) -> NodeResult<R> {
-        // The host lends one thing at a time. A queue of its own also keeps the other nodes'
+        // The host allows one borrow at a time. A separate queue also keeps the other nodes'
         // commands safe from a panic in `work`.
         self.resource_mut::<CommandQueue>()?;
         let mut queue = CommandQueue::default();
         let result = match self.resource::<World>() {
             Some(world) => work(&mut Commands::new(&mut queue, &world)),
-            None => return Err(NodeError::new("the host offers no Bevy `World` for commands")),
+            None => return Err(NodeError::new("commands need a Bevy `World` as the host")),
         };
         self.resource_mut::<CommandQueue>()?.append(&mut queue);
         Ok(result)

@@ -14,17 +14,45 @@ use bt_editor::Editor;
 use crate::error::show;
 use crate::{Behavior, BehaviorSystems, TreeAsset, Trees, with_agent};
 
-/// Serves the editor on loopback, logs its address, and offers it every agent. It needs the feature `editor`.
+/// A plugin that serves the editor and debugger from the running game. Requires the feature `editor`.
 ///
-/// The editor starts in the first frame in which trees can compile, with the library as it is then. If
-/// it cannot start, that is logged and the game runs on.
+/// The editor listens on loopback, logs its address, and lists every agent by its `Name`. It starts in
+/// the first frame in which trees can compile, and uses the library as it is then. If it cannot start,
+/// the error is logged and the game continues.
+///
+/// # Panics
+///
+/// Adding the default plugin panics if the app has no `AssetPlugin`, whose folder it edits.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::prelude::*;
+/// use bt_bevy::{BehaviorPlugin, EditorPlugin};
+///
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_asset::AssetPlugin::default(), bevy_time::TimePlugin));
+/// app.add_plugins((BehaviorPlugin::default(), EditorPlugin::default()));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct EditorPlugin {
     folder: Option<PathBuf>,
     port: u16,
 }
 
-/// The editor that the [`EditorPlugin`] has started.
+/// A resource that exists once the [`EditorPlugin`] has started the editor.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// # use bt_bevy::AttachedEditor;
+/// fn print_address(editor: Option<Res<AttachedEditor>>) {
+///     if let Some(editor) = editor.filter(|editor| editor.is_added()) {
+///         println!("Open {}", editor.url());
+///     }
+/// }
+/// ```
 #[derive(Resource, Debug)]
 pub struct AttachedEditor(Editor);
 
@@ -49,7 +77,7 @@ impl EditorPlugin {
         EditorPlugin { folder: Some(folder.into()), port: 0 }
     }
 
-    /// Listens on this port. By default it takes the folder's last one, or any that is free.
+    /// Sets the port. The default is the port last used for this folder, or else any free one.
     #[must_use]
     pub fn with_port(self, port: u16) -> Self {
         EditorPlugin { port, ..self }
@@ -65,7 +93,7 @@ impl EditorPlugin {
     }
 
     fn start(world: &mut World, folder: PathBuf, port: u16) {
-        // Where Bevy watches the files, it does the reloading.
+        // If Bevy watches the files, it reloads them itself.
         let reloads = !world.resource::<AssetServer>().watching_for_changes();
         let builder = Editor::builder(folder).port(port).hot_reload(reloads);
         match builder.start(world.resource::<Trees>().library()) {
@@ -113,7 +141,7 @@ fn sync(world: &mut World, agents: &mut QueryState<(Entity, Option<&Name>), With
     }
 }
 
-/// The editor reloads only the agents. New ones, and any that Bevy reloads, would get the old tree.
+/// The editor reloads only the agents. Without this, new agents would start with the old tree.
 fn reload_assets(world: &World) {
     let server = world.resource::<AssetServer>();
     let paths = world.resource::<Assets<TreeAsset>>().ids().filter_map(|id| server.get_path(id));
@@ -121,7 +149,7 @@ fn reload_assets(world: &World) {
     files.into_iter().for_each(|file| server.reload(file));
 }
 
-/// An agent is known by its entity, whatever it is renamed to.
+/// Identifies an agent by its entity, so that it can be renamed.
 struct Label(Entity, Option<Name>);
 
 impl Hash for Label {

@@ -1,4 +1,4 @@
-//! Between Bevy's entities and those that variables hold.
+//! Conversions between Bevy's `Entity` and bt's.
 
 use bevy_ecs::prelude::*;
 use bt_core::Referrer;
@@ -6,9 +6,18 @@ use bt_core::Referrer;
 use crate::sealed::Sealed;
 use crate::{Behavior, Trees};
 
-/// Gives a Bevy entity as nodes and variables know it. It is sealed.
+/// Converts a Bevy entity to the [`bt_core::Entity`] that a node's context uses. This trait is sealed.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// # use bt_bevy::prelude::*;
+/// let entity = World::new().spawn_empty().id();
+/// assert_eq!(entity.to_bt().to_bevy(), entity);
+/// ```
 pub trait ToBt: Sealed {
-    /// The same entity, generation and all.
+    /// Returns the same entity, including its generation.
     fn to_bt(self) -> bt_core::Entity;
 }
 
@@ -19,9 +28,9 @@ impl ToBt for Entity {
     }
 }
 
-/// Gives a node's or a variable's entity as Bevy knows it. It is sealed.
+/// Converts a [`bt_core::Entity`] to a Bevy entity. It is the inverse of [`ToBt`]. This trait is sealed.
 pub trait ToBevy: Sealed {
-    /// The same entity. Bits that are no Bevy entity give [`Entity::PLACEHOLDER`], which never lives.
+    /// Returns the same entity, or [`Entity::PLACEHOLDER`] if the bits are not a valid Bevy entity.
     fn to_bevy(self) -> Entity;
 }
 
@@ -42,9 +51,18 @@ pub(crate) fn mapping(
     }
 }
 
-/// Lists who refers to an entity, among the agents that have started and the globals.
+/// Returns the variables that refer to `entity`, in all started agents and in the library's globals.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// fn is_targeted(world: &World, entity: Entity) -> bool {
+///     !bt_bevy::referrers(world, entity).is_empty()
+/// }
+/// ```
 pub fn referrers(world: &World, entity: Entity) -> Vec<Referrer<Entity>> {
-    // Not a query, which would leave out disabled entities.
+    // A query would skip disabled entities.
     let agents = world
         .iter_entities()
         .filter_map(|holder| Some((holder.id(), holder.get::<Behavior>()?.agent()?)));

@@ -1,4 +1,4 @@
-//! What went wrong, as a message.
+//! Errors, which are reported as Bevy messages.
 
 use std::fmt;
 use std::io::Write;
@@ -10,42 +10,56 @@ use bt_core::{Diagnostics, Fault};
 
 use crate::TreeAsset;
 
-/// Something went wrong with a tree or an agent. Each of these messages is also logged.
+/// A message that reports an error in a tree or an agent. Each one is also logged.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// # use bt_bevy::prelude::*;
+/// fn despawn_faulty_agents(mut commands: Commands, mut errors: MessageReader<BehaviorError>) {
+///     for error in errors.read() {
+///         if let BehaviorError::Fault { entity, .. } = error {
+///             commands.entity(*entity).try_despawn();
+///         }
+///     }
+/// }
+/// ```
 #[derive(Message, Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BehaviorError {
-    /// A tree did not load. Its agents wait, or go on with the last version that did.
+    /// A tree failed to load. Its agents wait, or continue with the last version that loaded.
     #[non_exhaustive]
     #[error("{problems}")]
     Load {
         /// The tree.
         asset: AssetId<TreeAsset>,
-        /// Every problem in it.
+        /// All the problems in the tree.
         problems: Diagnostics,
     },
-    /// An environment query did not load. Trees go on with the last version that did.
+    /// An environment query failed to load. Trees continue with the last version that loaded.
     #[non_exhaustive]
     #[error("{problems}")]
     Query {
-        /// Every problem in it, with its file.
+        /// All the problems in the query. Each names the file.
         problems: Diagnostics,
     },
-    /// Something went wrong in a tick. The node failed, and the tree went on.
+    /// A node had a fault during a tick. The node failed, and the tree continued.
     #[non_exhaustive]
     #[error("entity {entity}: {fault}")]
     Fault {
         /// The agent's entity.
         entity: Entity,
-        /// Which node, and why.
+        /// The node and the cause.
         fault: Fault,
     },
-    /// An agent runs without something that it had or was given: a variable, a mirror or a state.
+    /// An agent runs without part of its setup, such as a variable, a mirror, its squad or a saved state.
     #[non_exhaustive]
     #[error("entity {entity}: {message}")]
     Setup {
         /// The agent's entity.
         entity: Entity,
-        /// What, and why.
+        /// A description of the problem.
         message: String,
     },
 }
@@ -58,7 +72,7 @@ impl BehaviorError {
     }
 }
 
-/// Logs a line. An app with no logger gets it on standard error, so that nothing fails in silence.
+/// Logs a line, or writes it to standard error if the app has no logger.
 pub(crate) fn show(level: log::Level, line: impl fmt::Display) {
     if log::max_level() == log::LevelFilter::Off {
         _ = writeln!(std::io::stderr(), "{line}");

@@ -1,4 +1,4 @@
-//! Hands what nodes emit to Bevy's messages and observers.
+//! Forwards the events that nodes emit to Bevy's messages and observers.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -8,13 +8,28 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::world::CommandQueue;
 use bt_core::Agent;
 
-/// An event that a node emitted, with its agent's entity. See [`BehaviorApp::forward_emitted`](crate::BehaviorApp::forward_emitted).
+/// An event that a node emitted, with its agent's entity.
+///
+/// It is both a message and an entity event. The EmitEvent node's events arrive this way by default.
+/// For other types, call [`BehaviorApp::forward_emitted`](crate::BehaviorApp::forward_emitted).
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// # use bt_bevy::prelude::*;
+/// fn print_events(mut events: MessageReader<Emitted<bt_core::Event>>) {
+///     for Emitted { entity, event, .. } in events.read() {
+///         println!("{entity} emitted {}", event.name);
+///     }
+/// }
+/// ```
 #[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Emitted<T: Send + Sync + 'static> {
     /// The agent's entity.
     pub entity: Entity,
-    /// What the node gave to `ctx.emit`.
+    /// The value that the node passed to `ctx.emit`.
     pub event: T,
 }
 
@@ -26,7 +41,7 @@ pub(crate) enum Way {
 
 type Deliver<T> = fn(&mut World, Entity, T);
 
-/// Where one type goes, by [`Way`].
+/// The functions that deliver one type, indexed by [`Way`].
 struct Route<T>([Option<Deliver<T>>; 3]);
 
 trait AnyRoute: Any + Send + Sync {

@@ -1,7 +1,7 @@
-//! The world that a [`Behavior`] belongs to.
+//! Tracks which world a [`Behavior`] belongs to.
 //!
-//! An agent keeps its world in a box of rarely used parts, which would double the cost of its tick.
-//! So the component keeps it, and tells the agent only once that may meet another host.
+//! An agent stores its world's id with its rarely used fields, and checking that would double the cost of
+//! a tick. So the component stores the id, and passes it on only when the agent could meet another host.
 
 use bt_core::Host;
 
@@ -10,7 +10,7 @@ use crate::Behavior;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Home {
     world: Option<u64>,
-    /// Whether the agent knows, and so checks for itself.
+    /// Whether the agent has the id, and so checks it itself.
     is_told: bool,
 }
 
@@ -19,12 +19,12 @@ impl Host for Home {
         self.world
     }
 
-    // An agent that has a world of its own keeps it, and its next tick reports that.
+    // An agent that already belongs to another world stays there, and its next tick reports the fault.
     fn fault(&mut self, _: bt_core::Fault) {}
 }
 
 impl Behavior {
-    /// Gives the id that the host of this world must show to the agent, if any.
+    /// Returns the world id that the host must report to the agent, if any.
     #[inline]
     pub(crate) fn enter(&mut self, world: u64) -> Option<u64> {
         if *self.home.world.get_or_insert(world) != world {
@@ -35,7 +35,7 @@ impl Behavior {
 
     pub(crate) fn tell_agent_its_home(&mut self) {
         if let (Some(agent), false) = (&mut self.agent, self.home.is_told) {
-            // With a host in which everything lives, this does nothing but meet the world.
+            // Every entity is alive in this host, so the call only records the world's id.
             agent.forget_dead(&mut self.home);
             self.home.is_told = true;
         }

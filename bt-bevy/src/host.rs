@@ -1,4 +1,4 @@
-//! A Bevy world as nodes see it.
+//! The `Host` through which nodes access a Bevy world.
 
 use std::any::TypeId;
 use std::cell::Cell;
@@ -17,13 +17,13 @@ use crate::events::Routes;
 use crate::wrapper::Wrapper;
 use crate::{Behavior, BehaviorError, ToBevy, ToBt};
 
-/// Nothing is spawned, despawned, inserted or removed while one of these lives.
+/// The world cannot change structurally while this exists: no spawn, despawn, insert or remove.
 pub(crate) struct WorldHost<'w> {
     pub world: DeferredWorld<'w>,
     pub id: u64,
-    /// What the current agent is told of `id`: see [`Behavior::enter`](crate::Behavior::enter).
+    /// The world id that is reported to the current agent. See [`Behavior::enter`](crate::Behavior::enter).
     pub shown_id: Option<u64>,
-    /// The component that a node last asked for. The next mostly asks for the same.
+    /// The component that a node last asked for. The next request is usually for the same one.
     last_wanted: Cell<Option<(TypeId, ComponentId)>>,
     routes: Routes,
     events: CommandQueue,
@@ -51,7 +51,7 @@ impl<'w> WorldHost<'w> {
         }
     }
 
-    /// [`WorldHost::collect_events`] for an agent that is in its component.
+    /// Like [`WorldHost::collect_events`], for an agent that is in its component.
     pub fn collect_events_of(&mut self, entity: Entity) {
         if let Some(mut behavior) = self.world.get_mut::<Behavior>(entity)
             && let Some(agent) = &mut behavior.bypass_change_detection().agent
@@ -76,8 +76,8 @@ impl<'w> WorldHost<'w> {
         error.report(&mut self.world);
     }
 
-    /// Leaves the events and the commands for the world's next flush. Events go first, so that an
-    /// entity's observers hear what it emitted before it despawned itself.
+    /// Queues the events and commands for the world's next flush. Events go first, so that an entity's
+    /// observers receive what it emitted before it despawned itself.
     pub fn finish(mut self) {
         self.events.append(&mut self.commands);
         self.world.commands().append(&mut self.events);
@@ -104,7 +104,7 @@ impl<'w> WorldHost<'w> {
     }
 }
 
-/// The half of a [`WorldHost`] that reads, which threads can share.
+/// The read-only part of a [`WorldHost`], which threads can share.
 #[derive(Clone, Copy)]
 pub(crate) struct SharedHost<'w> {
     pub world: &'w World,
@@ -119,7 +119,7 @@ impl<'w> SharedHost<'w> {
         self.world.components().get_valid_id(wanted)
     }
 
-    /// The entity that holds the resource which wraps a type.
+    /// Returns the entity that holds the resource which wraps the type `wanted`.
     fn wrapped_resource(self, wanted: TypeId) -> Option<bt_core::Entity> {
         Wrapper::of(wanted, self.world)?.resource_entity(self.world).map(ToBt::to_bt)
     }
@@ -141,7 +141,7 @@ impl<'w> SharedHost<'w> {
         }
     }
 
-    /// `World::get_by_id`, which is not inlined and builds errors that nobody reads here.
+    /// Replaces `World::get_by_id`, which is not inlined and builds errors that would be discarded.
     #[inline(always)]
     fn get_by_id(self, entity: bt_core::Entity, id: ComponentId) -> Option<Ptr<'w>> {
         let holder =
@@ -179,7 +179,7 @@ impl Host for SharedHost<'_> {
     }
 }
 
-/// An entity that a command has yet to spawn counts as alive.
+/// Returns `true` if the entity exists, or a queued command will spawn it.
 #[inline]
 pub(crate) fn is_alive(entities: &Entities, entity: bt_core::Entity) -> bool {
     let entity = entity.to_bevy();
@@ -255,7 +255,7 @@ impl Host for WorldHost<'_> {
     }
 }
 
-const IMMUTABLE: &str = "it is immutable; queue a command that inserts another";
+const IMMUTABLE: &str = "it is immutable; queue a command that inserts a new value";
 
 /// # Safety
 /// `value` must be of the type that `request` wants.

@@ -7,12 +7,20 @@
 //! | 0.20 | 0.1 | 1.97.1 with the `bevy` crate; 1.95 with only its parts, such as `bevy_ecs` |
 //! | 0.19 and earlier | None | |
 //!
-//! On an older Rust, `cargo add bevy` picks 0.19, and [`BehaviorPlugin`] then "is not a `Plugin`".
+//! On an older Rust, `cargo add bevy` picks 0.19, and the compiler says that [`BehaviorPlugin`] "is not a `Plugin`".
 //! Update Rust, and ask for `bevy@0.20`.
 //!
-//! The feature `ai` adds the module `ai`, `navmesh` its navigation mesh, and `editor` the `EditorPlugin`.
+//! # Features
 //!
-//! Add the [`BehaviorPlugin`], and give an entity a [`Behavior`]. Nodes are those of any other host.
+//! | Feature | Adds |
+//! |---|---|
+//! | `ai` | The module `ai`: senses, environment queries, tags, abilities and motion |
+//! | `navmesh` | The same, with a navigation mesh |
+//! | `editor` | `EditorPlugin`, which serves the editor and debugger from the running game |
+//!
+//! # Examples
+//!
+//! Add the [`BehaviorPlugin`], and give an entity a [`Behavior`]. Nodes are written as for any other engine.
 //!
 //! ```
 //! use bevy_app::prelude::*;
@@ -23,18 +31,18 @@
 //! #[derive(Component)]
 //! struct Health(f64);
 //!
-//! /// Heals at once.
+//! /// Restores some health.
 //! #[node_executor(action)]
 //! fn heal(#[component] health: &mut Health, #[config(default = 5)] amount: f64) {
 //!     health.0 += amount;
 //! }
 //!
 //! let mut app = App::new();
-//! // A game has the first three among Bevy's `DefaultPlugins`.
+//! // These three are part of Bevy's `DefaultPlugins`.
 //! app.add_plugins((TaskPoolPlugin::default(), AssetPlugin::default(), bevy_time::TimePlugin));
 //! app.add_plugins(BehaviorPlugin::default());
 //!
-//! // From a file, this is `asset_server.load("medic.bt.json")`.
+//! // A game would call `asset_server.load("medic.bt.json")`.
 //! let document = bt_core::Document::new(bt_core::NodeSpec::new("Heal"));
 //! let tree = app.world_mut().resource_mut::<Assets<TreeAsset>>().add(document);
 //! let medic = app.world_mut().spawn((Behavior::new(tree), Health(10.0))).id();
@@ -85,7 +93,7 @@ pub use scheduling::{SchedulerState, Scheduling};
 pub use squad::{InSquad, Squad, SquadMembers};
 pub use system_action::FinishAction;
 
-/// What the output of `#[node_executor]` calls. It is no part of the API.
+/// Used by the code that `#[node_executor]` generates. It is not part of the public API.
 #[doc(hidden)]
 pub mod __private {
     pub use bevy_ecs::world::World;
@@ -94,10 +102,10 @@ pub mod __private {
     pub use crate::system_action::SystemAction;
 }
 
-/// What most games need, for `use bt_bevy::prelude::*` beside Bevy's prelude.
+/// The items that most games need. Import them beside Bevy's prelude with `use bt_bevy::prelude::*`.
 ///
-/// It leaves out the names of `bt_core::prelude` that Bevy has too: `Text`, `Vec2`, `Vec3` and
-/// `Entity`, which is here as `BtEntity`.
+/// It omits the names in `bt_core::prelude` that would clash with Bevy's: `Text`, `Vec2`, `Vec3` and
+/// `Entity`. The last is exported as `BtEntity`.
 pub mod prelude {
     pub use bt_core::{
         Agent, Bind, Condition, Context, Ending, Entity as BtEntity, Key, NodeError, NodeExecutor,

@@ -13,10 +13,22 @@ use crate::orphans::Orphans;
 use crate::tick::Scheduled;
 use crate::{Behavior, BehaviorError, SchedulerState, ToBt, Trees, params};
 
-/// Lends `work` an entity's agent and the world as its host, for calls such as [`Agent::stop`] and
-/// [`Agent::restart`]. Gives `None` if the entity has no agent that has started.
+/// Calls `work` with an entity's agent and the world as its host, and returns the result.
 ///
-/// A panic in `work` loses the agent.
+/// Use it for methods that need a host, such as [`Agent::stop`] and [`Agent::restart`]. Returns `None`
+/// if the entity has no [`Behavior`], or its agent has not started.
+///
+/// If `work` panics, the agent is dropped.
+///
+/// # Examples
+///
+/// ```
+/// use bevy_ecs::prelude::*;
+///
+/// fn stun(world: &mut World, guard: Entity) {
+///     bt_bevy::with_agent(world, guard, |agent, host| agent.stop(host));
+/// }
+/// ```
 pub fn with_agent<R>(
     world: &mut World,
     entity: Entity,
@@ -25,10 +37,14 @@ pub fn with_agent<R>(
     with_world_host(world, |host| host.lend(entity, |agent, host| work(agent, host)))
 }
 
-/// Lends `work` the world as a host, for a [`Manager`](bt_core::Manager), a scenario, or any agent
-/// that is in no [`Behavior`]. The nodes' commands are applied when it returns.
+/// Calls `work` with the world as a host, and returns the result.
 ///
-/// Faults are written as [`BehaviorError`]s. Emitted events stay with their agents, to be drained.
+/// Use it for a [`Manager`](bt_core::Manager), a scenario, or any agent that is not in a [`Behavior`].
+/// The nodes' commands are applied before it returns.
+///
+/// Faults are written as [`BehaviorError`]s. Emitted events are not forwarded: drain them from the agents.
+///
+/// # Examples
 ///
 /// ```
 /// use bevy_ecs::prelude::*;
@@ -58,7 +74,7 @@ fn with_world_host<R>(world: &mut World, work: impl FnOnce(&mut WorldHost) -> R)
 pub(crate) fn halt_on_remove(world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let mut host = WorldHost::new(world);
     host.halt_orphans();
-    // The saved nodes hold what the saved world says they do, such as tokens.
+    // A loaded agent must start before it is halted, so that its nodes release their saved tokens and tags.
     if host.world.contains_resource::<Trees>()
         && host.behavior(entity).is_some_and(|it| it.is_restored(entity))
     {
@@ -86,7 +102,7 @@ impl WorldHost<'_> {
         self.world.get_mut::<Behavior>(entity).map(Mut::into_inner)
     }
 
-    /// Gives a component that came from a save the handle of its tree.
+    /// Loads the tree of a component that came from a save.
     pub fn load_tree(&mut self, entity: Entity) -> Option<()> {
         if let Some(path) = self.behavior(entity)?.rare.setup.path.take() {
             self.behavior(entity)?.rare.setup.tree =
@@ -111,7 +127,7 @@ impl WorldHost<'_> {
         Some(result)
     }
 
-    /// Returns a lent agent, and hands it what came for it meanwhile.
+    /// Moves an agent back into its component, and applies the writes and events that arrived meanwhile.
     pub fn give_back(&mut self, entity: Entity, mut agent: Agent) {
         let Some(behavior) = self.behavior(entity).filter(|behavior| behavior.is_lent) else {
             // One of its nodes overwrote the component.
@@ -122,7 +138,7 @@ impl WorldHost<'_> {
         self.report_setup(entity, problems);
     }
 
-    /// Starts an entity's agent if its tree is there, or reloads it if its tree has changed.
+    /// Starts an entity's agent if its tree has loaded, or reloads it if its tree has changed.
     pub fn sync(&mut self, entity: Entity) -> Option<()> {
         self.load_tree(entity)?;
         let asset = self.behavior(entity)?.tree().id();
@@ -134,7 +150,7 @@ impl WorldHost<'_> {
 
         let behavior = self.behavior(entity)?;
         let was_current = std::mem::replace(&mut behavior.synced, revision) != 0;
-        // An agent whose asset is gone runs on with the tree that it has.
+        // If the asset was removed, the agent keeps its current tree.
         let tree = tree.or_else(|| Some(behavior.agent()?.tree().clone()))?;
         let is_same_tree = behavior.agent().is_some_and(|agent| agent.tree().is_same(&tree));
         let is_new = behavior.agent.is_none() || behavior.rare.setup.origin != Origin::Game;
@@ -201,13 +217,13 @@ fn start(setup: &mut Setup, tree: &Tree, entity: Entity) -> (Agent, Vec<Change>)
     (agent, changes.unwrap_or_default())
 }
 
-/// That nodes go and start again is what an edit is for, and is no error.
+/// Returns `true` if the change is an error. An edit is expected to remove and restart nodes.
 fn is_loss(change: &&Change) -> bool {
     use Change::{NodeGone, NodeStartsAgain, TreeChanged};
     !matches!(change, TreeChanged { .. } | NodeGone { .. } | NodeStartsAgain { .. })
 }
 
-/// Gives an agent what waits for it, and says what it would not take.
+/// Applies the waiting globals, variables and events to an agent, and returns the errors.
 fn hand_over(setup: &mut Setup, agent: &mut Agent) -> Vec<String> {
     let (waiting, mut problems) = (std::mem::take(&mut setup.waiting), Vec::new());
     if let Some(globals) = setup.globals.take() {
@@ -223,7 +239,7 @@ fn hand_over(setup: &mut Setup, agent: &mut Agent) -> Vec<String> {
     }
     waiting.events.into_iter().for_each(|event| agent.send(event.name, event.payload));
     if let lost @ 1.. = waiting.lost_events {
-        problems.push(format!("{lost} sent events were lost: {MAX_EVENTS} can wait for an agent"));
+        problems.push(format!("{lost} sent events were lost: at most {MAX_EVENTS} can be queued"));
     }
     problems
 }

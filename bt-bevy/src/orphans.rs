@@ -1,8 +1,8 @@
 //! Agents whose component was replaced.
 //!
-//! Whether one is halted depends on what replaced it. After a load its halt would undo what the saved
-//! nodes still hold, such as a tag or a token. No hook sees the old and the new value together, and none
-//! sees a write in place. So a dropped component leaves its agent here, for the next hook or tick.
+//! Whether such an agent is halted depends on what replaced it. After a load, halting it would release
+//! what the loaded nodes still hold, such as a tag or a token. No hook sees both the old and the new value,
+//! or a write in place. So a dropped component leaves its agent here, and the next hook or tick decides.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -16,7 +16,7 @@ use crate::behavior::Origin;
 use crate::host::WorldHost;
 use crate::{Behavior, ToBevy, ToBt, TreeAsset};
 
-/// Each has its tree's handle, so that a load does not unload the tree and then wait for it.
+/// Each agent is kept with its tree's handle, so that loading a save does not unload the tree.
 #[derive(Resource, Clone, Default)]
 pub(crate) struct Orphans(Arc<Mutex<Vec<Orphan>>>);
 
@@ -37,7 +37,7 @@ impl Drop for Behavior {
 }
 
 impl Behavior {
-    /// Returns whether it is a saved state of this entity that has yet to go on.
+    /// Returns `true` if it holds a saved state of this entity and has not ticked since.
     pub(crate) fn is_restored(&self, entity: Entity) -> bool {
         match self.rare.setup.origin {
             Origin::Game => false,
@@ -64,7 +64,7 @@ impl WorldHost<'_> {
         }
     }
 
-    /// Halts an agent that has been replaced, unless by a saved state.
+    /// Halts an agent that was replaced, unless a saved state replaced it.
     pub fn retire(&mut self, entity: Entity, agent: &mut Agent) {
         if self.world.get::<Behavior>(entity).is_some_and(|new| new.is_restored(entity)) {
             self.load_tree(entity);

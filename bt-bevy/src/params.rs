@@ -1,7 +1,7 @@
 //! Read-only system parameters for nodes.
 //!
-//! A parameter's state is made with `&mut World`, which no tick has. So a node asks for it as its tree
-//! is loaded, and it is made before the next tick.
+//! Creating a parameter's state needs `&mut World`, which a tick does not have. So a node requests the
+//! state when its tree is loaded, and the state is created before the next tick.
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -17,7 +17,7 @@ use crate::Trees;
 
 type Initializer = fn(&mut World);
 
-/// What loaded trees have asked for. The library has one handle, and [`Trees`] another.
+/// The states that loaded trees have requested. The library and [`Trees`] share it.
 #[derive(Clone, Default)]
 pub(crate) struct Requests(Arc<Mutex<Vec<Initializer>>>);
 
@@ -25,7 +25,7 @@ pub(crate) struct Requests(Arc<Mutex<Vec<Initializer>>>);
 #[derive(Resource, Default)]
 struct States(HashMap<TypeId, Box<dyn Any + Send + Sync>>);
 
-/// Makes the states that have been asked for since the last call.
+/// Creates the states that were requested since the last call.
 pub(crate) fn initialize(world: &mut World) {
     let Some(trees) = world.get_resource::<Trees>() else { return };
     let requests = std::mem::take(&mut *lock(&trees.requests.0));
@@ -40,11 +40,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[derive(Debug)]
 pub struct Param<N, const INDEX: usize, P>(PhantomData<(N, P)>);
 
-/// A parameter's state, for one call.
+/// A parameter's state, locked for one call.
 pub struct Locked<'w, P: ReadOnlySystemParam + 'static>(MutexGuard<'w, SystemState<P>>);
 
 impl<N: 'static, const INDEX: usize, P: ReadOnlySystemParam + 'static> Param<N, INDEX, P> {
-    /// Asks for its state to be made.
+    /// Requests that its state be created.
     pub fn request(loader: &Loader) {
         if let Some(requests) = loader.resource::<Requests>() {
             lock(&requests.0).push(Self::initialize);
@@ -58,7 +58,7 @@ impl<N: 'static, const INDEX: usize, P: ReadOnlySystemParam + 'static> Param<N, 
         }
     }
 
-    /// Returns its state, once no other thread has it.
+    /// Locks its state, waiting for any other thread that uses it.
     pub fn lock(world: &World) -> NodeResult<Locked<'_, P>> {
         let states = world.get_resource::<States>();
         let state = states.and_then(|states| states.0.get(&TypeId::of::<Self>())?.downcast_ref());

@@ -1,4 +1,4 @@
-//! Sets an app up.
+//! The main plugin.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -17,19 +17,42 @@ use crate::{
     Trees,
 };
 
-/// Loads trees and ticks agents. Add it after Bevy's `AssetPlugin` and `TimePlugin`.
+/// The plugin that loads trees and ticks agents. Add it after Bevy's `AssetPlugin` and `TimePlugin`.
 ///
 /// # Panics
-/// When it is added to an app without the `AssetPlugin`, and in the first tick of one without `Time`.
+///
+/// Adding it panics if the app has no `AssetPlugin`. The first tick panics if the app has no `Time`.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::prelude::*;
+/// # use bt_bevy::prelude::*;
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_asset::AssetPlugin::default(), bevy_time::TimePlugin));
+/// app.add_plugins(BehaviorPlugin::default().in_schedule(FixedUpdate));
+/// ```
 #[derive(Debug)]
 pub struct BehaviorPlugin {
     pub(crate) schedule: InternedScheduleLabel,
-    /// `build` has only `&self`.
+    /// In a mutex because `build` takes it through `&self`.
     library: Mutex<Option<Library>>,
     mirrors_declared: bool,
 }
 
-/// The set in which agents start, reload and tick. Their events and commands are applied within it.
+/// The system set in which agents start, reload and tick. Their events and commands are applied within it.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::prelude::*;
+/// # use bevy_ecs::prelude::*;
+/// # use bt_bevy::prelude::*;
+/// # fn sense() {}
+/// # fn animate() {}
+/// # let mut app = App::new();
+/// app.add_systems(Update, (sense.before(BehaviorSystems), animate.after(BehaviorSystems)));
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BehaviorSystems;
 
@@ -45,17 +68,26 @@ impl Default for BehaviorPlugin {
 }
 
 impl BehaviorPlugin {
-    /// Ticks in another schedule, such as `FixedUpdate`, by that schedule's `Time`.
+    /// Ticks agents in another schedule, such as `FixedUpdate`. Their `dt` is that schedule's `Time`.
     pub fn in_schedule(self, schedule: impl ScheduleLabel) -> Self {
         BehaviorPlugin { schedule: schedule.intern(), ..self }
     }
 
-    /// Uses this library's nodes, globals and limits.
+    /// Uses the nodes, globals and limits of `library` instead of the defaults.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_bevy::prelude::*;
+    /// let mut library = bt_nodes::library();
+    /// library.limits_mut().file_bytes = 1 << 20;
+    /// let plugin = BehaviorPlugin::default().with_library(library);
+    /// ```
     pub fn with_library(self, library: Library) -> Self {
         BehaviorPlugin { library: Mutex::new(Some(library)), ..self }
     }
 
-    /// Takes each declared variable with a dot in its name, such as `Health.current`, for a
+    /// Treats each declared variable with a dot in its name, such as `Health.current`, as a
     /// [mirror](crate::Behavior::with_mirror) of that field. A designer can then add one without a rebuild.
     pub fn mirror_declared(self) -> Self {
         BehaviorPlugin { mirrors_declared: true, ..self }

@@ -1,4 +1,4 @@
-//! A [`Behavior`] as Bevy copies, remaps and stores it.
+//! Cloning, entity mapping and serialization of a [`Behavior`].
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,7 +16,7 @@ use crate::stored_value::StoredValue;
 /// Version 2 adds `pace`. A component that has none is still written as version 1.
 const VERSION: u32 = 2;
 
-/// A copy that goes on as the original would, on whichever entity and in whichever world it is put.
+/// The clone continues from the original's state, on any entity and in any world.
 impl Clone for Behavior {
     fn clone(&self) -> Self {
         let mut setup = Setup {
@@ -118,7 +118,7 @@ const FIELDS: &[&str] = &[
     "pace",
 ];
 
-/// In a format without names, only the version says how many fields follow.
+/// Reads every version. In a format without field names, the version determines how many fields follow.
 struct AnyVersion;
 
 impl<'de> de::Visitor<'de> for AnyVersion {
@@ -149,7 +149,7 @@ impl<'de> de::Visitor<'de> for AnyVersion {
 }
 
 fn next<'de, T: Deserialize<'de>, A: de::SeqAccess<'de>>(fields: &mut A) -> Result<T, A::Error> {
-    fields.next_element()?.ok_or_else(|| de::Error::custom("the saved `Behavior` is cut short"))
+    fields.next_element()?.ok_or_else(|| de::Error::custom("the saved `Behavior` is truncated"))
 }
 
 impl Serialize for Behavior {

@@ -1,15 +1,19 @@
-//! A game's choice of how its agents are scheduled, and the state of that.
+//! The scheduler's settings and state.
 
 use bevy_ecs::prelude::*;
 use bevy_reflect::{Reflect, ReflectDeserialize, ReflectSerialize};
 use bt_core::{Scheduler, SchedulerSnapshot};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Insert this resource to let every agent sleep while its running nodes only wait. It can also cap a
-/// frame, and use threads. Its fields can be changed at any time.
+/// A resource that lets every agent sleep while its running nodes are only waiting.
+///
+/// It can also limit the number of agents that tick in a frame, and tick them on several threads. Its
+/// fields can be changed at any time.
 ///
 /// Without it, an agent ticks in every frame unless it has a [period](crate::Behavior::set_period).
-/// Removing it ends the cap and the threads, and the agents that have run under it can still sleep.
+/// Removing it turns off the cap and the threads, but agents that have ticked with it can still sleep.
+///
+/// # Examples
 ///
 /// ```
 /// # let mut app = bevy_app::App::new();
@@ -18,8 +22,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[derive(Resource, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Scheduling {
-    /// The most agents that a frame ticks, taken in turn. Each gets the time that has passed since its
-    /// last tick, and the events sent since then. Sleeping agents do not count.
+    /// The maximum number of agents that tick in one frame. Sleeping agents do not count.
+    ///
+    /// Agents take turns. Each gets the time that has passed since its last tick, and the events sent since then.
     pub frame_cap: Option<usize>,
     /// Whether agents tick on Bevy's `ComputeTaskPool`, with the same results on any number of threads.
     ///
@@ -35,23 +40,23 @@ impl Scheduling {
         Scheduling { frame_cap: Some(agents), ..self }
     }
 
-    /// Turns [`Scheduling::parallel`] on.
+    /// Sets [`Scheduling::parallel`] to `true`.
     #[must_use]
     pub fn in_parallel(self) -> Self {
         Scheduling { parallel: true, ..self }
     }
 }
 
-/// The clock by which agents sleep and take turns. The plugin inserts it.
+/// A resource that holds the scheduler's clock. The plugin inserts it.
 ///
-/// Save and load this resource with the [`Behavior`](crate::Behavior)s, and each agent goes on ticking
-/// in the frames in which it would have. Without it, a loaded agent keeps only its period.
+/// Save and load it with the [`Behavior`](crate::Behavior)s, so that each agent ticks in the same frames
+/// as it would have without the load. Otherwise a loaded agent keeps only its period.
 #[derive(Resource, Reflect, Debug, Default)]
 #[reflect(opaque, Resource, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bt_bevy"]
 pub struct SchedulerState {
     pub(crate) scheduler: Scheduler,
-    /// Whether it has come from a save, and no frame has passed since.
+    /// Whether it was loaded from a save, and no frame has passed since.
     pub(crate) is_restored: bool,
 }
 

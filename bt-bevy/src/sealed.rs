@@ -1,4 +1,4 @@
-//! Keeps the extension traits to these types, so that the traits can gain methods.
+//! Seals the extension traits, so that methods can be added to them later.
 
 pub trait Sealed {}
 

@@ -1,17 +1,17 @@
-//! A variable's value as it is stored beside a snapshot.
+//! The serialized form of a value that is stored outside a snapshot.
 
 use std::collections::BTreeMap;
 
 use bt_core::{Text, Value, ValueType};
 use serde::{Deserialize, Serialize};
 
-/// A value in a form that tells an entity from a number, in any format.
+/// A tagged value, so that every format can distinguish an entity from a number.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum StoredValue {
     Null,
     Boolean(bool),
-    /// Its bits, since not every format reads back the float that it wrote.
+    /// Stored as bits, since some formats do not round-trip floats.
     Number(u64),
     Entity(u64),
     String(Text),
@@ -20,7 +20,7 @@ pub(crate) enum StoredValue {
 }
 
 impl StoredValue {
-    /// `None` for a game's own object, which a snapshot leaves out too.
+    /// Returns `None` for a game's own object, which snapshots also omit.
     pub fn of(value: &Value) -> Option<StoredValue> {
         Some(match value.value_type() {
             _ if value.is_null() => StoredValue::Null,

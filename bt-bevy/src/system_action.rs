@@ -12,7 +12,9 @@ use disqualified::ShortName;
 use crate::sealed::Sealed;
 use crate::{Behavior, BehaviorError, NodeCommands, ToBevy};
 
-/// Lets a system finish an action that is marked `system`. It is sealed.
+/// Lets a system finish an action that is marked `system`. This trait is sealed.
+///
+/// # Examples
 ///
 /// ```
 /// use bevy_ecs::prelude::*;
@@ -39,9 +41,9 @@ use crate::{Behavior, BehaviorError, NodeCommands, ToBevy};
 /// }
 /// ```
 pub trait FinishAction: Sealed {
-    /// Removes the component `C`, and has the node that inserted it return `status` in its next tick.
+    /// Removes the component `C`, and makes the node that inserted it return `status` in its next tick.
     ///
-    /// It does nothing if `status` is `Running`, or the component or the entity is gone.
+    /// Does nothing if `status` is `Running`, the entity has no `C`, or the entity was despawned.
     fn finish_action<C: Component>(&mut self, status: Status) -> &mut Self;
 }
 
@@ -63,7 +65,7 @@ impl FinishAction for EntityWorldMut<'_> {
     }
 }
 
-/// The code of an action whose component is `C`.
+/// The implementation of a `system` action whose component is `C`.
 #[derive(Debug)]
 pub struct SystemAction<C>(PhantomData<C>);
 
@@ -86,7 +88,7 @@ impl<C: Component> SystemAction<C> {
         Ok(outcome.is_some_and(|event| event.payload.to() == Some(true)).into())
     }
 
-    /// The command of a node that was halted has been applied by now, so any `C` is someone else's.
+    /// A halted node's command to remove `C` has been applied by now, so an existing `C` is a conflict.
     fn insert(mut entity: EntityWorldMut, component: C) {
         if entity.contains::<C>() {
             let message = format!(
@@ -103,7 +105,7 @@ impl<C: Component> SystemAction<C> {
     pub fn halt(ctx: &mut Context) -> NodeResult<()> {
         let own = ctx.entity().to_bevy();
         ctx.commands(|commands| {
-            // A halt by a despawn finds the entity gone.
+            // If a despawn caused the halt, the entity no longer exists.
             commands.entity(own).try_remove::<C>();
         })
     }

@@ -1,4 +1,4 @@
-//! Reaches a value that is no component through the component or resource that holds it.
+//! Accesses a value that is not a component through the component or resource that wraps it.
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -16,7 +16,7 @@ pub(crate) struct Wrapper {
     pub write: for<'w> fn(&'w mut DeferredWorld, Entity) -> Option<&'w mut dyn Any>,
 }
 
-/// By the type inside.
+/// The wrappers, by the type that they wrap.
 #[derive(Resource, Default)]
 struct Wrappers(HashMap<TypeId, Wrapper>);
 
@@ -37,7 +37,7 @@ impl Wrapper {
         world.get_resource::<Wrappers>()?.0.get(&wanted).copied()
     }
 
-    /// The entity on which Bevy keeps it, if it is a resource.
+    /// Returns the entity on which Bevy stores the wrapper, if it is a resource.
     pub fn resource_entity(&self, world: &World) -> Option<Entity> {
         world.resource_entities().get(self.id)
     }

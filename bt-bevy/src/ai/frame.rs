@@ -1,4 +1,4 @@
-//! The kit's steps in a frame, between `Transform`s and the scene.
+//! The systems that copy `Transform`s into the scene, move bodies and run abilities.
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
@@ -14,7 +14,7 @@ use crate::{Emitted, ToBt};
 pub(super) struct Axes(pub Up);
 
 impl Axes {
-    /// Returns the direction that is up, and the one in which an unturned `Transform` looks.
+    /// Returns the up direction, and the direction that an unrotated `Transform` faces.
     fn up_and_forward(self) -> (Vec3, Vec3) {
         if self.0 == Up::Y { (Vec3::Y, Vec3::NEG_Z) } else { (Vec3::Z, Vec3::X) }
     }
@@ -48,7 +48,7 @@ pub(super) fn fill_scene(
         (entity.to_bt(), body)
     };
     let bodies: Vec<_> = characters.iter_mut().map(read).collect();
-    // In every frame, since a load replaces the scene.
+    // Set in every frame, since loading a save replaces the scene.
     scene.set_up_axis(up);
     navigation.into_iter().for_each(|navigation| scene.set_navigation(navigation.0.clone()));
     scene.update(dt, bodies);

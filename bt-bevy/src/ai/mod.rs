@@ -1,7 +1,9 @@
-//! The AI kit in Bevy: senses, queries, tags, abilities and motion. It needs the feature `ai`.
+//! The AI kit in Bevy: senses, queries, tags, abilities and motion. Requires the feature `ai`.
 //!
-//! Add the [`AiKitPlugin`], and give each character an [`AiBody`]. One that the kit is to move gets an
-//! [`AiMotion`] too. Every type here is saved and loaded with the world, but for the [`AiNavigation`].
+//! Add the [`AiKitPlugin`], and give each character an [`AiBody`]. To let the kit move it, add an
+//! [`AiMotion`] too. The components and the [`AiScene`] are saved and loaded with the world.
+//!
+//! # Examples
 //!
 //! ```
 //! use bevy_app::prelude::*;
@@ -38,5 +40,5 @@ pub(crate) use plugin::suggest_plugin;
 pub use plugin::{AiKitPlugin, AiSystems};
 pub use queries::QueryAsset;
 
-/// The kit's own types, for a game that does not depend on `bt-ai` itself.
+/// The `bt-ai` crate, re-exported so that a game need not depend on it.
 pub use bt_ai as kit;

@@ -1,4 +1,4 @@
-//! The ground that characters walk on.
+//! The resource that holds the level's navigation.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,25 +6,39 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use bt_ai::Navigation;
 
-/// The level's navigation. Insert it once the level is known; until then the ground is open.
+/// A resource that finds paths through the level. Without it, characters walk on open ground.
 ///
-/// It belongs to the level, so it is not saved, and a load leaves it in place.
+/// It is part of the level, so it is not saved, and loading a save does not replace it.
 #[derive(Resource, Clone)]
 pub struct AiNavigation(pub(super) Arc<dyn Navigation>);
 
 impl AiNavigation {
-    /// Wraps any navigation. It works in the kit's axes, where [z is up](bt_ai::Up::to_kit).
+    /// Wraps any [`Navigation`]. Its coordinates are the kit's, in which [z is up](bt_ai::Up::to_kit).
     pub fn new(navigation: impl Navigation) -> AiNavigation {
         AiNavigation(Arc::new(navigation))
     }
 
-    /// Cuts a flat floor at y = 0, as [`NavMesh::floor`](bt_ai::NavMesh::floor) does. Each corner is a
-    /// translation's `xz()`. It needs the feature `navmesh`.
+    /// Builds a navigation mesh for a flat floor at y = 0. Requires the feature `navmesh`.
     ///
-    /// A game whose z is up passes a `NavMesh` to [`AiNavigation::new`].
+    /// Each corner is the `xz()` of a translation. If z is up in your game, pass a `NavMesh` to
+    /// [`AiNavigation::new`] instead.
     ///
     /// # Errors
-    /// As for `NavMesh::floor`.
+    ///
+    /// Returns the errors of [`NavMesh::floor`](bt_ai::NavMesh::floor).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use bevy_math::vec2;
+    /// use bt_bevy::ai::AiNavigation;
+    ///
+    /// # let mut world = bevy_ecs::world::World::new();
+    /// let square = |half| vec![vec2(-half, -half), vec2(half, -half), vec2(half, half), vec2(-half, half)];
+    /// let (room, pillar) = (square(10.0), square(1.0));
+    /// world.insert_resource(AiNavigation::floor(&room, &[pillar], 0.45)?);
+    /// # Ok::<(), bt_core::Diagnostic>(())
+    /// ```
     #[cfg(feature = "navmesh")]
     pub fn floor(
         outline: &[bevy_math::Vec2],

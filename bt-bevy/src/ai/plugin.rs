@@ -1,4 +1,4 @@
-//! Sets an app up for the kit.
+//! The AI kit's plugin.
 
 use bevy_app::{App, Plugin, PreUpdate};
 use bevy_asset::{AssetApp, AssetPath, AssetServer, AssetTrackingSystems};
@@ -15,13 +15,31 @@ use super::{AiAbilities, AiBody, AiMotion, AiScene, AiTags, QueryAsset};
 use crate::assets::compile_trees;
 use crate::{BehaviorApp, BehaviorPlugin, BehaviorSystems, Trees};
 
-/// Adds the kit's nodes, and runs its frame from `Transform`s, in the schedule in which agents tick.
+/// A plugin that adds the kit's nodes, and runs its senses, motion and abilities from `Transform`s.
 ///
-/// y is up and a character looks along its -z, so that trees and the debugger show the game's coordinates.
+/// Its systems run in the schedule in which agents tick. By default y is up and a character faces its -z,
+/// so trees and the debugger show the game's own coordinates.
 ///
 /// # Panics
-/// When it is added before the [`BehaviorPlugin`], or the library has another built-in node with the
-/// name of one of the kit's.
+///
+/// Adding it panics if the app has no [`BehaviorPlugin`] or `TimePlugin` yet, or if the library already
+/// has a different built-in node with the name of one of the kit's.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::prelude::*;
+/// use bt_bevy::BehaviorPlugin;
+/// use bt_bevy::ai::AiKitPlugin;
+/// use bt_bevy::ai::kit::Kit;
+///
+/// let mut kit = Kit::new();
+/// kit.tags_mut().declare("Cover")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_asset::AssetPlugin::default(), bevy_time::TimePlugin));
+/// app.add_plugins((BehaviorPlugin::default(), AiKitPlugin::new(kit).with_query("cover.query.json")));
+/// # Ok::<(), bt_core::Diagnostic>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct AiKitPlugin {
     kit: Kit,
@@ -29,19 +47,31 @@ pub struct AiKitPlugin {
     queries: Vec<AssetPath<'static>>,
 }
 
-/// The kit's steps. The first comes before [`BehaviorSystems`], and the others follow it in this order.
+/// The kit's system sets. `Sense` runs before [`BehaviorSystems`], and `Move` and then `Abilities` run after it.
+///
+/// # Examples
+///
+/// A game with its own character controller turns `Move` off:
+///
+/// ```
+/// # use bevy_app::prelude::*;
+/// # use bevy_ecs::prelude::*;
+/// # use bt_bevy::ai::AiSystems;
+/// # let mut app = App::new();
+/// app.configure_sets(Update, AiSystems::Move.run_if(|| false));
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AiSystems {
-    /// Fills the [`AiScene`].
+    /// Updates the [`AiScene`] from the bodies and placed points.
     Sense,
-    /// Moves each entity that has an [`AiMotion`]. A game with its own controller turns this set off.
+    /// Moves and turns each entity that has an [`AiMotion`].
     Move,
     /// Runs timed effects and abilities.
     Abilities,
 }
 
-/// Has a kit with no tags, in which nothing blocks the view.
+/// Uses a kit with no tags, in which nothing blocks the line of sight.
 impl Default for AiKitPlugin {
     fn default() -> Self {
         AiKitPlugin::new(Kit::new())
@@ -49,19 +79,19 @@ impl Default for AiKitPlugin {
 }
 
 impl AiKitPlugin {
-    /// Uses this kit's tags and callbacks.
+    /// Creates a plugin that uses the tags and callbacks of `kit`.
     pub fn new(kit: Kit) -> Self {
         AiKitPlugin { kit, up: Up::Y, queries: Vec::new() }
     }
 
-    /// Loads a `*.query.json` asset for RunQuery nodes to name. No tree compiles until it has been read.
+    /// Loads a `*.query.json` asset for RunQuery nodes. No tree compiles until it has loaded or failed to.
     #[must_use]
     pub fn with_query(mut self, path: impl Into<AssetPath<'static>>) -> Self {
         self.queries.push(path.into());
         self
     }
 
-    /// For a 2D game: z is up, and a character looks along its +x.
+    /// Uses the axes of a 2D game: z is up, and a character faces its +x.
     #[must_use]
     pub fn with_z_up(self) -> Self {
         AiKitPlugin { up: Up::Z, ..self }
@@ -76,7 +106,7 @@ impl Plugin for AiKitPlugin {
         let has_time = app.world().contains_resource::<Time>();
         assert!(has_time, "add Bevy's `TimePlugin` before `AiKitPlugin`");
         let mut trees = app.world_mut().resource_mut::<Trees>();
-        self.kit.install(trees.library_mut()).expect("the kit's nodes have names of their own");
+        self.kit.install(trees.library_mut()).expect("a node has the name of one of the AI kit's");
         let loader = QueryFileLoader(*trees.library().limits());
         app.init_asset::<QueryAsset>().register_asset_loader(loader);
 

@@ -17,10 +17,10 @@ use crate::assets::{decode, read_bytes, unreadable};
 use crate::error::show;
 use crate::{BehaviorError, Trees};
 
-/// A `*.query.json` file. RunQuery nodes can name every one that is loaded.
+/// An environment query, loaded from a `*.query.json` file. RunQuery nodes can use any that is loaded.
 ///
-/// When one changes, the trees are compiled again and their agents reloaded. Its errors are written as
-/// [`BehaviorError::Query`].
+/// Load one with [`AiKitPlugin::with_query`](super::AiKitPlugin::with_query) or the `AssetServer`. When it
+/// changes, the trees are recompiled and their agents reloaded. Errors are written as [`BehaviorError::Query`].
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct QueryAsset(Arc<Source>);
 
@@ -51,9 +51,9 @@ impl AssetLoader for QueryFileLoader {
 
 #[derive(Resource)]
 pub(super) struct Queries {
-    /// As the game gave it.
+    /// The game's kit, without the query assets.
     kit: Kit,
-    /// Those that the plugin loads, and that trees wait for.
+    /// The queries that the plugin loads, and that trees wait for.
     awaited: Vec<Handle<QueryAsset>>,
     files: BTreeMap<AssetId<QueryAsset>, File>,
 }
@@ -69,7 +69,7 @@ impl Queries {
         Queries { kit, awaited, files: BTreeMap::new() }
     }
 
-    /// Returns whether an asset has come, changed or gone.
+    /// Returns `true` if an asset was added, changed or removed.
     fn follow(&mut self, assets: &Assets<QueryAsset>) -> bool {
         let mut has_changed = self.files.extract_if(.., |id, _| !assets.contains(*id)).count() > 0;
         for (id, QueryAsset(source)) in assets.iter() {
@@ -99,7 +99,7 @@ impl Queries {
     }
 }
 
-/// Looks at the assets themselves, since their events come a frame late.
+/// Reads the assets directly, since their events arrive a frame late.
 pub(super) fn install_queries(
     (mut queries, mut trees): (ResMut<Queries>, ResMut<Trees>),
     (assets, server): (Res<Assets<QueryAsset>>, Res<AssetServer>),

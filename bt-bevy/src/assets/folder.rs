@@ -14,14 +14,14 @@ use futures_lite::StreamExt;
 
 use crate::error::show;
 
-/// The endings that a tree's file may have.
+/// Returns the extensions that a tree file may have.
 pub(super) fn endings() -> impl Iterator<Item = &'static str> {
     TreeFile::ENDINGS.iter().copied().chain([".json"])
 }
 
 /// Returns the files in a folder and below it that may hold trees, in order.
 pub(super) async fn list(reader: &dyn ErasedAssetReader, folder: &Path) -> Vec<PathBuf> {
-    // Both end the walk where links to folders form rings, which a reader does not show.
+    // These limits end the walk if symbolic links form a cycle, which a reader cannot detect.
     const DEEPEST: usize = 16;
     const MAX_ENTRIES: usize = 100_000;
     let (mut files, mut seen) = (Vec::new(), 0);

@@ -1,4 +1,4 @@
-//! Gives the trees of a project the globals that it declares.
+//! The globals that each project declares.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +6,12 @@ use bt_core::{Globals, Library};
 
 use crate::error::show;
 
-/// Each project's set, by the key of its folder. A set is made once, since it holds the game's values.
+/// Each project's globals, by the key of its folder. A set is created once, since it holds the game's values.
 #[derive(Default)]
 pub(super) struct ProjectGlobals(BTreeMap<String, Globals>);
 
 impl ProjectGlobals {
-    /// Notes a project. The first that declares globals gives them to a library that has none.
+    /// Adds a project. If the library has no globals, it takes those of the first project that declares any.
     pub fn add(&mut self, (folder, declared): &(String, Globals), library: &mut Library) {
         if self.0.contains_key(folder) {
             return;
@@ -32,7 +32,7 @@ impl ProjectGlobals {
         self.0.insert(folder.clone(), declared.clone());
     }
 
-    /// Returns the set for a tree of this project. Globals that the game has given win.
+    /// Returns the globals for a tree of this project. Globals that the game has set take precedence.
     pub fn of<'g>(
         &'g self,
         project: Option<&(String, Globals)>,

@@ -1,4 +1,4 @@
-//! Finds the files of a tree's subtrees, and has them loaded.
+//! Finds the files of a tree's subtrees, and starts loading them.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -41,16 +41,16 @@ impl Linker {
         Linker { server, limits, clock: AtomicU64::new(1), scans: Default::default() }
     }
 
-    /// Returns a time that is later than all before it.
+    /// Returns a time that is later than every earlier result.
     pub fn now(&self) -> u64 {
         self.clock.fetch_add(1, Ordering::Relaxed)
     }
 
     pub fn server(&self) -> Result<Arc<AssetServer>, Diagnostic> {
-        self.server.upgrade().ok_or_else(|| unreadable("the app has ended"))
+        self.server.upgrade().ok_or_else(|| unreadable("the app has exited"))
     }
 
-    /// Has each SubTree name its file in full, and starts the loads of those files.
+    /// Rewrites each SubTree's id to the full path of its file, and starts loading those files.
     pub async fn link(&self, request: Request) -> Result<Content, Diagnostic> {
         let Request { path, bytes, text, mut file, time } = request;
         let in_source = |found: &PathBuf| {
@@ -76,11 +76,11 @@ impl Linker {
                     };
                     used.insert(only);
                 }
-                // The library would take it for the end of a path, as it does for a bound SubTree, and `bt check` would not.
+                // The library would match the end of a path, as for a dynamic subtree, but `bt check` rejects that.
                 Err(Miss { error: Some(error), .. }) if found.project.is_some() && is_alias(id) => {
                     refusals.push(error.clone().at(&text, span));
                 }
-                // The library says that there is none, or that there are two.
+                // The library reports a missing or ambiguous tree.
                 _ => {}
             }
         }
@@ -114,7 +114,7 @@ impl Linker {
         })
     }
 
-    /// Reloads each of these files whose source now lacks less, or something else.
+    /// Reloads each of these files whose list of missing files has changed.
     pub async fn retry(&self, files: Vec<Arc<Lack>>) {
         let time = self.now();
         for Lack { path, needs, lacks } in files.iter().map(|file| &**file) {
@@ -126,7 +126,7 @@ impl Linker {
         }
     }
 
-    /// Looks in a scan that began after `time`. Given the file's `bytes`, an older one may do.
+    /// Searches a scan that began after `time`. If the file's `bytes` are given, an older scan may be reused.
     async fn find(
         &self,
         path: &AssetPath<'_>,

@@ -13,8 +13,8 @@ use super::folder::{decode, read_bytes, unreadable};
 use super::link::{Linker, Request};
 use super::{Linked, Stage, TreeAsset};
 
-/// Bevy keeps as few as 128 files open, and a loader's own stays open until it returns. So only
-/// this many loaders read other files, and the rest leave that to a task.
+/// Bevy allows as few as 128 open files, and a loader's file stays open until it returns. So only this
+/// many loaders read other files, and the rest leave that to a task.
 const MAX_LINKING: usize = 16;
 
 #[derive(TypePath)]
@@ -33,7 +33,7 @@ impl TreeLoader {
             return Ok(Stage::Linked(Arc::new(self.linker.link(request).await?)));
         }
         let linker = self.linker.clone();
-        // On the web a reader's futures are not `Send`, as that of `add_async` must be.
+        // `add_async` needs a `Send` future, and on the web a reader's futures are not `Send`.
         let task = IoTaskPool::get().spawn(async move { linker.link(request).await });
         let linked = async { task.await.map(Arc::new).map(Linked).map_err(Diagnostics::from) };
         Ok(Stage::Linking(self.linker.server()?.add_async(linked)))
@@ -59,7 +59,7 @@ impl AssetLoader for TreeLoader {
         if file.documents.is_empty() && file.diagnostics.has_errors() {
             return Err(file.diagnostics);
         }
-        // Only behavior3's files can hold several trees, and one may have lost all but the last.
+        // Only behavior3 files can hold several trees. A label must still work when one tree is left.
         let labelled = file.documents.iter().filter(|one| one.format == Format::Behavior3);
         let labels: Vec<_> = labelled.filter_map(|one| one.name.clone()).collect();
         let stage = self.link(Request { path, bytes, text, file, time: self.linker.now() }).await?;

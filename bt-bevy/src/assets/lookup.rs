@@ -8,7 +8,7 @@ use bt_core::{Diagnostic, Diagnostics, Globals, Library};
 
 use super::scan::Scanner;
 
-/// What a file needs of its source.
+/// What must be looked up for a file.
 #[derive(Debug)]
 pub(super) struct Needs {
     pub path: PathBuf,
@@ -17,19 +17,19 @@ pub(super) struct Needs {
     pub has_bound: bool,
 }
 
-/// What the source has for it.
+/// The result of the lookup.
 pub(super) struct Found {
     /// Its project's folder, and that project's globals.
     pub project: Option<(PathBuf, Result<Globals, Diagnostics>)>,
     pub subtrees: BTreeMap<String, Result<TreeLocation, Miss>>,
-    /// The trees that it may use beyond those.
+    /// The other trees that it may use.
     pub candidates: Vec<PathBuf>,
 }
 
-/// Why an id means no single tree.
+/// Why an id did not match exactly one tree.
 pub(super) struct Miss {
     pub error: Option<Diagnostic>,
-    /// The folder whose trees the library needs in order to say why.
+    /// The folder whose trees the library needs in order to report the error.
     folder: PathBuf,
 }
 
@@ -81,7 +81,7 @@ impl Scanner<'_> {
         None
     }
 
-    /// Without a project, each folder from the file's upwards is the library's in turn.
+    /// Without a project, searches the file's folder and then each folder above it.
     async fn find_upwards(
         &mut self,
         home: &Path,
@@ -116,7 +116,7 @@ impl Scanner<'_> {
     }
 }
 
-/// `id` as a path from `folder`, unless it leaves the source.
+/// Returns `id` as a path from `folder`, or `None` if it leaves the asset source.
 fn join(folder: &Path, id: &str) -> Option<PathBuf> {
     let mut path = if id.starts_with('/') { PathBuf::new() } else { folder.to_path_buf() };
     for part in id.split(['/', '\\']) {

@@ -22,10 +22,25 @@ pub(crate) use loader::TreeLoader;
 pub use trees::Trees;
 pub(crate) use trees::{compile_trees, retry_missing};
 
-/// A tree's file as it was read, in any format. [`Trees`] has it checked and compiled.
+/// A tree file in any format, as an asset. The [`Trees`] resource checks and compiles it.
 ///
-/// Of a file that holds several trees, the path gives the selected one and `path#name` any other.
-/// A tree built in code converts to one: `assets.add(document)`.
+/// If a file holds several trees, its path loads the selected one, and `path#name` loads any of them.
+///
+/// # Examples
+///
+/// A tree that is built in code converts to an asset:
+///
+/// ```
+/// # use bevy_asset::prelude::*;
+/// # use bevy_ecs::prelude::*;
+/// # use bt_bevy::prelude::*;
+/// use bt_core::{Document, NodeSpec};
+///
+/// fn spawn_idler(mut commands: Commands, mut assets: ResMut<Assets<TreeAsset>>) {
+///     let tree = assets.add(Document::new(NodeSpec::new("Idle")));
+///     commands.spawn(Behavior::new(tree));
+/// }
+/// ```
 #[derive(TypePath, Clone, Debug)]
 pub struct TreeAsset {
     stage: Stage,
@@ -35,7 +50,7 @@ pub struct TreeAsset {
 
 #[derive(Clone, Debug)]
 enum Stage {
-    /// A task is looking for its subtrees, or has.
+    /// A separate task finds its subtrees.
     Linking(Handle<Linked>),
     Linked(Arc<Content>),
 }
@@ -48,20 +63,20 @@ pub(crate) struct Linked(Arc<Content>);
 struct Content {
     /// Each SubTree whose file was found names it by [`subtrees::key`].
     file: TreeFile,
-    /// What the library knows it as, if it came from a file.
+    /// Its name in the library, if it came from a file.
     key: Option<String>,
     subtrees: Vec<Handle<TreeAsset>>,
-    /// The trees in its folder, if it may use one that cannot be told yet. Bevy is not told of
-    /// these, since two files that wait for each other never count as loaded.
+    /// The trees in its folder, if it has a dynamic or missing subtree. They are not declared as
+    /// dependencies, since two files that depend on each other never finish loading.
     candidates: Vec<Handle<TreeAsset>>,
-    /// Whether a fixed SubTree names something other than a file, and so any other tree may be meant.
+    /// Whether a fixed SubTree was not found as a file, and so may mean any other tree.
     has_loose_ends: bool,
     /// The key of its project's folder, and the globals that the project declares.
     project: Option<(String, Globals)>,
     lack: Option<Arc<Lack>>,
 }
 
-/// What a file needed, and its source did not have.
+/// The subtrees and project files that a file needs, and that were not found.
 #[derive(Debug)]
 struct Lack {
     path: AssetPath<'static>,

@@ -1,7 +1,7 @@
-//! What has been read of an asset source. Many loads share it, so that each need not read its folder.
+//! A cache of the files read from an asset source. Loads share it, so that each need not read its folder.
 //!
-//! The library cannot wait, and a source can only be awaited. So the library runs on what has been
-//! fetched, and runs again after each file or listing that it lacked.
+//! The library is synchronous, and an asset source is asynchronous. So the library runs on the files
+//! fetched so far, and runs again after each missing file or listing is fetched.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Cursor, Read};
@@ -17,7 +17,7 @@ use futures_lite::StreamExt;
 
 use super::folder;
 
-/// On average a load reads at most this many files for the sake of a fresh scan.
+/// A scan is reused until rescanning would cost at most this many file reads for each load.
 const FILES_PER_LOAD: usize = 16;
 
 #[derive(Default)]
@@ -26,14 +26,14 @@ pub(super) struct Scan {
     pub began: u64,
     /// The files that were asked for after it began, and have used it.
     users: HashSet<PathBuf>,
-    /// Whether the source can list folders, once that has mattered. The web cannot.
+    /// Whether the source can list folders, once that is known. The web source cannot.
     can_list: Option<bool>,
     fetched: Fetched,
-    /// One for each folder that has been a library's. It keeps that folder's trees by name.
+    /// A handle for each folder that was searched. It caches that folder's trees by name.
     handles: HashMap<PathBuf, Files>,
 }
 
-/// A scan, with the means to add to it.
+/// A scan, with the reader that extends it.
 pub(super) struct Scanner<'s> {
     pub scan: &'s mut Scan,
     pub reader: &'s dyn ErasedAssetReader,
@@ -49,7 +49,7 @@ struct State {
     files: HashMap<PathBuf, Option<Arc<[u8]>>>,
     /// The trees and project files in and below each folder.
     listings: HashMap<PathBuf, Vec<PathBuf>>,
-    /// The first thing that the last run lacked.
+    /// The first file or listing that the last run needed and did not have.
     wanted: Option<Wanted>,
 }
 
@@ -59,13 +59,13 @@ enum Wanted {
 }
 
 impl Scan {
-    /// Forgets all that it has read.
+    /// Clears the cache.
     pub fn restart(&mut self, now: u64) {
         *self = Scan { began: now, can_list: self.can_list, ..Scan::default() };
     }
 
-    /// Returns whether a file that was asked for after it began may use it. One that is new, has
-    /// changed or is loaded again shows that somebody is at work in the folder.
+    /// Returns `true` if a file that was requested after the scan began may use it. A file that is new,
+    /// changed or reloaded suggests that the folder is being edited, and so needs a new scan.
     pub fn may_reuse(&mut self, path: &Path, bytes: &[u8]) -> bool {
         let state = self.fetched.lock();
         let is_as_scanned =
@@ -81,7 +81,7 @@ impl Scan {
 }
 
 impl Scanner<'_> {
-    /// Runs `work` on a library that has this folder, until it has had all the files that it asks for.
+    /// Runs `work` on a library for this folder, repeating until every file that it asks for has been fetched.
     pub async fn run<R>(&mut self, folder: &Path, work: impl Fn(&mut Library) -> R) -> R {
         loop {
             let Scan { handles, fetched, .. } = &mut *self.scan;
@@ -98,7 +98,7 @@ impl Scanner<'_> {
                 Some(Wanted::File(path)) => _ = self.file(&path).await,
                 Some(Wanted::Listing(listed)) => _ = self.listing(&listed).await,
             }
-            // The handle has taken a folder without a listing for an empty one.
+            // Without a listing, the handle has cached the folder as empty.
             if !self.scan.fetched.lock().listings.contains_key(folder) {
                 self.scan.handles.remove(folder);
             }
@@ -130,7 +130,7 @@ impl Scanner<'_> {
         bytes
     }
 
-    /// A folder may open, but cannot be read.
+    /// Returns `None` for a missing file, and for a folder, which may open but cannot be read.
     async fn read(&mut self, path: &Path) -> Option<Arc<[u8]>> {
         let bytes = {
             let mut reader = self.reader.read(path).await.ok()?;
@@ -171,7 +171,7 @@ impl Scanner<'_> {
         listing
     }
 
-    /// Other JSON, such as a game's levels, would only take up memory.
+    /// Caches a file only if it is a tree. Other JSON, such as a game's levels, would waste memory.
     async fn keep_if_tree(&mut self, path: &Path) -> bool {
         let name = path.to_string_lossy().to_lowercase();
         if path.ends_with(Project::FILE_NAME)

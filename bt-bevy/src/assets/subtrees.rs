@@ -41,17 +41,17 @@ pub(super) fn calls(file: &mut TreeFile) -> Calls<'_> {
     calls
 }
 
-/// All that a SubTree may call a tree.
+/// Returns every name by which a SubTree can refer to a tree.
 fn names(document: &Document) -> impl Iterator<Item = String> {
     document.name.iter().chain(&document.aliases).map(|name| normalize(name).into_owned())
 }
 
-/// What the library knows a file as. The slash keeps it apart from the [`aliases`].
+/// Returns a file's name in the library. The leading slash distinguishes it from the [`aliases`].
 pub(super) fn key(path: &AssetPath) -> String {
     format!("/{}", path.without_label()).replace('\\', "/")
 }
 
-/// A tree's name in a form that no other file shares.
+/// Returns a tree's name in a form that is unique across files.
 pub(super) fn full_name(path: &AssetPath, name: &str) -> String {
     format!("{}#{name}", key(path))
 }
@@ -67,7 +67,7 @@ pub(super) fn add_aliases(file: &mut TreeFile, path: &AssetPath) {
     }
 }
 
-/// A file's path from each folder above it, with and without its ending, for a bound SubTree.
+/// Returns a file's path from each folder above it, with and without its extension, for dynamic subtrees.
 pub(super) fn aliases(path: &AssetPath) -> Vec<String> {
     let path = format!("/{}", path.path().display()).replace('\\', "/");
     let tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);

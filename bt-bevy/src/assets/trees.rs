@@ -22,17 +22,29 @@ use crate::params::Requests;
 
 type Id = AssetId<TreeAsset>;
 
-/// The pause between two looks for what is missing.
+/// The interval between searches for missing files.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
-/// The library, and the tree that it compiled from each [`TreeAsset`].
+/// A resource that holds the [`Library`], and the tree compiled from each [`TreeAsset`].
+///
+/// Bevy's `LoadState` only says whether a file could be read. Use this to see whether it compiled.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// # use bt_bevy::prelude::*;
+/// fn are_guards_ready(trees: Res<Trees>, guards: Query<&Behavior>) -> bool {
+///     guards.iter().all(|guard| trees.get(guard.tree()).is_some())
+/// }
+/// ```
 #[derive(Resource)]
 pub struct Trees {
     library: Library,
     pub(crate) requests: Requests,
-    /// Whether compiling waits for something that trees name, and that is not a tree.
+    /// Whether compiling is waiting for another kind of asset that trees use, such as a query.
     pub(crate) is_held: bool,
-    /// Kept for the loader.
+    /// Keeps the loader's weak handle alive.
     server: Arc<AssetServer>,
     linker: Arc<Linker>,
     globals: ProjectGlobals,
@@ -51,7 +63,7 @@ struct Entry {
     key: String,
     changed: u64,
     compiled: u64,
-    /// The last one that compiled.
+    /// The last version that compiled.
     tree: Option<Tree>,
     problems: Option<Diagnostics>,
 }
@@ -82,42 +94,42 @@ impl Trees {
         )
     }
 
-    /// An asset's tree: the last version of it that compiled.
+    /// Returns the last version of an asset's tree that compiled, or `None` if none has.
     pub fn get(&self, asset: impl Into<Id>) -> Option<&Tree> {
         self.entries.get(&asset.into())?.tree.as_ref()
     }
 
-    /// Why the newest version of an asset did not load, if it did not.
+    /// Returns the errors in the newest version of an asset, or `None` if it compiled or is still loading.
     pub fn problems(&self, asset: impl Into<Id>) -> Option<&Diagnostics> {
         let asset = asset.into();
         self.unreadable.get(&asset).or_else(|| self.entries.get(&asset)?.problems.as_ref())
     }
 
-    /// The node types and the globals.
+    /// Returns the library, which holds the node types and the globals.
     pub fn library(&self) -> &Library {
         &self.library
     }
 
-    /// The library, to change. Every tree is then compiled again, and its agents are reloaded.
+    /// Returns the library mutably. After each call, every tree is recompiled and its agents are reloaded.
     pub fn library_mut(&mut self) -> &mut Library {
         self.clock += 1;
         self.library_changed = self.clock;
         &mut self.library
     }
 
-    /// Changes whenever an asset's tree may have. It is never 0.
+    /// Returns a number that changes whenever any tree may have changed. It is never 0.
     pub(crate) fn revision(&self) -> u64 {
         self.settled
     }
 
-    /// The variables that an asset's file and its subtrees' files declare.
+    /// Returns the variables that an asset's file and its subtrees' files declare.
     pub(crate) fn declared(&self, asset: Id) -> BTreeSet<&str> {
         let files = self.with_subtrees(asset).into_iter();
         let documents = files.flat_map(|entry| &entry.content.file.documents);
         documents.flat_map(|one| &one.blackboard).map(|declared| declared.name.as_str()).collect()
     }
 
-    /// Gives the library each asset that is new or changed, and takes back those that are gone.
+    /// Adds new and changed assets to the library, and removes those that were unloaded.
     fn follow(&mut self, assets: &Assets<TreeAsset>, linked: &Assets<Linked>) {
         for (id, asset) in assets.iter() {
             let Some(content) = asset.content(linked) else { continue };
@@ -147,7 +159,7 @@ impl Trees {
         self.unreadable.retain(|id, _| self.server.is_managed(*id));
     }
 
-    /// Gives the problems, if they are news: Bevy tries a reload that fails twice.
+    /// Returns the problems if they are new. Bevy tries a failing reload twice.
     fn note_failure(&mut self, failure: &AssetLoadFailedEvent<TreeAsset>) -> Option<Diagnostics> {
         let own = match &failure.error {
             AssetLoadError::AssetLoaderError(cause) => cause.error().downcast_ref().cloned(),
@@ -157,7 +169,7 @@ impl Trees {
             .unwrap_or_else(|| unreadable(&failure.error).in_file(failure.path.to_string()).into());
         let key = subtrees::key(&failure.path);
         if self.entries.values().all(|entry| entry.key != key) {
-            // So that a tree that names this file tells why it cannot have it.
+            // A tree that uses this file as a subtree then reports the same cause.
             let mut file = TreeFile::default();
             file.diagnostics = problems.clone();
             self.library.add(&key, file);
@@ -167,7 +179,7 @@ impl Trees {
         before.is_none_or(|before| before.to_string() != problems.to_string()).then_some(problems)
     }
 
-    /// Returns an asset and its subtrees, at any depth, as far as they are there.
+    /// Returns an asset and those of its subtrees, at any depth, that have loaded.
     fn with_subtrees(&self, id: Id) -> Vec<&Entry> {
         let (mut reached, mut seen, mut to_visit) = (Vec::new(), BTreeSet::from([id]), vec![id]);
         while let Some(id) = to_visit.pop() {
@@ -180,7 +192,7 @@ impl Trees {
         reached
     }
 
-    /// Returns the assets that have all that they need, and some of it newer than their tree.
+    /// Returns the assets whose dependencies have all loaded, and whose compiled tree is out of date.
     fn due(&self) -> Vec<Id> {
         let mut ready = BTreeSet::from_iter(self.entries.keys().chain(self.unreadable.keys()));
         let mut count = 0;
@@ -202,7 +214,7 @@ impl Trees {
         self.entries.iter().filter(is_due).map(|(id, _)| *id).collect()
     }
 
-    /// Gives the problems, if they are news.
+    /// Compiles an asset, and returns its problems if they are new.
     fn compile(&mut self, id: Id) -> Option<Diagnostics> {
         let entry = self.entries.get_mut(&id)?;
         entry.compiled = self.clock;
@@ -221,8 +233,8 @@ impl Trees {
         entry.problems.clone().filter(|problems| Some(problems.to_string()) != before)
     }
 
-    /// Logs the warnings of the trees just compiled. A subtree's count only where it is used, since
-    /// its variables may come from outside.
+    /// Logs the warnings of the trees just compiled. A subtree's warnings are logged only through its
+    /// parent, since the parent may supply its variables.
     fn warn(&self, compiled: &[Id]) {
         let contents = self.entries.values().map(|entry| &entry.content);
         let included: BTreeSet<_> = contents
@@ -245,7 +257,7 @@ impl fmt::Debug for Trees {
     }
 }
 
-/// Looks at the assets themselves, since their events come a frame late.
+/// Reads the assets directly, since their events arrive a frame late.
 pub(crate) fn compile_trees(
     mut trees: ResMut<Trees>,
     assets: Res<Assets<TreeAsset>>,
@@ -278,7 +290,7 @@ pub(crate) fn compile_trees(
     trees.settled = trees.clock;
 }
 
-/// Looks again for what the trees with errors lack. Bevy's watcher tells only of files that are loaded.
+/// Searches again for the files that failed trees need. Bevy's watcher only reports files that are loaded.
 pub(crate) fn retry_missing(
     trees: Res<Trees>,
     time: Option<Res<Time<Real>>>,

@@ -33,7 +33,7 @@ impl Field {
         Ok(Field { component: component.clone(), steps })
     }
 
-    /// `None` if the entity lacks the component.
+    /// Returns `None` if the entity lacks the component.
     pub fn read(&self, entity: EntityRef) -> Result<Option<Value>, String> {
         let component = self.component.reflect(entity).map(|found| found.as_partial_reflect());
         let field = component.and_then(|found| self.steps.iter().copied().try_fold(found, step));

@@ -9,7 +9,7 @@ use bt_core::{Agent, Variable};
 
 use field::Field;
 
-/// There with [`BehaviorPlugin::mirror_declared`](crate::BehaviorPlugin::mirror_declared).
+/// Inserted by [`BehaviorPlugin::mirror_declared`](crate::BehaviorPlugin::mirror_declared).
 #[derive(Resource)]
 pub(crate) struct MirrorsDeclared;
 
@@ -17,7 +17,7 @@ pub(crate) struct Mirror {
     path: String,
     field: Field,
     variable: Variable,
-    /// Whether the last copy failed. A run of failures is reported once.
+    /// Whether the last copy failed. Consecutive failures are reported once.
     is_failing: bool,
 }
 

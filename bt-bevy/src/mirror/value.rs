@@ -1,4 +1,4 @@
-//! A reflected value as a variable holds it.
+//! Converts a reflected value to a blackboard value.
 
 use std::borrow::Cow;
 use std::time::Duration;

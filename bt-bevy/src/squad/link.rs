@@ -1,4 +1,4 @@
-//! Gives each member its squad's set.
+//! Links each member to its squad's globals.
 
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
@@ -12,7 +12,7 @@ use crate::host::{SharedHost, WorldHost};
 
 pub(crate) type Squads = QueryState<(Entity, &'static Squad)>;
 
-/// Has an entity's agent linked again before its next tick.
+/// Marks an entity's agent to be linked again before its next tick.
 pub(super) fn relink(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     mark(&mut world, entity);
 }
@@ -23,7 +23,7 @@ fn mark(world: &mut DeferredWorld, member: Entity) {
     }
 }
 
-/// Clears despawned entities out of each set, and tells the members of a squad that is new or was loaded.
+/// Sets despawned entities in each squad's globals to null, and relinks the members of new or loaded squads.
 pub(crate) fn update(world: &mut World, squads: &mut Squads) {
     let mut new = Vec::new();
     for (entity, squad) in squads.iter(world) {
@@ -40,7 +40,7 @@ pub(crate) fn update(world: &mut World, squads: &mut Squads) {
 }
 
 impl WorldHost<'_> {
-    /// `is_new` says that the agent has not run in this component, and so took nothing from its set.
+    /// `is_new` means that the agent has not run in this component, and so holds no tokens to release.
     pub fn link_squad(&mut self, entity: Entity, agent: &mut Agent, is_new: bool) -> Option<()> {
         let squad = self.world.get::<InSquad>(entity).map(|member| member.0);
         let rare = &mut self.behavior(entity)?.rare;
@@ -58,7 +58,7 @@ impl WorldHost<'_> {
                 Some(mut squad) => squad.set_for(agent),
                 None => (
                     globals_of_tree(agent),
-                    vec![format!("it is `InSquad` of {squad}, which has no `Squad`")],
+                    vec![format!("its `InSquad` points to {squad}, which has no `Squad`")],
                 ),
             },
         };
@@ -71,7 +71,7 @@ impl WorldHost<'_> {
 }
 
 impl Squad {
-    /// Returns its set, which it makes for its first member, and what that would not take.
+    /// Returns the globals, which are created for the first member, and the errors from pending writes.
     fn set_for(&mut self, member: &Agent) -> (Globals, Vec<String>) {
         let globals = self.globals.get_or_insert_with(|| member.globals().fresh()).clone();
         let write = |(name, value): (Text, Option<Value>)| {

@@ -12,10 +12,13 @@ use bt_core::{FromValue, Globals, Text, Value, WriteError};
 use link::relink;
 pub(crate) use link::{Squads, update};
 
-/// A set of globals, which the agents that are [`InSquad`] use in place of their tree's.
+/// A component that holds a shared blackboard: a set of globals for the agents that are [`InSquad`].
 ///
-/// The set is made when the first member starts, from the globals that its tree was loaded with. It is
-/// saved and loaded with the world, and its entities are remapped. A clone has a set of its own.
+/// Members use this set instead of their tree's globals. It is created when the first member starts,
+/// from the globals that its tree was loaded with. It is saved and loaded with the world, and its
+/// entities are remapped. A clone has a separate set.
+///
+/// # Examples
 ///
 /// ```
 /// use bevy_ecs::prelude::*;
@@ -34,13 +37,13 @@ pub(crate) use link::{Squads, update};
 #[type_path = "bt_bevy"]
 pub struct Squad {
     globals: Option<Globals>,
-    /// What was written or loaded while there was no set. `None` is an unset variable.
+    /// The values that were written or loaded before the set existed. `None` is an unset variable.
     waiting: BTreeMap<Text, Option<Value>>,
-    /// Whether members that use the set of an earlier component have been told of this one.
+    /// Whether the members have been relinked since this component was added or loaded.
     is_announced: bool,
 }
 
-/// Makes an entity's agent a member of the [`Squad`] on another entity.
+/// A relationship that makes an entity's agent a member of the [`Squad`] on another entity.
 ///
 /// When a running agent joins, leaves or changes its squad, its nodes are halted before its next tick,
 /// so that they return their tokens to the set that they took them from.
@@ -51,7 +54,19 @@ pub struct Squad {
 #[type_path = "bt_bevy"]
 pub struct InSquad(pub Entity);
 
-/// The entities that are [`InSquad`] of this one. Bevy keeps it up to date.
+/// The members of a [`Squad`]. Bevy keeps this up to date from their [`InSquad`] components.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// use bt_bevy::{InSquad, Squad, SquadMembers};
+///
+/// let mut world = World::new();
+/// let squad = world.spawn(Squad::new()).id();
+/// let guard = world.spawn(InSquad(squad)).id();
+/// assert!(world.get::<SquadMembers>(squad).unwrap().iter().eq([guard]));
+/// ```
 #[derive(Component, Reflect, Debug)]
 #[relationship_target(relationship = InSquad)]
 #[require(Squad)]
@@ -65,19 +80,26 @@ impl Squad {
         Squad::default()
     }
 
-    /// Gives a global its first value. A mistake is a [`BehaviorError`](crate::BehaviorError).
+    /// Sets the initial value of a global.
+    ///
+    /// An unknown name or a wrong type is reported as a [`BehaviorError`](crate::BehaviorError) when the
+    /// first member starts.
     #[must_use]
     pub fn with_variable(mut self, variable: &str, value: impl Into<Value>) -> Squad {
         self.waiting.insert((&*normalize(variable)).into(), Some(value.into()));
         self
     }
 
-    /// Returns its set, once a member has started. A load replaces the set, so do not keep it.
+    /// Returns the globals, or `None` if no member has started.
+    ///
+    /// Loading a save replaces the set, so do not keep a clone of it.
     pub fn globals(&self) -> Option<&Globals> {
         self.globals.as_ref()
     }
 
-    /// Returns a global's value. Before a member starts, it is what has been written or loaded.
+    /// Returns the value of a global, or `None` if it is unset or is not a `T`.
+    ///
+    /// Before a member starts, only the values that were set or loaded are visible.
     pub fn get<T: FromValue>(&self, variable: &str) -> Option<T> {
         match &self.globals {
             Some(globals) => globals.get(variable),
@@ -85,10 +107,20 @@ impl Squad {
         }
     }
 
-    /// Writes a global. Before a member starts the value is kept, and is checked only then.
+    /// Sets a global. Before a member starts, the value is stored and checked later.
     ///
     /// # Errors
-    /// If the set has been made, and has no such variable or refuses the value.
+    ///
+    /// Returns an error if a member has started, and the global is not declared or cannot hold the value.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut squad = bt_bevy::Squad::new();
+    /// squad.set("alarm", true)?;
+    /// assert_eq!(squad.get("alarm"), Some(true));
+    /// # Ok::<(), bt_core::WriteError>(())
+    /// ```
     pub fn set(&mut self, variable: &str, value: impl Into<Value>) -> Result<(), WriteError> {
         match &self.globals {
             Some(globals) => return globals.set(variable, value),

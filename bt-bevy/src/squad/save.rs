@@ -1,4 +1,4 @@
-//! A [`Squad`] as Bevy copies, remaps and stores it.
+//! Cloning, entity mapping and serialization of a [`Squad`].
 
 use std::collections::BTreeMap;
 

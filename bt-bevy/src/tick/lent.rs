@@ -1,4 +1,4 @@
-//! An agent that is out of its component, so that its nodes can have the world.
+//! An agent that is moved out of its component, so that its nodes can borrow the world.
 
 use bevy_ecs::prelude::*;
 use bt_core::{Agent, Frame, Reports};
@@ -9,14 +9,14 @@ use crate::host::{SharedHost, WorldHost};
 
 #[derive(Default)]
 pub(super) struct Lent {
-    /// Agents are swapped through this whole. Unwrapping one would copy it in odd pieces, which stalls.
+    /// The whole `Option` is swapped. Unwrapping it would copy the agent in unaligned pieces, which stalls the CPU.
     agent: Option<Agent>,
     scheduled: Option<Box<Scheduled>>,
     shown_id: Option<u64>,
 }
 
 impl Lent {
-    /// Moves a component's agent here. There must be none here yet.
+    /// Moves a component's agent into `self`, which must be empty.
     #[inline(always)]
     pub fn take(&mut self, behavior: &mut Behavior, world: u64) {
         self.shown_id = behavior.enter(world);
@@ -24,7 +24,7 @@ impl Lent {
         std::mem::swap(&mut self.scheduled, &mut behavior.scheduled);
     }
 
-    /// Ticks it in the frame if it is scheduled, and otherwise by `dt`. With neither, time is paused.
+    /// Ticks a scheduled agent through `frame`, and any other by `dt`. Both are `None` while time is paused.
     #[inline(always)]
     pub fn tick(&mut self, frame: Option<&Frame>, dt: Option<f64>, host: &mut WorldHost) {
         let Some(agent) = &mut self.agent else { return };

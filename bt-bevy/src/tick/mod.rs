@@ -1,7 +1,7 @@
 //! The system that ticks every agent.
 //!
-//! A frame visits each [`Behavior`] once, in the order of the query. An agent that is due ticks there and
-//! then, so sleep changes no order. Under a cap or on threads, the turns are collected first.
+//! A frame visits each [`Behavior`] once, in query order. An agent that is due ticks immediately, so sleep
+//! does not change the order. With a frame cap or in parallel, the turns are collected first.
 
 mod lent;
 mod parallel;

@@ -7,10 +7,10 @@ use bt_core::{Frame, Reports, Turn};
 use super::{Behaviors, Lent, behavior};
 use crate::host::WorldHost;
 
-/// Enough work to be worth a task.
+/// The number of agents in one task.
 const CHUNK: usize = 256;
 
-/// All the agents are lent before any ticks, so what a node reads does not depend on the threads.
+/// All the agents are moved out before any ticks, so what a node reads does not depend on thread timing.
 pub(super) fn tick(
     frame: &Frame,
     turns: &[(Turn, Entity)],

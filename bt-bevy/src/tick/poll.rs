@@ -1,4 +1,4 @@
-//! Decides whether an agent ticks in this frame. Nothing here can reach another component.
+//! Decides whether an agent ticks in this frame. This module accesses no other component.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -12,7 +12,7 @@ use crate::{Behavior, ToBt};
 pub(super) struct Poller<'a> {
     /// `None` while time is paused.
     pub frame: Option<Frame<'a>>,
-    /// Where turns wait until all are known, under a cap or on threads.
+    /// Collects the turns when there is a frame cap or the tick is parallel.
     pub turns: Option<&'a mut Vec<(Turn, Entity)>>,
     /// The host for a quiet agent, which is known to be in its own world.
     pub at_home: Liveness<'a>,
@@ -21,23 +21,23 @@ pub(super) struct Poller<'a> {
     pub schedules_all: bool,
 }
 
-/// What is left to do for an agent, with the world.
+/// The work on an agent that remains, and that needs the world.
 pub(super) enum Next {
     Nothing,
-    /// It will not tick, and has events from a halt between frames.
+    /// The agent does not tick, but has events from a halt between frames.
     ForwardEvents,
-    /// It has been lent.
+    /// The agent has been moved out, and must tick.
     Tick,
 }
 
 impl Poller<'_> {
-    /// Returns the value of [`Behavior::quiet`] that counts: one for each world and revision of the trees.
+    /// Returns the current value of [`Behavior::quiet`]. It depends on the world and the revision of the trees.
     pub fn stamp(&self) -> u64 {
         (self.world >> 1) + self.revision
     }
 
-    /// Polls a run of agents that nothing has touched since a frame last passed them over. This is all
-    /// that a sleeper costs. Returns the first that gets a turn, or that has been touched and is unpolled.
+    /// Polls consecutive agents that are unchanged since a frame last skipped them, which is the whole cost
+    /// of a sleeping agent. Returns the first one that gets a turn, or that has changed and was not polled.
     #[inline(never)]
     pub fn skip_quiet<'w>(
         &mut self,

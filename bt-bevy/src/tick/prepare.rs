@@ -1,4 +1,4 @@
-//! Brings an agent in line with its tree, its entity and its mirrors.
+//! Syncs an agent with its tree, its entity and its mirrors before a tick.
 
 use bevy_ecs::prelude::*;
 use bt_core::Agent;
@@ -32,7 +32,7 @@ impl WorldHost<'_> {
         let mut held = behavior(entity, behaviors, self)?.into_inner();
         let (shown_id, has_moved) = (held.enter(world), held.has_moved(entity));
         if has_moved {
-            // Its sleep may be on another agent's schedule.
+            // It may have fallen asleep under another agent's schedule.
             held.agent.iter_mut().for_each(wake);
         }
         if held.synced != revision || has_moved {

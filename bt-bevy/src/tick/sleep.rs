@@ -1,8 +1,8 @@
-//! Notices when an entity that a sleeper holds is despawned.
+//! Detects when an entity that a sleeping agent refers to is despawned.
 //!
-//! Bevy counts no despawns, and its hooks and observers hear only of entities that have a given
-//! component. So a sleeper keeps a list of the entities that it holds, and each frame compares their
-//! generations. That is far cheaper than a search of its variables, and other despawns cost it nothing.
+//! Bevy does not count despawns, and its hooks and observers run only for entities with a given component.
+//! So a sleeping agent keeps a list of the entities that it refers to, and each frame checks their
+//! generations. That is far cheaper than searching its variables, and other despawns cost it nothing.
 
 use std::cell::RefCell;
 
@@ -13,7 +13,7 @@ use bt_core::{Agent, Fault, Host, Schedule};
 use crate::ToBevy;
 use crate::host::is_alive;
 
-/// What a [`Behavior`](crate::Behavior) has once it is scheduled.
+/// The state of a [`Behavior`](crate::Behavior) that is scheduled.
 #[derive(Default)]
 pub(crate) struct Scheduled {
     pub schedule: Schedule,
@@ -30,8 +30,8 @@ impl Scheduled {
         })
     }
 
-    /// Sets a resting agent's references to despawned entities to null, and lists the others. Returns
-    /// whether it held a despawned one.
+    /// For an agent that is asleep, paused or stopped, sets references to despawned entities to null and
+    /// lists the others. Returns `true` if it referred to a despawned entity.
     #[inline]
     pub(super) fn sweep(&mut self, agent: &mut Agent, liveness: &Liveness) -> bool {
         if !(self.schedule.is_asleep() || agent.is_paused() || agent.is_stopped()) {
@@ -45,7 +45,8 @@ impl Scheduled {
         agent.forget_dead(&mut host);
         let count = host.found.borrow().len();
         if count > 0 {
-            // That began with all the globals, used or not. The agent has copies of those that it uses.
+            // The list starts with the entities in all the globals. Remove them, since the agent has its own
+            // copies of the globals that it uses.
             agent.globals().forget_dead(&host);
             let (all, of_globals) = self.others.split_at(count);
             let skipped = if all.starts_with(of_globals) { of_globals.len() } else { 0 };
@@ -74,7 +75,7 @@ impl Host for NoDespawns {
     fn fault(&mut self, _: Fault) {}
 }
 
-/// As much of a world as a poll needs.
+/// The part of a world that a poll needs.
 pub(super) struct Liveness<'w> {
     pub entities: &'w Entities,
     pub shown_id: Option<u64>,

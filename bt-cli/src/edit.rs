@@ -7,7 +7,7 @@ use bt_core::project::{Files, Project};
 use bt_editor::Editor;
 
 use crate::loading::{Loading, NewLibrary, or_current};
-use crate::output::{Outcome, Output};
+use crate::output::{Outcome, Output, shown};
 
 #[derive(clap::Args)]
 pub struct Edit {
@@ -47,10 +47,8 @@ impl Edit {
             .map_err(|error| Diagnostic::error("cannot-serve", error.to_string()))?;
 
         output.line(editor.url());
-        output.note(format_args!(
-            "Editing the trees in `{}`. Press Ctrl+C to stop.",
-            folder.display()
-        ));
+        output
+            .note(format_args!("Editing the trees in `{}`. Press Ctrl+C to stop.", shown(folder)));
         if !self.no_open && open::that_detached(editor.url()).is_err() {
             output.note("No browser could be started: open the address yourself.");
         }

@@ -101,7 +101,8 @@ enum Command {
 /// }
 /// ```
 pub fn main(library: impl Fn() -> Library + Sync) -> ExitCode {
-    execute(std::env::args_os(), &library)
+    // On Windows the shell leaves wildcards to the program.
+    execute(wild::args_os(), &library)
 }
 
 /// [`main`] on other arguments, of which the first is a command such as `check`.

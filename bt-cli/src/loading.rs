@@ -13,7 +13,7 @@ use bt_nodes::mock;
 use bt_nodes::scenario::Scenario;
 use bt_nodes::usage::Journal;
 
-use crate::output::{Failure, Output};
+use crate::output::{Failure, Output, shown};
 
 const UNKNOWN_NODE_HELP: &str = "if it is one of the game's nodes, name the game's manifest with --nodes or under `nodes` in bt.project.json. A scenario's mock or --mock-unknown can stand in for it. If this `bt` is the game's own, check that the linker has not dropped the node's crate: `use its_name as _;`";
 
@@ -129,10 +129,8 @@ impl Loading {
         let Some(missing) = globals.into_iter().chain(nodes).find(|path| !path.exists()) else {
             return Ok(());
         };
-        let message = format!(
-            "the project names the file {}, which does not exist",
-            quote(&missing.to_string_lossy())
-        );
+        let message =
+            format!("the project names the file {}, which does not exist", quote(&shown(missing)));
         Err(Diagnostic::error("unreadable-file", message)
             .with_help("paths are relative to the project file")
             .in_file(project.folder().join(Project::FILE_NAME).display().to_string()))

@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::path::{MAIN_SEPARATOR, Path};
 use std::process::ExitCode;
 
+use bt_core::names::printable;
 use bt_core::{Diagnostic, Diagnostics};
 
 /// What a command gives. It has printed its results by then.
@@ -47,7 +49,15 @@ pub struct Output {
 }
 
 fn wants_color(is_terminal: bool) -> bool {
-    is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    is_terminal
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && supports_escapes()
+}
+
+/// A Windows console prints escape codes as text until it is told not to.
+fn supports_escapes() -> bool {
+    anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
+        || anstyle_query::term_supports_ansi_color()
 }
 
 impl Output {
@@ -143,6 +153,17 @@ impl Output {
             None => ExitCode::from(status),
         }
     }
+}
+
+/// Formats a path for a line of results, with forward slashes on every system.
+pub fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy().replace(MAIN_SEPARATOR, "/"), usize::MAX)
+}
+
+/// Returns the error for a file that could not be written.
+pub fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error("unwritable-file", format!("cannot write the file: {error}"))
+        .in_file(path.display().to_string())
 }
 
 /// "1 tree", "2 trees".

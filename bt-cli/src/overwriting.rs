@@ -29,9 +29,12 @@ pub fn check_output(flag: &str, output: &Path, inputs: &[(&str, &Path)]) -> Resu
         .in_file(output.display().to_string()))
 }
 
-/// Tells apart files that do not exist yet.
+/// Identifies a file that does not exist yet. Windows and macOS ignore letter case in its name.
 fn place(path: &Path) -> Option<std::path::PathBuf> {
-    Some(crate::loading::or_current(path.parent()?).canonicalize().ok()?.join(path.file_name()?))
+    let folder = crate::loading::or_current(path.parent()?).canonicalize().ok()?;
+    let name = path.file_name()?;
+    let ignores_case = cfg!(any(windows, target_os = "macos"));
+    Some(folder.join(if ignores_case { name.to_ascii_lowercase() } else { name.into() }))
 }
 
 /// Returns what a file is, if it is of a kind that projects have. Its name tells even while it has errors.

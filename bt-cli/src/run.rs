@@ -13,7 +13,7 @@ use bt_nodes::scenario::{DEFAULT_DT, Player, Scenario, TickReport};
 
 use crate::json_flag::JsonFlag;
 use crate::loading::{Loading, NewLibrary};
-use crate::output::{Failure, Outcome, Output};
+use crate::output::{Failure, Outcome, Output, unwritable};
 use crate::overwriting::check_output;
 use crate::timeline::Timeline;
 
@@ -196,11 +196,6 @@ fn tracers(agent: &Agent) -> (Option<&Recorder>, Option<&Profiler>) {
     agent
         .tracer::<Tracers>()
         .map_or((None, None), |(recorder, profiler)| (recorder.as_ref(), profiler.as_ref()))
-}
-
-pub fn unwritable(path: &Path, error: &std::io::Error) -> Diagnostic {
-    Diagnostic::error("unwritable-file", format!("cannot write the file: {error}"))
-        .in_file(path.display().to_string())
 }
 
 fn bad_snapshot(error: SnapshotError) -> Diagnostic {

@@ -11,10 +11,9 @@ use bt_nodes::scenario::Player;
 use crate::coverage::Coverage;
 use crate::junit::{Case, CaseOutcome, Junit};
 use crate::loading::{Loading, NewLibrary};
-use crate::output::{Color, Failure, Outcome, Output, count};
+use crate::output::{Color, Failure, Outcome, Output, count, shown, unwritable};
 use crate::overwriting::check_output;
 use crate::progress::Progress;
-use crate::run::unwritable;
 use crate::scenario_files::{is_scenario, scenario_files};
 
 #[derive(clap::Args)]
@@ -69,7 +68,7 @@ impl Test {
                 if !output.is_terminal() {
                     progress.show(done, total);
                 }
-                let name = printable(&file.display().to_string(), usize::MAX);
+                let name = shown(&file);
                 let (started, mut title) = (Instant::now(), name.clone());
                 let result = self.run_one(&file, new_library, &mut title, &mut coverage, output);
                 if self.junit.is_some() {

@@ -1,41 +1,49 @@
 //! The one folder whose files the editor may read and write.
 
-use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
-use std::{fs, iter};
+use std::{fs, io, iter};
 
 use bt_core::Diagnostics;
 use bt_core::names::quote;
 use bt_core::project::Files;
 
+use crate::new_name;
 use crate::refusal::{Answer, Refusal};
 
 pub(crate) struct Folder {
+    /// As a library spells it.
     root: PathBuf,
+    /// As the system spells it, which on Windows is with `\\?\`.
+    canonical: PathBuf,
 }
 
 impl Folder {
     pub fn open(path: &Path) -> io::Result<Folder> {
-        let root = path.canonicalize().and_then(|root| fs::read_dir(&root).map(|_| root));
+        let canonical = path.canonicalize().and_then(|root| fs::read_dir(&root).map(|_| root));
         let explain = |error: io::Error| {
             io::Error::new(
                 error.kind(),
                 format!("cannot open the folder {}: {error}", path.display()),
             )
         };
-        Ok(Folder { root: root.map_err(explain)? })
+        Ok(Folder {
+            canonical: canonical.map_err(explain)?,
+            root: Files::default().canonicalize(path),
+        })
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// The name that the page has for a file on disk, if the file is in the folder.
+    /// Follows links, and returns the path relative to the folder if it stays inside.
+    fn inside(&self, path: &Path) -> Option<PathBuf> {
+        Some(path.canonicalize().ok()?.strip_prefix(&self.canonical).ok()?.into())
+    }
+
+    /// Returns the name that the page has for a file on disk, if the file is in the folder.
     pub fn name_of(&self, path: &Path) -> Option<String> {
-        let real = path.canonicalize().ok()?;
-        let parts: Option<Vec<_>> =
-            real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
-        Some(parts?.join("/"))
+        join_parts(&self.inside(path)?)
     }
 
     /// The file that a game's tree came from. An engine names it by an asset path, which ends as
@@ -48,45 +56,53 @@ impl Folder {
         tails.find(|tail| self.resolve(tail).is_ok_and(|path| path.is_file())).map(String::from)
     }
 
-    /// Where a name leads once every link is followed. The file need not exist yet.
+    /// Returns the path that a name leads to, with every link followed. The file need not exist yet.
     pub fn resolve(&self, name: &str) -> Answer<PathBuf> {
-        let outside = || {
-            Refusal::forbidden(format!("{} is not a file inside the editor's folder.", quote(name)))
-        };
-        let is_plain = |part: &str| {
-            !part.starts_with('.')
-                && !part.contains(|c: char| c.is_control() || matches!(c, '\\' | ':'))
-                && matches!(Path::new(part).components().next(), Some(Component::Normal(_)))
-        };
-        if !name.split('/').all(is_plain) {
-            return Err(outside());
-        }
+        check_plain(name)?;
         let mut path = self.root.clone();
         for part in name.split('/') {
             path.push(part);
             if path.symlink_metadata().is_ok() {
-                path = path
-                    .canonicalize()
-                    .ok()
-                    .filter(|real| real.starts_with(&self.root))
-                    .ok_or_else(outside)?;
+                path = self.root.join(self.inside(&path).ok_or_else(|| outside(name))?);
             }
         }
         // Reading a pipe or a device could wait for ever.
-        if path.exists() && !path.is_file() { Err(outside()) } else { Ok(path) }
+        if path.exists() && !path.is_file() { Err(outside(name)) } else { Ok(path) }
     }
 
-    /// The names of its files. Hidden folders, build output and links to folders are passed over.
+    /// Resolves a name to write to, which must be valid on every system if it is new. `renamed` is
+    /// the file that is getting this name.
+    pub fn resolve_new(&self, name: &str, renamed: Option<&str>) -> Answer<PathBuf> {
+        check_plain(name)?;
+        new_name::check(&self.root, name, renamed)?;
+        self.resolve(name)
+    }
+
+    /// Returns the names of its files. It skips hidden folders, build output and links to folders.
     pub fn names(&self) -> Vec<String> {
         let paths = Files::default().list(&self.root, &mut Diagnostics::new());
-        let name = |path: &PathBuf| {
-            let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str());
-            Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
-        };
+        let name = |path: &PathBuf| join_parts(path.strip_prefix(&self.root).ok()?);
         let mut names: Vec<_> = paths.iter().filter_map(name).collect();
         names.sort();
         names
     }
+}
+
+fn outside(name: &str) -> Refusal {
+    Refusal::forbidden(format!("{} is not a file inside the editor's folder.", quote(name)))
+}
+
+fn check_plain(name: &str) -> Answer<()> {
+    let is_plain = |part: &str| {
+        !part.starts_with('.')
+            && !part.contains(|c: char| c.is_control() || matches!(c, '\\' | ':'))
+            && matches!(Path::new(part).components().next(), Some(Component::Normal(_)))
+    };
+    if name.split('/').all(is_plain) { Ok(()) } else { Err(outside(name)) }
+}
+
+fn join_parts(path: &Path) -> Option<String> {
+    Some(path.iter().map(|part| part.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
 }
 
 /// The way from the folder of one file to another file.
@@ -95,24 +111,4 @@ pub(crate) fn relative(from: &str, to: &str) -> String {
     let shared =
         from[..from.len() - 1].iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
     "../".repeat(from.len() - 1 - shared) + &to[shared..].join("/")
-}
-
-/// Replaces a file in one step, so that no reader and no crash sees half of it.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let permissions = fs::metadata(path).ok().map(|metadata| metadata.permissions());
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-    }
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    fs::create_dir_all(folder)?;
-    // Made as any new file is: a temporary file's own permissions would keep a team out.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".bt-")
-        .make_in(folder, |path| fs::File::create_new(path))?;
-    draft.write_all(bytes)?;
-    if let Some(permissions) = permissions {
-        draft.as_file().set_permissions(permissions)?;
-    }
-    draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -47,6 +47,7 @@ mod game;
 mod globals;
 mod http;
 mod lock;
+mod new_name;
 mod nodes;
 mod overlay;
 mod problem;
@@ -59,6 +60,7 @@ mod spelling;
 mod store;
 mod syntax;
 mod variables;
+mod writing;
 
 pub use editor::{Editor, EditorBuilder};
 pub use game::Agents;

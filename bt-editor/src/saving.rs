@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::digest::digest;
 use crate::draft::first_error;
-use crate::folder::write_atomically;
 use crate::refusal::{Answer, Refusal};
 use crate::shelf::{
     Entry, NATIVE_ENDING, SCENARIO_ENDING, Shelf, ends_with, has_tree_ending, may_hold_trees,
 };
+use crate::writing::{rename, write_atomically};
 
 /// Where to write, and what may be replaced.
 #[derive(Deserialize)]
@@ -62,7 +62,7 @@ fn wrong_name(name: &str, ending: &str) -> Refusal {
 
 /// Writes a tree, or the globals.
 pub(crate) fn save_text(shelf: &Shelf, target: &Target, text: &str) -> Answer<Outcome> {
-    let (name, path) = (&target.path, shelf.folder.resolve(&target.path)?);
+    let (name, path) = (&target.path, shelf.folder.resolve_new(&target.path, None)?);
     if let Err(problems) = shelf.parse_editable(name, &Source::new(name, text)) {
         let why = first_error(&problems);
         return Err(Refusal::new(format!("This file could not be opened again: {why}.")));
@@ -89,7 +89,7 @@ pub(crate) fn save_text(shelf: &Shelf, target: &Target, text: &str) -> Answer<Ou
 }
 
 pub(crate) fn save_scenario(shelf: &Shelf, target: &Target, scenario: &Json) -> Answer<Outcome> {
-    let path = shelf.folder.resolve(&target.path)?;
+    let path = shelf.folder.resolve_new(&target.path, None)?;
     if !ends_with(&path, SCENARIO_ENDING) {
         return Err(wrong_name(&target.path, SCENARIO_ENDING));
     }
@@ -103,7 +103,7 @@ pub(crate) fn save_scenario(shelf: &Shelf, target: &Target, scenario: &Json) -> 
 
 /// Gives a tree file a name that is free.
 pub(crate) fn move_tree(shelf: &Shelf, from: &str, to: &str) -> Answer<()> {
-    let (source, target) = (own_path(shelf, from)?, shelf.folder.resolve(to)?);
+    let (source, target) = (own_path(shelf, from)?, shelf.folder.resolve_new(to, Some(from))?);
     let keeps_plain_ending = !has_tree_ending(&source) && may_hold_trees(&target);
     if !has_tree_ending(&target) && !keeps_plain_ending {
         return Err(wrong_name(to, NATIVE_ENDING));
@@ -114,7 +114,7 @@ pub(crate) fn move_tree(shelf: &Shelf, from: &str, to: &str) -> Answer<()> {
     }
     let target = shelf.folder.root().join(to);
     let made = target.parent().map_or(Ok(()), fs::create_dir_all);
-    made.and_then(|()| fs::rename(source, target))
+    made.and_then(|()| rename(&source, &target))
         .map_err(|error| Refusal::new(format!("Cannot rename {}: {error}.", quote(from))))
 }
 

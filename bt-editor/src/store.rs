@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::digest::digest;
+use crate::writing::persist;
 
 /// The records about one folder of trees. Nothing is created until a record is written.
 #[derive(Clone)]
@@ -51,8 +52,7 @@ impl Store {
         // A temporary file is private to its owner, and stays so.
         let mut file = tempfile::NamedTempFile::new_in(directory)?;
         file.write_all(&serde_json::to_vec(record)?)?;
-        file.as_file().sync_all()?;
-        file.persist(directory.join(name)).map(drop).map_err(|failure| failure.error)
+        persist(file, &directory.join(name))
     }
 
     pub fn remove(&self, name: &str) -> io::Result<()> {

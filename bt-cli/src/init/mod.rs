@@ -4,12 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use bt_core::names::printable;
 use bt_core::project::Project;
-use bt_core::{Diagnostic, Diagnostics, export};
+use bt_core::{Diagnostics, export};
 
 use crate::loading::{Loading, NewLibrary};
-use crate::output::{Outcome, Output};
+use crate::output::{Outcome, Output, shown, unwritable};
 
 const SETTINGS_FILE: &str = ".vscode/settings.json";
 const SETTINGS: &str = include_str!("settings.json");
@@ -42,12 +41,9 @@ impl Init {
         }
         for (name, text) in files {
             let path = self.folder.join(name);
-            let shown = printable(&path.display().to_string(), usize::MAX);
-            let is_written = write_new(&path, &text).map_err(|error| {
-                Diagnostic::error("unwritable-file", format!("cannot write the file: {error}"))
-                    .in_file(&shown)
-            })?;
-            output.line(format_args!("{} {shown}", if is_written { "wrote" } else { "kept " }));
+            let is_written = write_new(&path, &text).map_err(|error| unwritable(&path, &error))?;
+            let verb = if is_written { "wrote" } else { "kept " };
+            output.line(format_args!("{verb} {}", shown(&path)));
             let has_schemas =
                 || fs::read_to_string(&path).is_ok_and(|old| old.contains("tree.schema.json"));
             if name == SETTINGS_FILE && !has_schemas() {

@@ -323,3 +323,39 @@ fn a_scenario_s_missing_file_is_an_error_at_its_path() {
         );
     }
 }
+
+#[test]
+fn paths_are_printed_with_forward_slashes() {
+    let folder =
+        project().with("ai/dog/a.scenario.json", json!({ "tree": "..\\dog\\none.bt.json" }));
+    let native = |path: &str| path.replace('/', std::path::MAIN_SEPARATOR_STR);
+    for (line, expected) in [
+        ("init new/game", "wrote new/game/schemas/tree.schema.json"),
+        ("test ai/dog --junit junit.xml", "FAIL ai/dog/a.scenario.json"),
+        ("check ai/dog --globals ai/none.json --json", r#""file":"ai/none.json""#),
+        ("uses tree rest --lib ai/common/..", "dog/dog.bt.json:1:"),
+    ] {
+        let results = folder.bt(&native(line)).1;
+        assert!(results.contains(expected), "{line}: {results}");
+    }
+    let report = std::fs::read_to_string(folder.0.path().join("junit.xml")).unwrap();
+    assert!(report.contains(r#"file="ai/dog/a.scenario.json""#), "{report}");
+}
+
+/// Elsewhere the shell expands wildcards.
+#[cfg(windows)]
+#[test]
+fn wildcards_are_expanded() {
+    assert_eq!(project().bt(r"check ai\*\*.bt.json").1, "2 trees loaded, 0 warnings\n");
+}
+
+#[test]
+fn two_outputs_whose_names_differ_in_letter_case_do_not_overwrite_each_other() {
+    let folder = project();
+    let (status, _, problems) = folder.bt("run ai/dog/dog.bt.json --save out --trace OUT");
+    if folder.0.path().join("AI").exists() {
+        assert!(status == 1 && problems.contains("the file of --save"), "{problems}");
+    } else {
+        assert_eq!((status, &*problems), (0, ""));
+    }
+}

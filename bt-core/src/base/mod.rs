@@ -4,6 +4,7 @@ pub(crate) mod agent_id;
 pub(crate) mod clock;
 pub(crate) mod data;
 pub mod diagnostic;
+pub(crate) mod disk;
 pub mod json;
 pub(crate) mod limits;
 pub mod names;

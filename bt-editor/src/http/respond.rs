@@ -6,13 +6,14 @@ use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::{self, HeaderValue};
 use hyper::{Method, Request, Response, StatusCode};
+use include_dir::{Dir, include_dir};
 
 use super::PATIENCE;
 use super::guard::Guard;
 use crate::api::Api;
 use crate::refusal::{Answer, Refusal};
 
-const PAGE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/page.rs"));
+static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
 const MOST_BODY_BYTES: usize = 32 << 20;
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; \
     frame-ancestors 'none'; require-trusted-types-for 'script'";
@@ -69,16 +70,15 @@ async fn read(body: Incoming) -> Answer<Bytes> {
 
 fn page_file(name: &str) -> Answer<Reply> {
     let wanted = if name.is_empty() { "index.html" } else { name };
-    let Some((_, text)) = PAGE.iter().find(|(name, _)| *name == wanted) else {
-        return Err(Refusal::with_status(StatusCode::NOT_FOUND, "The page has no such file."));
-    };
+    let missing = || Refusal::with_status(StatusCode::NOT_FOUND, "The page has no such file.");
     let content_type = match wanted.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        _ => return Err(missing()),
     };
-    Ok(reply(content_type, *text))
+    Ok(reply(content_type, PAGE.get_file(wanted).ok_or_else(missing)?.contents()))
 }
 
 /// Names the run, from which a page of an earlier one works out the token. The id is random, and is

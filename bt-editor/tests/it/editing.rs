@@ -23,19 +23,12 @@ fn a_save_keeps_utf_16() {
 
 #[cfg(unix)]
 #[test]
-fn a_save_keeps_the_files_permissions_and_respects_read_only() {
+fn a_save_keeps_the_files_permissions() {
     use std::os::unix::fs::PermissionsExt;
     let client = Client::new(&[("a.bt.json", TREE)]);
-    let set_mode = |mode| {
-        std::fs::set_permissions(client.path("a.bt.json"), PermissionsExt::from_mode(mode)).unwrap()
-    };
-    set_mode(0o660);
-    let saved = client.save("a.bt.json", "{}");
+    std::fs::set_permissions(client.path("a.bt.json"), PermissionsExt::from_mode(0o660)).unwrap();
+    client.save("a.bt.json", "{}");
     assert_eq!(client.path("a.bt.json").metadata().unwrap().permissions().mode() & 0o777, 0o660);
-
-    set_mode(0o440);
-    let request = json!({ "path": "a.bt.json", "text": "{}", "base": saved["file"]["version"] });
-    assert!(client.try_call("save", request).unwrap_err().1.contains("read-only"));
 }
 
 #[test]

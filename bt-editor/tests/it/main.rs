@@ -3,6 +3,7 @@
 mod browser;
 mod client;
 mod editing;
+mod files;
 mod game;
 mod node;
 mod project;

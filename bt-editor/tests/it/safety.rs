@@ -35,6 +35,8 @@ fn a_request_needs_the_token_its_own_host_and_its_own_origin() {
         (format!("/{token}/"), format!("Host: {host}\r\nOrigin: http://game.example"), 403),
         (format!("/{token}/"), format!("Host: {host}\r\nOrigin: null"), 403),
         (format!("/{token}/../Cargo.toml"), format!("Host: {host}"), 404),
+        (format!("/{token}/types.d.ts"), format!("Host: {host}"), 404),
+        (format!("/{token}/ui/dom.js"), format!("Host: {host}"), 200),
         (format!("/{token}/api/trees"), format!("Host: {host}"), 405),
     ];
     for (path, headers, status) in cases {

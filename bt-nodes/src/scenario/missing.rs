@@ -16,9 +16,9 @@ pub(super) fn locate(
     folder: &Path,
     library: Option<&Library>,
 ) -> Diagnostics {
-    let name = path.display().to_string();
-    let is_its =
-        |error: &&Diagnostic| error.code() == "unreadable-file" && error.file() == Some(&name);
+    let is_its = |error: &&Diagnostic| {
+        error.code() == "unreadable-file" && error.file().map(Path::new) == Some(path)
+    };
     let Some(error) = problems.iter().find(is_its) else { return problems };
     let meant = library.and_then(|library| {
         let found = library.suggest_file(path, &folder.join("_"))?;

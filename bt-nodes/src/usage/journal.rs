@@ -72,8 +72,8 @@ impl Journal {
     /// Returns the journal of an unfinished rename, at `path` or in a folder above it.
     #[doc(hidden)]
     pub fn find(path: &Path) -> Option<Journal> {
-        let real =
-            path.ancestors().chain([Path::new(".")]).find_map(|one| one.canonicalize().ok())?;
+        let existing = path.ancestors().find(|one| one.exists()).unwrap_or(Path::new("."));
+        let real = Files::default().canonicalize(existing);
         let folder = real.ancestors().find(|folder| folder.join(FILE_NAME).is_file())?;
         Some(Journal { folder: folder.into() })
     }
@@ -110,7 +110,7 @@ impl Journal {
     }
 
     fn entry(&self, edit: &FileEdit) -> io::Result<Entry> {
-        let path = edit.path.canonicalize()?;
+        let path = Files::default().canonicalize(&edit.path);
         if fs::metadata(&path)?.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
         }
@@ -208,8 +208,22 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         file.write_all(bytes)?;
         file.sync_all()
     };
-    let replaced = write(File::create_new(&draft)?).and_then(|()| fs::rename(&draft, path));
+    let replaced = write(File::create_new(&draft)?).and_then(|()| rename(&draft, path));
     replaced.inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+/// On Windows it retries for up to a second while another program has either file open.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    for _ in 0..50 {
+        match fs::rename(from, to) {
+            // ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION
+            Err(error) if cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32)) => {
+                std::thread::sleep(std::time::Duration::from_millis(20));
+            }
+            result => return result,
+        }
+    }
+    fs::rename(from, to)
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
@@ -234,7 +248,7 @@ mod tests {
     /// Leaves a folder as a kill does after `done` files, in the middle of the next.
     fn interrupted(done: usize) -> (tempfile::TempDir, Journal) {
         let folder = tempfile::tempdir().unwrap();
-        let journal = Journal { folder: folder.path().canonicalize().unwrap() };
+        let journal = Journal { folder: Files::default().canonicalize(folder.path()) };
         let edits = edits(folder.path());
         let entries: Vec<_> = edits.iter().map(|edit| journal.entry(edit).unwrap()).collect();
         journal.create(&entries).unwrap();
@@ -269,6 +283,21 @@ mod tests {
         fs::write(folder.path().join(NAMES[1]), "mine").unwrap();
         assert!(journal.finish().unwrap().to_string().contains(NAMES[1]));
         assert_eq!(texts(folder.path()), ["new", "mine", "new"]);
+    }
+
+    #[test]
+    fn a_file_that_is_open_for_a_moment_is_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let edits = edits(folder.path());
+        let reader = File::open(&edits[0].path).unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                std::thread::sleep(std::time::Duration::from_millis(200));
+                drop(reader);
+            });
+            Journal::write(folder.path(), &edits).unwrap();
+        });
+        assert_eq!(texts(folder.path()), ["new"; 3]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod declarations;
 mod growth;
 mod lookup;
+mod paths;
 mod slips;
 mod usage;
 

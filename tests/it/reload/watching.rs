@@ -11,6 +11,24 @@ use serde_json::json;
 use super::files::{Folder, fixed};
 use super::{document, library, started, tick};
 
+fn is_wine() -> bool {
+    cfg!(windows) && std::env::var_os("WINEPREFIX").is_some()
+}
+
+/// Unlike Windows, Wine reports no change in a subfolder that is older than the watch.
+fn leaf() -> &'static str {
+    if is_wine() { "leaf" } else { "deep/leaf" }
+}
+
+/// Unlike Windows, Wine keeps a deleted folder in place for as long as it is watched.
+fn remove(folder: &Path) {
+    if is_wine() {
+        std::fs::rename(folder, Folder::new().0.path().join("old")).unwrap();
+    } else {
+        std::fs::remove_dir_all(folder).unwrap();
+    }
+}
+
 struct Game {
     folder: Folder,
     library: Library,
@@ -19,7 +37,7 @@ struct Game {
 }
 
 impl Game {
-    /// Its tree includes `deep/leaf`, which runs `A`.
+    /// Its tree includes the leaf, which runs `A`.
     fn new() -> Game {
         Game::watched_by(|folder| Watcher::new(folder).unwrap())
     }
@@ -27,8 +45,8 @@ impl Game {
     fn watched_by(start: impl Fn(&Path) -> Watcher) -> Game {
         let (folder, mut library) = (Folder::new(), library());
         std::fs::create_dir(folder.0.path().join("deep")).unwrap();
-        folder.write("deep/leaf", json!("A"));
-        let agent = started(&library.load_file(folder.write("top", fixed("deep/leaf"))).unwrap());
+        folder.write(leaf(), json!("A"));
+        let agent = started(&library.load_file(folder.write("top", fixed(leaf()))).unwrap());
         Game { watcher: start(folder.0.path()), folder, library, agent }
     }
 
@@ -55,7 +73,7 @@ fn loads(reload: &Reload) -> bool {
 #[test]
 fn saving_by_rename_is_seen_every_time() {
     let mut game = Game::new();
-    let leaf = game.folder.path("deep/leaf");
+    let leaf = game.folder.path(leaf());
     for (root, expected) in [("B", "A:halt B:start"), ("C", "B:halt C:start")] {
         std::fs::write(leaf.with_extension("tmp"), document(json!(root)).to_string()).unwrap();
         std::fs::rename(&leaf, leaf.with_extension("old")).unwrap();
@@ -65,9 +83,20 @@ fn saving_by_rename_is_seen_every_time() {
 }
 
 #[test]
+fn a_new_subfolder_is_watched_too() {
+    let mut game = Game::new();
+    std::fs::create_dir(game.folder.0.path().join("new")).unwrap();
+    game.folder.write("new/leaf", json!("B"));
+    game.folder.write("top", fixed("new/leaf"));
+    assert_eq!(game.tick_after(loads), "A:halt B:start");
+    game.folder.write("new/leaf", json!("C"));
+    assert_eq!(game.tick_after(loads), "B:halt C:start");
+}
+
+#[test]
 fn half_a_file_leaves_the_old_tree_running_until_the_rest_comes() {
     let (mut game, text) = (Game::new(), document(json!("B")).to_string());
-    let mut file = std::fs::File::create(game.folder.path("deep/leaf")).unwrap();
+    let mut file = std::fs::File::create(game.folder.path(leaf())).unwrap();
     file.write_all(&text.as_bytes()[..9]).unwrap();
     assert_eq!(game.tick_after(|reload| !loads(reload)), "A:tick");
     file.write_all(&text.as_bytes()[9..]).unwrap();
@@ -85,8 +114,8 @@ fn a_folder_that_is_not_there_is_an_error_that_names_it() {
 fn build(root: &str) -> Folder {
     let new = Folder::new();
     std::fs::create_dir(new.0.path().join("deep")).unwrap();
-    new.write("deep/leaf", json!(root));
-    new.write("top", fixed("deep/leaf"));
+    new.write(leaf(), json!(root));
+    new.write("top", fixed(leaf()));
     new
 }
 
@@ -100,7 +129,7 @@ fn it_carries_on_after_its_folder_is_made_again_or_swapped() {
     for start in starts {
         let (mut game, aside) = (Game::watched_by(start), Folder::new());
         let top = game.folder.0.path().to_owned();
-        std::fs::remove_dir_all(&top).unwrap();
+        remove(&top);
         std::fs::rename(build("B").0.path(), &top).unwrap();
         assert_eq!(game.tick_after(loads), "A:halt B:start");
         std::fs::rename(&top, aside.0.path().join("old")).unwrap();
@@ -108,7 +137,7 @@ fn it_carries_on_after_its_folder_is_made_again_or_swapped() {
         assert_eq!(game.tick_after(loads), "B:halt C:start");
         // Past any reload that the swap itself set off.
         for (root, expected) in [("D", "C:halt D:start"), ("A", "D:halt A:start")] {
-            game.folder.write("deep/leaf", json!(root));
+            game.folder.write(leaf(), json!(root));
             assert_eq!(game.tick_after(loads), expected);
         }
     }
@@ -117,7 +146,7 @@ fn it_carries_on_after_its_folder_is_made_again_or_swapped() {
 #[test]
 fn a_folder_that_stays_away_is_reported_and_watched_again_once_it_is_back() {
     let mut game = Game::new();
-    std::fs::remove_dir_all(game.folder.0.path()).unwrap();
+    remove(game.folder.0.path());
     let reports =
         |reload: &Reload| reload.problems().to_string().contains("cannot watch the folder");
     assert_eq!(game.tick_after(reports), "A:tick");
@@ -148,7 +177,7 @@ fn in_the_background_nothing_is_compiled_on_the_game_s_thread() {
         threads.0.send(std::thread::current().id()).unwrap();
         bt_nodes::mock::stand_in(name, kind)
     });
-    game.folder.write("deep/leaf", json!("Unknown"));
+    game.folder.write(leaf(), json!("Unknown"));
     assert_eq!(game.tick_after(loads), "A:halt Unknown:start");
     let threads: Vec<_> = threads.1.try_iter().collect();
     assert!(!threads.is_empty() && !threads.contains(&std::thread::current().id()));

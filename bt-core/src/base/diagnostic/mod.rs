@@ -86,7 +86,7 @@ impl Diagnostic {
 
     /// Names the file, for a problem that has no spot in it.
     pub fn in_file(mut self, name: impl Into<String>) -> Self {
-        self.0.file = Some(name.into());
+        self.0.file = Some(super::disk::portable_name(name.into()));
         self
     }
 

@@ -11,6 +11,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::Diagnostic;
 use crate::Limits;
+use crate::base::disk;
 
 const MARK: char = '\u{feff}';
 
@@ -68,7 +69,13 @@ impl Source {
             text.remove(0);
         }
         let line_starts = OnceLock::new();
-        Arc::new(Source { name: name.into(), text, encoding: UTF_8, has_mark, line_starts })
+        Arc::new(Source {
+            name: disk::portable_name(name.into()),
+            text,
+            encoding: UTF_8,
+            has_mark,
+            line_starts,
+        })
     }
 
     /// Decodes UTF-8 or UTF-16, with or without a byte-order mark.
@@ -77,7 +84,7 @@ impl Source {
         // UTF-32 passes for UTF-16 with a null after each character.
         let is_utf32 = encoding == UTF_16LE && text.starts_with('\0');
         let source = Arc::new(Source {
-            name: name.into(),
+            name: disk::portable_name(name.into()),
             text: text.into_owned(),
             encoding,
             has_mark: Encoding::for_bom(&bytes).is_some(),
@@ -107,7 +114,7 @@ impl Source {
 
     /// Reads and decodes a file, unless it is larger than the limit.
     pub fn read(path: &Path, limits: &Limits) -> Result<Arc<Source>, Diagnostic> {
-        Source::read_from(path.display().to_string(), std::fs::File::open(path), limits)
+        Source::read_from(path.display().to_string(), disk::open(path), limits)
     }
 
     pub(crate) fn read_from(

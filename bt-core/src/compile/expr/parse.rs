@@ -32,6 +32,14 @@ pub(super) struct Link<'t> {
     pub right: Syntax<'t>,
 }
 
+/// A chain whose last operator still waits for its right operand.
+struct OpenChain<'t> {
+    first: Syntax<'t>,
+    links: Vec<Link<'t>>,
+    last: (Infix, Spot),
+    tightness: u8,
+}
+
 type Parsed<'t> = Result<Syntax<'t>, Problem>;
 
 pub(super) fn parse(text: &str) -> Parsed<'_> {
@@ -118,7 +126,7 @@ impl<'t> Parser<'t> {
     }
 
     fn expression(&mut self) -> Parsed<'t> {
-        let condition = self.binary(0)?;
+        let condition = self.binary()?;
         if self.take("?") { self.choice(condition) } else { Ok(condition) }
     }
 
@@ -130,27 +138,47 @@ impl<'t> Parser<'t> {
         Ok(self.since(start, Kind::Choice(Box::new([condition, then, otherwise]))))
     }
 
-    /// Operands joined by operators that bind at least this tightly.
-    fn binary(&mut self, loosest: u8) -> Parsed<'t> {
-        let mut left = self.unary()?;
-        while let Some((_, tightness)) = infix(self.peek()).filter(|(_, t)| *t >= loosest) {
-            left = self.chain(left, tightness)?;
+    /// Parses operands joined by binary operators. Recursing for each level of precedence would
+    /// take more than the 1 MB of stack that Windows gives a main thread.
+    fn binary(&mut self) -> Parsed<'t> {
+        let mut open = Vec::new();
+        loop {
+            let operand = self.unary()?;
+            if let Some(whole) = self.add_operand(&mut open, operand)? {
+                return Ok(whole);
+            }
         }
-        Ok(left)
     }
 
-    fn chain(&mut self, first: Syntax<'t>, tightness: u8) -> Parsed<'t> {
-        let mut links = Vec::new();
-        while let Some((infix, _)) = infix(self.peek()).filter(|(_, t)| *t == tightness) {
-            let spot = self.spot();
-            if matches!(infix, Infix::Compare(_)) && !links.is_empty() {
-                let error = syntax_error("comparisons cannot be chained");
-                return Err((spot, error.with_help("write `a < b and b < c`, or add brackets")));
-            }
-            self.next += 1;
-            links.push(Link { infix, spot, right: self.binary(tightness + 1)? });
+    /// Adds an operand to the open chains, of which the last binds tightest, and takes the operator
+    /// after it. Returns the whole expression if there is none.
+    fn add_operand(
+        &mut self,
+        open: &mut Vec<OpenChain<'t>>,
+        mut right: Syntax<'t>,
+    ) -> Result<Option<Syntax<'t>>, Problem> {
+        let next = infix(self.peek());
+        let ends = |chain: &mut OpenChain| next.is_none_or(|(_, next)| next < chain.tightness);
+        while let Some(OpenChain { first, mut links, last: (infix, spot), .. }) = open.pop_if(ends)
+        {
+            links.push(Link { infix, spot, right });
+            right = self.since(first.spot.start, Kind::Chain(Box::new(first), links));
         }
-        Ok(self.since(first.spot.start, Kind::Chain(Box::new(first), links)))
+        let Some((infix, tightness)) = next else { return Ok(Some(right)) };
+        let last = (infix, self.spot());
+        match open.last_mut().filter(|chain| chain.tightness == tightness) {
+            Some(_) if matches!(infix, Infix::Compare(_)) => {
+                let error = syntax_error("comparisons cannot be chained");
+                return Err((last.1, error.with_help("write `a < b and b < c`, or add brackets")));
+            }
+            Some(chain) => {
+                let (infix, spot) = std::mem::replace(&mut chain.last, last);
+                chain.links.push(Link { infix, spot, right });
+            }
+            None => open.push(OpenChain { first: right, links: Vec::new(), last, tightness }),
+        }
+        self.next += 1;
+        Ok(None)
     }
 
     fn unary(&mut self) -> Parsed<'t> {

@@ -132,6 +132,7 @@ fn replace(path: &Path, json: &str) -> io::Result<()> {
         old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
         file.sync_all()
     };
-    let written = write(File::create(&draft)?).and_then(|()| fs::rename(&draft, path));
+    let written =
+        write(File::create(&draft)?).and_then(|()| crate::base::disk::rename(&draft, path));
     written.inspect_err(|_| _ = fs::remove_file(&draft))
 }

@@ -15,7 +15,7 @@ pub(super) struct Disk;
 
 impl FileSource for Disk {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        Ok(Box::new(std::fs::File::open(path)?))
+        Ok(Box::new(crate::base::disk::open(path)?))
     }
 
     fn list(&self, folder: &Path, problems: &mut Diagnostics) -> Vec<PathBuf> {

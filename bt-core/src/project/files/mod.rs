@@ -11,6 +11,7 @@ pub use memory::MemoryFiles;
 
 use super::library::Scans;
 use crate::base::diagnostic::Source;
+use crate::base::disk::portable_path;
 use crate::{Diagnostic, Diagnostics, Limits};
 
 /// A store of files, such as a game's archive. Pass it to [`Files::new`].
@@ -95,7 +96,9 @@ impl Files {
     pub fn list(&self, folder: &Path, problems: &mut Diagnostics) -> Vec<PathBuf> {
         let real = self.canonicalize(folder);
         let listed = self.source.list(&real, problems);
-        let respell = |path: &PathBuf| Some(folder.join(path.strip_prefix(&real).ok()?));
+        let respell = |path: &PathBuf| {
+            Some(portable_path(&folder.join(path.strip_prefix(&real).ok()?)).into_owned())
+        };
         let mut files: Vec<_> = listed.iter().filter_map(respell).collect();
         files.sort();
         files
@@ -103,7 +106,7 @@ impl Files {
 
     /// Returns the one spelling that all paths to a file or a folder share.
     pub fn canonicalize(&self, path: &Path) -> PathBuf {
-        self.source.canonicalize(path)
+        portable_path(&self.source.canonicalize(path)).into_owned()
     }
 
     pub(super) fn read_as(
@@ -112,12 +115,16 @@ impl Files {
         real: &Path,
         limits: &Limits,
     ) -> Result<Arc<Source>, Diagnostic> {
-        Source::read_from(shown.display().to_string(), self.source.open(real), limits)
+        Source::read_from(
+            shown.display().to_string(),
+            self.source.open(&portable_path(real)),
+            limits,
+        )
     }
 
     /// `real` must be canonical, but for its last parts.
     pub(super) fn is_file(&self, real: &Path) -> bool {
-        self.source.is_file(real)
+        self.source.is_file(&portable_path(real))
     }
 
     pub(super) fn is_folder(&self, path: &Path) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
+use crate::base::disk::{portable_name, portable_path};
 use crate::base::names::{fold, quote};
 use crate::format::document::TreeFile;
 use crate::project::files::parent;
@@ -21,7 +22,7 @@ impl Folder {
     pub fn new(path: &Path, files: &Files) -> Folder {
         let real = files.canonicalize(path);
         let is_project = files.is_file(&real.join(Project::FILE_NAME));
-        Folder { real, shown: path.into(), is_project }
+        Folder { real, shown: portable_path(path).into(), is_project }
     }
 
     /// Returns the link through which a path in it leads out of it.
@@ -45,7 +46,7 @@ impl Folder {
 
 /// Returns the key of the file at a canonical path. It never equals a name that a game would add a tree by.
 pub(super) fn key_of(real: &Path) -> Text {
-    let path = real.to_string_lossy();
+    let path = portable_name(real.to_string_lossy().into());
     if real.has_root() { Text::from(&*path) } else { format!("/{path}").into() }
 }
 
@@ -54,7 +55,10 @@ pub(super) fn join(start: &Path, id: &str) -> Option<PathBuf> {
     let mut relative = start.to_path_buf();
     for part in Path::new(&id.replace('\\', "/")).components() {
         match part {
-            Component::Normal(name) => relative.push(name),
+            // On Windows, pushing a name such as `C:` would replace the whole path.
+            Component::Normal(name) if Path::new(name).file_name() == Some(name) => {
+                relative.push(name)
+            }
             Component::CurDir => {}
             Component::ParentDir if relative.pop() => {}
             _ => return None,
@@ -72,7 +76,7 @@ pub(super) fn leaves_folder(id: &str) -> Diagnostic {
 }
 
 pub(super) fn link_leaves_folder(link: &Path) -> Diagnostic {
-    let link = quote(&link.to_string_lossy());
+    let link = quote(&portable_name(link.display().to_string()));
     Diagnostic::error(
         "path-leaves-folder",
         format!("{link} is a link that leads out of the library's folder"),

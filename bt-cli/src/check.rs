@@ -49,10 +49,11 @@ impl Check {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
         let paths = self.loading.paths_or_project(&self.paths)?;
         if self.loading.tree_name.is_some() && paths.iter().any(|path| path.is_dir()) {
-            output.note("warning: --tree picks a tree of a file; of a folder, all are checked");
+            output.note("warning: --tree applies only to files; every tree in a folder is checked");
         }
         let (mut found, mut progress) = (Findings::default(), Progress::new("checking"));
-        // A library for each, so that no path finds a subtree only because another was named first.
+        // Each path gets its own library, so that the order of the paths cannot affect which
+        // subtrees are found.
         for (done, path) in paths.iter().enumerate() {
             let before = (found.trees, found.queries, found.problems.has_errors());
             let checked = if path.is_dir() {
@@ -116,7 +117,7 @@ impl Check {
         Ok(())
     }
 
-    /// Checks each file with the project that it belongs to, of which a folder may hold several.
+    /// Checks each file against its own project. A folder may contain several projects.
     fn check_folder(
         &self,
         folder: &Path,
@@ -144,7 +145,7 @@ impl Check {
             found.add(library.load_files(&paths, |done, total| progress.show(done, total)));
             let (queries, problems) = queries::check(&paths, &library);
             found.queries += queries;
-            // Outside a project, a folder with a faulty query has always passed.
+            // Outside a project, errors in queries are only warnings, for compatibility.
             found.problems.merge(&if project.is_some() {
                 problems
             } else {

@@ -8,7 +8,7 @@ use crate::output::{Failure, Outcome, Output};
 
 #[derive(clap::Args)]
 pub struct Convert {
-    /// A tree file in any readable format
+    /// A tree file in any supported format
     file: PathBuf,
     #[command(flatten)]
     loading: Loading,

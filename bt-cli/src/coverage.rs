@@ -1,4 +1,4 @@
-//! What the scenarios of `bt test --coverage` left untried.
+//! Finds the nodes and transitions that no scenario reached, for `bt test --coverage`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use bt_core::trace::Profiler;
 
 use crate::output::{Color, Output, count};
 
-/// By file and offset: each thing's description, and whether any scenario got to it.
+/// Maps a file and an offset to the item's description, and whether any scenario reached it.
 type Tally = BTreeMap<(PathBuf, usize), (String, bool)>;
 
 #[derive(Default)]

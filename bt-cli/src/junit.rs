@@ -1,4 +1,4 @@
-//! The results of `bt test` as JUnit XML, which CI servers show.
+//! Writes the results of `bt test` as JUnit XML, for CI servers.
 
 use std::fmt::{self, Display};
 use std::path::Path;
@@ -20,9 +20,9 @@ pub struct Case {
 
 pub enum CaseOutcome {
     Passed,
-    /// It did not go as expected.
+    /// The scenario ran, and an expectation was not met.
     Failure(Diagnostics),
-    /// It could not be run.
+    /// The scenario could not be run.
     Error(Diagnostics),
 }
 

@@ -1,6 +1,6 @@
-//! The `bt` command as a library, so that a game can have it with its own nodes inside.
+//! The `bt` command as a library, so that a game can build it with its own nodes.
 //!
-//! A game's `main` can be one call of [`main`]. [`run`] takes the arguments from elsewhere:
+//! A game's `main` can be a single call to [`main`]. Use [`run`] to pass the arguments yourself:
 //!
 //! ```
 //! use std::process::ExitCode;
@@ -17,7 +17,7 @@
 //! let file = folder.path().join("dog.bt.json");
 //! std::fs::write(&file, r#"{ "root": { "type": "Bark" } }"#)?;
 //!
-//! // `bt_nodes::library` has the built-in nodes, and every one of this program's.
+//! // `bt_nodes::library` has the built-in nodes and all of this program's.
 //! let status = bt_cli::run(["check".as_ref(), file.as_os_str()], bt_nodes::library);
 //! assert_eq!(status, ExitCode::SUCCESS);
 //! # Ok::<(), std::io::Error>(())
@@ -66,7 +66,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Start a project: its file, a first tree, a scenario, and completion in VS Code
+    /// Create a project with an example tree, a scenario, and completion for VS Code
     Init(init::Init),
     /// Load files or folders, and report every problem
     Check(check::Check),
@@ -74,9 +74,9 @@ enum Command {
     Run(run::Run),
     /// Run scenarios
     Test(test::Test),
-    /// Describe the registered nodes: as a JSON Schema, a manifest, an editor's palette or a reference
+    /// Export the node types as a JSON Schema, a manifest, an editor's palette or a reference
     Schema(schema::Schema),
-    /// Print a tree of any readable format as a native one
+    /// Convert a tree from any supported format to bt's own
     Convert(convert::Convert),
     /// Draw a tree
     Render(render::Render),
@@ -90,10 +90,14 @@ enum Command {
     Rename(rename::Rename),
 }
 
-/// Runs the command on the process's arguments. `library` makes a library with the game's nodes,
-/// and is called for each one that the command needs.
+/// Runs the `bt` command with the process's arguments.
 ///
-/// The exit status is 0 if all is well, 1 if a file has errors or a scenario failed, and 2 for wrong usage.
+/// `library` creates a library with the game's nodes. A command may call it several times.
+///
+/// Returns the exit status: 0 on success, 1 if a file has errors or a scenario failed, and 2 if
+/// the arguments are wrong.
+///
+/// # Examples
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
@@ -105,9 +109,20 @@ pub fn main(library: impl Fn() -> Library + Sync) -> ExitCode {
     execute(wild::args_os(), &library)
 }
 
-/// [`main`] on other arguments, of which the first is a command such as `check`.
+/// Runs the `bt` command with the given arguments, and returns the same status as [`main`].
 ///
-/// It prints to standard output and standard error. `edit` returns only if it cannot start.
+/// The first argument is a subcommand such as `check`, not the program's name. Wildcards are not
+/// expanded. The output goes to standard output and standard error. `edit` returns only if it
+/// cannot start.
+///
+/// # Examples
+///
+/// ```no_run
+/// use std::process::ExitCode;
+///
+/// // In one of the game's tests:
+/// assert_eq!(bt_cli::run(["test", "assets/ai"], bt_nodes::library), ExitCode::SUCCESS);
+/// ```
 pub fn run(
     arguments: impl IntoIterator<Item = impl Into<OsString>>,
     library: impl Fn() -> Library + Sync,
@@ -118,7 +133,7 @@ pub fn run(
 fn execute(line: impl Iterator<Item = OsString>, library: NewLibrary) -> ExitCode {
     let command = match Arguments::try_parse_from(line) {
         Ok(arguments) => arguments.command,
-        // Wrong usage, or a call for help or the version.
+        // This also covers `--help` and `--version`.
         Err(answer) => {
             _ = answer.print();
             return ExitCode::from(if answer.use_stderr() { 2 } else { 0 });

@@ -1,4 +1,4 @@
-//! The flags that apply wherever a tree is loaded, and the project file that stands for them.
+//! The flags that control how trees are loaded, with their defaults from the project file.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -17,32 +17,32 @@ use crate::output::{Failure, Output, shown};
 
 const UNKNOWN_NODE_HELP: &str = "if it is one of the game's nodes, name the game's manifest with --nodes or under `nodes` in bt.project.json. A scenario's mock or --mock-unknown can stand in for it. If this `bt` is the game's own, check that the linker has not dropped the node's crate: `use its_name as _;`";
 
-/// Makes a library with the program's nodes. A command may need several.
+/// Creates a library with the program's nodes. A command may need several.
 pub type NewLibrary<'a> = &'a dyn Fn() -> Library;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Loading")]
 pub struct Loading {
-    /// Where SubTrees are found [default: the project's folder, else beside the file]
+    /// The folder to search for subtrees [default: the project's folder, or else the file's]
     #[arg(long, value_name = "DIR")]
     pub lib: Option<PathBuf>,
-    /// The declaration of the globals [default: the project's]
+    /// The file that declares the globals [default: the project's]
     #[arg(long, value_name = "FILE")]
     pub globals: Option<PathBuf>,
-    /// A game's exported nodes: checked for real, and mocked when run [default: the project's]
+    /// A manifest of the game's nodes, which are checked against it and mocked when run [default: the project's]
     #[arg(long, value_name = "MANIFEST")]
     pub nodes: Vec<PathBuf>,
-    /// Stand in for any unknown node: a leaf succeeds, and a node with children acts as a Sequence
+    /// Mock every unknown node: a leaf succeeds, and a node with children runs as a Sequence
     #[arg(long)]
     pub mock_unknown: bool,
-    /// Which tree of a file that holds several [default: its selected or first one]
+    /// The tree to use, if the file has several [default: its selected or first one]
     #[arg(long = "tree", value_name = "NAME")]
     pub tree_name: Option<String>,
     #[arg(skip)]
     pub cache: Cache,
 }
 
-/// A command may make thousands of libraries, and reads what they share once.
+/// Caches the files that libraries share, because a command may create thousands of them.
 pub struct Cache {
     files: Files,
     manifests: RefCell<HashMap<PathBuf, Result<Vec<NodeDefinition>, Diagnostics>>>,
@@ -61,13 +61,14 @@ impl Loading {
         &self.cache.files
     }
 
-    /// Returns the project that a file or a folder belongs to. It is an error if a rename there is not finished.
+    /// Returns the project that a file or folder belongs to. Fails if it has an unfinished rename.
     pub fn project(&self, path: &Path) -> Result<Option<Project>, Diagnostics> {
         [path].into_iter().chain(self.lib.as_deref()).try_for_each(Journal::check)?;
         Project::find(path, self.files())
     }
 
-    /// Returns the given paths, or the current project's folder for none. A project file stands for its folder.
+    /// Returns the given paths, or the current project's folder if there are none. A project file
+    /// is replaced by its folder.
     pub fn paths_or_project(&self, given: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         let folder_for_file = |path: &PathBuf| match path.parent() {
             Some(folder) if path.ends_with(Project::FILE_NAME) && path.is_file() => {
@@ -84,7 +85,7 @@ impl Loading {
         Ok(vec![or_current(project.folder()).into()])
     }
 
-    /// Returns a library for the trees at `path`, set up as the flags and their project say.
+    /// Returns a library for the trees at `path`, configured by the flags and their project.
     pub fn library(&self, path: &Path, new_library: NewLibrary) -> Result<Library, Diagnostics> {
         self.set_up(new_library(), self.project(path)?.as_ref())
     }
@@ -96,8 +97,7 @@ impl Loading {
     ) -> Result<Library, Diagnostics> {
         library.set_files(self.files().clone());
         if let Some(folder) = self.lib.as_ref().filter(|folder| !folder.is_dir()) {
-            let error =
-                Diagnostic::error("unreadable-file", "--lib needs a folder, and this is none");
+            let error = Diagnostic::error("unreadable-file", "the path of --lib is not a folder");
             return Err(error.in_file(folder.display().to_string()).into());
         }
         if let Some(folder) = self.lib.as_deref().or(project.map(Project::folder)) {
@@ -122,7 +122,7 @@ impl Loading {
         Ok(library)
     }
 
-    /// Says that it is the project file that names a missing file, since the command line does not show it.
+    /// Reports a missing file as an error in the project file that names it.
     fn check_paths(&self, project: &Project) -> Result<(), Diagnostic> {
         let globals = project.globals().filter(|_| self.globals.is_none());
         let nodes = project.nodes().iter().map(PathBuf::as_path).filter(|_| self.nodes.is_empty());
@@ -140,7 +140,7 @@ impl Loading {
         self.globals.as_deref().or(project.and_then(Project::globals))
     }
 
-    /// Returns the files besides trees that loading the tree at `path` reads, each with what it is.
+    /// Returns the description and path of each file, other than trees, that loading `path` reads.
     pub fn inputs(&self, path: &Path) -> Vec<(&'static str, PathBuf)> {
         let project = self.project(path).ok().flatten();
         let globals = self.globals_file(project.as_ref()).map(|file| ("the globals", file.into()));
@@ -165,7 +165,7 @@ impl Loading {
         Ok((scenario, self.set_up(library, project.as_ref())?))
     }
 
-    /// Loads the one tree of a file that the flags choose.
+    /// Loads the tree that `--tree` selects, or the file's default one.
     pub fn load(&self, path: &Path, library: &mut Library) -> Result<Tree, Diagnostics> {
         match &self.tree_name {
             Some(name) => library.load_named(path, name),
@@ -179,17 +179,17 @@ impl Loading {
         let mocks =
             mocks.or_insert_with(|| read_manifest(path, library)).as_ref().map_err(Clone::clone)?;
         let (built_ins, mut problems) = (bt_nodes::plugin(), Diagnostics::new());
-        // What this program has for real needs no mock.
+        // A node type that this program implements needs no mock.
         let registry = library.registry();
         let names: HashSet<_> = registry.nodes().map(|meta| &meta.name).collect();
         let is_real = |meta: &NodeMeta| {
             let is_built_in =
                 meta.plugin.as_ref().is_some_and(|plugin| plugin.name == built_ins.meta().name);
-            let shelf = if is_built_in { "bt" } else { "game" };
-            // A lookup that finds nothing tries every loose spelling, so it comes second.
+            let prefix = if is_built_in { "bt" } else { "game" };
+            // A failed lookup tries every loose spelling and is slow, so it comes second.
             names.contains(&meta.name)
                 && registry
-                    .get(&format!("{shelf}:{}", meta.name))
+                    .get(&format!("{prefix}:{}", meta.name))
                     .is_some_and(|own| own.name == meta.name)
         };
         for mock in mocks.iter().filter(|mock| !is_real(mock.meta())).collect::<Vec<_>>() {
@@ -202,7 +202,7 @@ impl Loading {
     }
 }
 
-/// Returns a mock of each node, and shows the manifest's warnings.
+/// Returns a mock of each node, and prints the manifest's warnings.
 fn read_manifest(path: &Path, library: &Library) -> Result<Vec<NodeDefinition>, Diagnostics> {
     let (limits, mut problems) = (library.limits(), Diagnostics::new());
     let nodes = export::read_manifest(&Source::read(path, limits)?, limits, &mut problems);
@@ -213,7 +213,7 @@ fn read_manifest(path: &Path, library: &Library) -> Result<Vec<NodeDefinition>, 
     Ok(nodes.into_iter().map(mock::from_meta).collect())
 }
 
-/// The folder of a bare file name is empty, which the system does not take for the current one.
+/// Returns `.` for an empty path, such as the parent of a bare file name.
 pub fn or_current(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }

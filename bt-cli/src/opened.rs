@@ -1,4 +1,4 @@
-//! A tree as its file describes it, for the commands that can work on one that does not load.
+//! Reads a tree file for the commands that also work on trees with errors.
 
 use std::path::Path;
 
@@ -11,10 +11,10 @@ use crate::loading::{Loading, NewLibrary};
 
 pub struct Opened {
     pub file: TreeFile,
-    /// Which of the file's trees the flags choose.
+    /// The index of the tree that the flags select.
     pub index: usize,
     pub library: Library,
-    /// The errors that loading it gives.
+    /// The errors from loading the tree.
     pub errors: Diagnostics,
 }
 
@@ -27,7 +27,7 @@ impl Opened {
     ) -> Result<Opened, Diagnostics> {
         let mut library = loading.library(path, new_library)?;
         let file = TreeFile::read(&Source::read(path, library.limits())?, library.limits());
-        // Other editors' files are full of a game's nodes, and that game may not be in Rust yet.
+        // Imported files use their game's nodes, which may not exist in Rust yet.
         let is_imported = file.documents.iter().any(|tree| tree.format != Format::Native);
         if is_imported {
             library.registry_mut().set_stand_in(mock::stand_in);

@@ -8,14 +8,14 @@ use std::process::ExitCode;
 use bt_core::names::printable;
 use bt_core::{Diagnostic, Diagnostics};
 
-/// What a command gives. It has printed its results by then.
+/// The result of a command, which has already printed its output.
 pub type Outcome = Result<(), Failure>;
 
 /// Why a command did not succeed.
 pub enum Failure {
-    /// These are still to be shown.
+    /// Problems that have not been printed yet.
     Problems(Diagnostics),
-    /// It has said what is wrong.
+    /// The command has already printed the problem.
     Reported,
     /// The command line is wrong in a way that only the files reveal.
     Usage(String),
@@ -87,7 +87,7 @@ impl Output {
         }
     }
 
-    /// False once nobody reads the results any more.
+    /// Returns `false` once a write has failed, for example because the pipe was closed.
     pub fn is_open(&self) -> bool {
         self.error.is_none()
     }
@@ -98,12 +98,12 @@ impl Output {
         }
     }
 
-    /// Whether the results go to a terminal.
+    /// Returns whether the results go to a terminal.
     pub fn is_terminal(&self) -> bool {
         self.is_terminal
     }
 
-    /// Whether results may have colour.
+    /// Returns whether the results may use colour.
     pub fn has_color(&self) -> bool {
         wants_color(self.is_terminal)
     }
@@ -166,7 +166,7 @@ pub fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
         .in_file(path.display().to_string())
 }
 
-/// "1 tree", "2 trees".
+/// Formats a count with its noun, as in "1 tree" and "2 trees".
 pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,4 +1,4 @@
-//! Keeps a command from writing over a file that it reads, or that people write by hand.
+//! Prevents a command from overwriting its inputs or a project's source files.
 
 use std::path::Path;
 
@@ -9,10 +9,10 @@ use bt_core::project::{Files, Project};
 use bt_core::{Diagnostic, Diagnostics, Limits};
 use same_file::is_same_file;
 
-/// Refuses an output that is one of `inputs`, by whatever path or link, or any other of a project's
-/// files. Each input comes with what a message calls it.
+/// Fails if `output` is one of `inputs`, even through a link, or is another of a project's files.
+/// Each input has a description for the message.
 pub fn check_output(flag: &str, output: &Path, inputs: &[(&str, &Path)]) -> Result<(), Diagnostic> {
-    // To open a pipe could wait for ever.
+    // Opening a pipe could block forever.
     let is_same = |input: &Path| {
         if output.is_file() {
             input.is_file() && is_same_file(output, input).unwrap_or(false)
@@ -24,7 +24,7 @@ pub fn check_output(flag: &str, output: &Path, inputs: &[(&str, &Path)]) -> Resu
     let Some(what) = input.or_else(|| kind_of(output)) else {
         return Ok(());
     };
-    Err(Diagnostic::error("unwritable-file", format!("{flag} would write over {what}"))
+    Err(Diagnostic::error("unwritable-file", format!("{flag} would overwrite {what}"))
         .with_help("give another path")
         .in_file(output.display().to_string()))
 }
@@ -37,7 +37,8 @@ fn place(path: &Path) -> Option<std::path::PathBuf> {
     Some(folder.join(if ignores_case { name.to_ascii_lowercase() } else { name.into() }))
 }
 
-/// Returns what a file is, if it is of a kind that projects have. Its name tells even while it has errors.
+/// Describes a file if it is a tree, a scenario or another project file. The name is checked first,
+/// because the content may have errors.
 fn kind_of(path: &Path) -> Option<&'static str> {
     let real = path.canonicalize().ok().filter(|real| real.is_file())?;
     [path, &real].into_iter().find_map(kind_by_name).or_else(|| kind_by_content(&real)).or_else(

@@ -1,9 +1,9 @@
-//! A line on the terminal that shows how far a long command has come.
+//! Shows the progress of a long command on one line of the terminal.
 
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-/// A command that ends sooner shows nothing.
+/// A command that finishes sooner than this shows no progress.
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const INTERVAL: Duration = Duration::from_millis(100);
 
@@ -37,7 +37,7 @@ impl Progress {
         }
     }
 
-    /// Leaves the cursor at the start of the line, so that whatever is printed next covers it.
+    /// Leaves the cursor at the start of the line, so that the next output overwrites it.
     fn draw(&mut self, line: &str) {
         _ = write!(io::stderr(), "{line:width$}\r", width = self.width);
         self.width = line.len();

@@ -15,7 +15,7 @@ pub fn check(paths: &[PathBuf], library: &Library) -> (usize, Diagnostics) {
     for path in
         paths.iter().filter(|path| path.to_string_lossy().to_lowercase().ends_with(".query.json"))
     {
-        // The loader of trees reports a file that cannot be read.
+        // The tree loader already reports unreadable files.
         let Ok(source) = library.files().read(path, library.limits()) else { continue };
         let json = Json::parse(&source, library.limits(), &mut Diagnostics::new());
         if json.is_none_or(|json| json.get("root").is_some()) {
@@ -36,7 +36,8 @@ pub fn check(paths: &[PathBuf], library: &Library) -> (usize, Diagnostics) {
     (count, problems)
 }
 
-/// Returns the query's name. Only the game knows its own contexts and tests, so any name passes for one.
+/// Loads a query and returns its name. Any context or test name is accepted, because the game may
+/// define its own.
 fn load(source: &Source, warnings: &mut Diagnostics) -> Result<String, Diagnostics> {
     let mut loader = QueryLoader::new();
     let first_try = loader.load_str(source.name(), source.text());

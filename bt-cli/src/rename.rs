@@ -15,10 +15,10 @@ pub struct Rename {
     /// What to rename
     #[arg(value_enum, required_unless_present = "resume")]
     kind: Option<Kind>,
-    /// The name that it has
+    /// The current name
     #[arg(required_unless_present = "resume")]
     old: Option<String>,
-    /// The name that it gets
+    /// The new name
     #[arg(required_unless_present = "resume")]
     new: Option<String>,
     /// List the files that would change, and write nothing
@@ -27,7 +27,7 @@ pub struct Rename {
     /// Finish a rename that was interrupted
     #[arg(long, group = "resume", conflicts_with_all = ["kind", "dry_run"])]
     finish: bool,
-    /// Take back a rename that was interrupted
+    /// Undo a rename that was interrupted
     #[arg(long, group = "resume", conflicts_with_all = ["kind", "dry_run"])]
     undo: bool,
     #[command(flatten)]

@@ -12,10 +12,10 @@ use crate::output::{Failure, Outcome, Output};
 
 #[derive(clap::Args)]
 pub struct Render {
-    /// A tree file in any readable format
+    /// A tree file in any supported format
     #[arg(value_name = "TREE")]
     file: PathBuf,
-    /// How to draw it
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Picture,
     #[command(flatten)]
@@ -24,7 +24,7 @@ pub struct Render {
 
 #[derive(clap::ValueEnum, Clone, Copy, Default)]
 enum Picture {
-    /// One node a line, for a terminal
+    /// One node per line, for a terminal
     #[default]
     Text,
     /// An image

@@ -17,7 +17,7 @@ use crate::output::{Failure, Outcome, Output, unwritable};
 use crate::overwriting::check_output;
 use crate::timeline::Timeline;
 
-/// Where a run without `--ticks` gives up.
+/// The most ticks that a run without `--ticks` takes.
 const MAX_TICKS: u64 = 10_000;
 
 type Tracers = (Option<Recorder>, Option<Profiler>);
@@ -27,27 +27,27 @@ pub struct Run {
     /// A tree file
     #[arg(required_unless_present = "scenario", conflicts_with = "scenario", value_name = "TREE")]
     file: Option<PathBuf>,
-    /// Use a scenario's tree, mocks and steps, whatever it expects
+    /// Use a scenario's tree, mocks and steps, and ignore its expectations
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
-    /// Tick exactly this often [default: until the root first finishes, up to 10000; a scenario's steps]
+    /// Run exactly N ticks [default: until the root finishes, up to 10000; or a scenario's steps]
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
-    /// The seconds of each tick [default: 1/60]
+    /// The length of a tick in seconds [default: 1/60]
     #[arg(long, value_name = "SECONDS", value_parser = parse_dt, allow_negative_numbers = true)]
     dt: Option<f64>,
-    /// The seed of the agent's generator [default: 0]
+    /// The seed of the agent's random number generator [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Write a variable before the first tick
+    /// Set a blackboard variable before the first tick
     #[arg(long, value_name = "NAME=JSON", value_parser = parse_assignment)]
     set: Vec<(String, Json)>,
     #[command(flatten)]
     json: JsonFlag,
-    /// Write the agent's snapshot, with the globals, after the last tick
+    /// Save a snapshot of the agent and the globals after the last tick
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Start from a snapshot, whose generator takes the place of the seed
+    /// Start from a snapshot; its random number generator replaces the seed
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
     /// Write a trace, for `bt trace` and the editor
@@ -144,7 +144,7 @@ impl Run {
         output: &mut Output,
     ) -> Outcome {
         let mut timeline = Timeline::default();
-        // A run that leaves a file goes to its end even if nobody reads its results.
+        // A run that writes a file must finish even if standard output is closed.
         let leaves_file = self.trace.is_some() || self.save.is_some();
         let resumed_at = player.ticks();
         let mut show = |player: &Player, report: TickReport| {
@@ -180,15 +180,17 @@ impl Run {
     }
 }
 
-/// It is no error, since a node may read any variable by a name that it makes as it runs.
+/// Warns about an unknown variable. It is not an error, because nodes can build names at run time.
 fn warn_if_unknown(name: &str, agent: &Agent, scenario: Option<&Scenario>, output: &mut Output) {
     let globals = agent.globals().declarations().iter().map(|global| &*global.name);
     let mocked = scenario.into_iter().flat_map(Scenario::mocked_variables);
     let known: Vec<_> = agent.tree().variable_names().chain(globals).chain(mocked).collect();
     if !known.contains(&&*normalize(name)) {
         let hint = suggest(name, known).map(|hint| format!("; {hint}")).unwrap_or_default();
-        output
-            .note(format_args!("warning: --set: the tree names no variable {}{hint}", quote(name)));
+        output.note(format_args!(
+            "warning: --set: the tree does not use a variable named {}{hint}",
+            quote(name)
+        ));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the scenarios that a path stands for.
+//! Finds the scenario files at a path.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ pub fn is_scenario(file: &Path) -> bool {
     file.to_string_lossy().to_lowercase().ends_with(".scenario.json")
 }
 
-/// Returns the file itself, or the scenarios in a folder and the folders in it, in order.
+/// Returns `path` if it is a file, or else all scenarios below it, sorted.
 pub fn scenario_files(path: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagnostics> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);

@@ -10,7 +10,7 @@ pub struct Schema {
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Export,
-    /// A game's exported nodes, to describe along with this program's own [default: the project's]
+    /// A manifest of the game's nodes, to export along with this program's own [default: the project's]
     #[arg(long, value_name = "MANIFEST")]
     nodes: Vec<std::path::PathBuf>,
 }
@@ -34,7 +34,7 @@ impl Schema {
     pub fn run(&self, new_library: NewLibrary, output: &mut Output) -> Outcome {
         let loading = Loading { nodes: self.nodes.clone(), ..Loading::default() };
         let library = match self.format {
-            // The project's manifest is what this is about to replace.
+            // Ignore the project's manifest, which this output is about to replace.
             Export::Manifest => loading.set_up(new_library(), None)?,
             _ => loading.library("".as_ref(), new_library)?,
         };

@@ -51,7 +51,7 @@ impl Test {
         let shared =
             self.loading.inputs(self.paths.first().map_or(Path::new(""), PathBuf::as_path));
         let mut inputs: Vec<_> = shared.iter().map(|(what, path)| (*what, &**path)).collect();
-        // `--junit *.scenario.json` takes the first of them.
+        // In `--junit *.scenario.json`, the first scenario would become the report's path.
         let scenarios =
             self.paths.iter().map(PathBuf::as_path).chain(is_scenario(report).then_some(report));
         inputs.extend(scenarios.map(|path| ("a scenario", path)));
@@ -64,7 +64,7 @@ impl Test {
             let files = scenario_files(&path, self.loading.files())?;
             let (total, mut progress) = (files.len(), Progress::new("testing"));
             for (done, file) in files.into_iter().enumerate() {
-                // On a terminal, the lines of the results show the progress.
+                // On a terminal, the result lines already show the progress.
                 if !output.is_terminal() {
                     progress.show(done, total);
                 }
@@ -113,7 +113,7 @@ impl Test {
         if failed > 0 { Err(Failure::Reported) } else { Ok(()) }
     }
 
-    /// Returns how many warnings its tree has. `title` gets the scenario's name.
+    /// Runs a scenario and returns its tree's number of warnings. Sets `title` to its name.
     fn run_one(
         &self,
         file: &Path,

@@ -1,4 +1,4 @@
-//! Ticks as a person reads them: which nodes ran, what changed, and why a branch was halted.
+//! Prints ticks for people to read: which nodes ran, what changed, and why a branch was halted.
 
 use bt_core::names::printable;
 use bt_core::trace::{Entry, Moment, NodeId, Trace, TraceTick};
@@ -7,16 +7,16 @@ use bt_nodes::halts;
 
 use crate::output::{Color, Output};
 
-const LONGEST_TEXT: usize = 400;
+const MAX_TEXT_LENGTH: usize = 400;
 
 #[derive(Default)]
 pub struct Timeline {
-    /// A run of ticks in which nothing happened: the first, the last, and what ran through them.
+    /// The first and last of a series of ticks in which nothing happened, and the running nodes.
     quiet: Option<(u64, u64, String)>,
 }
 
 impl Timeline {
-    /// Shows a trace's ticks. `emitted` is what EmitEvent sent in the last of them.
+    /// Prints a trace's ticks. `emitted` has the events that EmitEvent sent in the last one.
     pub fn show(&mut self, trace: &Trace, emitted: &[Event], output: &mut Output) {
         let mut moment = trace.start.clone();
         for tick in &trace.ticks {
@@ -24,7 +24,7 @@ impl Timeline {
         }
     }
 
-    /// Moves `moment` from the start of the tick to its end.
+    /// Prints one tick, and advances `moment` to its end.
     pub fn show_tick(
         &mut self,
         trace: &Trace,
@@ -66,7 +66,7 @@ impl Timeline {
         }
     }
 
-    /// Shows the quiet ticks that are held back.
+    /// Prints the pending summary of ticks in which nothing happened.
     pub fn finish(&mut self, output: &mut Output) {
         if let Some((first, last, running)) = self.quiet.take() {
             let ticks = if first == last {
@@ -84,11 +84,11 @@ fn running_leaves(trace: &Trace, moment: &Moment) -> String {
     let parent = |id: &NodeId| Some(NodeId(id.0, trace.node(*id)?.parent?));
     let parents: std::collections::BTreeSet<_> = moment.running.iter().filter_map(parent).collect();
     let leaves: Vec<_> = moment.running.difference(&parents).map(|id| label(trace, *id)).collect();
-    printable(&leaves.join(", "), LONGEST_TEXT)
+    printable(&leaves.join(", "), MAX_TEXT_LENGTH)
 }
 
 fn label(trace: &Trace, id: NodeId) -> String {
-    // A stand-in may have a built-in's name, and does nothing.
+    // Mark stand-ins, because one may have a built-in node's name but does nothing.
     let mark = |is_stand_in| if is_stand_in { " (stand-in)" } else { "" };
     trace.node(id).map_or("?".into(), |node| node.label() + mark(node.is_stand_in))
 }
@@ -106,12 +106,12 @@ fn row(word: String, depth: u32, text: &str) -> String {
     format!(
         "  {word}  {:indent$}{}",
         "",
-        printable(text, LONGEST_TEXT),
+        printable(text, MAX_TEXT_LENGTH),
         indent = 2 * depth.min(40) as usize
     )
 }
 
-/// `now` is how things stood just before the entry.
+/// Formats one entry. `now` is the agent's state just before it.
 fn describe(
     trace: &Trace,
     entries: &[Entry],

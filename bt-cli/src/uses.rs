@@ -32,27 +32,27 @@ pub enum Kind {
 /// Which files `bt uses` and `bt rename` look at.
 #[derive(clap::Args)]
 pub struct Scope {
-    /// Take only the variable that this tree has by that name [default: every tree's]
+    /// Match only this tree's variable of that name [default: every tree's]
     #[arg(long = "in", value_name = "TREE")]
     pub tree: Option<String>,
-    /// The folder of trees [default: the project's folder, else the current one]
+    /// The folder of trees [default: the project's folder, or else the current one]
     #[arg(long, value_name = "DIR")]
     lib: Option<PathBuf>,
-    /// The declaration of the globals [default: the project's]
+    /// The file that declares the globals [default: the project's]
     #[arg(long, value_name = "FILE")]
     globals: Option<PathBuf>,
-    /// A game's exported nodes, which say what their fields read and write [default: the project's]
+    /// A manifest of the game's nodes, which tells what their fields read and write [default: the project's]
     #[arg(long, value_name = "MANIFEST")]
     nodes: Vec<PathBuf>,
 }
 
 impl Scope {
-    /// Returns the path whose project is meant, unless that is the current folder's.
+    /// Returns the path to search for a project from, or `None` for the current folder.
     pub fn start(&self) -> Option<&Path> {
         self.lib.as_deref().or(self.tree.as_deref().map(Path::new).filter(|path| path.is_file()))
     }
 
-    /// Also returns the folder that it has read.
+    /// Indexes the files, and returns the index with the folder that was read.
     pub fn read(&self, new_library: NewLibrary) -> Result<(Usage, PathBuf), Diagnostics> {
         let (lib, globals, nodes) = (self.lib.clone(), self.globals.clone(), self.nodes.clone());
         let loading = Loading { lib, globals, nodes, ..Loading::default() };

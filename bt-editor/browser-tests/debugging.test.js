@@ -85,7 +85,7 @@ editorTest("breakpoints have a moment and a condition, also in a tab that was cl
   await input("Stop when Execute Action").selectOption("succeeds");
   await input("Condition for Execute Action").fill("laps ==");
   await editor.keys("Enter");
-  await page.locator(".toast.error", { hasText: "is no condition" }).waitFor();
+  await page.locator(".toast.error", { hasText: "is not a valid condition" }).waitFor();
   await input("Condition for Execute Action").fill("laps == 2");
   await Promise.all([page.waitForResponse(/condition/), editor.keys("Enter")]);
   await button("Play").click();

@@ -1,8 +1,8 @@
 //! A crowd to attach to: `cargo run -p bt-editor --example crowd -- FOLDER STORAGE COUNT`.
 //!
 //! Every agent runs the folder's `worker.bt.json`, with its `globals.json`. The storage is `plain`,
-//! `manager`, `hecs`, or `watcher` for a manager whose game reloads its files itself. Each 60 frames
-//! it prints what the ticks and the editor took.
+//! `manager`, `hecs`, or `watcher` for a manager whose game reloads its files itself. Every 60
+//! frames it prints the time spent in ticks and in the editor.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

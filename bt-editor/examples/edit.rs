@@ -1,7 +1,7 @@
 //! The editor without a game: `cargo run -p bt-editor --example edit -- FOLDER [TREE]`.
 //!
-//! The globals are those of the folder's `globals.json`, if it has one, and the game's nodes those of its
-//! `game.manifest.json`.
+//! If the folder has a `globals.json` or a `game.manifest.json`, it loads the globals and the
+//! game's nodes from them.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Files of the folder that an engine has loaded by itself, and added to the library from memory.
+//! Tracks the files that an engine loaded itself and added to the library from memory.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
@@ -7,10 +7,10 @@ use std::path::Path;
 use bt_core::document::TreeFile;
 use bt_core::{Library, Tree};
 
+use crate::catalog::{Catalog, names_of_file};
 use crate::folder::Folder;
-use crate::shelf::{Shelf, names_of_file};
 
-/// By their names in the folder, the engine's names for them.
+/// Maps a file's name in the folder to the engine's name for it.
 pub(crate) struct Assets(BTreeMap<String, String>);
 
 impl Assets {
@@ -21,26 +21,26 @@ impl Assets {
         Assets(added.filter_map(|source| Some((folder.name_of_source(&source)?, source))).collect())
     }
 
-    /// Returns everything by which a SubTree can name a file.
+    /// Returns every name that a SubTree can use for a file.
     fn aliases<'a>(&'a self, name: &'a str) -> impl Iterator<Item = String> {
         let asset = self.0.get(name).map(String::as_str);
         let tails = iter::successors(asset, |rest| Some(rest.split_once('/')?.1));
         tails.chain([name]).flat_map(names_of_file)
     }
 
-    /// Removes the library's copies, which would win over the disk.
+    /// Removes the library's copies, which would take precedence over the files on disk.
     pub fn remove_from(&self, library: &mut Library) {
         for asset in self.0.values() {
             library.remove(asset).remove(&format!("/{asset}"));
         }
     }
 
-    /// Replaces the library's copies by what its files hold now. Outside a project an engine finds
-    /// more than the library does, so there they are added under all their aliases.
-    pub fn update(&self, library: &mut Library, shelf: &Shelf) {
+    /// Replaces the library's copies with the files' current content. Outside a project, an engine
+    /// resolves more names than the library does, so the files are added under all their aliases.
+    pub fn update(&self, library: &mut Library, catalog: &Catalog) {
         self.remove_from(library);
-        for name in self.0.keys().filter(|name| shelf.project_folder(name).is_none()) {
-            let path = shelf.folder.root().join(name);
+        for name in self.0.keys().filter(|name| catalog.project_folder(name).is_none()) {
+            let path = catalog.folder.root().join(name);
             let Ok(source) = library.files().read(&path, library.limits()) else { continue };
             let mut file = TreeFile::read(&source, library.limits());
             if let Some(document) = file.documents.get_mut(file.selected) {

@@ -1,4 +1,4 @@
-//! Copies of the pages' unsaved edits, which outlive the page and the server.
+//! Backups of unsaved edits, which survive closing the page or the server.
 
 use std::collections::HashMap;
 use std::io;
@@ -10,14 +10,15 @@ use crate::digest::digest;
 use crate::store::Store;
 
 const PREFIX: &str = "unsaved-1-";
-/// A page that is silent for this long is gone. A hidden one may speak only once a minute.
+/// A page counts as closed after this long without a request. A hidden tab may poll only once a
+/// minute.
 pub(crate) const LEASE: Duration = Duration::from_secs(90);
 
-/// Whose edits, to which tree.
+/// Identifies a backup by its page and its tree.
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Owner {
     page: String,
-    /// Pages of one browser can tell for themselves which of them are still open.
+    /// Pages in the same browser can check among themselves which are still open.
     browser: String,
     path: String,
     index: usize,
@@ -47,7 +48,7 @@ pub(crate) struct Listed {
 
 pub(crate) struct Backups {
     store: Store,
-    /// By record, so that a listing does not read the edits again.
+    /// Caches each record's owner, so that a listing does not read the edits again.
     owners: HashMap<String, Owner>,
     heard: HashMap<String, Instant>,
 }
@@ -76,7 +77,7 @@ impl Backups {
         self.store.read::<Backup>(&owner.record())?.edits
     }
 
-    /// Returns the backups of all pages but the one that asks, which counts as open from now on.
+    /// Returns the backups of all other pages, and marks `page` as open.
     pub fn list_for(&mut self, page: &str) -> Vec<Listed> {
         self.heard.retain(|_, at| at.elapsed() < LEASE);
         self.heard.insert(page.into(), Instant::now());

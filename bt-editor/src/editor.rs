@@ -7,28 +7,44 @@ use bt_core::names::{normalize, quote, suggest};
 
 use crate::Agents;
 use crate::api::Api;
+use crate::catalog::{Catalog, Entry};
 use crate::folder::Folder;
 use crate::http::{Address, Server};
 use crate::lock::lock;
-use crate::shelf::{Entry, Shelf};
 use crate::store::Store;
 
-/// The editor's server. It runs on threads of its own until it is dropped.
+/// The editor's server. It runs on its own threads until it is dropped.
+///
+/// Call [`Editor::sync`] once per frame to debug a game's agents. The [crate's page](crate) has a
+/// whole game loop.
+///
+/// # Examples
+///
+/// ```no_run
+/// let library = bt_nodes::library();
+/// let editor = bt_editor::Editor::start("assets/ai", &library)?;
+/// println!("The editor is at {}", editor.url());
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub struct Editor {
     server: Server,
     api: Arc<Api>,
 }
 
 impl Editor {
-    /// Serves the trees in `folder` on a free port, with the nodes, globals and limits that `library` has now.
+    /// Starts an editor for the trees in `folder`, on a free port.
+    ///
+    /// It uses the node types, globals and limits that `library` has now, so register your nodes
+    /// first. See [`Editor`] for an example.
     ///
     /// # Errors
-    /// If the folder cannot be read, or the server cannot start.
+    ///
+    /// Returns an error if the folder cannot be read, or the server cannot start.
     pub fn start(folder: impl AsRef<Path>, library: &Library) -> io::Result<Editor> {
         Editor::builder(folder).start(library)
     }
 
-    /// For more settings, such as the port.
+    /// Returns a builder with more settings, such as the port. See [`EditorBuilder`].
     pub fn builder(folder: impl AsRef<Path>) -> EditorBuilder {
         EditorBuilder {
             folder: folder.as_ref().into(),
@@ -39,37 +55,77 @@ impl Editor {
         }
     }
 
-    /// The address to open. Its token lets whoever has it write the folder's trees.
+    /// Returns the address to open in a browser.
+    ///
+    /// It contains a secret token. Any program on this computer that has it can change the trees.
     pub fn url(&self) -> &str {
         &self.server.url
     }
 
-    /// Lets the page see and steer the game's agents, and hot-reloads the trees that it has saved.
+    /// Lets the page watch and control the game's agents, and hot-reloads the trees that it saves.
     ///
-    /// Call it once a frame, after the agents' ticks, and offer every agent. `offer` is not called
-    /// while there is nothing to do, and nothing here waits for a page. `offer` must not call `sync`.
+    /// Call this once per frame, after ticking, and offer every agent in the closure. The closure
+    /// is not called if there is nothing to do, and this never waits for the browser.
+    ///
+    /// The closure must not call `sync` or [`Editor::is_at_breakpoint`], which would deadlock.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::Manager;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let editor = bt_editor::Editor::start(&folder, &bt_nodes::library())?;
+    /// # let mut manager = Manager::new();
+    /// manager.tick(1.0 / 60.0, &mut ());
+    /// editor.sync(|agents| agents.offer_manager(&mut manager, &mut ()));
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
     pub fn sync(&self, offer: impl FnOnce(&mut Agents)) {
-        lock(&self.api.desk).visit(&self.api.shelf.folder, offer);
+        lock(&self.api.link).visit(&self.api.catalog.folder, offer);
     }
 
-    /// Returns whether an agent is stopped at a breakpoint, or after a step from one.
+    /// Returns `true` while an agent is stopped at a breakpoint, or after a step from one.
     ///
-    /// A breakpoint pauses only that agent. To pause as a whole, a game skips its update while this
-    /// is true, and goes on calling [`Editor::sync`].
+    /// A breakpoint pauses only that agent. To pause the whole game, skip its update while this is
+    /// `true`, and keep calling [`Editor::sync`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::Manager;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let editor = bt_editor::Editor::start(&folder, &bt_nodes::library())?;
+    /// # let mut manager = Manager::new();
+    /// if !editor.is_at_breakpoint() {
+    ///     manager.tick(1.0 / 60.0, &mut ());
+    /// }
+    /// editor.sync(|agents| agents.offer_manager(&mut manager, &mut ()));
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
     pub fn is_at_breakpoint(&self) -> bool {
-        lock(&self.api.desk).is_at_breakpoint()
+        lock(&self.api.link).is_at_breakpoint()
     }
 }
 
 impl fmt::Debug for Editor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Editor")
-            .field("folder", &self.api.shelf.folder.root())
+            .field("folder", &self.api.catalog.folder.root())
             .finish_non_exhaustive()
     }
 }
 
-/// An [`Editor`]'s settings.
+/// Configures an [`Editor`]. Create it with [`Editor::builder`].
+///
+/// # Examples
+///
+/// ```no_run
+/// let editor = bt_editor::Editor::builder("assets/ai")
+///     .port(7878)
+///     .first_file("assets/ai/guard.bt.json")
+///     .start(&bt_nodes::library())?;
+/// # Ok::<(), std::io::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct EditorBuilder {
@@ -81,67 +137,75 @@ pub struct EditorBuilder {
 }
 
 impl EditorBuilder {
-    /// The port on loopback. By default it is 0, which takes the one that the folder was last served
-    /// on, so that open pages reconnect, or else any free one.
+    /// Sets the port to listen on, on 127.0.0.1.
+    ///
+    /// The default is 0, which reuses the folder's last port so that open pages reconnect. If that
+    /// port is taken, it picks a free one.
     pub fn port(mut self, port: u16) -> Self {
         self.port = port;
         self
     }
 
-    /// The tree file that the page opens first. It must be inside the folder.
+    /// Sets the tree file that the page opens first. It must be inside the folder.
     pub fn first_file(mut self, path: impl AsRef<Path>) -> Self {
         self.first_file = Some(path.as_ref().into());
         self
     }
 
-    /// The name of the tree that the page opens first: one of the first file's, or else of the folder's.
+    /// Sets the tree that the page opens first, by name.
+    ///
+    /// It is looked up in the [first file](Self::first_file) if one is set, and otherwise in the
+    /// whole folder.
     pub fn first_tree(mut self, name: &str) -> Self {
         self.first_tree = Some(name.into());
         self
     }
 
-    /// Whether [`Editor::sync`] gives agents the trees that the page saves. By default it does.
+    /// Sets whether [`Editor::sync`] hot-reloads the trees that the page saves. The default is `true`.
     ///
-    /// Turn it off in a game that watches its files itself: its own reloads pass over an agent whose
-    /// tree came from the editor.
+    /// Turn it off if the game watches its own files, because the game's reloads skip any agent
+    /// whose tree came from the editor.
     pub fn hot_reload(mut self, is_on: bool) -> Self {
         self.hot_reload = is_on;
         self
     }
 
-    /// Starts the server, as [`Editor::start`] does.
+    /// Starts the editor with these settings. See [`Editor::start`].
     ///
     /// # Errors
-    /// As there, and if the port is taken or the first file or tree is not in the folder.
+    ///
+    /// Returns an error if the folder cannot be read, the first file or tree is not in the folder,
+    /// the port is taken, or the server cannot start.
     pub fn start(self, library: &Library) -> io::Result<Editor> {
-        let shelf = Shelf::new(Folder::open(&self.folder)?, library);
-        let first = first_entry(self.first_file.as_deref(), self.first_tree.as_deref(), &shelf)?;
+        let catalog = Catalog::new(Folder::open(&self.folder)?, library);
+        let first = first_entry(self.first_file.as_deref(), self.first_tree.as_deref(), &catalog)?;
         let mut library = library.clone();
-        library.set_folder(shelf.folder.root());
-        let store = Store::of(shelf.folder.root());
+        library.set_folder(catalog.folder.root());
+        let store = Store::of(catalog.folder.root());
         let (listener, address) = Address::bind(self.port, &store)?;
-        let api = Arc::new(Api::new(shelf, library, first, self.hot_reload, store, address));
+        let api = Arc::new(Api::new(catalog, library, first, self.hot_reload, store, address));
         Ok(Editor { server: Server::start(listener, api.clone())?, api })
     }
 }
 
-/// The tree that a file and a name choose, if either is given.
+/// Returns the tree to open first, if a file or a name is given.
 fn first_entry(
     file: Option<&Path>,
     name: Option<&str>,
-    shelf: &Shelf,
+    catalog: &Catalog,
 ) -> io::Result<Option<Entry>> {
-    let root = shelf.folder.root().display();
+    let root = catalog.folder.root().display();
     let wrong = |message: String| io::Error::new(io::ErrorKind::InvalidInput, message);
     let (entries, selected, place) = match file {
         Some(file) => {
-            let found = shelf.folder.name_of(file).and_then(|at| Some((shelf.read(&at).ok()?, at)));
+            let found =
+                catalog.folder.name_of(file).and_then(|at| Some((catalog.read(&at).ok()?, at)));
             let (stored, at) = found.ok_or_else(|| {
                 wrong(format!("{} is not a tree file inside {root}", file.display()))
             })?;
             (stored.entries(&at), stored.content.selected, file.display())
         }
-        None if name.is_some() => (shelf.list(), 0, root),
+        None if name.is_some() => (catalog.list(), 0, root),
         None => return Ok(None),
     };
     let Some(name) = name else { return Ok(entries.into_iter().nth(selected)) };

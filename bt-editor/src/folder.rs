@@ -11,9 +11,9 @@ use crate::new_name;
 use crate::refusal::{Answer, Refusal};
 
 pub(crate) struct Folder {
-    /// As a library spells it.
+    /// The path as a `Library` spells it.
     root: PathBuf,
-    /// As the system spells it, which on Windows is with `\\?\`.
+    /// The path as the system spells it. On Windows it starts with `\\?\`.
     canonical: PathBuf,
 }
 
@@ -46,8 +46,8 @@ impl Folder {
         join_parts(&self.inside(path)?)
     }
 
-    /// The file that a game's tree came from. An engine names it by an asset path, which ends as
-    /// its name in the folder does.
+    /// Returns the name of the file that a game's tree came from. `source` may be an engine's asset
+    /// path, which ends with that name.
     pub fn name_of_source(&self, source: &str) -> Option<String> {
         if Path::new(source).exists() {
             return self.name_of(source.as_ref());
@@ -66,7 +66,7 @@ impl Folder {
                 path = self.root.join(self.inside(&path).ok_or_else(|| outside(name))?);
             }
         }
-        // Reading a pipe or a device could wait for ever.
+        // Reading a pipe or a device could block forever.
         if path.exists() && !path.is_file() { Err(outside(name)) } else { Ok(path) }
     }
 
@@ -105,7 +105,7 @@ fn join_parts(path: &Path) -> Option<String> {
     Some(path.iter().map(|part| part.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
 }
 
-/// The way from the folder of one file to another file.
+/// Returns the path of `to` relative to the folder of the file `from`.
 pub(crate) fn relative(from: &str, to: &str) -> String {
     let (from, to): (Vec<_>, Vec<_>) = (from.split('/').collect(), to.split('/').collect());
     let shared =

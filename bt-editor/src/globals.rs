@@ -10,8 +10,8 @@ use bt_core::{Diagnostics, Globals, Library, Limits};
 
 use crate::folder::Folder;
 
-/// Returns the name of the project's file of globals, or else of the folder's one file that declares
-/// exactly the library's globals. A library does not know where its globals came from.
+/// Returns the name of the globals file. A library does not record it, so this is the project's
+/// globals file, or else the only file in the folder that declares exactly the library's globals.
 pub(crate) fn find_file(folder: &Folder, library: &Library) -> Option<String> {
     let project = Project::find(folder.root(), &Files::default()).ok().flatten();
     let stated = project.and_then(|project| folder.name_of(project.globals()?));
@@ -32,7 +32,7 @@ pub(crate) fn find_file(folder: &Folder, library: &Library) -> Option<String> {
     found.next().filter(|_| found.next().is_none())
 }
 
-/// Returns whether a tree runs alike with either. Order and descriptions do not count.
+/// Returns whether two sets declare the same globals, ignoring order and descriptions.
 pub(crate) fn are_alike(a: &Globals, b: &Globals) -> bool {
     let essence = |globals: &Globals| {
         let mut all = globals.declarations().to_vec();
@@ -43,7 +43,7 @@ pub(crate) fn are_alike(a: &Globals, b: &Globals) -> bool {
     essence(a) == essence(b)
 }
 
-/// Reads the text of such a file, saved or not.
+/// Parses the text of a globals file, saved or not.
 pub(crate) fn read(source: &Arc<Source>, limits: &Limits) -> (Globals, Diagnostics) {
     let mut problems = Diagnostics::new();
     let mut json = Json::parse(source, limits, &mut problems).unwrap_or_default();

@@ -1,8 +1,8 @@
 //! An editor and live debugger for behavior trees, in the browser.
 //!
-//! `bt edit FOLDER` opens it without a game. A game serves the same page with its own nodes in the
-//! palette, and with one call a frame lets it watch, pause and hot-reload the agents. The page is
-//! built into this crate, and is served on loopback only.
+//! `bt edit FOLDER` opens it without a game. A game can serve the same page with its own nodes in
+//! the palette, and one call per frame lets the page watch, pause and hot-reload its agents. The
+//! page is embedded in this crate, and is served only on the loopback address.
 //!
 //! ```
 //! use bt_core::prelude::*;
@@ -39,6 +39,7 @@
 mod api;
 mod assets;
 mod backups;
+mod catalog;
 mod digest;
 mod draft;
 mod editor;
@@ -55,7 +56,6 @@ mod refusal;
 mod renaming;
 mod run;
 mod saving;
-mod shelf;
 mod spelling;
 mod store;
 mod syntax;

@@ -14,7 +14,7 @@ pub(crate) fn get_mut<'j>(json: &'j mut Json, key: &str) -> Option<&'j mut Json>
     members_mut(json).iter_mut().find(|member| member.key == key).map(|member| &mut member.value)
 }
 
-/// Sets a member of one of a node's objects, such as `config`, which is made if it is missing.
+/// Sets a member in one of a node's objects, such as `config`, and creates the object if needed.
 pub(crate) fn put(node: &mut Json, group: &str, key: &str, value: Json) {
     if node.get(group).is_none_or(Json::is_blank) {
         set(node, group, JsonKind::Object(Vec::new()).into());
@@ -33,7 +33,7 @@ fn set(object: &mut Json, key: &str, value: Json) {
     }
 }
 
-/// Parents before children, disabled and unreadable ones too. Parked branches follow the tree.
+/// Returns all nodes in preorder, including disabled and invalid ones. Parked branches come last.
 pub(crate) fn preorder(tree: &Json) -> Vec<&Json> {
     let parked = tree.get("editor").and_then(|editor| editor.get("parked")?.as_list());
     let root = tree.get("root").filter(|root| !root.is_null());

@@ -1,4 +1,4 @@
-//! The disk, with unsaved text in place of some files.
+//! A file source that reads unsaved text for some files, and the disk for the rest.
 
 use std::collections::HashMap;
 use std::io::{self, Read};
@@ -9,7 +9,7 @@ use bt_core::project::{FileSource, Files};
 
 pub(crate) struct Overlay {
     disk: Files,
-    /// By canonical path. The file need not exist.
+    /// The unsaved text by canonical path. The file need not exist.
     texts: HashMap<PathBuf, String>,
 }
 

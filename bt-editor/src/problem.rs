@@ -1,4 +1,4 @@
-//! Diagnostics as the page shows them: on a node, a field or a variable in place of a line.
+//! Attaches diagnostics to a node, a field or a variable, which the page shows instead of a line.
 
 use std::ops::Range;
 
@@ -19,12 +19,12 @@ pub(crate) struct Problem {
     node: Option<usize>,
     field: Option<String>,
     variable: Option<String>,
-    /// The file of a subtree, if it is in one.
+    /// The subtree's file, if the problem is in a subtree.
     place: Option<String>,
     fix: Option<Fix>,
 }
 
-/// The edit that accepts a "did you mean".
+/// The edit that applies a "did you mean" suggestion.
 #[derive(Serialize)]
 struct Fix {
     meant: String,
@@ -34,7 +34,7 @@ struct Fix {
 }
 
 impl Problem {
-    /// `tree` is the JSON of `source`.
+    /// Converts each diagnostic. `tree` is the JSON of `source`.
     pub fn place_all(
         found: &Diagnostics,
         source: &Source,
@@ -72,7 +72,7 @@ impl Problem {
             key_in(nodes[node].get("config")).or_else(|| key_in(nodes[node].get("bindings")))
         });
         let elsewhere = diagnostic.file().filter(|file| *file != source.name());
-        // A field that is missing has no place, and is the last name in its message.
+        // A missing field has no span, so its name is taken from the end of the message.
         let missing = || {
             diagnostic
                 .message()
@@ -107,7 +107,7 @@ impl Fix {
         let (meant, _) = diagnostic.help()?.strip_prefix("did you mean `")?.split_once("`?")?;
         let place = diagnostic.place().filter(|place| place.source().name() == source.name())?;
         let span = place.span().range();
-        // The span may be wider than the slip, which the message quotes.
+        // The span may be wider than the misspelled name, which the message quotes.
         let (spanned, escape) = (source.text().get(span.clone())?, |text: &str| {
             let quoted = Json::from(text).to_string();
             quoted[1..quoted.len() - 1].to_string()

@@ -1,6 +1,6 @@
 use hyper::StatusCode;
 
-/// Why a request was not carried out. The page shows the message as it is.
+/// The reason why a request failed. The page shows the message unchanged.
 #[derive(Debug)]
 pub(crate) struct Refusal {
     pub status: StatusCode,
@@ -10,12 +10,12 @@ pub(crate) struct Refusal {
 pub(crate) type Answer<T> = Result<T, Refusal>;
 
 impl Refusal {
-    /// The request cannot be carried out as it stands.
+    /// Creates an error for an invalid request.
     pub fn new(message: impl Into<String>) -> Refusal {
         Refusal::with_status(StatusCode::BAD_REQUEST, message)
     }
 
-    /// The request breaks a safety rule.
+    /// Creates an error for a request that breaks a safety rule.
     pub fn forbidden(message: impl Into<String>) -> Refusal {
         Refusal::with_status(StatusCode::FORBIDDEN, message)
     }

@@ -1,4 +1,4 @@
-//! Renames that reach across the project: what they would change, and writing all of it.
+//! Plans and writes renames that affect several files of a project.
 
 use std::fs;
 use std::ops::Range;
@@ -12,12 +12,12 @@ use bt_core::{Diagnostics, Library};
 use bt_nodes::usage::{FileEdit, Journal, Usage, UseKind};
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::{self, Catalog, SCENARIO_ENDING, names_of_file};
 use crate::folder::{Folder, relative};
 use crate::refusal::{Answer, Refusal};
-use crate::shelf::{self, SCENARIO_ENDING, Shelf, names_of_file};
 use crate::variables;
 
-/// What gets the new name.
+/// What to rename.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Subject {
@@ -57,21 +57,21 @@ fn describe(problem: &bt_core::Diagnostic, folder: &Folder) -> String {
 }
 
 impl Plan {
-    /// `name` is the file whose variable, tree or own name changes.
+    /// Plans a rename. `name` is the file to rename, or the file that has the variable or tree.
     pub fn new(
         subject: &Subject,
         name: &str,
         to: &str,
         usage: &Usage,
         library: &Library,
-        shelf: &Shelf,
+        catalog: &Catalog,
     ) -> Answer<Plan> {
-        let folder = &shelf.folder;
+        let folder = &catalog.folder;
         let path = folder.resolve(name)?;
         let tree = path.to_string_lossy();
         let rename = match subject {
             Subject::Variable(old) => {
-                usage.rename_variable(old, to, (!shelf.is_globals(name)).then_some(&tree))
+                usage.rename_variable(old, to, (!catalog.is_globals(name)).then_some(&tree))
             }
             Subject::Tree {} => usage.rename_tree(&tree, to),
             Subject::File {} => return Plan::for_move(&path, to, usage, library, folder),
@@ -125,7 +125,7 @@ impl Plan {
         for name in folder.names().into_iter().filter(|name| name.ends_with(SCENARIO_ENDING)) {
             let path = folder.root().join(&name);
             let Ok(source) = library.files().read(&path, library.limits()) else { continue };
-            let Ok(json) = shelf::parse(&source, library.limits()) else { continue };
+            let Ok(json) = catalog::parse(&source, library.limits()) else { continue };
             let reloads = json
                 .get("steps")
                 .and_then(Json::as_list)
@@ -171,7 +171,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Refuses if a file could not be written.
+    /// Fails if any of the files cannot be written.
     pub fn check_writable(&self, folder: &Folder) -> Answer<()> {
         Journal::check(folder.root()).map_err(|error| refusal(&error.into(), folder))?;
         for Edit { path: name, .. } in &self.files {

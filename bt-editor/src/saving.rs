@@ -1,4 +1,4 @@
-//! Writes, moves and deletes files, and loses nothing on disk unasked.
+//! Writes, moves and deletes files, without overwriting changes that the page has not seen.
 
 use std::fs;
 use std::path::Path;
@@ -8,12 +8,12 @@ use bt_core::json::Json;
 use bt_core::names::quote;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::{
+    Catalog, Entry, NATIVE_ENDING, SCENARIO_ENDING, ends_with, has_tree_ending, may_hold_trees,
+};
 use crate::digest::digest;
 use crate::draft::first_error;
 use crate::refusal::{Answer, Refusal};
-use crate::shelf::{
-    Entry, NATIVE_ENDING, SCENARIO_ENDING, Shelf, ends_with, has_tree_ending, may_hold_trees,
-};
 use crate::writing::{rename, write_atomically};
 
 /// Where to write, and what may be replaced.
@@ -61,20 +61,22 @@ fn wrong_name(name: &str, ending: &str) -> Refusal {
 }
 
 /// Writes a tree, or the globals.
-pub(crate) fn save_text(shelf: &Shelf, target: &Target, text: &str) -> Answer<Outcome> {
-    let (name, path) = (&target.path, shelf.folder.resolve_new(&target.path, None)?);
-    if let Err(problems) = shelf.parse_editable(name, &Source::new(name, text)) {
+pub(crate) fn save_text(catalog: &Catalog, target: &Target, text: &str) -> Answer<Outcome> {
+    let (name, path) = (&target.path, catalog.folder.resolve_new(&target.path, None)?);
+    if let Err(problems) = catalog.parse_editable(name, &Source::new(name, text)) {
         let why = first_error(&problems);
-        return Err(Refusal::new(format!("This file could not be opened again: {why}.")));
+        return Err(Refusal::new(format!(
+            "Cannot save, because the file could not be opened again: {why}."
+        )));
     }
     let old = if path.exists() {
-        if shelf.read(name)?.is_imported() {
+        if catalog.read(name)?.is_imported() {
             let message =
                 format!("{} is in another tool's format. Choose a new name.", quote(name));
             return Err(Refusal::forbidden(message));
         }
-        Some(shelf.bytes(&path, name)?)
-    } else if ends_with(&path, NATIVE_ENDING) || shelf.is_globals(name) {
+        Some(catalog.bytes(&path, name)?)
+    } else if ends_with(&path, NATIVE_ENDING) || catalog.is_globals(name) {
         None
     } else {
         return Err(wrong_name(name, NATIVE_ENDING));
@@ -85,15 +87,19 @@ pub(crate) fn save_text(shelf: &Shelf, target: &Target, text: &str) -> Answer<Ou
     // A file keeps its encoding and its byte-order mark.
     let old = old.and_then(|bytes| Source::decode(name, bytes).ok());
     target.write(&path, &old.map_or_else(|| text.into(), |old| old.encode(text)))?;
-    Ok(Outcome::Saved { file: shelf.read(name)?.entries(name).pop() })
+    Ok(Outcome::Saved { file: catalog.read(name)?.entries(name).pop() })
 }
 
-pub(crate) fn save_scenario(shelf: &Shelf, target: &Target, scenario: &Json) -> Answer<Outcome> {
-    let path = shelf.folder.resolve_new(&target.path, None)?;
+pub(crate) fn save_scenario(
+    catalog: &Catalog,
+    target: &Target,
+    scenario: &Json,
+) -> Answer<Outcome> {
+    let path = catalog.folder.resolve_new(&target.path, None)?;
     if !ends_with(&path, SCENARIO_ENDING) {
         return Err(wrong_name(&target.path, SCENARIO_ENDING));
     }
-    let old = path.exists().then(|| shelf.bytes(&path, &target.path)).transpose()?;
+    let old = path.exists().then(|| catalog.bytes(&path, &target.path)).transpose()?;
     if let Some(conflict) = target.conflict_with(old.as_deref()) {
         return Ok(conflict);
     }
@@ -101,27 +107,27 @@ pub(crate) fn save_scenario(shelf: &Shelf, target: &Target, scenario: &Json) -> 
     Ok(Outcome::Saved { file: None })
 }
 
-/// Gives a tree file a name that is free.
-pub(crate) fn move_tree(shelf: &Shelf, from: &str, to: &str) -> Answer<()> {
-    let (source, target) = (own_path(shelf, from)?, shelf.folder.resolve_new(to, Some(from))?);
+/// Renames a tree file. The new name must not be taken.
+pub(crate) fn move_tree(catalog: &Catalog, from: &str, to: &str) -> Answer<()> {
+    let (source, target) = (own_path(catalog, from)?, catalog.folder.resolve_new(to, Some(from))?);
     let keeps_plain_ending = !has_tree_ending(&source) && may_hold_trees(&target);
     if !has_tree_ending(&target) && !keeps_plain_ending {
         return Err(wrong_name(to, NATIVE_ENDING));
     }
-    // Where letter case does not count, a change of case leads to the file itself.
+    // If the file system ignores letter case, a name that differs only in case is the same file.
     if target.exists() && (target != source || from == to) {
         return Err(Refusal::new(format!("{} already exists.", quote(to))));
     }
-    let target = shelf.folder.root().join(to);
+    let target = catalog.folder.root().join(to);
     let made = target.parent().map_or(Ok(()), fs::create_dir_all);
     made.and_then(|()| rename(&source, &target))
         .map_err(|error| Refusal::new(format!("Cannot rename {}: {error}.", quote(from))))
 }
 
 /// Deletes a tree file, if it is still the version that the page knows.
-pub(crate) fn delete_tree(shelf: &Shelf, target: &Target) -> Answer<()> {
-    let (name, path) = (&target.path, own_path(shelf, &target.path)?);
-    if target.conflict_with(Some(&shelf.bytes(&path, name)?)).is_some() {
+pub(crate) fn delete_tree(catalog: &Catalog, target: &Target) -> Answer<()> {
+    let (name, path) = (&target.path, own_path(catalog, &target.path)?);
+    if target.conflict_with(Some(&catalog.bytes(&path, name)?)).is_some() {
         return Err(Refusal::new(format!(
             "{} has just changed, and was not deleted.",
             quote(name)
@@ -131,11 +137,13 @@ pub(crate) fn delete_tree(shelf: &Shelf, target: &Target) -> Answer<()> {
         .map_err(|error| Refusal::new(format!("Cannot delete {}: {error}.", quote(name))))
 }
 
-/// Returns the path of a tree file itself: for a link, not of what it leads to.
-fn own_path(shelf: &Shelf, name: &str) -> Answer<std::path::PathBuf> {
-    shelf.read(name)?;
-    if shelf.is_globals(name) {
-        return Err(Refusal::forbidden("The game finds its globals by this name."));
+/// Returns the path of a tree file, without following it if it is a link.
+fn own_path(catalog: &Catalog, name: &str) -> Answer<std::path::PathBuf> {
+    catalog.read(name)?;
+    if catalog.is_globals(name) {
+        return Err(Refusal::forbidden(
+            "The globals file cannot be renamed or deleted, because the game loads it by name.",
+        ));
     }
-    Ok(shelf.folder.root().join(name))
+    Ok(catalog.folder.root().join(name))
 }

@@ -1,5 +1,5 @@
-//! Files may spell a name loosely, as in `"abort_type": "Both"`. The page gets one spelling, and
-//! since the spans stay, a save keeps the file's own wherever nothing was edited.
+//! Standardizes loosely spelled names, as in `"abort_type": "Both"`, for the page. The spans are
+//! kept, so a save preserves the file's own spelling wherever nothing was edited.
 
 use bt_core::document::{Declaration, Parameter};
 use bt_core::json::{Json, JsonKind};

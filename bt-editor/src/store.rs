@@ -14,7 +14,7 @@ use crate::writing::persist;
 /// The records about one folder of trees. Nothing is created until a record is written.
 #[derive(Clone)]
 pub(crate) struct Store {
-    /// Names the folder of trees.
+    /// Identifies the folder of trees.
     pub id: String,
     directory: Option<PathBuf>,
 }

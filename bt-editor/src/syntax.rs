@@ -1,4 +1,4 @@
-//! A file's text, cut where its values begin and end.
+//! Splits a file's text where its values begin and end.
 //!
 //! The page keeps each piece with the node or variable that it belongs to, and joins the pieces
 //! again to save. That is how comments, spelling and layout follow a node through any edit.

@@ -1,12 +1,13 @@
 //! A Mermaid flowchart, for Markdown pages.
 
-use super::{COLORS, Card, LONGEST_NAME, Role, shown};
+use super::{COLORS, Card, MAX_NAME_LENGTH, Role, shown};
 
-/// `variables` are the lines of a box beside the root.
+/// Returns the flowchart. `variables` are listed in a box beside the root.
 pub fn draw(variables: &[String], root: Option<&Card>) -> String {
     let mut out = String::from("flowchart LR\n");
     if !variables.is_empty() {
-        let lines = Vec::from_iter(variables.iter().map(|one| escape(&shown(one, LONGEST_NAME))));
+        let lines =
+            Vec::from_iter(variables.iter().map(|one| escape(&shown(one, MAX_NAME_LENGTH))));
         out += &format!("  variables[/\"{}\"/]:::unknown\n", lines.join("<br/>"));
     }
     match root {
@@ -21,7 +22,7 @@ pub fn draw(variables: &[String], root: Option<&Card>) -> String {
 
 fn node(card: &Card, next_id: &mut usize, out: &mut String) {
     let id = *next_id;
-    // A transition that has an arrow is written on that.
+    // A transition with an arrow is shown as that arrow's label instead.
     let has_arrow =
         |role: Role| matches!(role, Role::Transition(at) if card.transitions[at].target.is_some());
     let lines: Vec<_> =
@@ -33,7 +34,7 @@ fn node(card: &Card, next_id: &mut usize, out: &mut String) {
         let child_id = *next_id;
         child_ids.push(child_id);
         node(child, next_id, out);
-        // Mermaid may reorder siblings, and their order is their meaning.
+        // Mermaid may reorder siblings, so the edges are numbered.
         let order =
             if card.children.len() > 1 { format!("|{}|", index + 1) } else { String::new() };
         let arrow = if child.disabled { "-.->" } else { "-->" };
@@ -41,13 +42,13 @@ fn node(card: &Card, next_id: &mut usize, out: &mut String) {
     }
     for arrow in card.arrows() {
         let from = arrow.from.map_or(id, |state| child_ids[state]);
-        // Mermaid refuses an empty label.
+        // Mermaid rejects an empty label.
         let label = if arrow.label.is_empty() { "?".into() } else { escape(arrow.label) };
         *out += &format!("  n{from} ==>|\"{label}\"| n{}\n", child_ids[arrow.to]);
     }
 }
 
-/// A label is read as HTML, as Markdown and as Mermaid's own syntax, so few marks are safe.
+/// Escapes most punctuation, because a label is parsed as HTML, Markdown and Mermaid syntax.
 fn escape(text: &str) -> String {
     let is_safe = |c: char| !c.is_ascii_punctuation() || ",.=/'?-".contains(c);
     text.chars()

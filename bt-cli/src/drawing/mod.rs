@@ -1,4 +1,4 @@
-//! Pictures of a tree. Each format draws the same [`Card`]s.
+//! Renders a tree. Every format draws the same [`Card`]s.
 
 pub mod mermaid;
 pub mod svg;
@@ -11,11 +11,11 @@ use bt_core::names::printable;
 use bt_core::{AbortType, NodeSpec};
 use transitions::Transition;
 
-const LONGEST_NAME: usize = 120;
-const LONGEST_VALUE: usize = 80;
+const MAX_NAME_LENGTH: usize = 120;
+const MAX_VALUE_LENGTH: usize = 80;
 const MAX_FIELDS: usize = 12;
 
-/// What a picture shows of a node. Its texts have no control characters.
+/// The content of one node's box. Its strings contain no control characters.
 pub struct Card {
     type_name: String,
     name: Option<String>,
@@ -45,7 +45,7 @@ impl Card {
         let (drawn, transitions) = meta.and_then(|meta| transitions::read(node, meta)).unzip();
         let transitions = transitions.unwrap_or_default();
         let field = |name: &str, sign, value: String| {
-            format!("{} {sign} {}", shown(name, LONGEST_VALUE), shown(&value, LONGEST_VALUE))
+            format!("{} {sign} {}", shown(name, MAX_VALUE_LENGTH), shown(&value, MAX_VALUE_LENGTH))
         };
         let abort = (node.abort_type != AbortType::None)
             .then(|| (Role::Abort, format!("aborts {}", node.abort_type.name())));
@@ -63,8 +63,8 @@ impl Card {
         let arrows =
             transitions.iter().enumerate().map(|(at, one)| (Role::Transition(at), one.line()));
         let mut card = Card {
-            type_name: shown(plain_type.unwrap_or(&node.type_name), LONGEST_NAME),
-            name: node.name.as_deref().map(|name| shown(name, LONGEST_NAME)),
+            type_name: shown(plain_type.unwrap_or(&node.type_name), MAX_NAME_LENGTH),
+            name: node.name.as_deref().map(|name| shown(name, MAX_NAME_LENGTH)),
             kind: meta.map(|meta| meta.kind),
             disabled: !node.is_enabled(),
             lines: abort
@@ -84,7 +84,7 @@ impl Card {
         card
     }
 
-    /// The lines of its box.
+    /// Returns the lines of the node's box.
     fn texts(&self) -> impl Iterator<Item = (Role, String)> {
         let title = format!("{}{}", self.type_name, if self.disabled { " (disabled)" } else { "" });
         let name = self.name.clone().map(|name| (Role::Name, name));
@@ -96,7 +96,7 @@ impl Card {
     }
 }
 
-/// Each kind's name, fill and outline.
+/// The name, fill colour and outline colour of each kind of node.
 const COLORS: [(&str, &str, &str); 6] = [
     ("composite", "#e3effc", "#2f6fb5"),
     ("decorator", "#fdf0dc", "#b8700f"),
@@ -106,7 +106,7 @@ const COLORS: [(&str, &str, &str); 6] = [
     ("unknown", "#f1f2f4", "#6b7280"),
 ];
 
-/// What a binding reads: a name, a list of names or an expression.
+/// Returns what a binding reads: a name, a list of names or an expression.
 fn source(binding: &Json) -> String {
     match (&binding.kind, binding.get("expr").and_then(Json::as_str)) {
         (JsonKind::Text(name), _) => name.clone(),
@@ -115,7 +115,7 @@ fn source(binding: &Json) -> String {
     }
 }
 
-/// XML cannot hold the two last code points of the first plane, even as references.
+/// Makes text printable. It also replaces U+FFFE and U+FFFF, which XML does not allow.
 fn shown(text: &str, width: usize) -> String {
     printable(text, width).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use super::{COLORS, Card, LONGEST_NAME, Role, shown};
+use super::{COLORS, Card, MAX_NAME_LENGTH, Role, shown};
 
 const COLUMNS: usize = 40;
 const FONT_SIZE: f64 = 13.0;
@@ -27,7 +27,7 @@ struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    /// Also widens `widths`, which has the widest box of each level.
+    /// Measures a card and its children, and updates `widths` with the widest box of each level.
     fn measure(card: &'a Card, level: usize, widths: &mut Vec<f64>) -> Self {
         let wrapped =
             |(role, line): (Role, String)| wrap(&line).into_iter().map(move |part| (role, part));
@@ -92,8 +92,8 @@ impl<'a> Block<'a> {
         self.draw_arrows((from, middle), next_left, &middles, out);
     }
 
-    /// Draws each transition from its line of text to its target's title. `own` is the middle of
-    /// this box's right edge, and the states' left edges have their `middles` at `left`.
+    /// Draws an arrow from each transition's text to its target's title. `own` is the middle of
+    /// this box's right edge. `left` and `middles` locate the middle of each state's left edge.
     fn draw_arrows(&self, own: (f64, f64), left: f64, middles: &[f64], out: &mut String) {
         let own_offsets = self.transition_offsets();
         let offsets: Vec<_> = self.children.iter().map(Block::transition_offsets).collect();
@@ -127,7 +127,7 @@ impl<'a> Block<'a> {
 
 pub fn draw(title: Option<&str>, root: Option<&Card>) -> String {
     let title =
-        title.or(root.is_none().then_some("no nodes")).map(|title| shown(title, LONGEST_NAME));
+        title.or(root.is_none().then_some("no nodes")).map(|title| shown(title, MAX_NAME_LENGTH));
     let mut body = String::new();
     let (mut width, mut bottom) = (0.0, MARGIN);
     if let Some(title) = &title {
@@ -163,7 +163,7 @@ fn text(line: &str, role: Role, x: f64, top: f64) -> String {
         Role::Transition(_) => &format!("fill=\"{ARROW_COLOR}\""),
         Role::Binding => r##"fill="#1d4ed8""##,
     };
-    // Other scripts fall back to fonts of unknown width, so their lines are told what room they have.
+    // Non-ASCII text may use a fallback font of unknown width, so it is scaled to fit.
     let fit = match line.is_ascii() {
         true => String::new(),
         false => format!(r#" textLength="{}" lengthAdjust="spacingAndGlyphs""#, width_of(line)),
@@ -176,7 +176,7 @@ fn columns_of(text: &str) -> usize {
     text.chars().filter_map(UnicodeWidthChar::width).sum()
 }
 
-/// Breaks after a space where there is one, and anywhere otherwise.
+/// Wraps text at a space if possible, and otherwise in the middle of a word.
 fn wrap(text: &str) -> Vec<String> {
     let mut lines = Vec::new();
     let mut line = String::new();

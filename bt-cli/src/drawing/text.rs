@@ -1,9 +1,9 @@
-//! A tree for a terminal, one node a line.
+//! Renders a tree for a terminal, with one node per line.
 
-use super::{Card, LONGEST_NAME, Role, shown};
+use super::{Card, MAX_NAME_LENGTH, Role, shown};
 
 pub fn draw(title: Option<&str>, root: Option<&Card>) -> String {
-    let mut out = title.map(|title| shown(title, LONGEST_NAME) + "\n").unwrap_or_default();
+    let mut out = title.map(|title| shown(title, MAX_NAME_LENGTH) + "\n").unwrap_or_default();
     match root {
         Some(root) => branch(root, "", "", &mut out),
         None => out += "(no nodes)\n",

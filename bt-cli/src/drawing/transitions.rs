@@ -1,4 +1,4 @@
-//! The transitions of state machines, as a file writes them.
+//! Reads the transitions of state machines from a tree file, in order to draw them.
 
 use std::collections::HashMap;
 
@@ -7,26 +7,26 @@ use bt_core::json::{Json, Member};
 use bt_core::meta::NodeMeta;
 use bt_core::names::{fold, normalize};
 
-use super::{Card, LONGEST_VALUE, shown};
+use super::{Card, MAX_VALUE_LENGTH, shown};
 
 const FIELD: &str = "transitions";
 
 pub struct Transition {
     target_name: String,
-    /// Its place among the machine's children, if there is such a state.
+    /// The target's index among the machine's children, if that state exists.
     pub target: Option<usize>,
-    /// When it is taken, in words.
+    /// A description of when the transition is taken.
     pub trigger: String,
 }
 
 impl Transition {
-    /// Returns the line that stands for it in its node's box.
+    /// Returns the transition's line in its node's box.
     pub fn line(&self) -> String {
-        format!("→ {} {}", shown(&self.target_name, LONGEST_VALUE), self.trigger)
+        format!("→ {} {}", shown(&self.target_name, MAX_VALUE_LENGTH), self.trigger)
     }
 }
 
-/// Returns the field that holds the node's transitions, and those, if each can be read.
+/// Returns the node's `transitions` field and its entries, or `None` if any is invalid.
 pub fn read<'n>(node: &'n NodeSpec, meta: &NodeMeta) -> Option<(&'n Member, Vec<Transition>)> {
     meta.field(FIELD).filter(|_| matches!(&*meta.name, "StateMachine" | "State"))?;
     let field = member(&node.config, FIELD)?;
@@ -38,7 +38,7 @@ fn read_one(written: &Json) -> Option<Transition> {
     let part = |key: &str| member(members, key)?.value.as_str().filter(|text| !text.is_empty());
     let words = [("on", "on"), ("event", "on event"), ("when", "when")].into_iter();
     let words: Vec<_> = words
-        .filter_map(|(key, word)| Some(format!("{word} {}", shown(part(key)?, LONGEST_VALUE))))
+        .filter_map(|(key, word)| Some(format!("{word} {}", shown(part(key)?, MAX_VALUE_LENGTH))))
         .collect();
     Some(Transition { target_name: part("to")?.into(), target: None, trigger: words.join(" ") })
 }
@@ -47,7 +47,7 @@ fn member<'m>(members: &'m [Member], key: &str) -> Option<&'m Member> {
     members.iter().find(|member| fold(&member.key) == key)
 }
 
-/// Finds the targets of a machine's own transitions and of its states'.
+/// Resolves the targets of the transitions of a machine and its states.
 pub fn connect(machine: &mut Card, states: &[NodeSpec]) {
     let names = states.iter().enumerate().rev();
     let places: HashMap<_, _> =
@@ -60,7 +60,7 @@ pub fn connect(machine: &mut Card, states: &[NodeSpec]) {
 }
 
 impl Card {
-    /// Returns a machine's own transitions and its states', where they have a target.
+    /// Returns the transitions of a machine and its states that have a target.
     pub(super) fn arrows(&self) -> impl Iterator<Item = Arrow<'_>> {
         let states = self.children.iter().enumerate().filter(|(_, child)| !child.is_machine);
         let sources = [(None, self)].into_iter().chain(states.map(|(at, state)| (Some(at), state)));
@@ -73,9 +73,9 @@ impl Card {
 }
 
 pub struct Arrow<'c> {
-    /// The state that it leaves, or `None` for one of the machine's own.
+    /// The source state, or `None` if the transition belongs to the machine itself.
     pub from: Option<usize>,
-    /// Its place among that node's transitions.
+    /// The index among the source node's transitions.
     pub index: usize,
     pub to: usize,
     pub label: &'c str,

@@ -56,7 +56,7 @@ impl Init {
         Ok(())
     }
 
-    /// A folder that has trees needs no first one, whose name might clash with one of them.
+    /// Returns whether the folder has trees already. If so, the example's name might clash.
     fn has_trees(&self, loading: &Loading) -> bool {
         loading.files().list(&self.folder, &mut Diagnostics::new()).iter().any(|path| {
             let name = path.to_string_lossy().to_lowercase();
@@ -65,7 +65,7 @@ impl Init {
     }
 }
 
-/// Returns false if something is at that path already.
+/// Creates a file. Returns `false` if the path already exists.
 fn write_new(path: &Path, text: &str) -> io::Result<bool> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     match File::create_new(path) {

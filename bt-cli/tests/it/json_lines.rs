@@ -54,7 +54,10 @@ fn a_newer_version_is_refused_and_a_path_is_not_taken_for_one() {
     for command in ["check", "run"] {
         let newer = bt(&format!("{command} --json=2 outer.bt.json"));
         assert_eq!(newer.status.code(), Some(2));
-        assert!(String::from_utf8_lossy(&newer.stderr).contains("newer than the 1"), "{newer:?}");
+        assert!(
+            String::from_utf8_lossy(&newer.stderr).contains("release prints is 1"),
+            "{newer:?}"
+        );
         assert_eq!(bt(&format!("{command} --json outer.bt.json")).status.code(), Some(1));
     }
 }

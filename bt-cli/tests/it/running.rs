@@ -280,7 +280,7 @@ fn setting_a_variable_that_the_tree_does_not_name_is_a_warning() {
     assert_eq!(["health=2", "patience=2", "alarm=2"].map(warnings), [""; 3]);
     assert_eq!(
         warnings("helth=2"),
-        "warning: --set: the tree names no variable `helth`; did you mean `health`?"
+        "warning: --set: the tree does not use a variable named `helth`; did you mean `health`?"
     );
 }
 
@@ -297,7 +297,7 @@ fn a_tree_is_no_declaration_of_globals() {
 #[test]
 fn check_says_that_a_trees_name_does_not_narrow_a_folder() {
     let (status, _, problems) = Folder::new().bt("check . --mock-unknown --tree sentry");
-    assert!(status == 0 && problems.contains("--tree picks a tree of a file"), "{problems}");
+    assert!(status == 0 && problems.contains("--tree applies only to files"), "{problems}");
 }
 
 #[test]

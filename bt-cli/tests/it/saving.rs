@@ -91,8 +91,8 @@ fn no_run_writes_over_a_file_that_it_reads() {
     };
     let before = files();
     for (flags, said) in [
-        ("--save keeper.bt.json", "--save would write over the tree"),
-        ("--trace ./keeper.bt.json", "--trace would write over the tree"),
+        ("--save keeper.bt.json", "--save would overwrite the tree"),
+        ("--trace ./keeper.bt.json", "--trace would overwrite the tree"),
         ("--trace rounds.bt.json", "over a tree"),
         ("--save link", "over the globals"),
         ("--resume s.json --trace s.json", "over the snapshot of --resume"),

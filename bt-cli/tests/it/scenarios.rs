@@ -155,7 +155,7 @@ fn the_junit_report_has_each_pass_failure_and_error() {
         folder
             .bt("test --junit a.scenario.json b.scenario.json")
             .2
-            .contains("would write over a scenario")
+            .contains("would overwrite a scenario")
     );
     assert!(folder.bt("test a.scenario.json --junit out").2.contains("cannot write"));
 }

@@ -1,4 +1,4 @@
-//! What the page asks about the tree in view: its node types, its problems and its variables.
+//! Calls about the open tree: its node types, its problems and its variables.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,21 +27,21 @@ impl Api {
             ValueType::ALL.iter().filter(|one| one.can_fit(*wanted)).collect::<Vec<_>>()
         };
         json!({
-            "folder": self.shelf.folder.root().file_name().unwrap_or_default().to_string_lossy(),
+            "folder": self.catalog.folder.root().file_name().unwrap_or_default().to_string_lossy(),
             "nodes": self.library.registry().nodes().map(describe).collect::<Vec<_>>(),
             "globals": describe_globals(&self.library()),
             "fits": ValueType::ALL.iter().map(|wanted| (wanted.name(), fitting(wanted))).collect::<BTreeMap<_, _>>(),
             "first": self.first,
-            "globalsFile": self.shelf.globals,
+            "globalsFile": self.catalog.globals,
         })
     }
 
     pub(super) fn check(&self, drafts: Drafts) -> Answer<Checked> {
         let mut library = self.library();
-        let tree = drafts.draft.json(&self.shelf, &library)?;
-        let (source, found) = drafts.check(&self.shelf, &mut library);
+        let tree = drafts.draft.json(&self.catalog, &library)?;
+        let (source, found) = drafts.check(&self.catalog, &mut library);
         Ok(Checked {
-            problems: Problem::place_all(&found, &source, &tree, &self.shelf.folder),
+            problems: Problem::place_all(&found, &source, &tree, &self.catalog.folder),
             uses: variables::uses(&tree, library.registry()).into_iter().collect(),
             globals: describe_globals(&library),
         })
@@ -59,7 +59,7 @@ fn describe_globals(library: &bt_core::Library) -> Vec<serde_json::Value> {
     library.globals().declarations().iter().map(describe).collect()
 }
 
-/// A node type's metadata, with the types of variable that its fields can be bound to.
+/// Returns a node type's metadata, with the variable types that its fields can be bound to.
 fn describe(meta: &NodeMeta) -> serde_json::Value {
     let mut described = json!(meta);
     for (index, field) in meta.fields.iter().enumerate() {

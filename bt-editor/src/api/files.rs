@@ -6,16 +6,16 @@ use serde_json::json;
 
 use super::Api;
 use crate::backups::{Backup, Listed};
+use crate::catalog::{Entry, revision_of};
 use crate::draft::first_error;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
 use crate::saving::{Outcome, Target, delete_tree, save_text};
-use crate::shelf::{Entry, revision_of};
 use crate::syntax::FileSyntax;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Asker {
+pub(super) struct PageRequest {
     pub page: String,
     /// The revision of the listing that the page has.
     revision: String,
@@ -43,7 +43,7 @@ pub(super) struct Opened {
     file: Entry,
     syntax: Option<FileSyntax>,
     unreadable: Option<String>,
-    /// What an import could not carry over.
+    /// The parts of an imported file that could not be converted.
     losses: Vec<String>,
 }
 
@@ -58,7 +58,7 @@ pub(super) struct Content {
 pub(super) struct Saved {
     #[serde(flatten)]
     outcome: Outcome,
-    /// If a game is attached: its answer is in the rounds after this one.
+    /// If a game is attached, the last round before the save. Later rounds reflect the save.
     round: Option<u64>,
 }
 
@@ -69,13 +69,13 @@ impl Api {
         json!({ "secret": self.address.secret(), "folder": self.store.id, "failure": failure })
     }
 
-    pub(super) fn listing(&self, asker: Asker) -> Listing {
-        let trees = self.shelf.list();
+    pub(super) fn listing(&self, request: PageRequest) -> Listing {
+        let trees = self.catalog.list();
         let revision = revision_of(&trees);
-        let has_game = lock(&self.desk).has_game();
-        let backups = lock(&self.backups).list_for(&asker.page);
+        let has_game = lock(&self.link).has_game();
+        let backups = lock(&self.backups).list_for(&request.page);
         Listing {
-            trees: (revision != asker.revision).then_some(trees),
+            trees: (revision != request.revision).then_some(trees),
             revision,
             has_game,
             backups,
@@ -83,7 +83,7 @@ impl Api {
     }
 
     pub(super) fn open(&self, Which { path, index }: Which) -> Answer<Opened> {
-        let stored = self.shelf.read(&path)?;
+        let stored = self.catalog.read(&path)?;
         let mut entries = stored.entries(&path);
         let file = if index < entries.len() {
             entries.swap_remove(index)
@@ -91,7 +91,7 @@ impl Api {
             return Err(Refusal::new("The file no longer holds that tree."));
         };
         let read = stored.editable(index, &self.library()).and_then(|(source, losses)| {
-            Ok((self.shelf.syntax(&path, &source, self.library.registry())?, losses))
+            Ok((self.catalog.syntax(&path, &source, self.library.registry())?, losses))
         });
         Ok(match read {
             Ok((syntax, losses)) => {
@@ -110,22 +110,22 @@ impl Api {
 
     /// Reads text that is not on disk, such as a backup's or the clipboard's.
     pub(super) fn parse(&self, Content { path, text }: Content) -> Answer<FileSyntax> {
-        let syntax = self.shelf.syntax(&path, &Source::new(&path, text), self.library.registry());
+        let syntax = self.catalog.syntax(&path, &Source::new(&path, text), self.library.registry());
         syntax.map_err(|problems| Refusal::new(first_error(&problems)))
     }
 
     pub(super) fn save(&self, target: Target, Content { text, .. }: Content) -> Answer<Saved> {
         let _saving = lock(&self.saving);
-        let outcome = save_text(&self.shelf, &target, &text)?;
+        let outcome = save_text(&self.catalog, &target, &text)?;
         let is_news = matches!(outcome, Outcome::Saved { .. })
-            && !self.shelf.is_globals(&target.path)
-            && lock(&self.desk).has_game();
+            && !self.catalog.is_globals(&target.path)
+            && lock(&self.link).has_game();
         Ok(Saved { outcome, round: is_news.then(|| self.send_to_game(&[target.path])) })
     }
 
     pub(super) fn delete(&self, target: Target) -> Answer<()> {
         let _saving = lock(&self.saving);
-        delete_tree(&self.shelf, &target)
+        delete_tree(&self.catalog, &target)
     }
 
     pub(super) fn back_up(&self, backup: Backup) -> Answer<()> {

@@ -1,4 +1,4 @@
-//! Sending saved files to the game, and what became of them.
+//! Sends saved files to the game, and reports whether its agents run them.
 
 use bt_core::Tree;
 use serde::Serialize;
@@ -14,22 +14,22 @@ use crate::lock::lock;
 pub(super) struct Report {
     #[serde(flatten)]
     usage: Usage,
-    /// Which look at the game's agents it is from.
+    /// The round that the report comes from. A round is one pass over all the game's agents.
     round: u64,
     hot_reload: bool,
-    /// Whether the globals' file declares others than the game started with.
+    /// Whether the globals file now differs from the globals that the game started with.
     has_other_globals: bool,
 }
 
 impl Api {
-    /// Returns the last round that came before.
+    /// Queues the saved files for hot reload, and returns the last round before that.
     pub(super) fn send_to_game(&self, saved: &[String]) -> u64 {
-        let fresh = self.hot_reload.then(|| recompile(saved, &self.shelf, self.game_library()));
-        let with_origin = |tree: &Tree| (tree.clone(), Origin::of(tree, &self.shelf.folder));
+        let fresh = self.hot_reload.then(|| recompile(saved, &self.catalog, self.game_library()));
+        let with_origin = |tree: &Tree| (tree.clone(), Origin::of(tree, &self.catalog.folder));
         let loaded: Vec<_> = self.library.trees().map(with_origin).collect();
-        let mut desk = lock(&self.desk);
-        desk.reloads.publish(fresh.unwrap_or_default(), &loaded);
-        desk.rounds
+        let mut link = lock(&self.link);
+        link.reloads.publish(fresh.unwrap_or_default(), &loaded);
+        link.rounds
     }
 
     pub(super) fn send_file(&self, Which { path, .. }: Which) -> u64 {
@@ -37,14 +37,14 @@ impl Api {
         self.send_to_game(&[path])
     }
 
-    /// Tells what the game's agents ran at the last look, and asks for another.
+    /// Reports what the game's agents ran in the last round, and requests another round.
     pub(super) fn usage(&self, Which { path, .. }: Which) -> Report {
         let (census, round) = {
-            let mut desk = lock(&self.desk);
-            desk.wants_census = true;
-            (desk.census.clone(), desk.rounds)
+            let mut link = lock(&self.link);
+            link.wants_census = true;
+            (link.census.clone(), link.rounds)
         };
-        let usage = census.usage_of(&path, &self.shelf, || self.game_library());
+        let usage = census.usage_of(&path, &self.catalog, || self.game_library());
         let has_other_globals =
             !globals::are_alike(self.library.globals(), self.library().globals());
         Report { usage, round, hot_reload: self.hot_reload, has_other_globals }

@@ -1,4 +1,4 @@
-//! The calls that the page makes. Each takes JSON and gives JSON. They are no public API.
+//! The page's calls to the server. Each takes and returns JSON. They are not a public API.
 
 mod editing;
 mod files;
@@ -17,23 +17,23 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::backups::Backups;
+use crate::catalog::{Catalog, Entry};
 use crate::draft::Drafts;
-use crate::game::{Desk, Viewer};
+use crate::game::{GameLink, Viewer};
 use crate::globals;
 use crate::http::Address;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
 use crate::run::{Replay, Simulation, compile_condition, names_in};
-use crate::shelf::{Entry, Shelf};
 use crate::store::Store;
 
 pub(crate) struct Api {
-    pub shelf: Shelf,
-    pub desk: Mutex<Desk>,
+    pub catalog: Catalog,
+    pub link: Mutex<GameLink>,
     pub address: Address,
     store: Store,
     backups: Mutex<Backups>,
-    /// Never loaded into: each call that compiles takes a copy.
+    /// Stays unchanged. Each call that compiles a tree works on a copy.
     library: Library,
     /// The tree that the page opens first.
     first: Option<Entry>,
@@ -48,7 +48,7 @@ pub(crate) struct Api {
 
 impl Api {
     pub fn new(
-        shelf: Shelf,
+        catalog: Catalog,
         library: Library,
         first: Option<Entry>,
         hot_reload: bool,
@@ -59,11 +59,11 @@ impl Api {
             address,
             backups: Mutex::new(Backups::new(store.clone())),
             store,
-            shelf,
+            catalog,
             library,
             first,
             hot_reload,
-            desk: Mutex::default(),
+            link: Mutex::default(),
             viewer: Mutex::default(),
             simulations: Mutex::default(),
             replay: Mutex::default(),
@@ -71,18 +71,18 @@ impl Api {
         }
     }
 
-    /// Returns a copy of the library that sees the files as they are now, and has the game's globals.
+    /// Returns a copy of the library with the current files and the game's globals.
     fn game_library(&self) -> Library {
         let mut library = self.library.clone();
-        Drafts::overlay([], &self.shelf, &mut library);
-        self.shelf.assets.update(&mut library, &self.shelf);
+        Drafts::overlay([], &self.catalog, &mut library);
+        self.catalog.assets.update(&mut library, &self.catalog);
         library
     }
 
-    /// Returns a copy of the library for drafts, with the globals that their file declares now.
+    /// Returns a copy of the library for drafts, with the globals that their file now declares.
     fn library(&self) -> Library {
         let mut library = self.library.clone();
-        if let Some(source) = self.shelf.globals_source() {
+        if let Some(source) = self.catalog.globals_source() {
             library.set_globals(globals::read(&source, library.limits()).0);
         }
         library
@@ -93,7 +93,7 @@ impl Api {
             "project" => write(self.project()),
             "hello" => write(self.hello()),
             "goodbye" => {
-                lock(&self.backups).close_page(&read::<files::Asker>(body)?.page);
+                lock(&self.backups).close_page(&read::<files::PageRequest>(body)?.page);
                 write(())
             }
             "trees" => write(self.listing(read(body).unwrap_or_default())),
@@ -115,9 +115,9 @@ impl Api {
             "trace" => write(self.trace(read(body)?)?),
             "game/poll" => write(lock(&self.viewer).poll(
                 read(body)?,
-                &self.desk,
+                &self.link,
                 &self.library,
-                &self.shelf.folder,
+                &self.catalog.folder,
             )?),
             "game/usage" => write(self.usage(read(body)?)),
             "game/send" => write(self.send_file(read(body)?)),
@@ -128,7 +128,7 @@ impl Api {
             }
             "game/order" => write(self.order(read(body)?)?),
             "game/leave" => {
-                lock(&self.desk).leave(&read::<files::Asker>(body)?.page);
+                lock(&self.link).leave(&read::<files::PageRequest>(body)?.page);
                 write(())
             }
             _ => Err(Refusal::with_status(StatusCode::NOT_FOUND, "There is no such call.")),
@@ -136,7 +136,7 @@ impl Api {
     }
 }
 
-/// Takes from a request the members that `T` names.
+/// Deserializes the members of a request that `T` has, and ignores the rest.
 fn read<T: DeserializeOwned>(body: &[u8]) -> Answer<T> {
     serde_json::from_slice(body)
         .map_err(|error| Refusal::new(format!("The request is malformed: {error}.")))
@@ -147,7 +147,7 @@ fn write(answer: impl Serialize) -> Answer<String> {
         .map_err(|error| Refusal::with_status(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
 }
 
-/// Serializes with the order of keys kept.
+/// Serializes JSON without reordering its keys.
 pub(crate) fn in_order<S: Serializer>(json: &Json, serializer: S) -> Result<S::Ok, S::Error> {
     RawValue::from_string(json.to_string())
         .map_err(serde::ser::Error::custom)?

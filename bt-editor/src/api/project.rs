@@ -1,4 +1,4 @@
-//! Who uses a variable or a tree, and renaming it everywhere.
+//! Finds the uses of a variable or a tree, and renames it everywhere.
 
 use std::collections::HashMap;
 
@@ -17,7 +17,7 @@ use crate::saving::move_tree;
 #[derive(Deserialize)]
 pub(super) struct Question {
     path: String,
-    /// Without one, the question is about the tree.
+    /// If this is `None`, the request is about the tree itself.
     variable: Option<String>,
     #[serde(default)]
     unsaved: Vec<crate::draft::Draft>,
@@ -29,7 +29,7 @@ pub(super) struct Found {
     name: String,
     path: String,
     line: usize,
-    /// Its number among the nodes of a native tree.
+    /// The node's index in its tree, if the file is in the native format.
     node: Option<usize>,
 }
 
@@ -47,43 +47,45 @@ pub(super) struct Renamed {
     #[serde(flatten)]
     plan: Plan,
     is_done: bool,
-    /// As for a save.
+    /// The same as in the response to a save.
     round: Option<u64>,
 }
 
 impl Api {
     fn read_usage(&self, question: &Question) -> Answer<(Usage, Library)> {
         let Question { path, unsaved, .. } = question;
-        // An imported tree's draft stands in for its file only where it is the subject.
+        // An imported tree's draft replaces its file only if the request is about that file.
         let drafts =
-            unsaved.iter().filter(|draft| draft.path == *path || !draft.is_imported(&self.shelf));
+            unsaved.iter().filter(|draft| draft.path == *path || !draft.is_imported(&self.catalog));
         let mut library = self.library();
-        self.shelf.assets.remove_from(&mut library);
-        Drafts::overlay(drafts, &self.shelf, &mut library);
-        let folder = self.shelf.library_folder(path);
+        self.catalog.assets.remove_from(&mut library);
+        Drafts::overlay(drafts, &self.catalog, &mut library);
+        let folder = self.catalog.library_folder(path);
         library.set_folder(&folder);
-        let globals = self.shelf.globals.as_ref().map(|name| self.shelf.folder.root().join(name));
+        let globals =
+            self.catalog.globals.as_ref().map(|name| self.catalog.folder.root().join(name));
         let usage = Usage::read(&library, &folder, globals.as_deref());
-        Ok((usage.map_err(|problems| refusal(&problems, &self.shelf.folder))?, library))
+        Ok((usage.map_err(|problems| refusal(&problems, &self.catalog.folder))?, library))
     }
 
     pub(super) fn uses(&self, question: Question) -> Answer<Vec<Found>> {
-        let ((usage, library), shelf) = (self.read_usage(&question)?, &self.shelf);
-        let path = shelf.folder.resolve(&question.path)?;
+        let ((usage, library), catalog) = (self.read_usage(&question)?, &self.catalog);
+        let path = catalog.folder.resolve(&question.path)?;
         let tree = path.to_string_lossy();
         let uses = match &question.variable {
             Some(name) => {
-                usage.of_variable(name, (!shelf.is_globals(&question.path)).then_some(&tree))
+                usage.of_variable(name, (!catalog.is_globals(&question.path)).then_some(&tree))
             }
             None => usage.of_tree(&tree),
         };
         let mut spans = HashMap::new();
         let found = uses.map_err(|error| Refusal::new(error.message()))?.into_iter().map(|one| {
             let source = one.place.source();
-            let path = shelf.folder.name_of(source.name().as_ref()).unwrap_or(source.name().into());
+            let path =
+                catalog.folder.name_of(source.name().as_ref()).unwrap_or(source.name().into());
             let nodes: &Vec<_> = spans.entry(path.clone()).or_insert_with(|| {
                 let tree =
-                    shelf.standard_tree(&path, source, library.registry()).unwrap_or_default();
+                    catalog.standard_tree(&path, source, library.registry()).unwrap_or_default();
                 preorder(&tree).iter().map(|node| node.span.range()).collect()
             });
             let node = nodes.iter().rposition(|span| span.contains(&one.place.span().start()));
@@ -102,17 +104,17 @@ impl Api {
             question.unsaved.clear();
         }
         let (usage, library) = self.read_usage(&question)?;
-        let plan = Plan::new(&subject, &question.path, &to, &usage, &library, &self.shelf)?;
+        let plan = Plan::new(&subject, &question.path, &to, &usage, &library, &self.catalog)?;
         let paths: Vec<_> = plan.files.iter().map(|edit| edit.path.clone()).collect();
         if agreed.as_ref() != Some(&paths) {
             return Ok(Renamed { plan, is_done: false, round: None });
         }
-        plan.check_writable(&self.shelf.folder)?;
+        plan.check_writable(&self.catalog.folder)?;
         if matches!(subject, Subject::File {}) {
-            move_tree(&self.shelf, &question.path, &to)?;
+            move_tree(&self.catalog, &question.path, &to)?;
         }
-        plan.write(&self.shelf.folder)?;
-        let has_game = lock(&self.desk).has_game();
+        plan.write(&self.catalog.folder)?;
+        let has_game = lock(&self.link).has_game();
         Ok(Renamed { plan, is_done: true, round: has_game.then(|| self.send_to_game(&paths)) })
     }
 }

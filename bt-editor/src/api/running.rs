@@ -6,16 +6,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Api;
+use crate::catalog;
 use crate::draft::{Drafts, first_error};
 use crate::game::Order;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
-use crate::run::{Frame, Mocks, Present, Program, Replay, Setup, Simulation, Trigger, Wanted};
+use crate::run::{
+    BreakpointSpec, Frame, Mocks, Present, Program, Replay, Setup, Simulation, Trigger,
+};
 use crate::saving::{Outcome, Target, save_scenario};
-use crate::shelf;
 
-/// Pages do not say when they close, so the oldest simulation makes way.
-const MOST_SIMULATIONS: usize = 16;
+/// Pages do not report when they close, so the oldest simulation is dropped at this limit.
+const MAX_SIMULATIONS: usize = 16;
 
 #[derive(Deserialize)]
 pub(super) struct Id {
@@ -34,7 +36,7 @@ pub(super) struct Started {
 pub(super) struct Steps {
     ticks: usize,
     #[serde(default)]
-    breakpoints: Vec<Wanted>,
+    breakpoints: Vec<BreakpointSpec>,
 }
 
 #[derive(Serialize)]
@@ -42,7 +44,7 @@ pub(super) struct Steps {
 pub(super) struct Stepped {
     frames: Vec<Frame>,
     stopped_at: Option<Trigger<usize>>,
-    /// Only if it has grown.
+    /// Present only if trees were added to it.
     program: Option<Program>,
 }
 
@@ -56,7 +58,7 @@ pub(super) struct Named {
 #[derive(Deserialize)]
 pub(super) struct Forcing {
     nodes: Vec<usize>,
-    /// `None` lets them run again.
+    /// `None` stops forcing the result, so that the nodes run again.
     succeeds: Option<bool>,
 }
 
@@ -65,7 +67,7 @@ pub(super) struct Condition {
     pub text: String,
 }
 
-/// The file that a scenario is about.
+/// The tree file that a scenario tests.
 #[derive(Deserialize)]
 pub(super) struct Subject {
     tree: String,
@@ -90,7 +92,7 @@ pub(super) struct Replayed {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Wish {
+pub(super) enum OrderRequest {
     Watch(String),
     Pause {},
     Resume {},
@@ -102,16 +104,16 @@ pub(super) enum Wish {
 
 impl Api {
     pub(super) fn start(&self, drafts: Drafts, setup: Setup) -> Answer<Started> {
-        let mut simulation = Simulation::start(&drafts, setup, self.library(), &self.shelf)?;
+        let mut simulation = Simulation::start(&drafts, setup, self.library(), &self.catalog)?;
         let mut all = lock(&self.simulations);
         let started = Started {
             id: all.keys().next_back().map_or(1, |last| last + 1),
             mocks: simulation.setup.mocks.clone(),
-            program: simulation.reel.program.clone(),
+            program: simulation.playback.program.clone(),
             frame: simulation.first_frame(),
         };
         all.insert(started.id, simulation);
-        if all.len() > MOST_SIMULATIONS {
+        if all.len() > MAX_SIMULATIONS {
             all.pop_first();
         }
         Ok(started)
@@ -131,11 +133,11 @@ impl Api {
 
     pub(super) fn step(&self, id: Id, Steps { ticks, breakpoints }: Steps) -> Answer<Stepped> {
         self.in_simulation(id, |simulation| {
-            let progress = simulation.step(ticks, &breakpoints, &self.shelf.folder)?;
+            let progress = simulation.step(ticks, &breakpoints, &self.catalog.folder)?;
             Ok(Stepped {
                 frames: progress.frames,
                 stopped_at: progress.stopped_at,
-                program: progress.has_program_grown.then(|| simulation.reel.program.clone()),
+                program: progress.has_program_grown.then(|| simulation.playback.program.clone()),
             })
         })
     }
@@ -153,8 +155,8 @@ impl Api {
     }
 
     fn value(&self, raw: &RawValue) -> Answer<Json> {
-        // serde's own value would lose the order of its keys.
-        let json = shelf::parse(&Source::new("the value", raw.get()), self.library.limits());
+        // `serde_json::Value` would reorder the keys.
+        let json = catalog::parse(&Source::new("the value", raw.get()), self.library.limits());
         let json = json.map_err(|problems| Refusal::new(first_error(&problems)))?;
         let limit = self.library.limits().value_depth;
         if json.depth() > limit {
@@ -173,7 +175,7 @@ impl Api {
         let scenario =
             self.in_simulation(id, |simulation| simulation.to_scenario(&target.path, &tree))?;
         let _saving = lock(&self.saving);
-        save_scenario(&self.shelf, &target, &scenario)
+        save_scenario(&self.catalog, &target, &scenario)
     }
 
     pub(super) fn trace(&self, Upload { name, text, continues }: Upload) -> Answer<Replayed> {
@@ -181,26 +183,30 @@ impl Api {
         if !continues {
             *replay = Replay::default();
         }
-        let frames = replay.read(&name, &text, &self.library, &self.shelf.folder)?;
-        Ok(Replayed { program: replay.reel.program.clone(), frames, is_cut_off: replay.is_cut_off })
+        let frames = replay.read(&name, &text, &self.library, &self.catalog.folder)?;
+        Ok(Replayed {
+            program: replay.playback.program.clone(),
+            frames,
+            is_cut_off: replay.is_cut_off,
+        })
     }
 
-    pub(super) fn order(&self, wish: Wish) -> Answer<()> {
-        let order = match wish {
-            Wish::Watch(agent) => {
+    pub(super) fn order(&self, request: OrderRequest) -> Answer<()> {
+        let order = match request {
+            OrderRequest::Watch(agent) => {
                 let key = agent.parse().map_err(|_| Refusal::new("There is no such agent."))?;
-                lock(&self.desk).pick(key);
+                lock(&self.link).pick(key);
                 return Ok(());
             }
-            Wish::Force(Forcing { nodes, succeeds }) => {
+            OrderRequest::Force(Forcing { nodes, succeeds }) => {
                 Order::Force(lock(&self.viewer).ids_of(&nodes), succeeds)
             }
-            Wish::Pause {} => Order::Pause,
-            Wish::Resume {} => Order::Resume,
-            Wish::Step {} => Order::Step,
-            Wish::Set(Named { name, value }) => Order::Set(name, self.value(&value)?),
-            Wish::Send(Named { name, value }) => Order::Send(name, self.value(&value)?),
+            OrderRequest::Pause {} => Order::Pause,
+            OrderRequest::Resume {} => Order::Resume,
+            OrderRequest::Step {} => Order::Step,
+            OrderRequest::Set(Named { name, value }) => Order::Set(name, self.value(&value)?),
+            OrderRequest::Send(Named { name, value }) => Order::Send(name, self.value(&value)?),
         };
-        lock(&self.desk).order(order)
+        lock(&self.link).order(order)
     }
 }

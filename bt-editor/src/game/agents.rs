@@ -1,4 +1,4 @@
-//! One visit of the game to the desk.
+//! The work of one call to `Editor::sync`.
 
 use std::collections::HashMap;
 use std::fmt::{self, Display};
@@ -9,24 +9,43 @@ use std::time::{Duration, Instant};
 use bt_core::{Agent, AgentId, Host, Manager, NodeRef, Tree};
 
 use super::crowd::{Net, Tripwire};
-use super::{Census, Desk, Listed, Roster, Watch};
+use super::{Census, GameLink, Listed, Roster, Watch};
 use crate::folder::Folder;
 use crate::lock::lock;
 use crate::run::Trigger;
 
 const LISTING_INTERVAL: Duration = Duration::from_millis(250);
-const MOST_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 
-/// Takes the game's agents during [`Editor::sync`](crate::Editor::sync).
+/// Receives the game's agents during [`Editor::sync`](crate::Editor::sync).
+///
+/// # Examples
+///
+/// ```
+/// # use bt_core::{Agent, Manager};
+/// # let folder = tempfile::tempdir()?;
+/// # let mut library = bt_nodes::library();
+/// # let tree = library.load_str(r#"{ "root": { "type": "Idle" } }"#)?;
+/// # let editor = bt_editor::Editor::start(&folder, &library)?;
+/// let mut boss = Agent::new(&tree);
+/// let mut minions = Manager::new();
+/// minions.add(Agent::new(&tree));
+///
+/// editor.sync(|agents| {
+///     agents.offer("boss", &mut boss, &mut ());
+///     agents.offer_manager(&mut minions, &mut ());
+/// });
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Agents<'e> {
-    desk: &'e mut Desk,
+    link: &'e mut GameLink,
     folder: &'e Folder,
-    /// Set while this visit looks at every agent, to list, count or reload it.
+    /// Set if this call goes through every agent, to list, count or reload it.
     round: Option<Round>,
-    /// The agents that have tripped a wire since the last visit.
+    /// The agents that have hit a breakpoint since the last call.
     hits: HashMap<u64, Vec<Trigger>>,
     has_seen_watched: bool,
-    /// How many have been offered so far.
+    /// The number of managers offered so far.
     managers: u64,
 }
 
@@ -38,8 +57,8 @@ struct Round {
     counted: Option<Tree>,
 }
 
-/// What a visit needs to see of an agent without waking it.
-struct Glance<'a, Active> {
+/// The data that can be read from an agent without waking it.
+struct AgentView<'a, Active> {
     key: u64,
     name: &'a dyn Display,
     tree: &'a Tree,
@@ -48,7 +67,7 @@ struct Glance<'a, Active> {
     active_nodes: Active,
 }
 
-impl Desk {
+impl GameLink {
     pub(crate) fn visit(&mut self, folder: &Folder, offer: impl FnOnce(&mut Agents)) {
         self.last_visit = Some(Instant::now());
         self.forget_silent_pages();
@@ -67,7 +86,7 @@ impl Desk {
         let counted = self.watch.as_ref().filter(|_| counts).map(|watch| watch.tree.clone());
         let round = is_listing.then(|| Round { counted, ..Round::default() });
         let mut agents = Agents {
-            desk: self,
+            link: self,
             folder,
             round,
             hits: HashMap::new(),
@@ -80,7 +99,8 @@ impl Desk {
         offer(&mut agents);
         let Agents { round, has_seen_watched, .. } = agents;
 
-        // A watch that ended in this visit may have been offered already, and is freed in the next.
+        // If a watch ended in this call, its agent may have been offered already. Release it in the
+        // next.
         self.ended = self.replaced.take().into_iter().collect();
         if self.wanted.take().is_some() || (self.watch.is_some() && !has_seen_watched) {
             self.end_watch();
@@ -94,7 +114,7 @@ impl Desk {
         }
     }
 
-    /// Returns whether the agents' tripwires have to change.
+    /// Updates the breakpoints that apply to any agent, and returns whether they changed.
     fn update_net(&mut self) -> bool {
         let triggers: Vec<_> = self
             .breakpoints()
@@ -120,14 +140,17 @@ impl Desk {
 }
 
 impl Agents<'_> {
-    /// Offers one agent. `name` tells it from the others, in every frame, and labels it in the page.
+    /// Makes one agent available to the editor.
     ///
-    /// `host` hears of the nodes that a hot reload halts. `&mut ()` will do if they need no world.
+    /// `name` labels the agent in the page. It must be unique, and the same in every frame.
+    ///
+    /// `host` is passed to the nodes that a hot reload halts. Pass `&mut ()` if they do not need
+    /// the game's world.
     pub fn offer(&mut self, name: impl Hash + Display, agent: &mut Agent, host: &mut dyn Host) {
         let mut hasher = DefaultHasher::new();
         name.hash(&mut hasher);
         let key = hasher.finish();
-        let glance = Glance {
+        let view = AgentView {
             key,
             name: &name,
             tree: agent.tree(),
@@ -135,20 +158,22 @@ impl Agents<'_> {
             tripwire: agent.tracer(),
             active_nodes: || agent.active_nodes(),
         };
-        if self.look_at(glance) {
+        if self.look_at(view) {
             self.serve(key, &name, agent, host);
         }
     }
 
-    /// Offers all of a manager's agents, which the page labels by their ids. A game with several
-    /// managers offers them in the same order in every frame.
+    /// Makes all of a manager's agents available to the editor, labelled by their ids.
+    ///
+    /// If the game has several managers, offer them in the same order in every frame. `host` is
+    /// used as in [`Agents::offer`].
     pub fn offer_manager(&mut self, manager: &mut Manager, host: &mut dyn Host) {
-        // A key gives back its id, so that most frames need not go through the crowd.
+        // A key can be turned back into an id, so most frames do not iterate over all agents.
         self.managers += 1;
         let salt = self.managers.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let mut ids: Vec<_> = if self.round.is_some() {
             let concerned = manager.iter().filter(|agent| {
-                self.look_at(Glance {
+                self.look_at(AgentView {
                     key: agent.id().to_bits() ^ salt,
                     name: &Numbered(agent.id()),
                     tree: agent.tree(),
@@ -171,35 +196,35 @@ impl Agents<'_> {
         }
     }
 
-    /// Lists and counts an agent, and says whether there is anything to do to it.
-    fn look_at<'n>(&mut self, agent: Glance<impl FnOnce() -> Vec<NodeRef<'n>>>) -> bool {
-        let Glance { key, name, tree, .. } = agent;
+    /// Lists and counts an agent, and returns whether it needs to be updated.
+    fn look_at<'n>(&mut self, agent: AgentView<impl FnOnce() -> Vec<NodeRef<'n>>>) -> bool {
+        let AgentView { key, name, tree, .. } = agent;
         let is_followed = self.followed().any(|own| own == key) || self.hits.contains_key(&key);
         let Some(Round { roster, census, counted }) = &mut self.round else { return is_followed };
-        let filter = &self.desk.filter;
+        let filter = &self.link.filter;
         let matches = || {
             filter.is_empty() || format!("{name} {}", tree.name()).to_lowercase().contains(filter)
         };
-        let mut is_in_node = self.desk.node_filter.is_none();
+        let mut is_in_node = self.link.node_filter.is_none();
         if counted.as_ref().is_some_and(|counted| counted.is_same(tree)) {
             roster.counts.resize(tree.nodes().len(), 0);
             for node in (agent.active_nodes)().into_iter().filter(|node| node.tree().is_same(tree))
             {
                 roster.counts[node.position()] += 1;
-                is_in_node |= self.desk.node_filter == Some(node.position());
+                is_in_node |= self.link.node_filter == Some(node.position());
             }
         }
-        if !self.desk.pages.is_empty() && (is_in_node || counted.is_none()) && matches() {
+        if !self.link.pages.is_empty() && (is_in_node || counted.is_none()) && matches() {
             roster.total += 1;
-            if roster.agents.len() < MOST_LISTED {
+            if roster.agents.len() < MAX_LISTED {
                 let tree = tree.name().rsplit(['/', '\\']).next().unwrap_or_default().into();
                 roster.agents.push(Listed { id: key.to_string(), label: name.to_string(), tree });
             }
         }
-        let newer = self.desk.reloads.newer(tree, self.folder);
+        let newer = self.link.reloads.newer(tree, self.folder);
         census.count(newer.unwrap_or(tree));
         let is_outdated = newer.is_some();
-        let net = self.desk.net.as_ref().filter(|net| net.tree.is_same(tree));
+        let net = self.link.net.as_ref().filter(|net| net.tree.is_same(tree));
         let has_wrong_tripwire = match (agent.tripwire, net) {
             (Some(wire), net) => net.is_none_or(|net| !Arc::ptr_eq(net, &wire.net)),
             (None, net) => net.is_some() && !agent.has_tracer,
@@ -207,17 +232,17 @@ impl Agents<'_> {
         is_followed || is_outdated || has_wrong_tripwire
     }
 
-    /// The agents that are watched, about to be, or just were.
+    /// Returns the agents that are watched, about to be watched or waiting to be released.
     fn followed(&self) -> impl Iterator<Item = u64> {
-        let desk = &*self.desk;
-        desk.watch.iter().chain(&desk.ended).map(|watch| watch.key).chain(desk.wanted)
+        let link = &*self.link;
+        link.watch.iter().chain(&link.ended).map(|watch| watch.key).chain(link.wanted)
     }
 
     fn serve(&mut self, key: u64, name: &dyn Display, agent: &mut Agent, host: &mut dyn Host) {
-        let desk = &mut *self.desk;
-        desk.ended.extract_if(.., |watch| watch.key == key).for_each(|watch| watch.release(agent));
+        let link = &mut *self.link;
+        link.ended.extract_if(.., |watch| watch.key == key).for_each(|watch| watch.release(agent));
         if self.round.is_some()
-            && let Some(tree) = desk.reloads.newer(agent.tree(), self.folder)
+            && let Some(tree) = link.reloads.newer(agent.tree(), self.folder)
         {
             agent.reload(tree, host);
         }
@@ -226,31 +251,31 @@ impl Agents<'_> {
             agent.take_tracer();
         }
         let stops = |trigger: &Trigger| {
-            let mut set = desk.breakpoints().filter(|one| one.is_for_any_agent);
+            let mut set = link.breakpoints().filter(|one| one.is_for_any_agent);
             set.any(|one| one.trigger == *trigger && one.holds_for_unwatched(agent))
         };
-        let is_free = desk.watch.as_ref().is_some_and(|watch| !watch.is_at_breakpoint());
+        let is_free = link.watch.as_ref().is_some_and(|watch| !watch.is_at_breakpoint());
         let hit = self
             .hits
             .remove(&key)
             .filter(|_| is_free)
             .and_then(|hits| hits.into_iter().find(stops));
         if let Some(hit) = hit {
-            desk.turn_to(key, name.to_string(), agent, hit, &notes.unwrap_or_default());
+            link.turn_to(key, name.to_string(), agent, hit, &notes.unwrap_or_default());
             self.has_seen_watched = false;
-        } else if desk.wanted.take_if(|wanted| *wanted == key).is_some() {
+        } else if link.wanted.take_if(|wanted| *wanted == key).is_some() {
             match Watch::begin(key, name.to_string(), agent) {
-                Ok(watch) => desk.watch = Some(watch),
-                Err(notice) => desk.notify(notice),
+                Ok(watch) => link.watch = Some(watch),
+                Err(notice) => link.notify(notice),
             }
         }
-        // Of two agents with one name, the first is meant.
-        if desk.watch.as_ref().is_some_and(|watch| watch.key == key) && !self.has_seen_watched {
+        // If two agents have the same name, the first one is watched.
+        if link.watch.as_ref().is_some_and(|watch| watch.key == key) && !self.has_seen_watched {
             self.has_seen_watched = true;
-            desk.attend(agent);
+            link.attend(agent);
         }
         if let Some(net) =
-            desk.net.as_ref().filter(|net| net.tree.is_same(agent.tree()) && !agent.has_tracer())
+            link.net.as_ref().filter(|net| net.tree.is_same(agent.tree()) && !agent.has_tracer())
         {
             agent.set_tracer(Tripwire::new(key, net.clone()));
         }

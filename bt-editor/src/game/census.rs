@@ -1,4 +1,5 @@
-//! Which trees the game's agents run, so that the page can tell whether that is the file in view.
+//! Counts the trees that the game's agents run, so that the page can compare them with the open
+//! file.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -6,26 +7,27 @@ use bt_core::{Library, Tree};
 use serde::Serialize;
 
 use super::Origin;
+use crate::catalog::Catalog;
 use crate::draft::first_error;
-use crate::shelf::Shelf;
 
 /// Each tree, with how many agents run it.
 #[derive(Clone, Default)]
 pub(crate) struct Census {
     trees: Vec<(Tree, usize)>,
-    /// Their indexes, by the address of the tree's name, since a game may compile one file many times.
+    /// Indexes into `trees` by the address of the tree's name. A game may compile one file many
+    /// times.
     by_name: HashMap<usize, Vec<usize>>,
-    /// Agents of one tree tend to come in a row.
+    /// The last match. Consecutive agents usually run the same tree.
     last: usize,
 }
 
-/// How the game stands to one file.
+/// How the game's agents use one file.
 #[derive(Default, Serialize)]
 pub(crate) struct Usage {
-    /// How many agents run the file as it is on disk, and how many another version of it.
+    /// The number of agents that run the file as it is on disk, and that run another version.
     current: usize,
     outdated: usize,
-    /// Why those cannot be given the one on disk.
+    /// The errors that prevent the outdated agents from being reloaded.
     errors: Vec<String>,
 }
 
@@ -44,15 +46,16 @@ impl Census {
         self.trees[self.last].1 += 1;
     }
 
-    /// `library` is only called for if an agent is outdated.
-    pub fn usage_of(&self, name: &str, shelf: &Shelf, library: impl Fn() -> Library) -> Usage {
-        let on_disk = shelf.read(name).ok().and_then(|stored| stored.source.ok());
+    /// Returns how the agents use a file. `library` is called only if an agent is outdated.
+    pub fn usage_of(&self, name: &str, catalog: &Catalog, library: impl Fn() -> Library) -> Usage {
+        let on_disk = catalog.read(name).ok().and_then(|stored| stored.source.ok());
         let (mut usage, mut is_file, mut tops) =
             (Usage::default(), HashMap::new(), BTreeSet::new());
         for (tree, count) in &self.trees {
             let place = tree.nodes().filter_map(|node| node.place()).find(|place| {
                 let source = place.source().name();
-                let resolve = || shelf.folder.name_of_source(source).is_some_and(|own| own == name);
+                let resolve =
+                    || catalog.folder.name_of_source(source).is_some_and(|own| own == name);
                 *is_file.entry(source.to_string()).or_insert_with(resolve)
             });
             match (place, &on_disk) {
@@ -62,14 +65,14 @@ impl Census {
                 }
                 _ => {
                     usage.outdated += count;
-                    if let Origin::File(top) = Origin::of(tree, &shelf.folder) {
+                    if let Origin::File(top) = Origin::of(tree, &catalog.folder) {
                         tops.insert(top);
                     }
                 }
             }
         }
         for top in tops {
-            if let Err(problems) = library().load_file(shelf.folder.root().join(&top)) {
+            if let Err(problems) = library().load_file(catalog.folder.root().join(&top)) {
                 usage.errors.push(format!("{top}: {}", first_error(&problems)));
             }
         }

@@ -9,20 +9,20 @@ use super::notes::Notes;
 use crate::lock::lock;
 use crate::run::Trigger;
 
-/// More agents than this that hit a breakpoint in one frame are passed over.
+/// The most breakpoint hits that are kept for one frame.
 const MAX_HITS: usize = 4096;
 
-/// What all the tripwires of one set of breakpoints share.
+/// The breakpoints that all the tripwires share.
 pub(super) struct Net {
     pub tree: Tree,
-    /// The number that the triggers' nodes give that tree.
+    /// The number of that tree in the triggers' node ids.
     pub number: u32,
     pub triggers: Vec<Trigger>,
-    /// Which agents have done what, since the last visit.
+    /// The agents that hit a breakpoint since the last `sync`, each with its trigger.
     pub hits: Mutex<Vec<(u64, Trigger)>>,
 }
 
-/// The tracer of an agent that is not watched, and may hit a breakpoint.
+/// A tracer that detects when an unwatched agent hits a breakpoint.
 pub(super) struct Tripwire {
     key: u64,
     pub net: Arc<Net>,
@@ -36,7 +36,7 @@ impl Tripwire {
     }
 }
 
-/// Returns whether an observer halts a node because it no longer holds, and not because it now does.
+/// Returns whether an observer halts a node by becoming false, rather than by becoming true.
 fn guards<'t>(observer: NodeRef<'t>, halted: NodeRef<'t>) -> bool {
     let lineage = |node| std::iter::successors(Some(node), |node: &NodeRef<'t>| node.parent());
     let is_above = |above: &NodeRef| lineage(halted).any(|own| own.position() == above.position());
@@ -76,7 +76,7 @@ impl Tracer for Tripwire {
                 self.has_tripped = true;
             }
         }
-        self.notes.take_down(event, &net.tree);
+        self.notes.record(event, &net.tree);
         if matches!(event, TraceEvent::TickEnd { .. }) && !self.has_tripped {
             self.notes.forget();
         }

@@ -1,7 +1,8 @@
 //! The link to a running game.
 //!
-//! The game and the server meet at the [`Desk`]. The game visits it once a frame. The server holds
-//! it only to swap a few values, and never while it talks to a page, so no page can stall the game.
+//! The game and the server share one [`GameLink`]. The game locks it once per frame. The server
+//! locks it only to swap a few values, and never while it talks to a page, so no page can stall the
+//! game.
 
 mod agents;
 mod census;
@@ -31,14 +32,14 @@ use crate::backups::LEASE;
 use crate::refusal::{Answer, Refusal};
 use crate::run::{Breakpoint, Trigger};
 
-const MOST_WAITING: usize = 256;
+const MAX_WAITING: usize = 256;
 
 #[derive(Default)]
-pub(crate) struct Desk {
+pub(crate) struct GameLink {
     /// When the game last called `sync`, if it ever has.
     pub last_visit: Option<Instant>,
     pub reloads: Reloads,
-    /// What the last look at every agent found, and how many such looks there have been.
+    /// The result of the last pass over all agents, and the number of such rounds so far.
     pub census: Arc<Census>,
     pub rounds: u64,
     pub wants_census: bool,
@@ -52,10 +53,10 @@ pub(crate) struct Desk {
     /// The agent that the page has picked, until the game has seen it.
     wanted: Option<u64>,
     watch: Option<Watch>,
-    /// Watches that have ended, whose agents are still to be set free.
+    /// Watches that have ended, whose agents have not been released yet.
     ended: Vec<Watch>,
     orders: Vec<Order>,
-    /// The watch from which this visit has turned to an agent at a breakpoint.
+    /// The watch that this `sync` replaced, because another agent hit a breakpoint.
     replaced: Option<Watch>,
     net: Option<Arc<Net>>,
     notices: Vec<String>,
@@ -79,13 +80,13 @@ struct Roster {
 
 #[derive(Clone, Serialize)]
 struct Listed {
-    /// As text, since a page's numbers have only 53 bits.
+    /// A string, because JavaScript numbers have only 53 bits.
     id: String,
     label: String,
     tree: String,
 }
 
-impl Desk {
+impl GameLink {
     pub fn pick(&mut self, agent: u64) {
         if self.watch.as_ref().is_none_or(|watch| watch.key != agent) {
             self.end_watch();
@@ -96,9 +97,9 @@ impl Desk {
     pub fn order(&mut self, order: Order) -> Answer<()> {
         if self.watch.is_none() {
             return Err(Refusal::new("Pick an agent first."));
-        } else if self.orders.len() >= MOST_WAITING {
+        } else if self.orders.len() >= MAX_WAITING {
             return Err(Refusal::new(
-                "The game is not taking orders: it has stopped calling `Editor::sync`.",
+                "The game is not responding: it has stopped calling `Editor::sync`.",
             ));
         }
         self.orders.push(order);
@@ -113,7 +114,7 @@ impl Desk {
         self.watch.as_ref().is_some_and(Watch::is_at_breakpoint)
     }
 
-    /// A page has gone. After the last one, an agent that was paused goes on.
+    /// Removes a page. When the last one leaves, a paused agent resumes.
     pub fn leave(&mut self, page: &str) {
         if self.pages.remove(page).is_some() && self.pages.is_empty() {
             self.end_watch();
@@ -154,13 +155,13 @@ impl Desk {
 
     fn end_watch(&mut self) {
         self.ended.extend(self.watch.take());
-        self.ended.drain(..self.ended.len().saturating_sub(MOST_WAITING));
+        self.ended.drain(..self.ended.len().saturating_sub(MAX_WAITING));
         self.orders.clear();
         self.pages.values_mut().for_each(|page| page.breakpoints.clear());
     }
 
     fn notify(&mut self, notice: String) {
-        if self.notices.len() < MOST_WAITING {
+        if self.notices.len() < MAX_WAITING {
             self.notices.push(notice);
         }
     }

@@ -1,6 +1,6 @@
-//! What an agent that is not watched did in its last tick, in case that hits a breakpoint.
+//! Records an unwatched agent's last tick, so that it can be shown if it hits a breakpoint.
 //!
-//! A `Recorder` holds a copy of its agent's tree, which is too much for each agent of a crowd.
+//! A `Recorder` holds a copy of its agent's tree, which is too large to keep for every agent.
 
 use std::collections::BTreeMap;
 
@@ -10,18 +10,18 @@ use serde_json::json;
 
 use crate::run::{all_variables, private_key};
 
-/// A paused agent's host can go on writing, and a game can stop calling `sync`.
+/// Limits memory use, because the host can keep writing to a paused agent or stop calling `sync`.
 const MAX_NOTES: usize = 65_536;
 
 #[derive(Default)]
 pub(super) struct Notes {
     list: Vec<Note>,
-    /// The values before the first note. Of private variables, only those that were seen to change.
+    /// The values before the first note. A private variable is included only once it has changed.
     before: BTreeMap<Text, Value>,
     tick: (u64, f64),
 }
 
-/// Nodes are positions in the agent's own tree. Those of bound subtrees are left out.
+/// Nodes are positions in the agent's own tree. Nodes of dynamic subtrees are left out.
 enum Note {
     Start(u32),
     Finish(u32, Status),
@@ -36,7 +36,7 @@ enum Note {
 }
 
 impl Notes {
-    pub fn take_down(&mut self, event: &TraceEvent, tree: &Tree) {
+    pub fn record(&mut self, event: &TraceEvent, tree: &Tree) {
         let note = self.note_of(event, tree);
         if self.list.len() < MAX_NOTES {
             self.list.extend(note);
@@ -82,7 +82,7 @@ impl Notes {
         })
     }
 
-    /// Drops the notes so far.
+    /// Applies the recorded writes to `before`, and clears the notes.
     pub fn forget(&mut self) {
         for note in self.list.drain(..) {
             let Note::Write(scope, name, value, _) = note else { continue };
@@ -93,9 +93,9 @@ impl Notes {
         }
     }
 
-    /// Returns the notes as ticks, and takes `moment` back from now to before them.
+    /// Returns the notes as ticks, and rewinds `moment` to before them.
     ///
-    /// What the host did after the last one goes into `now`, which then is the last of the ticks.
+    /// Anything that the host did after the last tick is added to a final copy of `now`.
     pub fn replay(&self, moment: &mut Moment, now: &TraceTick) -> Vec<TraceTick> {
         let (mut ticks, mut open) = (Vec::new(), now.clone());
         let tree = moment.tree;
@@ -138,7 +138,7 @@ fn key(scope: &str, name: &str) -> Text {
 }
 
 impl Note {
-    /// Outside bt-core, an entry can only be made from its form in a trace file.
+    /// Outside bt-core, an `Entry` can only be created by deserializing it.
     fn to_entry(&self, tree: u32) -> Option<Entry> {
         let id = |node: u32| NodeId(tree, node);
         let entry = match self {

@@ -1,14 +1,14 @@
-//! Which of the game's trees a save has outdated, and by what.
+//! Tracks which of the game's trees are outdated by a save, and what replaces them.
 
 use std::collections::BTreeSet;
 
 use bt_core::meta::Flow;
 use bt_core::{Library, Tree};
 
+use crate::catalog::Catalog;
 use crate::folder::Folder;
-use crate::shelf::Shelf;
 
-/// A tree as its file has it after a save.
+/// A tree that was recompiled after a save.
 pub(crate) struct Fresh {
     path: String,
     index: usize,
@@ -19,27 +19,28 @@ pub(crate) struct Fresh {
 #[derive(Default)]
 pub(crate) struct Reloads {
     fresh: Vec<Fresh>,
-    /// The game's own trees that are outdated, each with the index of its successor. They are kept,
-    /// since the game may make more agents from them.
+    /// The game's outdated trees, each with the index of its replacement. They are kept because the
+    /// game may create more agents from them.
     outdated: Vec<(Tree, usize)>,
-    /// The other trees met in the round after a save, each with its successor if it has one.
+    /// The other trees seen in the round after a save, each with its replacement if it has one.
     met: Vec<(Tree, Option<usize>)>,
-    /// Only in the round after a save is an unknown tree older than it. Later, the game may have
-    /// loaded a newer one itself.
+    /// Set for the round after a save. Only then is an unknown tree sure to be older than the save;
+    /// later, the game may have loaded a newer one itself.
     has_news: bool,
 }
 
-/// The trees that the saved files are part of, as far as they compile.
-pub(crate) fn recompile(saved: &[String], shelf: &Shelf, mut library: Library) -> Vec<Fresh> {
-    let (entries, mut fresh) = (shelf.list(), Vec::new());
-    let is_saved =
-        |file: &str| shelf.folder.name_of(file.as_ref()).is_some_and(|name| saved.contains(&name));
+/// Recompiles the trees that include the saved files, and skips those with errors.
+pub(crate) fn recompile(saved: &[String], catalog: &Catalog, mut library: Library) -> Vec<Fresh> {
+    let (entries, mut fresh) = (catalog.list(), Vec::new());
+    let is_saved = |file: &str| {
+        catalog.folder.name_of(file.as_ref()).is_some_and(|name| saved.contains(&name))
+    };
     let files =
-        entries.chunk_by(|a, b| a.path == b.path).filter(|file| !shelf.is_globals(&file[0].path));
+        entries.chunk_by(|a, b| a.path == b.path).filter(|file| !catalog.is_globals(&file[0].path));
     for (entry, is_alone_in_file) in
         files.flat_map(|file| file.iter().map(|entry| (entry, file.len() == 1)))
     {
-        let path = shelf.folder.root().join(&entry.path);
+        let path = catalog.folder.root().join(&entry.path);
         let loaded = match entry.aliases.first().filter(|_| !is_alone_in_file) {
             Some(name) => library.load_named(path, name),
             None => library.load_file(path),
@@ -65,7 +66,8 @@ pub(crate) fn recompile(saved: &[String], shelf: &Shelf, mut library: Library) -
 }
 
 impl Reloads {
-    /// `loaded` are the trees that the game is known to hold, whether or not an agent runs them now.
+    /// Publishes recompiled trees. `loaded` has the game's known trees, whether or not an agent
+    /// runs them.
     pub fn publish(&mut self, trees: Vec<Fresh>, loaded: &[(Tree, Origin)]) {
         for new in trees {
             match self.fresh.iter().position(|old| old.path == new.path && old.index == new.index) {
@@ -96,7 +98,7 @@ impl Reloads {
         self.met.clear();
     }
 
-    /// What an agent of this tree should run instead.
+    /// Returns the replacement for a tree, if it is outdated.
     pub fn newer(&mut self, tree: &Tree, folder: &Folder) -> Option<&Tree> {
         let outdated = self.outdated.iter().map(|(old, at)| (old, Some(*at)));
         let met = self.met.iter().map(|(old, at)| (old, *at));
@@ -129,13 +131,13 @@ impl Reloads {
     }
 }
 
-/// Where the game had a tree from.
+/// Where the game loaded a tree from.
 pub(crate) enum Origin {
     /// A file in the editor's folder.
     File(String),
     /// A file outside it.
     Elsewhere,
-    /// Text or code, known by the tree's name alone.
+    /// A string or code. Only the tree's name identifies it.
     Memory,
 }
 

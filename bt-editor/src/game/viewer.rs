@@ -8,24 +8,24 @@ use bt_core::Library;
 use bt_core::trace::{NodeId, Trace};
 use serde::{Deserialize, Serialize};
 
-use super::watch::{MOST_TICKS, Ticks};
-use super::{Desk, Roster};
+use super::watch::{MAX_TICKS, Ticks};
+use super::{GameLink, Roster};
 use crate::folder::Folder;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
-use crate::run::{Breakpoint, Frame, Present, Program, Reel, Trigger, Wanted};
+use crate::run::{Breakpoint, BreakpointSpec, Frame, Playback, Present, Program, Trigger};
 
 #[derive(Default)]
 pub(crate) struct Viewer {
     serial: u64,
-    reel: Reel,
+    playback: Playback,
     frames: VecDeque<LiveFrame>,
     /// The number of the frame that comes next.
     next: usize,
     /// The serial number of the last frame.
     last_serial: usize,
     /// The last breakpoints that were compiled, since a page sends them with every poll.
-    compiled: (Vec<Wanted>, Vec<Breakpoint>),
+    compiled: (Vec<BreakpointSpec>, Vec<Breakpoint>),
 }
 
 /// A frame with its lines of a trace file. The page keeps them, since it outlives the game.
@@ -33,9 +33,9 @@ pub(crate) struct Viewer {
 struct LiveFrame {
     #[serde(flatten)]
     frame: Frame,
-    /// One more than the last frame's, unless ticks are missing between them.
+    /// The previous frame's serial number plus one, unless ticks are missing between them.
     serial: usize,
-    /// How things stood before it, and the tick itself.
+    /// The state before the tick, and the tick itself.
     lines: [String; 2],
 }
 
@@ -46,12 +46,12 @@ pub(crate) struct Poll {
     page: String,
     watch: u64,
     next: usize,
-    /// How many of the program's nodes it knows.
+    /// The number of the program's nodes that the page already has.
     nodes: usize,
     filter: String,
-    breakpoints: Vec<Wanted>,
+    breakpoints: Vec<BreakpointSpec>,
     wants_counts: bool,
-    /// Lists only the agents that are in this node. It needs the counts.
+    /// Lists only the agents that are in this node. Requires `wants_counts`.
     in_node: Option<usize>,
 }
 
@@ -67,7 +67,7 @@ pub(crate) struct News {
     watch: u64,
     next: usize,
     program: Option<Program>,
-    /// With the program: the lines of a trace file that come before a frame's.
+    /// Sent with the program: the lines of a trace file that precede the frames.
     trace_head: Option<Vec<String>>,
     frames: Vec<LiveFrame>,
     is_paused: bool,
@@ -83,26 +83,26 @@ impl Viewer {
     pub fn poll(
         &mut self,
         poll: Poll,
-        desk: &Mutex<Desk>,
+        link: &Mutex<GameLink>,
         library: &Library,
         folder: &Folder,
     ) -> Answer<News> {
         let is_known = poll.watch == self.serial;
         if is_known && self.compiled.0 != poll.breakpoints {
-            let compiled = Breakpoint::compile_all(&poll.breakpoints, &self.reel.program);
+            let compiled = Breakpoint::compile_all(&poll.breakpoints, &self.playback.program);
             self.compiled = (poll.breakpoints, compiled);
         }
         let (mut news, mut ticks, mut stopped_at) = (News::default(), Ticks::default(), None);
         let (mut paused, mut forced) = Default::default();
         {
-            let desk = &mut *lock(desk);
-            desk.filter = poll.filter.to_lowercase();
-            desk.node_filter =
-                poll.in_node.and_then(|node| Some(self.reel.program.id_of(node)?.1 as usize));
-            (news.roster, news.notices) = (desk.roster.clone(), std::mem::take(&mut desk.notices));
-            let page = desk.pages.entry(poll.page).or_default();
+            let link = &mut *lock(link);
+            link.filter = poll.filter.to_lowercase();
+            link.node_filter =
+                poll.in_node.and_then(|node| Some(self.playback.program.id_of(node)?.1 as usize));
+            (news.roster, news.notices) = (link.roster.clone(), std::mem::take(&mut link.notices));
+            let page = link.pages.entry(poll.page).or_default();
             (page.last_poll, page.wants_counts) = (Some(Instant::now()), poll.wants_counts);
-            if let Some(watch) = &mut desk.watch {
+            if let Some(watch) = &mut link.watch {
                 if is_known && self.serial == watch.serial {
                     page.breakpoints.clone_from(&self.compiled.1);
                 }
@@ -118,10 +118,10 @@ impl Viewer {
         }
         self.take_in(ticks, library, folder)?;
 
-        let (program, is_known) = (&self.reel.program, poll.watch == self.serial);
+        let (program, is_known) = (&self.playback.program, poll.watch == self.serial);
         let unseen = if is_known { self.next.saturating_sub(poll.next) } else { usize::MAX };
         let has_grown = !is_known || poll.nodes != program.nodes.len();
-        let mut trace_head = has_grown.then(|| lines_of(&self.reel.trace)).transpose()?;
+        let mut trace_head = has_grown.then(|| lines_of(&self.playback.trace)).transpose()?;
         trace_head.as_mut().map(Vec::pop);
         Ok(News {
             trace_head,
@@ -139,7 +139,7 @@ impl Viewer {
                 .filter_map(|(node, succeeds)| Some((program.number_of(node)?, succeeds)))
                 .collect(),
             stopped_at: stopped_at.and_then(|trigger| trigger.numbered(program)),
-            counts_from: program.number_of(NodeId(self.reel.moment.tree, 0)),
+            counts_from: program.number_of(NodeId(self.playback.moment.tree, 0)),
             ..news
         })
     }
@@ -150,29 +150,30 @@ impl Viewer {
         library: &Library,
         folder: &Folder,
     ) -> Answer<()> {
-        self.reel.learn(&trace.trees, library, folder)?;
-        self.last_serial += usize::from(!trace.ticks.is_empty() && self.reel.moment != trace.start);
-        self.reel.moment = trace.start;
+        self.playback.learn(&trace.trees, library, folder)?;
+        self.last_serial +=
+            usize::from(!trace.ticks.is_empty() && self.playback.moment != trace.start);
+        self.playback.moment = trace.start;
         self.next += trace.ticks.len();
         for (tick, sample) in trace.ticks.into_iter().zip(samples) {
             let mut alone = Trace::default();
-            alone.start = self.reel.moment.clone();
-            let frame = self.reel.advance(&tick, &sample);
+            alone.start = self.playback.moment.clone();
+            let frame = self.playback.advance(&tick, &sample);
             alone.ticks.push_back(tick);
             let lines = lines_of(&alone)?.split_off(1).try_into().unwrap_or_default();
             self.last_serial += 1;
             self.frames.push_back(LiveFrame { frame, serial: self.last_serial, lines });
         }
-        self.frames.drain(..self.frames.len().saturating_sub(MOST_TICKS));
+        self.frames.drain(..self.frames.len().saturating_sub(MAX_TICKS));
         Ok(())
     }
 
     pub fn ids_of(&self, nodes: &[usize]) -> Vec<NodeId> {
-        nodes.iter().filter_map(|node| self.reel.program.id_of(*node)).collect()
+        nodes.iter().filter_map(|node| self.playback.program.id_of(*node)).collect()
     }
 }
 
-/// Returns the lines of its file: the header, each tree, the start and each tick.
+/// Returns the lines of a trace's file: the header, each tree, the start and each tick.
 fn lines_of(trace: &Trace) -> Answer<Vec<String>> {
     let mut file = Vec::new();
     trace.write(&mut file).map_err(|error| Refusal::new(error.to_string()))?;

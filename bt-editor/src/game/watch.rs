@@ -10,8 +10,8 @@ use bt_core::{Agent, Tree};
 use super::notes::Notes;
 use crate::run::{Breakpoint, Sample, Trigger, split_private};
 
-/// How many ticks wait for a slow page. Older ones are dropped.
-pub(super) const MOST_TICKS: usize = 600;
+/// The most ticks that are buffered for a slow page. Older ones are dropped.
+pub(super) const MAX_TICKS: usize = 600;
 
 pub(crate) enum Order {
     Pause,
@@ -19,11 +19,11 @@ pub(crate) enum Order {
     Step,
     Set(String, Json),
     Send(String, Json),
-    /// With `None` they run again.
+    /// Forces the nodes' results. With `None`, they run normally again.
     Force(Vec<NodeId>, Option<bool>),
 }
 
-/// Ticks, each with a sample from the visit after it.
+/// Ticks, each with a sample from the `sync` after it.
 #[derive(Default)]
 pub(super) struct Ticks {
     pub trace: Trace,
@@ -33,22 +33,22 @@ pub(super) struct Ticks {
 pub(super) struct Watch {
     pub key: u64,
     pub label: String,
-    /// Differs for each agent and each tree of it, since their nodes are numbered apart.
+    /// Changes with the agent and with its tree, because the node numbers change too.
     pub serial: u64,
-    /// What the server has not collected yet.
+    /// The ticks that the server has not collected yet.
     news: Trace,
     samples: VecDeque<Sample>,
-    /// How things stand after the last tick of the news.
+    /// The state after the last tick in `news`.
     now: Moment,
     pub stopped_at: Option<Trigger>,
-    /// Set while the agent is paused, when no tick tells of a change.
+    /// Set while the agent is paused, because changes are then not reported by ticks.
     pub paused: Option<(Moment, Sample)>,
     /// Whether each forced node succeeds.
     pub forced: BTreeMap<NodeId, bool>,
     pub tree: Tree,
     next_tree: u32,
     last_tick: Option<TraceTick>,
-    /// Whether the next tick begins with a reload from before the news, whose halts are in another tree.
+    /// Whether the next tick starts with an earlier reload, whose halts refer to the old tree.
     has_stale_entries: bool,
     owns_recorder: bool,
     has_paused: bool,
@@ -58,15 +58,16 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    /// An agent has one tracer. If that is a [`Recorder`], the game and the editor share it.
+    /// Starts watching an agent. If it has a [`Recorder`] already, the game and the editor share
+    /// it.
     pub fn begin(key: u64, label: String, agent: &mut Agent) -> Result<Watch, String> {
         let owns_recorder = agent.tracer::<Recorder>().is_none();
         if owns_recorder && agent.has_tracer() {
             return Err(format!(
-                "{label} has a tracer of the game's own, so the editor cannot watch it."
+                "{label} already has the game's own tracer, so the editor cannot watch it."
             ));
         } else if owns_recorder {
-            agent.set_tracer(Recorder::new(MOST_TICKS));
+            agent.set_tracer(Recorder::new(MAX_TICKS));
         }
         let mut watch = Watch {
             key,
@@ -91,7 +92,7 @@ impl Watch {
         Ok(watch)
     }
 
-    /// Begins the news with how the agent stands now, as a tick in which nothing happened.
+    /// Restarts `news` with the agent's current state, as an empty tick.
     fn start_over(&mut self, agent: &mut Agent) {
         static SERIALS: AtomicU64 = AtomicU64::new(1);
         let Some(recorder) = agent.tracer::<Recorder>() else { return };
@@ -113,7 +114,7 @@ impl Watch {
         self.serial = SERIALS.fetch_add(1, Ordering::Relaxed);
     }
 
-    /// Begins the news, which have just started over, with what the agent did before it was watched.
+    /// Fills the restarted `news` with what the agent did before it was watched.
     pub fn recall(&mut self, notes: &Notes) {
         let (Some(now), Some(sample)) = (self.news.ticks.pop_back(), self.samples.pop_back())
         else {
@@ -124,7 +125,7 @@ impl Watch {
         self.samples = earlier.chain([sample]).collect();
     }
 
-    /// Returns the number that its nodes give the agent's own tree.
+    /// Returns the number of the agent's own tree in node ids.
     pub fn tree_number(&self) -> u32 {
         self.now.tree
     }
@@ -160,17 +161,17 @@ impl Watch {
         }
     }
 
-    /// Gives a notice for each order that was refused.
+    /// Collects ticks, checks breakpoints and runs orders. Returns a message for each failed order.
     pub fn attend(
         &mut self,
         agent: &mut Agent,
         breakpoints: &[Breakpoint],
         orders: Vec<Order>,
     ) -> Vec<String> {
-        // The game may have put another agent in its place, to respawn or to roll back.
+        // The game may have replaced the agent, to respawn it or to roll back.
         let is_replaced = !agent.has_tracer();
         if is_replaced {
-            agent.set_tracer(Recorder::new(MOST_TICKS));
+            agent.set_tracer(Recorder::new(MAX_TICKS));
             self.owns_recorder = true;
         }
         if is_replaced || !agent.tree().is_same(&self.tree) {
@@ -194,7 +195,8 @@ impl Watch {
             orders.into_iter().filter_map(|order| self.obey(order, agent).err()).collect();
         self.stopped_at = self.stopped_at.take().filter(|_| agent.is_paused());
         if !agent.is_paused() {
-            // A pause ends a sleep. Asleep, its clock and its timers would stand still in the page.
+            // Pausing wakes the agent. If it slept, its clock and timers would stand still in the
+            // page.
             agent.pause();
             agent.resume();
             self.paused = None;
@@ -229,7 +231,7 @@ impl Watch {
             self.now.advance(&tick);
             self.news.ticks.push_back(tick);
         }
-        let excess = self.news.ticks.len().saturating_sub(MOST_TICKS);
+        let excess = self.news.ticks.len().saturating_sub(MAX_TICKS);
         self.news.ticks.drain(..excess).for_each(|dropped| self.news.start.advance(&dropped));
         fresh.len()
     }
@@ -255,7 +257,7 @@ impl Watch {
                     Some((scope, name)) => agent.set_private(scope, name, value),
                     None => agent.set(&name, value),
                 };
-                written.map_err(|error| format!("That was refused: {error}."))?;
+                written.map_err(|error| format!("Cannot set the variable: {error}."))?;
             }
             Order::Force(nodes, succeeds) => {
                 self.forced.retain(|node, _| !nodes.contains(node));

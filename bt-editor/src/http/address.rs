@@ -1,7 +1,7 @@
 //! The server's port and token, chosen so that a page of an earlier run can find this one.
 //!
-//! Each run has a new token, so whatever takes the port between runs learns only a dead one. The
-//! token is a digest of a lasting secret, which pages hold, and of the run's public id.
+//! Each run has a new token, so a program that takes the port between runs only learns an expired
+//! one. The token is a digest of a persistent secret, which pages keep, and the run's public id.
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
@@ -48,7 +48,7 @@ impl Address {
         &self.lasting.secret
     }
 
-    /// `page/api.js` computes the same.
+    /// Returns this run's token. `page/api.js` computes the same value.
     pub fn token(&self) -> String {
         digest(format!("{} {} {}", self.secret(), self.port, self.run))
     }

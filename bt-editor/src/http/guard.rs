@@ -1,4 +1,4 @@
-//! Who may talk to the server: only a page that was opened at its printed address.
+//! Accepts requests only from a page that was opened at the printed address.
 
 use hyper::HeaderMap;
 use hyper::header::{HOST, ORIGIN};
@@ -16,14 +16,14 @@ impl Guard {
         Guard { token: address.token(), port: address.port }
     }
 
-    /// The token is the first part of the path, so that the page's relative addresses carry it.
+    /// Returns the page's address. The token starts the path, so that relative URLs include it.
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/{}/", self.port, self.token)
     }
 
-    /// Refuses a request that another site has made.
+    /// Rejects a request that comes from another site.
     pub fn check_sender(&self, headers: &HeaderMap) -> Answer<()> {
-        // Another name that resolves to this machine is a web site that wants in.
+        // Any other host name that resolves to this machine could be DNS rebinding.
         let hosts: Vec<_> = headers.get_all(HOST).iter().map(|host| host.to_str().ok()).collect();
         let host = match hosts[..] {
             [Some(host)] if self.is_own(host) => host,
@@ -35,7 +35,7 @@ impl Guard {
         Ok(())
     }
 
-    /// Returns what follows the token in the path, if it has the token.
+    /// Returns the rest of the path if it starts with the token.
     pub fn admit<'p>(&self, path: &'p str) -> Option<&'p str> {
         let path = path.strip_prefix('/').unwrap_or(path);
         let (token, rest) = path.split_at(path.find('/').unwrap_or(path.len()));

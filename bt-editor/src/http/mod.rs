@@ -20,10 +20,10 @@ use tokio::sync::oneshot;
 
 use crate::api::Api;
 
-const MOST_HEADER_BYTES: usize = 64 << 10;
-const PATIENCE: Duration = Duration::from_secs(60);
+const MAX_HEADER_BYTES: usize = 64 << 10;
+const READ_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Stops when it is dropped.
+/// The running server. Dropping it stops the server.
 pub(crate) struct Server {
     pub url: String,
     running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
@@ -48,7 +48,7 @@ impl Server {
         let thread = std::thread::Builder::new().name("bt-editor".into()).spawn(move || {
             runtime.spawn(accept(listener, guard, api));
             _ = runtime.block_on(stopped);
-            // Long enough for a save to finish, and no game's exit hangs on it.
+            // Long enough for a save to finish, and short enough not to hold up the game's exit.
             runtime.shutdown_timeout(Duration::from_secs(2));
         })?;
         Ok(Server { url, running: Some((stop, thread)) })
@@ -67,7 +67,7 @@ impl Drop for Server {
 async fn accept(listener: TcpListener, guard: Arc<Guard>, api: Arc<Api>) {
     loop {
         let Ok((stream, _)) = listener.accept().await else {
-            // Out of file handles, most likely. That passes.
+            // The process is probably out of file handles, which is temporary.
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };
@@ -80,8 +80,8 @@ async fn accept(listener: TcpListener, guard: Arc<Guard>, api: Arc<Api>) {
         tokio::spawn(
             http1::Builder::new()
                 .timer(TokioTimer::new())
-                .header_read_timeout(PATIENCE)
-                .max_buf_size(MOST_HEADER_BYTES)
+                .header_read_timeout(READ_TIMEOUT)
+                .max_buf_size(MAX_HEADER_BYTES)
                 .serve_connection(TokioIo::new(stream), service),
         );
     }

@@ -1,4 +1,4 @@
-//! Answers one request, with a file of the page or a call of the API.
+//! Responds to one request, with a file of the page or the result of an API call.
 
 use std::sync::Arc;
 
@@ -8,13 +8,13 @@ use hyper::header::{self, HeaderValue};
 use hyper::{Method, Request, Response, StatusCode};
 use include_dir::{Dir, include_dir};
 
-use super::PATIENCE;
+use super::READ_TIMEOUT;
 use super::guard::Guard;
 use crate::api::Api;
 use crate::refusal::{Answer, Refusal};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
-const MOST_BODY_BYTES: usize = 32 << 20;
+const MAX_BODY_BYTES: usize = 32 << 20;
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; \
     frame-ancestors 'none'; require-trusted-types-for 'script'";
 
@@ -48,23 +48,23 @@ async fn route(request: Request<Incoming>, guard: &Guard, api: Arc<Api>) -> Answ
         (Method::GET | Method::HEAD, None) => page_file(&path[1..]),
         _ => Err(Refusal::with_status(
             StatusCode::METHOD_NOT_ALLOWED,
-            "That method does not fit this address.",
+            "That method is not allowed at this address.",
         )),
     }
 }
 
 async fn read(body: Incoming) -> Answer<Bytes> {
     let too_large = || {
-        let message = format!("The editor takes at most {} MiB at once.", MOST_BODY_BYTES >> 20);
+        let message = format!("A request can be at most {} MiB.", MAX_BODY_BYTES >> 20);
         Refusal::with_status(StatusCode::PAYLOAD_TOO_LARGE, message)
     };
-    if body.size_hint().lower() > MOST_BODY_BYTES as u64 {
+    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
         return Err(too_large());
     }
-    match tokio::time::timeout(PATIENCE, Limited::new(body, MOST_BODY_BYTES).collect()).await {
+    match tokio::time::timeout(READ_TIMEOUT, Limited::new(body, MAX_BODY_BYTES).collect()).await {
         Ok(Ok(whole)) => Ok(whole.to_bytes()),
         Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
-        _ => Err(Refusal::new("The request did not arrive whole.")),
+        _ => Err(Refusal::new("The request is incomplete.")),
     }
 }
 
@@ -81,8 +81,8 @@ fn page_file(name: &str) -> Answer<Reply> {
     Ok(reply(content_type, PAGE.get_file(wanted).ok_or_else(missing)?.contents()))
 }
 
-/// Names the run, from which a page of an earlier one works out the token. The id is random, and is
-/// of no use without the secret.
+/// Rejects a request, and sends the run's id so that a page from an earlier run can compute the new
+/// token. The id is random, and useless without the secret.
 fn wrong_token(run: &str) -> Reply {
     let mut reply =
         reply("text/plain; charset=utf-8", "Open the whole address that the editor printed.");
@@ -93,7 +93,7 @@ fn wrong_token(run: &str) -> Reply {
     reply
 }
 
-/// Without its last slash, the page's relative addresses would lose the token.
+/// Redirects to the address with a trailing slash, without which relative URLs lose the token.
 fn redirect(url: &str) -> Reply {
     let mut reply = reply("text/plain", "");
     *reply.status_mut() = StatusCode::TEMPORARY_REDIRECT;

@@ -1,4 +1,4 @@
-//! What stops a run.
+//! Breakpoints and their conditions.
 
 use bt_core::json::Json;
 use bt_core::names::{normalize, quote};
@@ -26,7 +26,7 @@ pub(crate) enum Trigger<Node = NodeId> {
 /// A breakpoint as the page sends it.
 #[derive(Clone, Deserialize, PartialEq)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Wanted {
+pub(crate) struct BreakpointSpec {
     on: Trigger<usize>,
     #[serde(default)]
     condition: String,
@@ -37,16 +37,16 @@ pub(crate) struct Wanted {
 #[derive(Clone)]
 pub(crate) struct Breakpoint {
     pub trigger: Trigger,
-    /// A tree of one Check, since only the compiler reads expressions.
+    /// A tree with a single Check node, because only the compiler can parse expressions.
     condition: Option<Tree>,
-    /// The private variables that it names, by scope and name. An inner scope's come last.
+    /// The private variables that the condition reads, by scope and name. Inner scopes come last.
     private: Vec<(String, String)>,
     pub is_for_any_agent: bool,
 }
 
 impl Trigger {
-    /// Returns the failure of the observer that caused `entries[at]`, if that is a halt because it no
-    /// longer holds. An observer is asked outside the trace, so no other entry tells of it.
+    /// If `entries[at]` is a halt because an observer became false, returns that observer's
+    /// failure. Observer checks are not traced, so no other entry records it.
     fn of_observer(entries: &[Entry], at: usize, agent: &Agent) -> Option<Trigger> {
         let Entry::Halt { by: Some(by), .. } = entries[at] else { return None };
         let trace = agent.tracer().map(Recorder::recorded)?;
@@ -68,12 +68,12 @@ impl Trigger {
         })
     }
 
-    /// Returns it for a trace that has another number for its node's tree.
+    /// Returns the trigger with its node's tree renumbered, for use in another trace.
     pub fn in_tree(self, number: u32) -> Trigger {
         self.map(|node| Some(NodeId(number, node.1))).unwrap_or(self)
     }
 
-    /// Returns it as the page knows it.
+    /// Returns the trigger with the page's number for its node.
     pub fn numbered(&self, program: &Program) -> Option<Trigger<usize>> {
         self.map(|node| program.number_of(*node))
     }
@@ -103,9 +103,10 @@ impl<Node> Trigger<Node> {
 }
 
 impl Breakpoint {
-    /// Leaves out those of unknown nodes. A condition with an error holds, so that nothing is missed.
-    pub fn compile_all(wanted: &[Wanted], program: &Program) -> Vec<Breakpoint> {
-        let compile = |one: &Wanted| {
+    /// Compiles breakpoints, and skips those on unknown nodes. An invalid condition counts as true,
+    /// so that no hit is missed.
+    pub fn compile_all(wanted: &[BreakpointSpec], program: &Program) -> Vec<Breakpoint> {
+        let compile = |one: &BreakpointSpec| {
             let names = names_in(&one.condition);
             let private = one.on.node().map(|node| program.private_at(*node)).unwrap_or_default();
             Some(Breakpoint {
@@ -118,7 +119,7 @@ impl Breakpoint {
         wanted.iter().filter_map(compile).collect()
     }
 
-    /// Whether its condition holds for an agent as it stands now.
+    /// Returns whether the condition is true for the agent's current variables.
     pub fn holds_for(&self, agent: &Agent) -> bool {
         self.condition.as_ref().is_none_or(|check| {
             let mut judge = Agent::new(check);
@@ -137,7 +138,7 @@ impl Breakpoint {
         })
     }
 
-    /// Returns [`Breakpoint::holds_for`] for an agent that may have no recorder, which alone reads
+    /// Like [`Breakpoint::holds_for`], but attaches a recorder for a moment if it needs one to read
     /// private variables.
     pub fn holds_for_unwatched(&self, agent: &mut Agent) -> bool {
         if self.private.is_empty() || agent.has_tracer() {
@@ -149,7 +150,7 @@ impl Breakpoint {
         holds
     }
 
-    /// Returns the first thing in these ticks that stops the agent.
+    /// Returns the first event in these ticks that hits a breakpoint.
     pub fn first_hit<'e>(
         all: &[Breakpoint],
         ticks: impl IntoIterator<Item = &'e TraceTick>,
@@ -177,7 +178,7 @@ pub(crate) fn names_in(condition: &str) -> Vec<String> {
     names
 }
 
-/// Returns `None` for an empty condition.
+/// Compiles a breakpoint's condition. Returns `None` if it is empty.
 pub(crate) fn compile_condition(text: &str) -> Answer<Option<Tree>> {
     if text.trim().is_empty() {
         return Ok(None);
@@ -185,6 +186,10 @@ pub(crate) fn compile_condition(text: &str) -> Answer<Option<Tree>> {
     let mut library = bt_nodes::library();
     let check = library.load(Document::new(NodeSpec::new("bt:Check").set("expr", text)));
     check.map(Some).map_err(|problems| {
-        Refusal::new(format!("{} is no condition: {}.", quote(text), first_error(&problems)))
+        Refusal::new(format!(
+            "{} is not a valid condition: {}.",
+            quote(text),
+            first_error(&problems)
+        ))
     })
 }

@@ -1,4 +1,4 @@
-//! One tick, with its events in a designer's words.
+//! One tick as the page shows it, with its events described for designers.
 
 use bt_core::Status;
 use bt_core::names::{printable, quote};
@@ -7,9 +7,9 @@ use bt_nodes::halts;
 use serde::Serialize;
 
 use super::sample::Gauge;
-use super::{Reel, Sample, Variables, private_key};
+use super::{Playback, Sample, Variables, private_key};
 
-const LONGEST_TEXT: usize = 400;
+const MAX_TEXT_LENGTH: usize = 400;
 
 #[derive(Clone, Serialize)]
 pub(crate) struct Frame {
@@ -18,7 +18,7 @@ pub(crate) struct Frame {
     status: Option<Status>,
     running: Vec<usize>,
     events: Vec<Event>,
-    /// With the globals. Left out of a trace's frame if they are the last frame's.
+    /// Includes the globals. A trace's frame omits it if nothing changed since the previous frame.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variables: Option<Variables>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -31,7 +31,7 @@ struct Event {
     node: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
-    /// For a halt: the node that caused it, and that node's new answer if it is a test.
+    /// For a halt: the node that caused it, and that node's new result if it is a test.
     #[serde(skip_serializing_if = "Option::is_none")]
     by: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,8 +43,8 @@ struct Event {
     value: Option<serde_json::Value>,
 }
 
-impl Reel {
-    /// Moves on to the end of the tick. `sample` was taken after it.
+impl Playback {
+    /// Advances to the end of the tick, and returns its frame. `sample` was taken after the tick.
     pub fn advance(&mut self, tick: &TraceTick, sample: &Sample) -> Frame {
         let mut events = Vec::new();
         for (at, entry) in tick.entries.iter().enumerate() {
@@ -69,23 +69,25 @@ impl Reel {
 }
 
 impl Frame {
-    /// Adds what EmitEvent sent, which a trace does not hold.
+    /// Adds an event that EmitEvent sent. Traces do not record those.
     pub fn note_emitted(&mut self, event: &bt_core::Event) {
-        let text =
-            printable(&format!("Emitted {} {}", quote(&event.name), event.payload), LONGEST_TEXT);
+        let text = printable(
+            &format!("Emitted {} {}", quote(&event.name), event.payload),
+            MAX_TEXT_LENGTH,
+        );
         self.events.push(Event { kind: "emit", text: Some(text), ..Event::default() });
     }
 }
 
 impl Event {
-    /// The reel stands just before the entry.
-    fn new(entries: &[Entry], at: usize, reel: &Reel) -> Option<Event> {
-        let program = &reel.program;
+    /// Describes an entry. `playback` must be positioned just before it.
+    fn new(entries: &[Entry], at: usize, playback: &Playback) -> Option<Event> {
+        let program = &playback.program;
         let number = |id: Option<NodeId>| program.number_of(id?);
         let event = |kind, node, text: Option<String>| Event {
             kind,
             node: number(node),
-            text: text.map(|text| printable(&text, LONGEST_TEXT)),
+            text: text.map(|text| printable(&text, MAX_TEXT_LENGTH)),
             ..Event::default()
         };
         let change = |name: &String,
@@ -96,7 +98,7 @@ impl Event {
             let shown = value.map_or("unset".into(), ToString::to_string);
             let key = if is_private { private_key(scope, name) } else { name.clone() };
             Event {
-                // The first release recorded no scope.
+                // A trace from the first release has no scope.
                 name: Some(key).filter(|_| !is_private || !scope.is_empty()),
                 value: value.cloned(),
                 ..event("change", node, Some(format!("{} is now {shown}", quote(name))))
@@ -112,7 +114,7 @@ impl Event {
                 let label = |id| {
                     number(Some(id)).map_or("?".into(), |node| quote(&program.nodes[node].label))
                 };
-                let why = halts::explain(&reel.trace, entries, at, &reel.moment, label)?;
+                let why = halts::explain(&playback.trace, entries, at, &playback.moment, label)?;
                 Event {
                     by: number(*by),
                     holds: why.holds,

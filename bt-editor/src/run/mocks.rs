@@ -1,4 +1,4 @@
-//! Stand-ins for the game's nodes in a simulation.
+//! Mocks for the game's nodes in a simulation.
 
 use std::collections::BTreeMap;
 
@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::Program;
 use crate::nodes::preorder;
 
-/// Long enough to see a mocked action run, at the page's ten ticks a second.
+/// Long enough to see a mocked action run at the page's ten ticks per second.
 const USUAL_TICKS: u64 = 10;
 
-/// A mock as a scenario file has it.
+/// A mock, in the format of a scenario file.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub(crate) enum MockSpec {
@@ -21,7 +21,7 @@ pub(crate) enum MockSpec {
         ticks: u64,
         result: Status,
     },
-    /// It follows a variable, so that it can change within a run that is saved as a scenario.
+    /// Reads a variable, so that its result can change during a run that is saved as a scenario.
     Condition {
         key: String,
     },
@@ -67,12 +67,12 @@ fn of_the_game<'m>(
     own.filter_map(|meta| Some((meta.name.clone(), MockSpec::usual(&meta.name, meta.kind)?)))
 }
 
-/// A mock for each of the game's actions, conditions and services, and closures, that a tree uses.
+/// Returns a mock for each of the game's actions, conditions, services and closures in a tree.
 pub(super) fn needed_by(tree: &Tree, program: &Program, registry: &Registry) -> Mocks {
     of_the_game(tree.nodes().map(|node| node.meta())).chain(closures(program, registry)).collect()
 }
 
-/// The same for a program that bound subtrees have added to. `registry` has the mocks.
+/// Like [`needed_by`], for a program that includes dynamic subtrees. `registry` has the mocks.
 pub(super) fn needed_by_all(program: &Program, registry: &Registry) -> Mocks {
     let known = program.nodes.iter().filter_map(|node| registry.get(&node.type_name));
     let unknown = program.nodes.iter().filter(|node| registry.get(&node.type_name).is_none());
@@ -94,7 +94,8 @@ fn closures(program: &Program, registry: &Registry) -> impl Iterator<Item = (Str
     })
 }
 
-/// The game's other nodes are mocked too, since a bound SubTree may reach them.
+/// Registers the mocks. The game's other nodes are mocked too, because a dynamic subtree may use
+/// them.
 pub(super) fn install(mocks: &Mocks, given: &Given, registry: &mut Registry) {
     let others: Mocks = of_the_game(registry.nodes()).collect();
     for (name, spec) in others.iter().chain(mocks) {

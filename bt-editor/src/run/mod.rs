@@ -1,4 +1,4 @@
-//! Runs as the page shows them. A simulation, a game's agent and a file all come as a trace.
+//! Turns traces into frames for the page. Simulations, live agents and trace files all use this.
 
 mod breakpoint;
 mod frame;
@@ -11,7 +11,7 @@ mod simulation;
 
 use std::collections::BTreeMap;
 
-pub(crate) use breakpoint::{Breakpoint, Trigger, Wanted, compile_condition, names_in};
+pub(crate) use breakpoint::{Breakpoint, BreakpointSpec, Trigger, compile_condition, names_in};
 use bt_core::Library;
 use bt_core::trace::{Moment, Trace, TraceTree};
 pub(crate) use frame::Frame;
@@ -26,15 +26,15 @@ use crate::refusal::Answer;
 
 /// Turns ticks into frames, one after another.
 #[derive(Default)]
-pub(crate) struct Reel {
+pub(crate) struct Playback {
     pub program: Program,
     pub moment: Moment,
-    /// The trees of `program`, without any tick.
+    /// The trees of `program`, without any ticks.
     pub trace: Trace,
 }
 
-impl Reel {
-    /// Says whether any of the trees was new.
+impl Playback {
+    /// Adds trees to the program, and returns whether any was new.
     pub fn learn(
         &mut self,
         trees: &BTreeMap<u32, TraceTree>,

@@ -1,4 +1,4 @@
-//! The trees of a run for the page: the documents that they came from, and each node's place in one.
+//! The trees of a run, with their source documents and each node's place in its document.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -17,7 +17,7 @@ use crate::nodes::preorder;
 use crate::refusal::{Answer, Refusal};
 use crate::spelling::standardize;
 
-/// Nodes are numbered on from one tree to the next, and keep their numbers as trees are added.
+/// Nodes are numbered consecutively across trees, and keep their numbers as trees are added.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Program {
     pub documents: Vec<Shown>,
@@ -32,7 +32,7 @@ pub(crate) struct Shown {
     pub name: Option<String>,
     #[serde(serialize_with = "crate::api::in_order")]
     pub tree: Json,
-    /// The numbers, among all its nodes in preorder, of those that take part in a run.
+    /// The preorder indexes of the nodes that take part in a run.
     #[serde(skip)]
     enabled: Vec<usize>,
 }
@@ -47,7 +47,7 @@ pub(crate) struct Node {
     index: Option<usize>,
     acts: bool,
     is_state: bool,
-    /// Whether it is a leaf, and not inside a bound subtree.
+    /// Whether it is a leaf outside any dynamic subtree.
     can_be_forced: bool,
     /// For a SubTree: the scope of its private variables.
     scope: Option<String>,
@@ -76,8 +76,8 @@ impl Program {
         Some(NodeId(*tree, (number - range.start) as u32))
     }
 
-    /// Returns the private variables that nodes name in the subtrees around a node, by scope and name.
-    /// An inner scope's come last. `readableAt` in `page/run/variables.js` agrees with it.
+    /// Returns the scope and name of each private variable used in the subtrees around a node.
+    /// Inner scopes come last. This must match `readableAt` in `page/run/variables.js`.
     pub fn private_at(&self, node: usize) -> Vec<(String, String)> {
         let parent = |node: &usize| self.nodes.get(*node)?.parent;
         let above = std::iter::successors(parent(&node), parent);
@@ -89,7 +89,7 @@ impl Program {
         found.map(|(scope, name)| (scope.to_string(), name.to_string())).collect()
     }
 
-    /// False if it has the tree already.
+    /// Adds a tree. Returns `false` if it was added before.
     pub fn add(
         &mut self,
         number: u32,
@@ -115,7 +115,7 @@ impl Program {
             .iter()
             .map(|(_, document)| (*document, preorder(&self.documents[*document].tree)))
             .collect();
-        // For each node, which of `homes` it is in; and for each of those, how many nodes it has had.
+        // Each node's index in `homes`, and the number of nodes seen so far in each home.
         let (mut home_of, mut counts) = (Vec::new(), vec![0; homes.len()]);
         for (position, node) in tree.nodes.iter().enumerate() {
             let own = homes.binary_search_by_key(&position, |(root, _)| *root);
@@ -186,7 +186,8 @@ impl Program {
     }
 }
 
-/// Returns what to call a node without a name: by the closure or tree that it calls, or the variable that it writes.
+/// Returns the label of an unnamed node: the closure or tree that it calls, the variable that it
+/// writes, or its type.
 fn label_of(meta: &NodeMeta, config: Option<&Json>) -> String {
     let first = meta.fields.first();
     let subject = first.and_then(|field| config?.get(&field.name)?.as_str());
@@ -202,8 +203,8 @@ fn label_of(meta: &NodeMeta, config: Option<&Json>) -> String {
     }
 }
 
-/// What a trace itself knows of each document in a tree, by the position of its root. That is all
-/// there is of one that was built in code.
+/// Rebuilds each document of a tree from the trace alone, with the position of its root. A tree
+/// that was built in code has no other source.
 fn outlines(tree: &TraceTree, library: &Library) -> Answer<Vec<(usize, NodeSpec)>> {
     let mut depths = Vec::new();
     for node in &tree.nodes {

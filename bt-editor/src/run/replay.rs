@@ -1,18 +1,18 @@
-//! Reads a trace file in parts, so that its size is not bound by a request's.
+//! Reads a trace file in parts, so that it can be larger than one request.
 
 use bt_core::Library;
 use bt_core::trace::{Moment, Trace};
 
-use super::{Frame, Reel, Sample, Variables};
+use super::{Frame, Playback, Sample, Variables};
 use crate::folder::Folder;
 use crate::refusal::{Answer, Refusal};
 
 #[derive(Default)]
 pub(crate) struct Replay {
-    pub reel: Reel,
+    pub playback: Playback,
     /// Whether the last part ended in the middle of a line.
     pub is_cut_off: bool,
-    /// The file's first line, which each later part is read under.
+    /// The file's first line, which is prepended to each later part.
     header: String,
     lines: usize,
     last_variables: Option<Variables>,
@@ -37,12 +37,12 @@ impl Replay {
         }
         self.lines += text.bytes().filter(|byte| *byte == b'\n').count();
         self.is_cut_off = trace.is_cut_off;
-        self.reel.learn(&trace.trees, library, folder)?;
+        self.playback.learn(&trace.trees, library, folder)?;
         if trace.start != Moment::default() {
-            self.reel.moment = trace.start;
+            self.playback.moment = trace.start;
         }
         let frames = trace.ticks.iter().map(|tick| {
-            let mut frame = self.reel.advance(tick, &Sample::default());
+            let mut frame = self.playback.advance(tick, &Sample::default());
             if frame.variables == self.last_variables {
                 frame.variables = None;
             } else {

@@ -1,4 +1,4 @@
-//! What the page shows of an agent and a trace does not hold.
+//! The data that the page shows about an agent, but that traces do not record.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::Program;
 
-/// By name. A private variable is under its [`private_key`].
+/// Values by name. A private variable is stored under its [`private_key`].
 pub(crate) type Variables = BTreeMap<String, serde_json::Value>;
 
-/// `page/run/variables.js` takes it apart.
+/// Returns the key of a private variable. `page/run/variables.js` parses it.
 pub(crate) fn private_key(scope: &str, name: &str) -> String {
     format!("\0{scope}\0{name}")
 }
@@ -21,7 +21,7 @@ pub(crate) fn split_private(key: &str) -> Option<(&str, &str)> {
     key.strip_prefix('\0')?.split_once('\0')
 }
 
-/// Returns the globals that are set, of the set that the agent uses: its squad's, if it has one.
+/// Returns the agent's globals that have a value. These are its squad's, if it has one.
 pub(crate) fn globals_of(agent: &Agent) -> BTreeMap<Text, Value> {
     let globals = agent.globals();
     let names = globals.declarations().iter().map(|one| one.name.as_str());
@@ -33,7 +33,7 @@ pub(crate) fn all_variables(agent: &Agent) -> BTreeMap<Text, Value> {
     globals_of(agent).into_iter().chain(agent.variables()).collect()
 }
 
-/// An agent's globals and its nodes' answers, between two ticks.
+/// An agent's globals and its nodes' readings between two ticks.
 #[derive(Clone, Default)]
 pub(crate) struct Sample {
     /// By name, with `None` for one that is unset.
@@ -41,7 +41,7 @@ pub(crate) struct Sample {
     readings: Vec<(NodeId, Reading)>,
 }
 
-/// What a node's card says.
+/// The readings shown on a node's card.
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Gauge {
@@ -54,7 +54,7 @@ pub(crate) struct Gauge {
     time_left: Option<f64>,
 }
 
-/// How things stand now, which a write may have changed since the last tick.
+/// The current state, including writes since the last tick.
 #[derive(Serialize)]
 pub(crate) struct Present {
     variables: Variables,
@@ -62,7 +62,7 @@ pub(crate) struct Present {
 }
 
 impl Sample {
-    /// The agent has a [`Recorder`], which numbers the nodes.
+    /// Takes a sample. The agent must have a [`Recorder`], which numbers the nodes.
     pub fn of(agent: &mut Agent) -> Sample {
         let readings = agent.readings().into_iter();
         let id = |reading: &Reading| agent.tracer::<Recorder>()?.id_of(reading.node());
@@ -77,7 +77,7 @@ impl Sample {
         }
     }
 
-    /// Returns it for an earlier tick of the same frame, whose answers are not known.
+    /// Returns a sample for an earlier tick of the same frame, whose readings are unknown.
     pub fn without_readings(&self) -> Sample {
         Sample { globals: self.globals.clone(), readings: Vec::new() }
     }
@@ -99,7 +99,7 @@ impl Sample {
 
     pub fn gauges(&self, program: &Program) -> Vec<Gauge> {
         let gauge = |(id, reading): &(NodeId, Reading)| {
-            // A node that has no score of its own gives 1.
+            // A node without a score of its own scores 1.
             let score = reading
                 .score
                 .filter(|score| *score != 1.0 || reading.node().meta().name == "Score");

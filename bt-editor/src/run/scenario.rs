@@ -1,7 +1,7 @@
-//! Notes a simulation's inputs and results, as the steps of a scenario.
+//! Records a simulation's inputs and results as the steps of a scenario.
 //!
-//! A scenario checks only what a step names, and only after the step. So each tick is a step, and
-//! names each list, also an empty one. It names every variable if any has changed.
+//! A scenario checks only what a step names, and only after the step. So each tick becomes a step
+//! that names every list, even an empty one, and every variable if any has changed.
 
 use std::collections::BTreeMap;
 
@@ -12,13 +12,13 @@ use serde_json::json;
 
 use super::all_variables;
 
-/// A simulation that is left playing stops noting here, since a longer file could not be read again.
+/// Recording stops at this size, because a larger scenario file could not be loaded.
 const MAX_VALUES: usize = 400_000;
 
 #[derive(Default)]
 pub(super) struct Script {
     steps: Vec<Json>,
-    /// What the next tick is given.
+    /// The inputs of the next tick.
     pub inputs: Inputs,
     values: usize,
     blackboard: BTreeMap<String, Json>,

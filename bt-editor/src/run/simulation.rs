@@ -1,4 +1,4 @@
-//! One agent that runs a draft, without a game.
+//! Runs a draft on one agent, without a game.
 
 use std::collections::BTreeMap;
 
@@ -13,13 +13,13 @@ use serde_json::json;
 
 use super::mocks::{self, Mocks};
 use super::scenario::{Script, object};
-use super::{Breakpoint, Frame, Present, Reel, Sample, Trigger, Wanted, split_private};
+use super::{Breakpoint, BreakpointSpec, Frame, Playback, Present, Sample, Trigger, split_private};
+use crate::catalog::{Catalog, SCENARIO_ENDING};
 use crate::draft::{Drafts, first_error};
 use crate::folder::{Folder, relative};
 use crate::refusal::{Answer, Refusal};
-use crate::shelf::{SCENARIO_ENDING, Shelf};
 
-const MOST_TICKS_AT_ONCE: usize = 2000;
+const MAX_TICKS_AT_ONCE: usize = 2000;
 
 #[derive(Deserialize)]
 pub(crate) struct Setup {
@@ -31,12 +31,12 @@ pub(crate) struct Setup {
 
 pub(crate) struct Simulation {
     pub setup: Setup,
-    pub reel: Reel,
+    pub playback: Playback,
     player: Player,
     script: Script,
 }
 
-/// What some ticks came to.
+/// The result of running some ticks.
 #[derive(Default)]
 pub(crate) struct Progress {
     pub frames: Vec<Frame>,
@@ -49,11 +49,11 @@ impl Simulation {
         drafts: &Drafts,
         mut setup: Setup,
         mut library: Library,
-        shelf: &Shelf,
+        catalog: &Catalog,
     ) -> Answer<Simulation> {
         if !(setup.dt > 0.0 && setup.dt <= 1e6) {
             return Err(Refusal::new(
-                "The seconds of a tick must be above 0, and at most a million.",
+                "A tick must last more than 0 seconds, and at most a million.",
             ));
         }
         // The game may be running on the library's own globals.
@@ -63,10 +63,10 @@ impl Simulation {
             let refuse = |problems| {
                 Refusal::new(format!("The tree cannot run: {}.", first_error(&problems)))
             };
-            drafts.load(shelf, library).1.map_err(refuse)
+            drafts.load(catalog, library).1.map_err(refuse)
         };
         let unmocked = load(&mut library)?;
-        let program = recorded(&unmocked, 0, &library, &shelf.folder)?.1.program;
+        let program = recorded(&unmocked, 0, &library, &catalog.folder)?.1.program;
         let mut needed = mocks::needed_by(&unmocked, &program, library.registry());
         needed
             .iter_mut()
@@ -76,32 +76,32 @@ impl Simulation {
         mocks::install(&setup.mocks, &given, library.registry_mut());
 
         let tree = load(&mut library)?;
-        // Labels come from the real nodes, which the mocks have displaced.
-        let (agent, mut reel) = recorded(&tree, setup.seed, &library, &shelf.folder)?;
-        reel.program = program;
+        // Take the labels from the real nodes, which the mocks have replaced.
+        let (agent, mut playback) = recorded(&tree, setup.seed, &library, &catalog.folder)?;
+        playback.program = program;
         Ok(Simulation {
             setup,
-            reel,
+            playback,
             player: Player::new(library, agent).with_details(given),
             script: Script::default(),
         })
     }
 
-    /// How things stand before the first tick.
+    /// Returns the state before the first tick.
     pub fn first_frame(&mut self) -> Frame {
-        self.reel.advance(&TraceTick::default(), &Sample::of(self.player.agent_mut()))
+        self.playback.advance(&TraceTick::default(), &Sample::of(self.player.agent_mut()))
     }
 
-    /// Stops after a tick that hits one of `breakpoints`.
+    /// Runs ticks, and stops after one that hits a breakpoint.
     pub fn step(
         &mut self,
         ticks: usize,
-        breakpoints: &[Wanted],
+        breakpoints: &[BreakpointSpec],
         folder: &Folder,
     ) -> Answer<Progress> {
-        let breakpoints = Breakpoint::compile_all(breakpoints, &self.reel.program);
+        let breakpoints = Breakpoint::compile_all(breakpoints, &self.playback.program);
         let mut progress = Progress::default();
-        while progress.frames.len() < ticks.min(MOST_TICKS_AT_ONCE) && progress.stopped_at.is_none()
+        while progress.frames.len() < ticks.min(MAX_TICKS_AT_ONCE) && progress.stopped_at.is_none()
         {
             if self.player.agent().is_stopped() {
                 return Err(Refusal::new(
@@ -115,25 +115,25 @@ impl Simulation {
             let Some(trace) = agent.tracer().map(Recorder::recorded) else { break };
             let Some(tick) = trace.ticks.back() else { break };
             progress.has_program_grown |=
-                self.reel.learn(&trace.trees, self.player.library(), folder)?;
-            self.reel.moment = trace.start.clone();
-            let mut frame = self.reel.advance(tick, &sample);
+                self.playback.learn(&trace.trees, self.player.library(), folder)?;
+            self.playback.moment = trace.start.clone();
+            let mut frame = self.playback.advance(tick, &sample);
             report.events.iter().for_each(|event| frame.note_emitted(event));
             progress.frames.push(frame);
             let hit = Breakpoint::first_hit(&breakpoints, [tick], agent);
-            progress.stopped_at = hit.and_then(|hit| hit.numbered(&self.reel.program));
+            progress.stopped_at = hit.and_then(|hit| hit.numbered(&self.playback.program));
         }
         Ok(progress)
     }
 
-    /// `key` is a variable's name, or the key of a private one.
+    /// Sets a variable. `key` is its name, or the key of a private variable.
     pub fn set(&mut self, key: String, value: Json) -> Answer<Present> {
-        let refuse = |cause: &str| Refusal::new(format!("That was refused: {cause}."));
+        let refuse = |cause: &str| Refusal::new(format!("Cannot set the variable: {cause}."));
         if let Some((scope, name)) = split_private(&key) {
             let tree = self.player.agent().tree().clone();
             let subtree = tree.nodes().find(|node| node.scope() == Some(scope));
             let subtree = subtree.ok_or_else(|| {
-                refuse("a simulation cannot write it for a SubTree inside a bound one")
+                refuse("a simulation cannot write private variables inside a dynamic subtree")
             })?;
             let subtree = self.player.name_of(subtree);
             self.player
@@ -146,7 +146,7 @@ impl Simulation {
         }
         let agent = self.player.agent_mut();
         let now = agent.tracer().map(Recorder::now).unwrap_or_default();
-        Ok(Sample::of(agent).present(&now, &self.reel.program))
+        Ok(Sample::of(agent).present(&now, &self.playback.program))
     }
 
     pub fn force(&mut self, nodes: &[usize], succeeds: Option<bool>) -> Answer<()> {
@@ -163,24 +163,26 @@ impl Simulation {
     pub fn send(&mut self, name: String, payload: Json) -> Answer<()> {
         // A scenario's step names each event once.
         if self.script.inputs.send.contains_key(&name) {
-            return Err(Refusal::new("That event is waiting for the next tick already."));
+            return Err(Refusal::new("That event is already queued for the next tick."));
         }
         self.player.agent_mut().send(name.as_str(), payload.to_value());
         self.script.inputs.send.insert(name, payload);
         Ok(())
     }
 
-    /// The run so far as a scenario at `path`, about the tree at `tree`. Both are under the folder.
+    /// Returns the run so far as a scenario to save at `path`, for the tree at `tree`. Both paths
+    /// are relative to the folder.
     pub fn to_scenario(&self, path: &str, tree: &str) -> Answer<Json> {
         let steps = self.script.to_json().map_err(|ticks| {
             Refusal::new(format!(
-                "A scenario holds {ticks} ticks of this run. Restart, and save a shorter one."
+                "A scenario can hold only {ticks} ticks of this run. Restart, and save a shorter one."
             ))
         })?;
         let subtrees = self.subtrees(path, tree);
         let name = path.rsplit('/').next().unwrap_or(path);
         let globals = self.player.library().globals().declarations();
-        let mut mocks = mocks::needed_by_all(&self.reel.program, self.player.library().registry());
+        let mut mocks =
+            mocks::needed_by_all(&self.playback.program, self.player.library().registry());
         mocks.extend(self.setup.mocks.clone());
         let members = [
             Some(("version", json!(SCENARIO_VERSION).into())),
@@ -196,10 +198,10 @@ impl Simulation {
         Ok(object(members.into_iter().flatten()))
     }
 
-    /// Returns the files of the subtrees, by what their SubTrees call them. `bt test` looks beside
-    /// the tree, and the editor in its whole folder.
+    /// Returns the subtrees' files by the names that SubTree nodes use. A scenario needs them
+    /// because `bt test` searches only the tree's folder, while the editor searches all of its own.
     fn subtrees(&self, path: &str, tree: &str) -> BTreeMap<String, Json> {
-        let program = &self.reel.program;
+        let program = &self.playback.program;
         let entry = |node: &super::program::Node| {
             let document = &program.documents[node.document];
             let file = document.path.as_ref().filter(|file| tree.contains('/') && *file != tree)?;
@@ -215,12 +217,17 @@ impl Simulation {
     }
 }
 
-fn recorded(tree: &Tree, seed: u64, library: &Library, folder: &Folder) -> Answer<(Agent, Reel)> {
-    let (mut agent, mut reel) = (Agent::new(tree).with_seed(seed), Reel::default());
+fn recorded(
+    tree: &Tree,
+    seed: u64,
+    library: &Library,
+    folder: &Folder,
+) -> Answer<(Agent, Playback)> {
+    let (mut agent, mut playback) = (Agent::new(tree).with_seed(seed), Playback::default());
     agent.set_tracer(Recorder::new(1));
     if let Some(trace) = agent.tracer().map(Recorder::recorded) {
-        reel.learn(&trace.trees, library, folder)?;
-        reel.moment = trace.start.clone();
+        playback.learn(&trace.trees, library, folder)?;
+        playback.moment = trace.start.clone();
     }
-    Ok((agent, reel))
+    Ok((agent, playback))
 }

@@ -1,5 +1,5 @@
-//! Where a tree's JSON names variables: node by node, and in parked branches too, which the
-//! project's index leaves out.
+//! Finds the variables that each node of a tree's JSON uses. Unlike the project's index, this
+//! includes parked branches.
 
 mod text;
 
@@ -13,14 +13,14 @@ use bt_core::meta::{FieldType, Flow, NodeMeta};
 use bt_core::names::normalize;
 use bt_core::{Library, Registry};
 
+use crate::catalog;
 use crate::nodes::{for_each_mut, get_mut, items_mut, members_mut, put};
-use crate::shelf;
 use crate::spelling::standardize;
 
-/// Hears a variable's name, and may give another for it.
+/// Receives a variable's name, and may return a new name for it.
 type Visit<'v> = &'v mut dyn FnMut(&str) -> Option<String>;
 
-/// By variable, the numbers of the nodes that name it.
+/// Maps each variable to the indexes of the nodes that use it.
 pub(crate) fn uses(tree: &Json, registry: &Registry) -> BTreeMap<String, BTreeSet<usize>> {
     let (mut uses, mut index) = (BTreeMap::<_, BTreeSet<_>>::new(), 0);
     for_each_mut(&mut tree.clone(), |node| {
@@ -60,7 +60,7 @@ pub(crate) fn rename_in_parked(
         }
     }
     let (mut tree, mut found) =
-        (shelf::parse(source, library.limits()).unwrap_or_default(), Vec::new());
+        (catalog::parse(source, library.limits()).unwrap_or_default(), Vec::new());
     standardize(&mut tree, library.registry());
     get_mut(&mut tree, "root").map(std::mem::take);
     let (mut renamed, from) = (tree.clone(), normalize(from));

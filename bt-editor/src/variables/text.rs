@@ -2,7 +2,7 @@
 
 use super::Visit;
 
-/// Each `{name}`.
+/// Visits each `{name}` in a message, and returns the message with the new names.
 pub(super) fn in_template(text: &str, visit: Visit) -> String {
     let mut pieces = text.split('{');
     let mut out = pieces.next().unwrap_or_default().to_string();

@@ -382,7 +382,7 @@ fn the_games_own_tracer_is_left_in_place() {
 
     let mut game = Game::new();
     game.lone.set_tracer(|_: &TraceEvent| {});
-    assert!(game.watch(0)["notices"][0].as_str().unwrap().contains("a tracer of the game's own"));
+    assert!(game.watch(0)["notices"][0].as_str().unwrap().contains("the game's own tracer"));
 }
 
 #[test]

@@ -37,19 +37,19 @@ pub(crate) struct Entry {
     pub path: String,
     pub index: usize,
     name: Option<String>,
-    /// Everything by which a SubTree can name it.
+    /// Every name that a SubTree can use for the tree.
     pub aliases: Vec<String>,
     version: String,
     pub imported: bool,
     is_globals: bool,
 }
 
-pub(crate) struct Shelf {
+pub(crate) struct Catalog {
     pub folder: Folder,
     pub assets: Assets,
     /// The name of the file that declares the globals.
     pub globals: Option<String>,
-    /// Whether the library was told where subtrees are, other than by a project file.
+    /// Whether the library's subtree folder was set directly, and not by a project file.
     has_own_folder: bool,
     limits: Limits,
     /// The page lists the folder often, so a file is read again only once it has changed.
@@ -58,29 +58,29 @@ pub(crate) struct Shelf {
 
 type Stamp = Option<(SystemTime, u64)>;
 
-/// A tree file, read.
+/// A tree file that has been read.
 pub(crate) struct Stored {
     pub version: String,
-    /// `Err` if it is not even text.
+    /// `Err` if the file is not valid text.
     pub source: Result<Arc<Source>, Diagnostics>,
     pub content: TreeFile,
     is_globals: bool,
 }
 
-/// Returns a name for a listing, which changes with any file.
+/// Returns a hash of a listing, which changes when any file does.
 pub(crate) fn revision_of(entries: &[Entry]) -> String {
     let mut hasher = DefaultHasher::new();
     entries.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
 
-impl Shelf {
-    pub fn new(folder: Folder, library: &Library) -> Shelf {
+impl Catalog {
+    pub fn new(folder: Folder, library: &Library) -> Catalog {
         let (globals, assets) =
             (globals::find_file(&folder, library), Assets::of(library, &folder));
         let has_own_folder =
             library.folder().is_some_and(|own| !own.join(Project::FILE_NAME).exists());
-        Shelf {
+        Catalog {
             has_own_folder,
             folder,
             assets,
@@ -102,7 +102,7 @@ impl Shelf {
         self.project_folder(name).unwrap_or_else(|| self.folder.root().into())
     }
 
-    /// Whether only the editor's choice of folder says where a file's subtrees are.
+    /// Returns whether neither a project nor the library sets the folder of a file's subtrees.
     pub fn is_loose(&self, name: &str) -> bool {
         !self.has_own_folder && self.project_folder(name).is_none()
     }
@@ -117,7 +117,7 @@ impl Shelf {
         parse(&source, &self.limits).is_ok().then_some(source)
     }
 
-    /// Returns a tree as the last listing had it.
+    /// Returns a tree's entry from the last listing.
     pub fn entry(&self, name: &str, index: usize) -> Option<Entry> {
         lock(&self.listed).get(name)?.1.get(index).cloned()
     }
@@ -139,7 +139,7 @@ impl Shelf {
         all
     }
 
-    /// Refuses whatever is no tree file, also behind a link.
+    /// Reads a tree file. Fails for any other file, even behind a link.
     pub fn read(&self, name: &str) -> Answer<Stored> {
         let path = self.folder.resolve(name)?;
         let not_a_tree = || Refusal::forbidden(format!("{} is not a tree file.", quote(name)));
@@ -166,7 +166,7 @@ impl Shelf {
         Ok(Stored { version, source, content, is_globals: false })
     }
 
-    /// Parses the text of the file `name`, and refuses what the page could not save whole.
+    /// Parses the text of the file `name`. Fails if the page could not save it without loss.
     pub fn parse_editable(&self, name: &str, source: &Arc<Source>) -> Result<Json, Diagnostics> {
         let json = parse(source, &self.limits)?;
         if !self.is_globals(name) {
@@ -178,7 +178,8 @@ impl Shelf {
         Ok(json)
     }
 
-    /// Returns a file's JSON in the standard spelling. The globals come as a tree's `blackboard`.
+    /// Returns a file's JSON in the standard spelling. Globals are wrapped as a tree's
+    /// `blackboard`.
     pub fn standard_tree(
         &self,
         name: &str,
@@ -216,13 +217,13 @@ impl Shelf {
     }
 }
 
-/// Also refuses a key that is given twice, since one of its values would be lost.
+/// Parses JSON. A duplicate key is an error, because one of its values would be lost.
 pub(crate) fn parse(source: &Arc<Source>, limits: &Limits) -> Result<Json, Diagnostics> {
     let mut problems = Diagnostics::new();
     Json::parse(source, limits, &mut problems).filter(|_| !problems.has_errors()).ok_or(problems)
 }
 
-/// How a SubTree can name a file: by its path, with or without the ending.
+/// Returns the names that a SubTree can use for a file: its path, with and without the ending.
 pub(crate) fn names_of_file(path: &str) -> impl Iterator<Item = String> {
     let endings = ["", ".json"].iter().chain(TreeFile::ENDINGS);
     endings.filter_map(|ending| path.strip_suffix(ending)).map(String::from)
@@ -246,8 +247,8 @@ impl Stored {
         lines.any(|line| line.starts_with("<<<<<<<"))
     }
 
-    /// Returns the text that the page edits: a native file's own, or another format's tree in
-    /// native form, with what that could not keep.
+    /// Returns the text that the page edits. An imported tree is converted to the native format,
+    /// and the diagnostics list what was lost.
     pub fn editable(
         &self,
         index: usize,
@@ -266,7 +267,8 @@ impl Stored {
         Ok((Source::new(source.name(), format!("{:#}\n", native.to_json())), losses))
     }
 
-    /// A file that cannot be read is listed too, so that it can say why.
+    /// Returns an entry for each tree. An unreadable file gets one too, so that the page can show
+    /// its error.
     pub fn entries(&self, path: &str) -> Vec<Entry> {
         let imported = self.is_imported();
         let entry = |index: usize| {

@@ -24,6 +24,7 @@ pub fn scenario_files(path: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagno
     if problems.has_errors() { Err(problems) } else { Ok(listed) }
 }
 
+/// Creating a symbolic link needs a privilege on Windows, and does nothing under Wine.
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;

@@ -224,6 +224,7 @@ fn every_command_names_an_unfinished_rename_until_it_is_finished_or_undone() {
     }
 }
 
+/// Creating a symbolic link needs a privilege on Windows, and does nothing under Wine.
 #[cfg(unix)]
 #[test]
 fn every_command_names_a_link_that_leads_out() {
@@ -293,7 +294,7 @@ fn no_output_replaces_a_file_of_any_project() {
             let (status, _, problems) =
                 folder.bt(&format!("run other/a.bt.json --ticks 1 {flag} {path}"));
             assert!(
-                status == 1 && problems.contains(&format!("over {what}")),
+                status == 1 && problems.contains(&format!("overwrite {what}")),
                 "{path}: {problems}"
             );
         }

@@ -93,10 +93,10 @@ fn no_run_writes_over_a_file_that_it_reads() {
     for (flags, said) in [
         ("--save keeper.bt.json", "--save would overwrite the tree"),
         ("--trace ./keeper.bt.json", "--trace would overwrite the tree"),
-        ("--trace rounds.bt.json", "over a tree"),
-        ("--save link", "over the globals"),
-        ("--resume s.json --trace s.json", "over the snapshot of --resume"),
-        ("--save new --trace ./new", "over the file of --save"),
+        ("--trace rounds.bt.json", "overwrite a tree"),
+        ("--save link", "overwrite the globals"),
+        ("--resume s.json --trace s.json", "overwrite the snapshot of --resume"),
+        ("--save new --trace ./new", "overwrite the file of --save"),
     ] {
         let (status, results, problems) = game.run(&format!("--ticks 2 {flags}"));
         assert!(

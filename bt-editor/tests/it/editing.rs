@@ -21,6 +21,7 @@ fn a_save_keeps_utf_16() {
     assert_eq!(std::fs::read(client.path("a.bt.json")).unwrap(), bytes("\u{feff}{ }"));
 }
 
+/// Windows has no permission bits.
 #[cfg(unix)]
 #[test]
 fn a_save_keeps_the_files_permissions() {

@@ -55,6 +55,7 @@ fn a_file_that_has_such_a_name_already_can_be_saved() {
     assert_eq!(client.read("aux.bt.json"), "{}");
 }
 
+/// `tests/windows` skips this, because Wine 8 reports success for such a rename and ignores it.
 #[test]
 fn a_rename_can_change_only_the_letter_case() {
     let client = Client::new(&[("ai/a.bt.json", TREE)]);
@@ -88,6 +89,7 @@ fn a_read_only_file_is_not_saved_over() {
     assert_eq!(client.read("a.bt.json"), TREE);
 }
 
+/// `tests/windows` skips this, because Wine 8 cannot canonicalize a path this long.
 #[test]
 fn a_file_is_saved_and_checked_past_the_260_characters_of_a_windows_path() {
     let (client, path) = (Client::new(&[]), vec!["d".repeat(60); 5].join("/") + "/a.bt.json");

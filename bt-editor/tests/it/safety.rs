@@ -118,6 +118,7 @@ fn only_tree_files_inside_the_folder_are_touched() {
     assert_eq!(client.scratch.path().read_dir().unwrap().count(), 2);
 }
 
+/// Creating a symbolic link needs a privilege on Windows, and does nothing under Wine.
 #[cfg(unix)]
 #[test]
 fn a_link_is_followed_only_to_a_tree_inside_the_folder() {

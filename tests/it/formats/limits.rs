@@ -134,6 +134,7 @@ fn a_subtree_s_path_cannot_leave_the_folder() {
     {
         assert_eq!(refusal(id), ["path-leaves-folder"], "{id}");
     }
+    // Creating a symbolic link needs a privilege on Windows, and does nothing under Wine.
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(&absolute, trees.join("link.bt.json")).unwrap();

@@ -154,6 +154,7 @@ fn a_folder_that_stays_away_is_reported_and_watched_again_once_it_is_back() {
     assert_eq!(game.tick_after(loads), "A:halt B:start");
 }
 
+/// Creating a symbolic link needs a privilege on Windows, and does nothing under Wine.
 #[cfg(unix)]
 #[test]
 fn it_follows_a_link_that_is_pointed_at_another_folder() {

@@ -55,18 +55,11 @@ else()
     string(APPEND built "/${BT_PROFILE}")
   endif()
 
-  # The name has no version, because no release breaks the ABI.
-  if(APPLE)
-    list(APPEND arguments -- "-Clink-arg=-Wl,-install_name,@rpath/${shared}")
-  elseif(NOT WIN32)
-    list(APPEND arguments -- "-Clink-arg=-Wl,-soname,${shared}")
-  endif()
-
   set(products ${shared} ${import} ${static})
   list(TRANSFORM products PREPEND "${built}/")
   # Cargo knows what is out of date, so it runs in every build.
   add_custom_target(bt_cargo ALL
-    COMMAND "${BT_CARGO}" rustc ${arguments}
+    COMMAND "${BT_CARGO}" build ${arguments}
     BYPRODUCTS ${products}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     USES_TERMINAL VERBATIM)

@@ -30,10 +30,8 @@ function(bt_add_targets include_dir library_dir dll_dir)
     set_target_properties(bt::shared PROPERTIES
       IMPORTED_LOCATION "${library_dir}/${shared}" IMPORTED_SONAME "@rpath/${shared}")
   else()
-    # A library from a plain `cargo build` may have no soname. Linking by name then keeps its
-    # path out of the program, and makes no difference to one that has a soname.
     set_target_properties(bt::shared PROPERTIES
-      IMPORTED_LOCATION "${library_dir}/${shared}" IMPORTED_NO_SONAME TRUE)
+      IMPORTED_LOCATION "${library_dir}/${shared}" IMPORTED_SONAME "${shared}")
   endif()
 
   # Rust's standard library needs these, and so do the editor's server and folder watcher.

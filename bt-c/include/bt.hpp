@@ -1233,29 +1233,20 @@ namespace detail {
 
 template <class Function, class Target>
 Result<> restore(Function function, Target target, std::string_view save, const MapEntity &map) {
-    struct Mapping {
-        const MapEntity &map;
-        Result<> result;
-    } mapping{map, {}};
     bt_restore_options options{};
     options.size = sizeof options;
-    options.user = &mapping;
+    options.user = const_cast<MapEntity *>(&map);
     if (map) {
         options.map_entity = [](void *user, bt_entity *entity) {
-            Mapping &self = *static_cast<Mapping *>(user);
             const auto work = [&]() -> std::int32_t {
-                const std::optional<Entity> mapped = self.map(Entity{*entity});
+                const std::optional<Entity> mapped = (*static_cast<MapEntity *>(user))({*entity});
                 *entity = mapped.value_or(Entity()).id;
                 return mapped.has_value();
             };
-            return guard(work, [&](const char *why) -> std::int32_t {
-                self.result = Error(why);
-                return 0;
-            });
+            return guard(work, bt_error);
         };
     }
-    Result<> result = outcome(function(target, save.data(), save.size(), &options));
-    return result ? mapping.result : result;
+    return outcome(function(target, save.data(), save.size(), &options));
 }
 
 } // namespace detail

@@ -631,6 +631,7 @@ void exceptions_in_nodes() {
     const bt::MapEntity map = [](Entity entity) { return reach("map"), entity; };
     CHECK_ERROR(game.manager.restore(game.manager.save().value(), map), BT_ERROR_CALLBACK,
                 "map threw");
+    CHECK(game.agent.info().value().entity == 7);
 }
 
 struct FragileWorld {

@@ -767,6 +767,7 @@ class NodeType : public detail::Described<NodeType<K, State, Fields...>> {
     using Tick = std::conditional_t<
         K == Kind::condition, Callback<bool, const Context, State>,
         Callback<std::conditional_t<K == Kind::service, void, Status>, Context, State>>;
+    using Indices = std::index_sequence_for<Fields...>;
     using End = Callback<void, Context, State>;
     using Allows = Callback<bool, const Context, const State>;
     using Save = std::function<Result<std::string>(const State &)>;
@@ -815,8 +816,9 @@ public:
         return *this;
     }
 
-    /// Lets a decorator have an `abortType`. `allows` returns whether its child may start, and
-    /// takes the context and the state as `const`.
+    /// Lets a decorator have an `abortType`. `allows` returns whether its child may run, and takes
+    /// the context and the state as `const`. It is asked at each start, and later as the
+    /// `abortType` says. If it returns false the node fails, and `tick` is not called.
     NodeType &observes(AbortType type, Allows allows) {
         static_assert(K == Kind::decorator, "only a decorator observes");
         allows_ = std::move(allows);
@@ -859,7 +861,7 @@ private:
 
     // Calls `visit` with each field, its value in `values`, and its index.
     template <class Visit> void each_field(std::tuple<Fields...> &values, Visit visit) const {
-        each_field(values, visit, std::index_sequence_for<Fields...>());
+        each_field(values, visit, Indices());
     }
     template <class Visit, std::size_t... I>
     void each_field([[maybe_unused]] std::tuple<Fields...> &values, [[maybe_unused]] Visit visit,
@@ -901,6 +903,18 @@ private:
         return work(*static_cast<State *>(address));
     }
 
+    template <class Function, std::size_t... I, class... First>
+    static bt_status call_with(const Function &function,
+                               [[maybe_unused]] std::tuple<Fields...> &values,
+                               std::index_sequence<I...>, First &...first) {
+        if constexpr (std::is_void_v<typename Function::result_type>) {
+            function(first..., std::get<I>(values)...);
+            return BT_SUCCESS;
+        } else {
+            return static_cast<bt_status>(function(first..., std::get<I>(values)...));
+        }
+    }
+
     enum class Moment { tick, end, allows };
 
     template <Moment M, class Function>
@@ -913,19 +927,12 @@ private:
             if (const Result<> result = read(call.fields, values); !result && M != Moment::end) {
                 return fail(result.error().what());
             }
-            const auto invoke = [&](auto &...state) -> bt_status {
-                const auto all = std::tuple_cat(std::tie(context, state...), values);
-                if constexpr (std::is_void_v<typename Function::result_type>) {
-                    std::apply(function, all);
-                    return BT_SUCCESS;
-                } else {
-                    return static_cast<bt_status>(std::apply(function, all));
-                }
-            };
             if constexpr (has_state) {
-                return with_state<M != Moment::allows>(call.state, invoke);
+                return with_state<M != Moment::allows>(call.state, [&](State &state) {
+                    return call_with(function, values, Indices(), context, state);
+                });
             } else {
-                return invoke();
+                return call_with(function, values, Indices(), context);
             }
         };
         return detail::guard(work, fail);

@@ -434,8 +434,9 @@ void agents_and_managers() {
     }
     const auto info = [&] { return game.agent.info().value(); };
     CHECK(naps == 2 && info().is_stopped && info().entity == 5);
-    CHECK(game.agent.restart() && !info().is_stopped && game.agent.stop() && info().is_stopped);
+    CHECK(game.agent.restart() && !info().is_stopped);
     CHECK(game.agent.pause() && info().is_paused && game.agent.resume() && !info().is_paused);
+    CHECK(game.agent.stop() && info().is_stopped && game.agent.restart());
     CHECK(game.agent.set_period(4) && info().period == 4);
 
     game.set("e", Entity{1});
@@ -625,7 +626,8 @@ void exceptions_in_nodes() {
     CHECK_MESSAGE(game, BT_MESSAGE_CHANGE, "load threw");
     while_running("save");
     CHECK_ERROR(game.manager.checkpoint(), BT_ERROR_CALLBACK, "save threw");
-    CHECK_ERROR(game.manager.save(), BT_ERROR_CALLBACK, "save threw");
+    CHECK(game.manager.restore(game.manager.save().value()));
+    CHECK_MESSAGE(game, BT_MESSAGE_CHANGE, "could not be saved");
 
     while_running("map");
     const bt::MapEntity map = [](Entity entity) { return reach("map"), entity; };

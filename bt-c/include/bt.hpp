@@ -733,7 +733,8 @@ namespace detail {
 
 struct NoState {};
 
-// The library zeroes plain state. `is_made` tells when a constructor has yet to run.
+// The library zeroes plain state. `is_made` tells when a constructor has yet to run. Saves
+// hold these bytes, so the layout cannot change.
 template <class State, bool = std::is_trivially_default_constructible_v<State>> struct Plain {
     State state;
     State &get() { return state; }

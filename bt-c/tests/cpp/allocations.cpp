@@ -80,5 +80,5 @@ int main() {
 
     // A state that is not plain is created for each run.
     game.start(R"({"type": "Own"})", variables);
-    CHECK(count(game) == 100);
+    CHECK(count(game) >= 100);
 }

@@ -358,16 +358,15 @@ void parents() {
     Game game;
     std::string log;
     game.define(countdown<Countdown>(log));
-    game.define(bt::decorator<Countdown>("While", Field<Key<bool>>("key"))
-                    .decides()
-                    .tick([](Context &context, Countdown &, Key<bool> key) {
-                        return context.get(key) == true ? context.tick_child() : Status::failure;
-                    })
-                    .observes(bt::AbortType::lower_priority,
-                              [](const Context &context, const Countdown &state, Key<bool> key) {
-                                  CHECK(state.left == 3);
-                                  return context.get(key) == true;
-                              }));
+    game.define(
+        bt::decorator<Countdown>("While", Field<Key<bool>>("key"))
+            .decides()
+            .tick([](Context &context, Countdown &, Key<bool>) { return context.tick_child(); })
+            .observes(bt::AbortType::lower_priority,
+                      [](const Context &context, const Countdown &state, Key<bool> key) {
+                          CHECK(state.left == 3);
+                          return context.get(key) == true;
+                      }));
     game.define(bt::service("Watch")
                     .tick([&](Context &context) { log += context.is_start() ? "S" : "s"; })
                     .end([&](Context &) { log += "!"; }));

@@ -31,7 +31,7 @@ void mistakes(Context &context, const Context &condition, bt::Library &library, 
     context.set(bt::Key<int>(), 1);
     // error: 'this' argument to member function 'emit_event' has type 'const
     condition.emit_event("a");
-    // error: no matching constructor for initialization of 'bt::Value'
+    // error: from 'const char16_t[5]' to 'bt::Value'
     bt::Value(u"wide");
     // error: copy constructor of 'bt::Tree'
     bt::Tree copy = tree;

@@ -5,6 +5,7 @@ mod chart;
 mod crowd;
 mod guard;
 mod instructions;
+mod languages;
 mod measure;
 mod project;
 mod report;
@@ -17,6 +18,7 @@ mod town;
 
 pub use cases::{Case, Size, cases};
 pub use instructions::count_instructions;
+pub use languages::language_table;
 pub use measure::{Measurement, measure_all};
 pub use project::project_table;
 pub use report::{table, write_page};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use bt_bench::{
-    Case, Size, cases, count_instructions, measure_all, project_table, table, target_table,
-    write_page,
+    Case, Size, cases, count_instructions, language_table, measure_all, project_table, table,
+    target_table, write_page,
 };
 use clap::Parser;
 
@@ -28,6 +28,9 @@ struct Arguments {
     /// Print how loading, testing and reloading a project grow from 200 trees to 2,000
     #[arg(long, exclusive = true)]
     project: bool,
+    /// Print the guard's time with nodes in Rust, C and C#. It needs `cc`, `mcs` and `mono`
+    #[arg(long, exclusive = true)]
+    languages: bool,
     /// Keep callgrind's profiles in this folder
     #[arg(long, value_name = "FOLDER", requires = "instructions")]
     profiles: Option<PathBuf>,
@@ -45,6 +48,9 @@ struct Arguments {
 fn run(arguments: &Arguments) -> Result<String, String> {
     if arguments.project {
         return project_table(200, 5);
+    }
+    if arguments.languages {
+        return language_table(15).map_err(|error| error.to_string());
     }
     let (size, runs) = if arguments.tiny { (Size::Tiny, 1) } else { (Size::Full, 5) };
     let resized =

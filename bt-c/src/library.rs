@@ -148,6 +148,30 @@ impl Library {
         TREES.insert(LoadedTree { library, newest })
     }
 
+    fn find(&self, name: &str) -> Result<&Tree> {
+        let name = normalize(name);
+        if let Some(tree) = self.core.tree(&name) {
+            return Ok(tree);
+        }
+        let endings = ["", ".bt.json", ".json"].map(|extension| format!("{name}{extension}"));
+        let has_ending =
+            |tree: &&Tree| endings.iter().any(|end| Path::new(tree.name()).ends_with(end));
+        let mut found = self.core.trees().filter(has_ending).filter(|_| !name.is_empty());
+        match (found.next(), found.next()) {
+            (Some(tree), None) => Ok(tree),
+            (Some(one), Some(other)) => Err(Error::argument(format!(
+                "{} could be {} or {}: give more of the path",
+                quote(&name),
+                quote(one.name()),
+                quote(other.name())
+            ))),
+            (None, _) => {
+                let known = self.core.trees().map(Tree::name);
+                Err(not_found("the library has loaded no tree", &name, known))
+            }
+        }
+    }
+
     fn check_global(&self, name: &str) -> Result {
         let names = self.core.globals().declarations().iter().map(|global| &*global.name);
         if names.clone().any(|known| *known == *normalize(name)) {
@@ -282,7 +306,8 @@ pub unsafe extern "C" fn bt_library_load_folder(
     })
 }
 
-/// Finds a loaded tree by its name.
+/// Finds a loaded tree by its `name`. One without a name is found by the end of its path, with
+/// or without the extension, such as "guard" or "town/guard.bt.json".
 ///
 /// Ownership: free `*tree` with `bt_free`.
 /// Threads: any, while no other call uses the library.
@@ -295,9 +320,7 @@ pub unsafe extern "C" fn bt_library_find(
     boundary(|| {
         let (handle, out) = (library, unsafe { Output::new(tree, "tree") }?);
         let (library, name) = (&mut *LIBRARIES.write(handle)?, unsafe { text(name, "name") }?);
-        let tree = library.core.tree(name).cloned().ok_or_else(|| {
-            not_found("the library has loaded no tree", name, library.core.trees().map(Tree::name))
-        })?;
+        let tree = library.find(name)?.clone();
         out.set(library.issue(handle, tree));
         Ok(())
     })

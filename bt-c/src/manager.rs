@@ -64,7 +64,10 @@ impl Manager {
         &mut self,
         work: impl FnOnce(&mut bt_core::Manager, &mut World) -> Result<Vec<(AgentId, Change)>>,
     ) -> Result {
-        for (id, change) in self.world.enter(|world| work(&mut self.core, world))? {
+        let mut changes = self.world.enter(|world| work(&mut self.core, world))?;
+        // That alone loses nothing, and every agent of a crowd would report it.
+        changes.retain(|(_, change)| !matches!(change, Change::TreeChanged { .. }));
+        for (id, change) in changes {
             let entity = self.core.get(id).map(|agent| agent.entity());
             self.world.report_change(id, entity.unwrap_or_default(), &change);
         }

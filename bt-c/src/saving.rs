@@ -6,7 +6,10 @@ use bt_core::{Entity, ManagerSnapshot, Snapshot};
 
 use crate::agent::bt_agent;
 use crate::arguments::{Output, bytes, options, utf8};
-use crate::error::{BT_ERROR_FOREIGN, BT_ERROR_SAVE, Error, Result, boundary, bt_result};
+use crate::error::{
+    BT_ERROR_CALLBACK, BT_ERROR_FOREIGN, BT_ERROR_SAVE, Error, Result, boundary, bt_result,
+    callback,
+};
 use crate::handles::{Kind, Table, bt_handle};
 use crate::library::LIBRARIES;
 use crate::manager::{MANAGERS, bt_manager};
@@ -23,18 +26,28 @@ pub struct bt_restore_options {
     pub size: u32,
     /// Passed to `map_entity`.
     pub user: *mut c_void,
-    /// Replaces a saved entity with today's id for it, or returns 0 if it is gone. It is called
-    /// for agents, variables and events, and not for the bytes of a node's state.
+    /// Replaces a saved entity with today's id for it and returns 1, or returns 0 if it is gone.
+    /// A negative result cancels the restore. It is called for agents, variables and events, and
+    /// not for the bytes of a node's state.
     pub map_entity: Option<unsafe extern "C" fn(user: *mut c_void, entity: *mut bt_entity) -> i32>,
 }
 
 impl bt_restore_options {
-    fn mapper(self) -> Option<impl FnMut(Entity) -> Option<Entity>> {
-        let map = self.map_entity?;
-        Some(move |entity: Entity| {
-            let mut bits = entity.to_bits();
-            (unsafe { map(self.user, &mut bits) } != 0).then(|| Entity::from_bits(bits))
-        })
+    /// Passes `visit` the function that maps entities, and returns the game's first error.
+    fn map_entities(self, visit: impl FnOnce(&mut dyn FnMut(Entity) -> Option<Entity>)) -> Result {
+        let Some(map) = self.map_entity else { return Ok(()) };
+        let mut outcome = Ok(());
+        visit(&mut |entity| {
+            let (mut bits, mut answer) = (entity.to_bits(), 0);
+            if outcome.is_ok() {
+                outcome = callback("map_entity", || {
+                    answer = unsafe { map(self.user, &mut bits) };
+                    answer
+                });
+            }
+            (answer > 0).then(|| Entity::from_bits(bits))
+        });
+        outcome.map_err(|error| Error::new(BT_ERROR_CALLBACK, error.message()))
     }
 }
 
@@ -88,7 +101,7 @@ pub unsafe extern "C" fn bt_manager_restore(
             unsafe { (saved_text(data, size)?, self::options(options, "options")?) };
         let library = LIBRARIES.read(manager.library)?;
         let mut save = ManagerSnapshot::from_json(json).map_err(unusable)?;
-        options.mapper().into_iter().for_each(|map| save.map_entities(map));
+        options.map_entities(|map| save.map_entities(map))?;
         manager.change(|core, _| core.restore(&save, library.core.trees()).map_err(unusable))
     })
 }
@@ -124,7 +137,7 @@ pub unsafe extern "C" fn bt_agent_restore(
         let (json, options) =
             unsafe { (saved_text(data, size)?, self::options(options, "options")?) };
         let mut save = Snapshot::from_json(json).map_err(unusable)?;
-        options.mapper().into_iter().for_each(|map| save.map_entities(map));
+        options.map_entities(|map| save.map_entities(map))?;
         manager.change(|core, _| {
             let mut view = core.get_mut(agent.id()).ok_or_else(|| agent.missing())?;
             let changes = view.update(|agent| agent.restore(&save));

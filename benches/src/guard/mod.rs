@@ -116,6 +116,11 @@ fn guards(case: &Case) -> impl Iterator<Item = Guard> + use<> {
     guards.into_iter()
 }
 
+/// Returns a line of `dist ammo` for each guard, as the programs in other languages read them.
+pub fn as_lines(case: &Case) -> String {
+    guards(case).map(|guard| format!("{} {}\n", guard.dist, guard.ammo)).collect()
+}
+
 /// The sum of acts: as published for the two standard sizes, and else as the floor gives it.
 pub fn checksum(case: &Case) -> u64 {
     match (case.agents, case.all_frames()) {

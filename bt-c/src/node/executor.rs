@@ -30,6 +30,7 @@ struct Node {
     header: Header,
     child_count: u32,
     is_action: bool,
+    aborts_self: bool,
 }
 
 struct Stateful<S>(Node, PhantomData<S>);
@@ -109,6 +110,7 @@ impl Node {
             header: Header::begun(node_type),
             child_count: loader.children().len() as u32,
             is_action: node_type.meta.kind == NodeKind::Action,
+            aborts_self: loader.abort_type().aborts_self(),
         })
     }
 
@@ -185,6 +187,19 @@ impl Node {
         let moment = Moment { is_start: false, is_end: true, ending };
         self.call(end, call, moment, || storage.address(&self.node_type))
     }
+
+    #[inline(never)]
+    fn call_allows(
+        &self,
+        allows: Callback<bt_status>,
+        context: &Context,
+        storage: &impl Storage,
+    ) -> NodeResult<bool> {
+        storage.peek(&self.node_type, |address| {
+            let call = Call::reading(context, &self.fields);
+            holds(self.call(allows, call, Moment::ASKED, || Ok(address))?)
+        })
+    }
 }
 
 fn is_in_game() -> bool {
@@ -212,6 +227,9 @@ impl<S: Storage> NodeExecutor for Stateful<S> {
         if self.0.child_count == 1 && !is_in_game() {
             return Ok(context.tick_child(0));
         }
+        if (context.is_start() || self.0.aborts_self) && !self.allows(context, state)? {
+            return Ok(Status::Failure);
+        }
         match self.0.tick(context, state)? {
             BT_SUCCESS => Ok(Status::Success),
             BT_FAILURE => Ok(Status::Failure),
@@ -237,14 +255,12 @@ impl<S: Storage> NodeExecutor for Stateful<S> {
         self.0.end(context, state, ending)
     }
 
+    #[inline(always)]
     fn allows(&self, context: &Context, state: &State<S>) -> NodeResult<bool> {
-        let Some(allows) = self.0.node_type.callbacks.allows.filter(|_| is_in_game()) else {
-            return Ok(true);
-        };
-        state.storage.peek(&self.0.node_type, |address| {
-            let call = Call::reading(context, &self.0.fields);
-            holds(self.0.call(allows, call, Moment::ASKED, || Ok(address))?)
-        })
+        match self.0.node_type.callbacks.allows {
+            Some(allows) if is_in_game() => self.0.call_allows(allows, context, &state.storage),
+            _ => Ok(true),
+        }
     }
 
     fn follow_children(&self, _: &mut State<S>, _: &ChildMoves) -> bool {

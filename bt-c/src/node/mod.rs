@@ -71,8 +71,9 @@ pub struct bt_node_type {
     pub tick: Option<unsafe extern "C" fn(context: bt_context, call: *const bt_call) -> bt_status>,
     /// Called once after each run in which `tick` was called, however it ended. A condition has none.
     pub end: Option<unsafe extern "C" fn(context: bt_context, call: *const bt_call)>,
-    /// For a decorator whose `meta` has `observes`: returns `BT_SUCCESS` if it would let its child
-    /// start. It must change nothing.
+    /// For a decorator whose `meta` has `observes`: returns `BT_SUCCESS` if its child may run. It
+    /// must change nothing. It is asked at each start, and later as the node's `abortType` says.
+    /// If it returns `BT_FAILURE` the node fails, and `tick` is not called.
     pub allows:
         Option<unsafe extern "C" fn(context: bt_context, call: *const bt_call) -> bt_status>,
     /// Called as a tree loads, for each node of this type. An error rejects the tree. What it

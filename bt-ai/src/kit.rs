@@ -17,9 +17,23 @@ type GameContext = dyn Fn(&Context) -> Vec<Place> + Send + Sync;
 type GameTest = dyn Fn(&Context, &Item) -> Option<f64> + Send + Sync;
 type QueryTracer = dyn Fn(&Context, &QueryRun) + Send + Sync;
 
-/// A game's tags, queries and callbacks. [`Kit::install`] gives them to a library, with the nodes.
+/// A game's tags, queries and callbacks. [`Kit::install`] adds them to a library, together with the
+/// kit's nodes.
 ///
-/// Each callback gets the asking node's context, and through it the game's components and resources.
+/// Each callback receives the calling node's context, through which it can access the game's
+/// components and resources.
+///
+/// # Examples
+/// ```
+/// let (mut kit, mut library) = (bt_ai::Kit::new(), bt_nodes::library());
+/// kit.tags_mut().declare("Status.Dead")?;
+/// kit.install(&mut library)?;
+///
+/// let tree = r#"{ "root": { "type": "HasTag", "config": { "tags": ["Status.Dead"] } } }"#;
+/// assert!(library.load_str(tree).is_ok());
+/// assert!(library.load_str(&tree.replace("Dead", "Daed")).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Kit {
     tags: TagRegistry,
@@ -37,7 +51,7 @@ pub(crate) struct Callbacks {
 }
 
 impl Callbacks {
-    /// Those of the kit that a tree is being loaded with.
+    /// Returns the callbacks of the kit that a tree is being loaded with.
     pub fn of(loader: &Loader) -> Callbacks {
         loader.resource::<Kit>().map(|kit| kit.callbacks.clone()).unwrap_or_default()
     }
@@ -48,22 +62,23 @@ impl Callbacks {
 }
 
 impl Kit {
-    /// A kit without tags or queries, in which nothing blocks the view.
+    /// Creates a kit with no tags or queries, in which nothing blocks line of sight.
     pub fn new() -> Kit {
         Kit::default()
     }
 
-    /// The tags that trees may name.
+    /// Returns the tags that trees can use.
     pub fn tags(&self) -> &TagRegistry {
         &self.tags
     }
 
-    /// The tags that trees may name, to declare more.
+    /// Returns the tag registry mutably, to declare tags.
     pub fn tags_mut(&mut self) -> &mut TagRegistry {
         &mut self.tags
     }
 
-    /// Sets the test of whether one point can be seen from another. Both are at the feet.
+    /// Sets the line-of-sight test, which returns whether one point is visible from another. Both
+    /// points are at foot level.
     pub fn set_line_of_sight(
         &mut self,
         is_clear: impl Fn(&Context, Vec3, Vec3) -> bool + Send + Sync + 'static,
@@ -72,7 +87,8 @@ impl Kit {
         self
     }
 
-    /// Adds a context for the queries that are loaded after it.
+    /// Adds a named context: a function that returns places for a query to generate items around or
+    /// measure from. Add it before loading the queries that use it.
     pub fn add_context(
         &mut self,
         name: &str,
@@ -83,7 +99,8 @@ impl Kit {
         self
     }
 
-    /// Adds a Custom test for the queries that are loaded after it. `None` drops the item.
+    /// Adds a named Custom test. `measure` returns an item's value, or `None` to drop the item. Add
+    /// it before loading the queries that use it.
     pub fn add_test(
         &mut self,
         name: &str,
@@ -94,7 +111,8 @@ impl Kit {
         self
     }
 
-    /// Shows `tracer` every run that a RunQuery node makes, to draw it for instance.
+    /// Sets a callback that receives the result of every query that a RunQuery node runs, for
+    /// example to draw it.
     pub fn set_query_tracer(
         &mut self,
         tracer: impl Fn(&Context, &QueryRun) + Send + Sync + 'static,
@@ -103,18 +121,19 @@ impl Kit {
         self
     }
 
-    /// Loads a query file for RunQuery nodes to name.
+    /// Loads a query file, so that RunQuery nodes can refer to it by name.
     ///
     /// # Errors
-    /// Every problem in the file, or `duplicate-query` if its name is taken.
+    /// Returns every problem in the file, or `duplicate-query` if a query of that name is already
+    /// loaded.
     pub fn load_query_file(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostics> {
         self.add(&path.as_ref().display().to_string(), self.loader.load_file(&path)?)
     }
 
-    /// Loads every `*.query.json` in a folder of `files` and the folders in it, such as a project's.
+    /// Loads every `*.query.json` file in a folder of `files` and its subfolders.
     ///
     /// # Errors
-    /// The problems of all the files. The queries without any are loaded.
+    /// Returns the problems of all the files. The queries without errors are still loaded.
     pub fn load_query_folder(
         &mut self,
         folder: impl AsRef<Path>,
@@ -132,19 +151,30 @@ impl Kit {
         if problems.has_errors() { Err(problems) } else { Ok(()) }
     }
 
-    /// Loads a query file's text. Messages call the file `file_name`.
+    /// Loads a query from JSON text. `file_name` is used in diagnostics, and provides the query's
+    /// default name.
     ///
     /// # Errors
-    /// As for [`Kit::load_query_file`].
+    /// Fails like [`Kit::load_query_file`].
+    ///
+    /// # Examples
+    /// ```
+    /// let text = r#"{ "generator": { "type": "Ring", "radius": 3 } }"#;
+    /// let mut kit = bt_ai::Kit::new();
+    /// assert!(kit.load_query_str("circle.query.json", text).is_ok());
+    ///
+    /// let problems = kit.load_query_str("circle.query.json", text).unwrap_err();
+    /// assert_eq!(problems.iter().next().unwrap().code(), "duplicate-query");
+    /// ```
     pub fn load_query_str(&mut self, file_name: &str, text: &str) -> Result<(), Diagnostics> {
         self.add(file_name, self.loader.load_str(file_name, text)?)
     }
 
     fn add(&mut self, file_name: &str, query: Query) -> Result<(), Diagnostics> {
         if self.queries.contains_key(query.name()) {
-            let message = format!("a query named {} is loaded already", quote(query.name()));
+            let message = format!("a query named {} is already loaded", quote(query.name()));
             let error = Diagnostic::error("duplicate-query", message);
-            return Err(error.with_help("give this one another `name`").in_file(file_name).into());
+            return Err(error.with_help("change the `name` of one of them").in_file(file_name).into());
         }
         self.queries.insert(query.name().into(), Arc::new(query));
         Ok(())

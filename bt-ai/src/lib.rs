@@ -1,9 +1,10 @@
-//! The loop around a behavior tree: senses fill variables, a query picks where to stand, abilities
-//! start by tag, and status tags abort branches.
+//! Game AI systems for behavior trees: senses that write blackboard variables, environment queries
+//! that choose where to stand, abilities that start by tag, and status tags that abort branches.
 //!
-//! Each system takes plain data and works alone, on any engine. The nodes reach them through the
-//! [`Host`](bt_core::Host): the [`Scene`] as a resource, and [`Tags`], [`Abilities`] and [`Motion`]
-//! as components. z is up [unless the game says otherwise](Scene::set_up_axis), and angles are in degrees.
+//! Each system works on plain data, independently and with any engine. The nodes access them
+//! through the [`Host`](bt_core::Host): the [`Scene`] as a resource, and [`Tags`], [`Abilities`]
+//! and [`Motion`] as components. z is up [by default](Scene::set_up_axis), and angles are in
+//! degrees.
 //!
 //! ```
 //! use bt_ai::{Body, Kit, Motion, Scene, Tags, Team};
@@ -50,10 +51,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Body`], [`Tags`], [`Abilities`], [`Ability`], [`Motion`], [`Contact`] and [`Scene`] are serde
-//! data, each with a `version`. Reading one that a newer release saved is an error that says so.
+//! [`Body`], [`Tags`], [`Abilities`], [`Ability`], [`Motion`], [`Contact`] and [`Scene`] can be
+//! serialized with serde, and each stores a `version`. Deserializing data from a newer release
+//! fails with an error that says so.
 //!
-//! The default feature `navmesh` adds `NavMesh`, which has paths and crowd avoidance.
+//! The default feature `navmesh` adds `NavMesh`, for pathfinding and crowd avoidance.
 
 mod abilities;
 pub mod angles;

@@ -7,19 +7,38 @@ use crate::numbers::TIMER_SLACK;
 use crate::version::Version;
 use crate::{Attitude, Attitudes, Body, Scene};
 
-/// How well a character sees. Change the fields of [`Sight::default`].
+/// A character's vision settings. To create one, change the fields of [`Sight::default`].
+///
+/// # Examples
+/// ```
+/// use bt_ai::{Body, Scene, Sight, Team};
+/// use bt_core::{Entity, Vec3};
+///
+/// let (guard, hero) = (Entity::from_bits(1), Entity::from_bits(2));
+/// let mut scene = Scene::new();
+/// scene.update(0.1, [
+///     (guard, Body::new(Vec3::ZERO, Team(1))),
+///     (hero, Body::new(Vec3::new(8.0, 0.0, 0.0), Team(2))),
+/// ]);
+///
+/// let mut sight = Sight::default();
+/// assert_eq!(sight.look(&scene, guard, None, 0.1, |_, _| true).unwrap().target, hero);
+/// sight.radius = 5.0;
+/// assert_eq!(sight.look(&scene, guard, None, 0.1, |_, _| true), None);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sight {
-    /// How far it notices someone. 10 by default.
+    /// The distance within which it notices a new target. The default is 10.
     pub radius: f64,
-    /// How far it still sees its target. Never less than `radius`; 12 by default.
+    /// The distance within which it still sees its current target. A smaller value than `radius`
+    /// counts as `radius`. The default is 12.
     pub lose_radius: f64,
-    /// The whole width of its view, in degrees. 120 by default.
+    /// The full angle of its view, in degrees. The default is 120.
     pub field_of_view: f64,
-    /// Whom it notices. The hostile by default.
+    /// The attitudes of the entities that it notices. The default is hostile only.
     pub notices: Attitudes,
-    /// Seconds for which it keeps a target that it does not sense. 3 by default.
+    /// Seconds until it forgets a target that it no longer senses. The default is 3.
     pub forget_after: f64,
 }
 
@@ -35,7 +54,7 @@ impl Default for Sight {
     }
 }
 
-/// What a character knows of its target.
+/// What a character knows about its target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -47,23 +66,27 @@ pub struct Contact {
     pub position: Vec3,
     /// Seconds since then.
     pub age: f64,
-    /// Whether the last look saw it.
+    /// Whether it was visible at the last look.
     pub visible: bool,
 }
 
 impl Contact {
-    /// A target that was just learnt of by other means, such as a comrade's call.
+    /// Creates a contact for a target that was just revealed in another way, such as by an ally's
+    /// call.
     pub fn new(target: Entity, position: Vec3) -> Contact {
         Contact { version: Version, target, position, age: 0.0, visible: false }
     }
 }
 
 impl Sight {
-    /// Looks once, `elapsed` seconds after the look that gave `known`.
+    /// Updates what `viewer` knows about its target. `known` is the result of the previous call,
+    /// `elapsed` seconds ago.
     ///
-    /// It keeps a known target until that dies, stops being one that it notices, or goes unsensed
-    /// for too long. Then it takes the nearest that it sees, else the source of the latest
-    /// stimulus. `is_clear` is the game's line-of-sight test, from feet to feet.
+    /// The current target is kept until it dies, no longer has an attitude in [`Sight::notices`],
+    /// or is not sensed for too long. The new target is the nearest visible one, or else the source
+    /// of the latest noise or hit.
+    ///
+    /// `is_clear` is the game's line-of-sight test between two points at foot level.
     pub fn look(
         &self,
         scene: &Scene,
@@ -99,7 +122,7 @@ impl Look<'_> {
         heard.or(Some(remembered).filter(|it| it.age < self.sight.forget_after - TIMER_SLACK))
     }
 
-    /// The nearest are tried first, since the line-of-sight test is the dear part.
+    /// Tries the nearest first, since the line-of-sight test is the expensive part.
     fn spot(&self) -> Option<Contact> {
         let near = self.scene.within(self.body.position, self.sight.radius);
         let mut ahead: Vec<_> = near
@@ -116,7 +139,7 @@ impl Look<'_> {
         self.heard().min_by(|a, b| a.age.total_cmp(&b.age))
     }
 
-    /// The stimuli since the last look.
+    /// Returns the stimuli since the last look.
     fn heard(&self) -> impl Iterator<Item = Contact> {
         self.scene.stimuli(self.viewer).filter_map(|(source, stimulus)| {
             let counts = stimulus.age <= self.elapsed + TIMER_SLACK

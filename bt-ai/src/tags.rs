@@ -1,4 +1,4 @@
-//! Names for what is true of a character, such as `Enemy.Status.Strafing`.
+//! Hierarchical gameplay tags, such as `Enemy.Status.Strafing`.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -10,20 +10,22 @@ use serde::{Deserialize, Serialize};
 use crate::numbers::{TIMER_SLACK, savable};
 use crate::version::Version;
 
-/// A declared name, with dots between its levels. [`TagRegistry`] makes them.
+/// A hierarchical gameplay tag, with dots between its levels. Create one with
+/// [`TagRegistry::declare`].
 ///
-/// It is saved as its name, so a save outlives any change in the order of declarations.
+/// A tag is saved by name, so saves do not depend on the order of declarations.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Tag(pub(crate) Text);
 
 impl Tag {
-    /// The whole name.
+    /// Returns the full name.
     pub fn name(&self) -> &str {
         &self.0
     }
 
-    /// Whether this is `family` or lies below it: `A.B.C` matches `A.B`, and not the reverse.
+    /// Returns `true` if this tag is `family` or a descendant of it. `A.B.C` matches `A.B`, but
+    /// `A.B` does not match `A.B.C`.
     pub fn matches(&self, family: &Tag) -> bool {
         let rest = self.0.strip_prefix(family.name());
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -36,24 +38,33 @@ impl fmt::Display for Tag {
     }
 }
 
-/// The tags that a game has. A tree that names any other does not load.
+/// The tags that a game has declared. A tree that uses any other tag does not load.
+///
+/// # Examples
+/// ```
+/// let mut registry = bt_ai::TagRegistry::new();
+/// let dead = registry.declare("Status.Dead")?;
+/// assert!(dead.matches(&registry.get("Status")?));
+/// assert!(registry.get("Status.Asleep").is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct TagRegistry(BTreeSet<Text>);
 
 impl TagRegistry {
-    /// A registry without tags.
+    /// Creates an empty registry.
     pub fn new() -> TagRegistry {
         TagRegistry::default()
     }
 
-    /// Declares a tag, and every level above it. Declaring one again is harmless.
+    /// Declares a tag and all its ancestors. Declaring a tag again has no effect.
     ///
     /// # Errors
-    /// `bad-tag`, if a level is empty or has a space in it.
+    /// Returns `bad-tag` if a level is empty or contains whitespace.
     pub fn declare(&mut self, name: &str) -> Result<Tag, Diagnostic> {
         let name = names::normalize(name);
         if name.split('.').any(|level| level.is_empty() || level.contains(char::is_whitespace)) {
-            return Err(Diagnostic::error("bad-tag", format!("{} cannot be a tag", quote(&name)))
+            return Err(Diagnostic::error("bad-tag", format!("{} is not a valid tag", quote(&name)))
                 .with_help("write words without spaces, joined by single dots: `Status.Dead`"));
         }
         let levels = name.match_indices('.').map(|(dot, _)| &name[..dot]);
@@ -61,14 +72,15 @@ impl TagRegistry {
         self.get(&name)
     }
 
-    /// The tag of this name. As elsewhere in files, letter case is forgiven.
+    /// Returns the declared tag with this name. As elsewhere in files, letter case is ignored.
     ///
     /// # Errors
-    /// `unknown-tag`, with the nearest declared name.
+    /// Returns `unknown-tag`, with the most similar declared name as its help, if the tag is not
+    /// declared.
     pub fn get(&self, name: &str) -> Result<Tag, Diagnostic> {
         let loosely = || names::find(name, self.0.iter().map(|tag| (&**tag, tag)));
         self.0.get(name).or_else(loosely).map(|tag| Tag(tag.clone())).ok_or_else(|| {
-            // A misspelt tag contains each level above it, which would pass for a near miss.
+            // A misspelled tag contains each of its ancestors, which would count as similar names.
             let depth = |name: &str| name.matches('.').count();
             let peers = self.names().filter(|tag| depth(tag) == depth(name));
             let near = names::nearest(name, peers).or_else(|| names::nearest(name, self.names()));
@@ -81,54 +93,69 @@ impl TagRegistry {
         })
     }
 
-    /// Every declared name, sorted.
+    /// Returns the names of all declared tags, sorted.
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.0.iter().map(|name| &**name)
     }
 }
 
-/// The tags that a character has now.
+/// The tags that a character currently has.
 ///
-/// They are counted: one that was added twice stays until it is removed twice.
+/// Tags are counted: one that was added twice stays until it is removed twice.
+///
+/// # Examples
+/// ```
+/// use bt_ai::{TagRegistry, Tags};
+///
+/// let stunned = TagRegistry::new().declare("Status.Stunned")?;
+/// let mut tags = Tags::new();
+/// tags.add_for(&stunned, 1.0);
+/// assert!(tags.has(&stunned));
+///
+/// tags.update(1.0);
+/// assert!(!tags.has(&stunned));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tags {
     version: Version,
     /// One entry for each count.
     held: Vec<Tag>,
-    /// Seconds left. Kept apart, so that a stray `remove` and an effect's end cannot undo each other.
+    /// Timed tags with their seconds left. Kept separate, so that `remove` and an effect's end
+    /// cannot interfere.
     effects: Vec<(Tag, f64)>,
 }
 
 impl Tags {
-    /// No tags.
+    /// Creates an empty set of tags.
     pub fn new() -> Tags {
         Tags::default()
     }
 
-    /// Adds one count of a tag.
+    /// Adds a tag, or increments its count.
     pub fn add(&mut self, tag: &Tag) {
         self.held.push(tag.clone());
     }
 
-    /// Takes back one [`Tags::add`] of exactly this tag, and says whether there was one.
+    /// Undoes one [`Tags::add`] of exactly this tag. Returns `false` if there was none.
     pub fn remove(&mut self, tag: &Tag) -> bool {
         let found = self.held.iter().rposition(|held| held == tag);
         found.map(|found| self.held.remove(found)).is_some()
     }
 
-    /// A timed effect: grants one count of a tag until `seconds` have passed in [`Tags::update`].
+    /// Adds a tag as a timed effect, which ends once [`Tags::update`] has advanced by `seconds`.
     pub fn add_for(&mut self, tag: &Tag, seconds: f64) {
         if seconds > 0.0 {
             self.effects.push((tag.clone(), savable(seconds)));
         }
     }
 
-    /// Ends early every effect whose tag matches `family`.
+    /// Ends every timed effect whose tag matches `family`.
     pub fn end_effects(&mut self, family: &Tag) {
         self.effects.retain(|(tag, _)| !tag.matches(family));
     }
 
-    /// Lets `dt` seconds pass for the effects.
+    /// Advances the timed effects by `dt` seconds.
     pub fn update(&mut self, dt: f64) {
         self.effects.retain_mut(|(_, left)| {
             *left -= dt;
@@ -136,12 +163,12 @@ impl Tags {
         });
     }
 
-    /// Whether it has `family` or a tag below it.
+    /// Returns `true` if the character has `family` or a descendant of it.
     pub fn has(&self, family: &Tag) -> bool {
         self.counts().any(|tag| tag.matches(family))
     }
 
-    /// How many counts it has of `family` and the tags below it.
+    /// Returns the total count of `family` and its descendants.
     pub fn count(&self, family: &Tag) -> usize {
         self.counts().filter(|tag| tag.matches(family)).count()
     }

@@ -1,26 +1,26 @@
-//! Who is whose enemy.
+//! Teams, and their attitudes toward each other.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A side in the game. The numbers mean what the game likes.
+/// A team id. The game decides what the numbers mean.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 pub struct Team(pub u32);
 
-/// What one team thinks of another.
+/// One team's attitude toward another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Attitude {
     /// An enemy.
     Hostile,
-    /// A bystander. Hits land on it.
+    /// A bystander. It can be hit.
     Neutral,
-    /// An ally. Hits spare it.
+    /// An ally. Hits on it are ignored.
     Friendly,
 }
 
@@ -31,12 +31,12 @@ pub(crate) const ATTITUDES: [(&str, Attitude); 3] = [
     ("friendly", Attitude::Friendly),
 ];
 
-/// A set of attitudes. Make one from an array, or collect it.
+/// A set of attitudes. Create one from an array, or with `collect`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Attitudes(u8);
 
 impl Attitudes {
-    /// Whether `attitude` is in the set.
+    /// Returns `true` if `attitude` is in the set.
     pub fn contains(self, attitude: Attitude) -> bool {
         self.0 & (1 << attitude as u8) != 0
     }
@@ -61,30 +61,42 @@ impl fmt::Debug for Attitudes {
     }
 }
 
-/// The one rule that senses, queries and hits share.
+/// The attitudes between teams, which senses, queries and hits all use.
 ///
-/// A team is friendly to itself and hostile to every other, until a pair is set.
+/// By default, a team is friendly to itself and hostile to every other team.
+///
+/// # Examples
+/// ```
+/// use bt_ai::{Attitude, Team, Teams};
+///
+/// let (guards, villagers) = (Team(1), Team(2));
+/// let mut teams = Teams::new();
+/// assert_eq!(teams.attitude(guards, villagers), Attitude::Hostile);
+///
+/// teams.set(guards, villagers, Attitude::Neutral);
+/// assert_eq!(teams.attitude(villagers, guards), Attitude::Neutral);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Teams(pub(crate) BTreeMap<(Team, Team), Attitude>);
 
 impl Teams {
-    /// The default rule, with no pair set.
+    /// Creates the default attitudes.
     pub fn new() -> Teams {
         Teams::default()
     }
 
-    /// Sets what two teams think of each other.
+    /// Sets the attitude between two teams, in both directions.
     pub fn set(&mut self, one: Team, other: Team, attitude: Attitude) {
         self.set_one_way(one, other, attitude);
         self.set_one_way(other, one, attitude);
     }
 
-    /// Sets what `of` thinks of `toward`, and leaves the reverse.
+    /// Sets the attitude of `of` toward `toward`, and leaves the reverse unchanged.
     pub fn set_one_way(&mut self, of: Team, toward: Team, attitude: Attitude) {
         self.0.insert((of, toward), attitude);
     }
 
-    /// What `of` thinks of `toward`.
+    /// Returns the attitude of `of` toward `toward`.
     pub fn attitude(&self, of: Team, toward: Team) -> Attitude {
         let by_default = if of == toward { Attitude::Friendly } else { Attitude::Hostile };
         self.0.get(&(of, toward)).copied().unwrap_or(by_default)

@@ -1,9 +1,17 @@
-//! Between a game's axes and the kit's.
+//! Conversions between a game's axes and the kit's.
 
 use bt_core::Vec3;
 use serde::{Deserialize, Serialize};
 
 /// The axis that points up in a game. See [`Scene::set_up_axis`](crate::Scene::set_up_axis).
+///
+/// # Examples
+/// ```
+/// use bt_ai::Up;
+/// use bt_core::Vec3;
+///
+/// assert_eq!(Up::Y.to_kit(Vec3::new(1.0, 2.0, 3.0)), Vec3::new(1.0, -3.0, 2.0));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

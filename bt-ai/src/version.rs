@@ -1,4 +1,4 @@
-//! The first field of all that a game saves, which refuses a newer save before the rest is read.
+//! The first field of every saved type. It rejects a newer save before the rest is read.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ impl TryFrom<u32> for Version {
             NEWEST => Ok(Version),
             0 => Err("the AI kit's save is damaged: there is no version 0".into()),
             newer => Err(format!(
-                "the AI kit's save is of version {newer}, which is newer than the {NEWEST} that this release reads"
+                "the AI kit's save has version {newer}, which is newer than this release supports (up to {NEWEST})"
             )),
         }
     }

@@ -1,4 +1,4 @@
-//! Tests one node in a few lines.
+//! Helpers for unit-testing a node.
 //!
 //! ```
 //! use bt_core::prelude::*;
@@ -6,7 +6,7 @@
 //!
 //! struct Health(f64);
 //!
-//! /// Heals by the second.
+//! /// Restores `rate` health per second.
 //! #[node_executor(action)]
 //! fn recover(ctx: &Context, #[component] health: &mut Health, rate: f64) {
 //!     health.0 += rate * ctx.dt();
@@ -32,27 +32,45 @@ use crate::{
 
 type ByType = HashMap<TypeId, Box<dyn Any + Send + Sync>>;
 
-/// A host that holds any components and resources by type, and keeps faults and log lines.
+/// A [`Host`] for tests. It stores components and resources of any type, and collects faults and
+/// log lines.
 ///
-/// An entity lives from [`TestHost::spawn`] or its first component until [`TestHost::despawn`].
+/// An entity is alive from [`TestHost::spawn`], or from its first component, until
+/// [`TestHost::despawn`].
+///
+/// # Examples
+/// ```
+/// use bt_core::Host;
+/// use bt_core::testing::TestHost;
+///
+/// struct Health(u32);
+///
+/// let mut host = TestHost::new();
+/// let enemy = host.spawn();
+/// host.insert(enemy, Health(30));
+/// assert_eq!(host.get::<Health>(enemy).unwrap().0, 30);
+///
+/// host.despawn(enemy);
+/// assert!(!host.is_alive(enemy));
+/// ```
 #[derive(Debug, Default)]
 pub struct TestHost {
     entities: HashMap<Entity, ByType>,
     last_id: u64,
     resources: ByType,
-    /// The faults so far.
+    /// The faults, or run-time errors, received so far.
     pub faults: Vec<Fault>,
-    /// The log lines so far.
+    /// The log lines received so far.
     pub log: Vec<LogLine>,
 }
 
 impl TestHost {
-    /// Creates a host with nothing in it.
+    /// Creates an empty host.
     pub fn new() -> TestHost {
         TestHost::default()
     }
 
-    /// Returns a new entity with no components.
+    /// Creates an entity with no components.
     pub fn spawn(&mut self) -> Entity {
         loop {
             self.last_id += 1;
@@ -69,13 +87,13 @@ impl TestHost {
         self.entities.remove(&entity);
     }
 
-    /// Gives an entity a component, in place of any of that type.
+    /// Adds a component to an entity, replacing any of the same type.
     pub fn insert<T: Any + Send + Sync>(&mut self, entity: Entity, component: T) -> &mut Self {
         self.entities.entry(entity).or_default().insert(TypeId::of::<T>(), Box::new(component));
         self
     }
 
-    /// Takes a component from an entity.
+    /// Removes a component from an entity, and returns it.
     pub fn remove<T: Any>(&mut self, entity: Entity) -> Option<T> {
         Some(*self.entities.get_mut(&entity)?.remove(&TypeId::of::<T>())?.downcast().ok()?)
     }
@@ -85,12 +103,12 @@ impl TestHost {
         self.entities.get(&entity)?.get(&TypeId::of::<T>())?.downcast_ref()
     }
 
-    /// Returns an entity's component, to change.
+    /// Returns an entity's component mutably.
     pub fn get_mut<T: Any>(&mut self, entity: Entity) -> Option<&mut T> {
         self.entities.get_mut(&entity)?.get_mut(&TypeId::of::<T>())?.downcast_mut()
     }
 
-    /// Adds a resource, in place of any of that type.
+    /// Adds a resource, replacing any of the same type.
     pub fn insert_resource<T: Any + Send + Sync>(&mut self, resource: T) -> &mut Self {
         self.resources.insert(TypeId::of::<T>(), Box::new(resource));
         self
@@ -101,7 +119,7 @@ impl TestHost {
         self.resources.get(&TypeId::of::<T>())?.downcast_ref()
     }
 
-    /// Returns a resource, to change.
+    /// Returns a resource mutably.
     pub fn get_resource_mut<T: Any>(&mut self) -> Option<&mut T> {
         self.resources.get_mut(&TypeId::of::<T>())?.downcast_mut()
     }
@@ -146,7 +164,8 @@ impl Host for TestHost {
     }
 }
 
-/// One agent in a [`TestHost`], with an entity of its own. See [the module](self).
+/// A test fixture: one agent with its own entity in a [`TestHost`]. See [the module](self) for an
+/// example.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct NodeTest {
@@ -157,11 +176,11 @@ pub struct NodeTest {
 }
 
 impl NodeTest {
-    /// Creates a test of a tree that is only the node `N`. `config` is a JSON object, as text or from
-    /// `serde_json::json!`.
+    /// Creates a test for a tree with the single node `N`. `config` is a JSON object, as text or
+    /// from `serde_json::json!`.
     ///
     /// # Panics
-    /// If the tree does not load, with its diagnostics.
+    /// Panics with the diagnostics if the tree does not load.
     #[track_caller]
     pub fn new<N: Node>(config: impl Display) -> NodeTest {
         let (definition, mut registry) = (N::definition(), Registry::new());
@@ -174,30 +193,46 @@ impl NodeTest {
         }
     }
 
-    /// Creates a test of any tree: for a node with children, bindings or declared variables.
+    /// Creates a test for any tree. Use it for a node that needs children, bindings or declared
+    /// variables.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::prelude::*;
+    /// use bt_core::testing::NodeTest;
+    ///
+    /// let mut library = Library::new(bt_nodes::registry());
+    /// let wait = NodeSpec::new("Wait").bind("duration", "patience");
+    /// let tree = library.load(Document::new(wait).variable("patience", 60))?;
+    ///
+    /// let mut test = NodeTest::from_tree(&tree).with_variable("patience", 1);
+    /// assert_eq!(test.tick(0.5)?, Status::Running);
+    /// assert_eq!(test.run_to_end(0.5, 10)?, Status::Success);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn from_tree(tree: &Tree) -> NodeTest {
         let mut host = TestHost::new();
         NodeTest { agent: Agent::new(tree).with_entity(host.spawn()), host }
     }
 
-    /// Gives the agent's entity a component.
+    /// Adds a component to the agent's entity.
     #[must_use]
     pub fn with_component<T: Any + Send + Sync>(mut self, component: T) -> NodeTest {
         self.host.insert(self.agent.entity(), component);
         self
     }
 
-    /// Gives the host a resource.
+    /// Adds a resource to the host.
     #[must_use]
     pub fn with_resource<T: Any + Send + Sync>(mut self, resource: T) -> NodeTest {
         self.host.insert_resource(resource);
         self
     }
 
-    /// Writes a variable.
+    /// Sets a blackboard variable.
     ///
     /// # Panics
-    /// If the variable refuses the value.
+    /// Panics if the variable rejects the value.
     #[must_use]
     #[track_caller]
     pub fn with_variable(mut self, name: &str, value: impl Into<Value>) -> NodeTest {
@@ -207,17 +242,27 @@ impl NodeTest {
         self
     }
 
-    /// Ticks the agent once. Returns the tick's first fault, if it has one.
+    /// Ticks the agent once, and returns the root's status.
+    ///
+    /// # Errors
+    /// Returns the first fault of this tick, if there is one.
     pub fn tick(&mut self, dt: f64) -> Result<Status, Fault> {
         self.checked(|agent, host| agent.tick(dt, host))
     }
 
-    /// [`Agent::run_to_end`]. Returns the first fault, if there is one.
+    /// Ticks the agent until its tree finishes, at most `max_ticks` times. See
+    /// [`Agent::run_to_end`].
+    ///
+    /// # Errors
+    /// Returns the first fault of these ticks, if there is one.
     pub fn run_to_end(&mut self, dt: f64, max_ticks: usize) -> Result<Status, Fault> {
         self.checked(|agent, host| agent.run_to_end(dt, max_ticks, host))
     }
 
-    /// Halts what runs, so that the next tick starts again. Returns the halt's first fault, if it has one.
+    /// Halts the running nodes, so that the next tick starts from the root.
+    ///
+    /// # Errors
+    /// Returns the first fault during the halt, if there is one.
     pub fn halt(&mut self) -> Result<(), Fault> {
         self.checked(|agent, host| agent.restart(host))
     }
@@ -231,7 +276,7 @@ impl NodeTest {
     /// Returns a component of the agent's entity.
     ///
     /// # Panics
-    /// If it has none of this type.
+    /// Panics if the entity has no component of this type.
     #[track_caller]
     pub fn component<T: Any>(&self) -> &T {
         match self.host.get(self.agent.entity()) {
@@ -243,7 +288,7 @@ impl NodeTest {
     /// Returns a resource.
     ///
     /// # Panics
-    /// If the host has none of this type.
+    /// Panics if the host has no resource of this type.
     #[track_caller]
     pub fn resource<T: Any>(&self) -> &T {
         match self.host.get_resource() {

@@ -19,10 +19,10 @@ pub const GUARDS_A_YARD: usize = 5;
 pub struct Arena {
     pub world: World,
     pub guards: Vec<Guard>,
-    /// With whether a blow of his has landed.
+    /// Each hero, and whether he has hit a guard.
     heroes: Vec<(Hero, bool)>,
     pub counts: Counts,
-    /// The last frame's.
+    /// The hits of the last frame.
     pub blows: Blows,
 }
 
@@ -33,7 +33,7 @@ pub struct Guard {
     was_staggered: bool,
 }
 
-/// What the guards did and suffered.
+/// Counts of what the guards did, and what happened to them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Counts {
     pub sightings: u32,
@@ -131,7 +131,7 @@ impl Arena {
 }
 
 impl Guard {
-    /// Counts from its variables and tags, never from the script.
+    /// Counts from the guard's variables and tags, not from the hero's script.
     fn count(&mut self, world: &World, counts: &mut Counts) {
         let Character { body, tags, .. } = &world.characters[index(self.agent.entity())];
         let target = self.agent.get::<Entity>("target").filter(|_| body.alive);

@@ -10,7 +10,7 @@ use crate::rules::HEROES;
 use crate::world::{REACH, entity};
 
 const SCALE: f64 = 20.0;
-/// The viewer fills in between the frames that are kept.
+/// The viewer interpolates between the frames that are kept.
 const KEEP_EVERY: usize = 5;
 
 const LOOKS: [(&str, &str); 7] = [

@@ -40,7 +40,7 @@ impl Hero {
         }
     }
 
-    /// `is_hunted`: some guard has him as its target. `has_struck`: a blow of his has landed.
+    /// `is_hunted`: some guard has him as its target. `has_struck`: he has hit a guard.
     pub fn act(&mut self, world: &mut World, is_hunted: bool, has_struck: bool, dt: f64) {
         let World { characters, scene, rules, .. } = world;
         let me = &mut characters[index(self.entity)];

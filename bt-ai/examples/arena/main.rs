@@ -102,8 +102,8 @@ fn save(path: &Path, text: &str) -> Result<(), String> {
     std::fs::write(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
-/// Runs repeat exactly, so each frame counts with its quickest of five, which a busy machine
-/// spoils least.
+/// Runs are deterministic, so each frame is timed five times and the fastest counts. That filters
+/// out noise from a busy machine.
 fn bench(seed: u64) -> Result<String, Box<dyn Error>> {
     const TIMED: u32 = 30 * FRAMES_A_SECOND;
     let mut quickest = [[Duration::MAX; TIMED as usize]; 2];

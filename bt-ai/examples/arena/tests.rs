@@ -1,4 +1,4 @@
-//! The arena's promises. `ARENA_SEEDS=1000` checks that many seeds in place of a few.
+//! Tests of the arena. `ARENA_SEEDS=1000` checks that many seeds instead of a few.
 
 use bt_ai::{Body, Kit, angles};
 use bt_core::Vec3;
@@ -74,7 +74,7 @@ fn nobody_enters_a_wall_or_another_body_or_jumps() {
     }
 }
 
-/// The most times in any second that a value turns back by more than `size`.
+/// Returns the maximum number of times in any second that a value reverses by more than `size`.
 fn most_swings(values: &[f64], size: f64) -> usize {
     let (mut peak, mut way, mut swings) = (values[0], 1.0, Vec::new());
     for (frame, value) in values.iter().enumerate() {

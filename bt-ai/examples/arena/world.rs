@@ -87,7 +87,7 @@ impl World {
         abilities.update(dt, tags, |abilities, event| match event.kind {
             AbilityEventKind::Started => blows.attackers.push(me),
             AbilityEventKind::Cue(cue) if cue == self.rules.strike => {
-                // A blade does not ask who is in its way: `Hits` spares the friends.
+                // Every nearby body is reported, since `Hits` filters out allies.
                 for (other, near) in self.scene.within(body.position, REACH) {
                     if other != me && body.angle_to(near.position).abs() <= ARC {
                         blows.near_friends += u32::from(near.team == body.team);
@@ -116,7 +116,7 @@ impl Character {
         }
     }
 
-    /// Stands in for an attack's animation: a step forward, bent to end in reach of the warp target.
+    /// Simulates an attack animation: a step forward, warped to end within reach of the target.
     fn lunge(&mut self, scene: &Scene, dt: f64) {
         let Some(time) = self.abilities.running().next().map(|run| run.elapsed) else { return };
         let target = self.motion.warp_target("attack").and_then(|place| scene.locate(place));
@@ -132,7 +132,7 @@ impl Character {
         ));
     }
 
-    /// The game's one damage function. A hero's armour halves each blow, and he never falls.
+    /// The game's damage function. A hero's armor halves each hit, and he never dies.
     fn suffer(&mut self, hit: &Hit, rules: &Rules) -> f64 {
         let is_guard = self.body.team == GUARDS;
         let damage = if is_guard { hit.damage } else { hit.damage / 2.0 };

@@ -7,6 +7,16 @@ use crate::{Tag, Tags};
 
 /// Something that a character can do, such as a light attack. Grant it with
 /// [`Abilities::grant`](crate::Abilities::grant).
+///
+/// # Examples
+/// ```
+/// use bt_ai::{Ability, TagRegistry};
+///
+/// let attack = TagRegistry::new().declare("Ability.Attack")?;
+/// let slash = Ability::new("Slash").with_tag(&attack).with_damage(1, 10.0).with_damage(5, 30.0);
+/// assert_eq!(slash.damage(3), 20.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Ability {
@@ -24,7 +34,7 @@ pub struct Ability {
 }
 
 impl Ability {
-    /// An ability that can always start, and lasts until the game ends it.
+    /// Creates an ability with no tags, cooldown or duration. It lasts until the game ends it.
     pub fn new(name: impl Into<Text>) -> Ability {
         Ability {
             version: Version,
@@ -39,37 +49,37 @@ impl Ability {
         }
     }
 
-    /// Adds a tag by which it can be started.
+    /// Adds a tag by which the ability can be activated.
     pub fn with_tag(mut self, tag: &Tag) -> Ability {
         self.tags.push(tag.clone());
         self
     }
 
-    /// It cannot start while its owner has this tag or one below it.
+    /// Blocks the ability from starting while its owner has this tag or a descendant of it.
     pub fn with_blocking_tag(mut self, tag: &Tag) -> Ability {
         self.blocked_by.push(tag.clone());
         self
     }
 
-    /// Its owner has this tag while it runs.
+    /// Adds a tag that the owner has while the ability runs.
     pub fn with_held_tag(mut self, tag: &Tag) -> Ability {
         self.holds.push(tag.clone());
         self
     }
 
-    /// Seconds from its start until it can start again.
+    /// Sets the cooldown in seconds, counted from the start of the ability.
     pub fn with_cooldown(mut self, seconds: f64) -> Ability {
         self.cooldown = savable(seconds).max(0.0);
         self
     }
 
-    /// It ends by itself after this many seconds.
+    /// Sets the duration in seconds, after which the ability ends by itself.
     pub fn with_duration(mut self, seconds: f64) -> Ability {
         self.duration = Some(savable(seconds).max(0.0));
         self
     }
 
-    /// Its damage at one level. Levels between two such points lie on the line between them.
+    /// Sets the damage at one level. Damage at other levels is interpolated linearly.
     pub fn with_damage(mut self, level: u32, damage: f64) -> Ability {
         self.damage.retain(|(other, _)| *other != level);
         self.damage.push((level, savable(damage)));
@@ -77,19 +87,20 @@ impl Ability {
         self
     }
 
-    /// Sends a cue for sound or effects, this many seconds after its start.
+    /// Adds a cue: an event for sound or effects, sent this many seconds after the ability starts.
     pub fn with_cue(mut self, seconds: f64, cue: &Tag) -> Ability {
         self.cues.push((savable(seconds).max(0.0), cue.clone()));
         self.cues.sort_by(|(a, _), (b, _)| a.total_cmp(b));
         self
     }
 
-    /// The name that it was made with.
+    /// Returns the ability's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its damage at a level. Past the first or the last point it stays as there.
+    /// Returns the damage at a level. Levels outside the defined range use the nearest defined
+    /// level.
     pub fn damage(&self, level: u32) -> f64 {
         let (below, above) =
             self.damage.split_at(self.damage.partition_point(|(at, _)| *at < level));

@@ -1,4 +1,4 @@
-//! What a character can do, and what it is doing.
+//! A character's abilities and their activations.
 
 mod ability;
 mod hit;
@@ -13,7 +13,22 @@ use crate::numbers::{TIMER_SLACK, pick};
 use crate::version::Version;
 use crate::{Tag, Tags};
 
-/// The abilities that a character was granted, with their levels, cooldowns and runs.
+/// The abilities granted to a character, with their levels, cooldowns and current activations.
+///
+/// # Examples
+/// ```
+/// use bt_ai::{Abilities, Ability, TagRegistry, Tags};
+///
+/// let attack = TagRegistry::new().declare("Ability.Attack")?;
+/// let (mut abilities, mut tags) = (Abilities::new(), Tags::new());
+/// abilities.grant(Ability::new("Slash").with_tag(&attack).with_duration(0.5).with_cooldown(2.0), 1);
+///
+/// let slash = abilities.activate(&attack, &mut tags, 0.0).unwrap();
+/// abilities.update(1.0, &mut tags, |_, _| {});
+/// assert!(abilities.has_completed(slash));
+/// assert!(!abilities.can_activate(&attack, &tags)); // Still on cooldown.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Abilities {
     version: Version,
@@ -30,11 +45,12 @@ struct Granted {
     ability: Box<Ability>,
     level: u32,
     cooldown_left: f64,
-    /// The latest run, if that reached its end.
+    /// The latest activation that ran to its end.
     completed: Option<Activation>,
 }
 
-/// Has its own copy of the ability, so that granting it anew cannot change what the run must undo.
+/// Has its own copy of the ability, so that granting it again cannot change which tags must be
+/// removed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Run {
@@ -46,23 +62,23 @@ struct Run {
     struck: Vec<Entity>,
 }
 
-/// Names one run of one of a character's abilities.
+/// Identifies one activation of one of a character's abilities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Activation(u64);
 
-/// A run that lasts.
+/// An ability that is currently running.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ActiveAbility<'a> {
-    /// Which run it is.
+    /// The id of this activation.
     pub activation: Activation,
-    /// The ability, as it was when the run started.
+    /// The ability, as it was when it was activated.
     pub ability: &'a Ability,
     /// Seconds since it started.
     pub elapsed: f64,
 }
 
-/// An [`AbilityEvent`] as it is saved, so that the public one is free to grow.
+/// The saved form of an [`AbilityEvent`], so that the public type can gain fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Pending {
     ability: Text,
@@ -76,7 +92,7 @@ struct Pending {
 pub struct AbilityEvent {
     /// The ability's name.
     pub ability: Text,
-    /// Which run of it.
+    /// The activation that the event belongs to.
     pub activation: Activation,
     /// What happened.
     pub kind: AbilityEventKind,
@@ -87,23 +103,24 @@ pub struct AbilityEvent {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum AbilityEventKind {
-    /// It started: play its animation.
+    /// The ability started. This is the time to play its animation.
     Started,
-    /// The time of one of its cues has come.
+    /// One of its cues is due.
     Cue(Tag),
-    /// It reached its end.
+    /// The ability ran to its end.
     Ended,
-    /// It was cut short.
+    /// The ability was cancelled before its end.
     Cancelled,
 }
 
 impl Abilities {
-    /// No abilities.
+    /// Creates an empty set of abilities.
     pub fn new() -> Abilities {
         Abilities::default()
     }
 
-    /// Grants an ability at a level. One of the same name is replaced, and keeps its cooldown.
+    /// Grants an ability at a level. It replaces any ability of the same name, and keeps that one's
+    /// remaining cooldown.
     pub fn grant(&mut self, ability: Ability, level: u32) {
         let ability = Box::new(ability);
         match self.granted.iter_mut().find(|granted| granted.ability.name == ability.name) {
@@ -114,7 +131,7 @@ impl Abilities {
         }
     }
 
-    /// Takes an ability away, and cancels it if it is running.
+    /// Removes an ability, and cancels it if it is running.
     pub fn revoke(&mut self, name: &str, tags: &mut Tags) {
         if let Some(run) = self.runs.iter().find(|run| run.ability.name == name) {
             self.cancel(run.id, tags);
@@ -122,14 +139,15 @@ impl Abilities {
         self.granted.retain(|granted| granted.ability.name != name);
     }
 
-    /// Whether any ability under `tag` could start now, for an owner with these tags.
+    /// Returns `true` if any ability that matches `tag` can start now. `tags` are the owner's tags.
     pub fn can_activate(&self, tag: &Tag, tags: &Tags) -> bool {
         self.ready(tag, tags).next().is_some()
     }
 
-    /// Starts one of the abilities under `tag` that are not running, cooling down or blocked.
+    /// Starts one of the abilities that match `tag` and are not running, on cooldown or blocked.
+    /// Returns `None` if there is none.
     ///
-    /// `draw`, an even draw from 0 up to 1, picks which.
+    /// `draw` is a uniform random value in `[0, 1)` that selects the ability.
     pub fn activate(&mut self, tag: &Tag, tags: &mut Tags, draw: f64) -> Option<Activation> {
         let chosen = self.ready(tag, tags).nth(pick(self.ready(tag, tags).count(), draw))?;
         let granted = &mut self.granted[chosen];
@@ -154,7 +172,7 @@ impl Abilities {
         })
     }
 
-    /// Ends a run as completed: for an ability that lasts as long as its animation.
+    /// Ends an activation as completed. Use it for an ability that lasts as long as its animation.
     pub fn end(&mut self, activation: Activation, tags: &mut Tags) {
         let Some(run) = self.stop(activation, tags, AbilityEventKind::Ended) else { return };
         for granted in self.granted.iter_mut().filter(|it| it.ability.name == run.ability.name) {
@@ -162,7 +180,7 @@ impl Abilities {
         }
     }
 
-    /// Cuts a run short. It sends no more cues and deals no more hits.
+    /// Cancels an activation. It sends no more cues and deals no more hits.
     pub fn cancel(&mut self, activation: Activation, tags: &mut Tags) {
         self.stop(activation, tags, AbilityEventKind::Cancelled);
     }
@@ -174,10 +192,12 @@ impl Abilities {
         Some(run)
     }
 
-    /// Lets `dt` seconds pass: cooldowns run down, cues come due and timed runs end.
+    /// Advances time by `dt` seconds: reduces cooldowns, sends due cues, and ends abilities whose
+    /// duration is over.
     ///
-    /// Each event goes to `handle`, in order, those since the last call first. A cue is handled
-    /// while its run still lasts, however long the frame, so `handle` can deal a [hit](Self::hit).
+    /// `handle` receives each event in order, starting with those since the last call. A cue is
+    /// always handled while its ability is still running, however long the frame is, so `handle`
+    /// can deal a [hit](Self::hit).
     pub fn update(
         &mut self,
         dt: f64,
@@ -202,7 +222,7 @@ impl Abilities {
         }
     }
 
-    /// Each run that lasts, the oldest first.
+    /// Returns the running abilities, oldest first.
     pub fn running(&self) -> impl Iterator<Item = ActiveAbility<'_>> {
         self.runs.iter().map(|run| ActiveAbility {
             activation: run.id,
@@ -211,26 +231,28 @@ impl Abilities {
         })
     }
 
-    /// Whether this run still lasts.
+    /// Returns `true` if this activation is still running.
     pub fn is_running(&self, activation: Activation) -> bool {
         self.runs.iter().any(|run| run.id == activation)
     }
 
-    /// Whether this is the latest run of its ability to have reached its end.
+    /// Returns `true` if this is the latest activation of its ability that ran to its end.
     pub fn has_completed(&self, activation: Activation) -> bool {
         self.granted.iter().any(|granted| granted.completed == Some(activation))
     }
 
-    /// Replaces each entity that a run has struck by what `map` returns, or forgets it.
+    /// Replaces each entity that a running ability has already hit with the result of `map`.
+    /// Removes those for which it returns `None`.
     pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
         for run in &mut self.runs {
             run.struck = run.struck.iter().filter_map(|struck| map(*struck)).collect();
         }
     }
 
-    /// The blow that a run deals `target`, to [report](Hits::report).
+    /// Returns the hit that an activation deals to `target`, to pass to [`Hits::report`].
     ///
-    /// A run strikes each target once, so a weapon's overlap can be passed on in every frame.
+    /// Returns `None` if the activation has ended or has already hit `target`, so you can call this
+    /// in every frame in which a weapon overlaps the target.
     pub fn hit(&mut self, activation: Activation, owner: Entity, target: Entity) -> Option<Hit> {
         let run = self.runs.iter_mut().find(|run| run.id == activation)?;
         if run.struck.contains(&target) {

@@ -1,13 +1,13 @@
-//! The last word on a step: whatever steering wished, it enters no wall and no body.
+//! Collision: limits a step so that it enters no wall or body, whatever steering asked for.
 
 use bt_core::{Entity, Vec3};
 
 use crate::angles::flat;
 use crate::{Body, Scene};
 
-/// Where a body ends up when it tries to move by `step`.
+/// Returns a body's position after it tries to move by `step`.
 ///
-/// Each body may use half of the gap to each other, so all can move at once and never overlap.
+/// Each body may use half of the gap to each neighbor, so all can move at once without overlapping.
 pub(super) fn advance(scene: &Scene, entity: Entity, body: &Body, mut step: Vec3) -> Vec3 {
     if step == Vec3::ZERO {
         return body.position;
@@ -24,7 +24,8 @@ pub(super) fn advance(scene: &Scene, entity: Entity, body: &Body, mut step: Vec3
     for &(toward, room) in &limits {
         step -= toward * (step.dot(toward) - room).max(0.0);
     }
-    // Sliding along one thing can lead into another, and only a shorter step is safe from all.
+    // Sliding along one obstacle can lead into another, so the step is finally shortened to avoid
+    // all.
     let step = scene.navigation().slide(body.position, body.position + step) - body.position;
     let allowed = |&(toward, room): &(Vec3, f64)| match step.dot(toward) {
         closing if closing > room + 1e-12 => room / closing,

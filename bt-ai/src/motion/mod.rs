@@ -1,4 +1,4 @@
-//! Where a character wants to go and look, and the step that takes it there.
+//! A character's movement and facing requests, and the step that follows them.
 
 mod collision;
 mod route;
@@ -15,10 +15,26 @@ use crate::version::Version;
 use crate::{Body, Place, Scene, Walker};
 use route::Route;
 
-/// A character's wishes, which nodes write and [`Motion::step`] or the game's own controller follows.
+/// A character's requests to move and turn. Nodes add them, and [`Motion::step`] or the game's own
+/// controller follows them.
 ///
-/// Each wish lasts until its [`Claim`] is released. The latest of a kind wins, and the one before
-/// it applies again afterwards, so nested branches need not know of each other.
+/// Each request lasts until its [`Claim`] is released. The latest request of each kind wins, and
+/// the previous one applies again once it is released, so nested branches need no coordination.
+///
+/// # Examples
+/// ```
+/// use bt_ai::{Motion, Place};
+/// use bt_core::Vec3;
+///
+/// let (post, cover) = (Place::Point(Vec3::ZERO), Place::Point(Vec3::new(5.0, 0.0, 0.0)));
+/// let mut motion = Motion::new();
+/// motion.go_to(post, 2.0);
+/// let retreat = motion.go_to(cover, 6.0);
+/// assert_eq!(motion.destination().unwrap().place, cover);
+///
+/// motion.release(retreat);
+/// assert_eq!(motion.destination().unwrap().place, post);
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Motion {
@@ -29,27 +45,27 @@ pub struct Motion {
     claims: u64,
     blocked: Option<Claim>,
     route: Route,
-    /// The wished velocity, eased. Easing the real one would fight every dodge.
+    /// The desired velocity, smoothed. Smoothing the actual velocity would work against avoidance.
     pace: Vec3,
-    /// Degrees a second, eased.
+    /// The turn rate in degrees per second, smoothed.
     spin: f64,
     root_motion: Option<Vec3>,
 }
 
-/// Seconds in which a turn gains full speed, so that a wish that lasts one frame is no twitch.
+/// Seconds for a turn to reach full speed, so that a one-frame request causes no twitch.
 const SPIN_UP: f64 = 0.1;
 
 /// A place to go to or to face, and how fast.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Goal {
-    /// Where.
+    /// The target.
     pub place: Place,
-    /// The speed of the walk, or the degrees a second of the turn.
+    /// The movement speed, or the turn speed in degrees per second.
     pub speed: f64,
 }
 
-/// Names one wish of one character.
+/// Identifies one request in a character's [`Motion`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Claim(u64);
 
@@ -79,32 +95,33 @@ impl Default for Motion {
 }
 
 impl Motion {
-    /// No wishes.
+    /// Creates a `Motion` with no requests.
     pub fn new() -> Motion {
         Motion::default()
     }
 
-    /// How much its speed can change in a second. 12 by default.
+    /// Sets the maximum change of speed per second. The default is 12.
     pub fn with_acceleration(self, acceleration: f64) -> Motion {
         Motion { acceleration: savable(acceleration), ..self }
     }
 
-    /// Degrees a second at which it turns to face its way, with nothing else to face. 360 by default.
+    /// Sets the turn speed, in degrees per second, for facing the direction of movement when there
+    /// is no other target to face. The default is 360.
     pub fn with_turn_speed(self, turn_speed: f64) -> Motion {
         Motion { turn_speed: savable(turn_speed), ..self }
     }
 
-    /// Wishes to go to a place.
+    /// Requests a move to a place.
     pub fn go_to(&mut self, place: Place, speed: f64) -> Claim {
         self.claim(Wish::Go(place, savable(speed)))
     }
 
-    /// Wishes to face a place, turning by so many degrees a second.
+    /// Requests a turn toward a place, at `turn_speed` degrees per second.
     pub fn face(&mut self, place: Place, turn_speed: f64) -> Claim {
         self.claim(Wish::Face(place, savable(turn_speed)))
     }
 
-    /// Names a place for a [`Warp`] to end at.
+    /// Sets a named target for a [`Warp`].
     pub fn set_warp_target(&mut self, name: impl Into<Text>, place: Place) -> Claim {
         self.claim(Wish::Warp(name.into(), place))
     }
@@ -115,7 +132,7 @@ impl Motion {
         Claim(self.claims)
     }
 
-    /// Makes a claim stand for another wish, at the same rank, or for none.
+    /// Replaces or removes a claim's request, keeping its priority.
     pub(crate) fn replace(&mut self, claim: Option<Claim>, wish: Option<Wish>) -> Option<Claim> {
         let held = self.wishes.iter().position(|(id, _)| Some(*id) == claim);
         match (held, wish) {
@@ -131,12 +148,13 @@ impl Motion {
         }
     }
 
-    /// Withdraws a wish.
+    /// Removes a request.
     pub fn release(&mut self, claim: Claim) {
         self.wishes.retain(|(id, _)| *id != claim);
     }
 
-    /// Replaces each entity by what `map` returns, and drops the wishes for which that is `None`.
+    /// Replaces each entity with the result of `map`. Removes the requests for which it returns
+    /// `None`.
     pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
         self.wishes.retain_mut(
             |(_, Wish::Go(place, _) | Wish::Face(place, _) | Wish::Warp(_, place))| {
@@ -145,7 +163,7 @@ impl Motion {
         );
     }
 
-    /// Where it wishes to go, and how fast.
+    /// Returns the current destination and speed.
     pub fn destination(&self) -> Option<Goal> {
         self.going().map(|(_, place, speed)| Goal { place, speed })
     }
@@ -157,7 +175,7 @@ impl Motion {
         })
     }
 
-    /// What it wishes to face, and how fast to turn.
+    /// Returns the current target to face, and the turn speed.
     pub fn focus(&self) -> Option<Goal> {
         self.wishes.iter().rev().find_map(|(_, wish)| match wish {
             Wish::Face(place, speed) => Some(Goal { place: *place, speed: *speed }),
@@ -165,7 +183,7 @@ impl Motion {
         })
     }
 
-    /// The warp target of this name.
+    /// Returns the warp target with this name.
     pub fn warp_target(&self, name: &str) -> Option<Place> {
         self.wishes.iter().rev().find_map(|(_, wish)| match wish {
             Wish::Warp(named, place) if *named == name => Some(*place),
@@ -173,25 +191,41 @@ impl Motion {
         })
     }
 
-    /// Says that no way leads to the destination, which fails its MoveTo. [`Motion::step`] does
-    /// this itself.
+    /// Reports that there is no path to the destination, which makes its MoveTo node fail.
+    /// [`Motion::step`] calls this automatically.
     pub fn report_blocked(&mut self) {
         self.blocked = self.going().map(|(claim, ..)| claim);
     }
 
-    /// Whether this wish to go somewhere was found impossible.
+    /// Returns `true` if this move request was reported as blocked.
     pub fn is_blocked(&self, claim: Claim) -> bool {
         self.blocked == Some(claim)
     }
 
-    /// Makes the next step this offset in place of a walk: an animation's motion, or a knock-back.
+    /// Makes the next step move by `offset` instead of walking, for an animation's root motion or a
+    /// knockback.
     pub fn set_root_motion(&mut self, offset: Vec3) {
         self.root_motion = Some(offset).filter(|offset| offset.is_finite());
     }
 
-    /// The entity's body after following its wishes for `dt` seconds, or `None` if the scene lacks it.
+    /// Follows the requests for `dt` seconds, and returns the entity's new body. Returns `None` if
+    /// the entity is not in the scene.
     ///
-    /// Bodies that all step from one scene never come to overlap, and its navigation keeps them out of walls.
+    /// Bodies that all step from the same scene never come to overlap, and the scene's navigation
+    /// keeps them out of walls.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_ai::{Body, Motion, Place, Scene, Team};
+    /// use bt_core::{Entity, Vec3};
+    ///
+    /// let (guard, mut scene, mut motion) = (Entity::from_bits(1), Scene::new(), Motion::new());
+    /// scene.update(0.1, [(guard, Body::new(Vec3::ZERO, Team(1)))]);
+    /// motion.go_to(Place::Point(Vec3::new(5.0, 0.0, 0.0)), 3.0);
+    ///
+    /// let body = motion.step(guard, &scene, 0.1).unwrap();
+    /// assert!(body.position.x > 0.0);
+    /// ```
     pub fn step(&mut self, entity: Entity, scene: &Scene, dt: f64) -> Option<Body> {
         let body = *scene.body(entity)?;
         if !(dt.is_finite() && dt > 0.0) {
@@ -229,7 +263,8 @@ impl Motion {
             return Vec3::ZERO;
         };
         let offset = flat(next - body.position);
-        // Brakes at half its power, which leaves room to bend toward a goal that it would circle.
+        // Brakes with half its acceleration, which leaves enough to steer toward the goal instead
+        // of orbiting it.
         let can_stop_from = (self.acceleration * offset.length()).sqrt().min(offset.length() / dt);
         let (toward, chased) =
             (offset.normalize_or_zero(), place.entity().and_then(|it| scene.body(it)));
@@ -237,7 +272,7 @@ impl Motion {
         toward * if is_last { speed.min(can_stop_from + fleeing) } else { speed }.max(0.0)
     }
 
-    /// Without a focus it faces the way that it means to go, so a dodge does not swing it about.
+    /// Without a focus it faces its desired direction, so that avoidance does not swing it around.
     fn turn(&mut self, scene: &Scene, body: &Body, dt: f64) -> f64 {
         let focus = self.focus().and_then(|goal| Some((scene.locate(goal.place)?, goal.speed)));
         let (toward, speed) = match focus {
@@ -249,7 +284,7 @@ impl Motion {
         let limit = |value: f64, most: f64| value.max(-most).min(most);
         let speed = speed.max(0.0);
         self.spin = limit(self.spin + limit(left / dt - self.spin, speed * dt / SPIN_UP), speed);
-        // It stops at once where it would turn past its aim.
+        // Stop immediately rather than overshoot.
         if self.spin * left >= 0.0 {
             self.spin = limit(self.spin, left.abs() / dt);
         }

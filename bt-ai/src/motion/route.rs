@@ -13,11 +13,11 @@ pub(super) struct Route {
     corners: Vec<Vec3>,
     /// Where the goal was when the path was found.
     goal: Vec3,
-    /// The next corner was in plain view at some time.
+    /// Whether the next corner could be reached in a straight line at the last check.
     was_in_view: bool,
 }
 
-/// A goal may stray by this share of its distance before the path is found again.
+/// The path is recomputed when the goal moves by more than this fraction of its distance.
 const STRAY: f64 = 0.2;
 
 impl Route {
@@ -25,7 +25,7 @@ impl Route {
         self.corners.clear();
     }
 
-    /// The point to head for and whether it is the last, or `None` if no way leads any nearer.
+    /// Returns the next waypoint and whether it is the last, or `None` if no path leads any closer.
     pub fn next(&mut self, nav: &dyn Navigation, body: &Body, goal: Vec3) -> Option<(Vec3, bool)> {
         let here = body.position;
         if nav.is_straight(here, goal) {

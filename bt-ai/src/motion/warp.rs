@@ -4,7 +4,19 @@ use bt_core::Vec3;
 
 use crate::angles::{at_most, flat};
 
-/// Bends an attack's own motion inside a window of time, so that it ends at a target.
+/// Motion warping: adjusts an animation's root motion during a time window, so that it ends at a
+/// target.
+///
+/// # Examples
+/// ```
+/// use bt_ai::Warp;
+/// use bt_core::Vec3;
+///
+/// let lunge = |time: f64| Vec3::new(time, 0.0, 0.0);
+/// let target = Vec3::new(3.0, 0.0, 0.0);
+/// let offset = Warp::new(0.0..1.0).with_reach(1.0).bend(0.0..1.0, lunge, Vec3::ZERO, target);
+/// assert_eq!(offset, Vec3::new(2.0, 0.0, 0.0));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Warp {
     window: Range<f64>,
@@ -13,25 +25,25 @@ pub struct Warp {
 }
 
 impl Warp {
-    /// A warp between two times of an animation, in seconds.
+    /// Creates a warp for a time window of an animation, in seconds.
     pub fn new(window: Range<f64>) -> Warp {
         Warp { window, reach: 0.0, most_speed: f64::INFINITY }
     }
 
-    /// Ends this far before the target, as a sword's reach asks.
+    /// Makes the motion end this far short of the target, such as a sword's reach.
     pub fn with_reach(self, distance: f64) -> Warp {
         Warp { reach: distance, ..self }
     }
 
-    /// Bends by at most this much a second, so that a target that flees can get away.
+    /// Limits the correction to this distance per second, so that a fleeing target can escape.
     pub fn with_speed_limit(self, speed: f64) -> Warp {
         Warp { most_speed: speed, ..self }
     }
 
-    /// How far to move in the frame that spans these times of the animation.
+    /// Returns the offset to move by in the frame that spans the animation times `frame`.
     ///
-    /// `root_motion` gives the animation's offset from its start at any time, in the world's axes.
-    /// Outside the window the answer is that motion unchanged. The target may move between frames.
+    /// `root_motion` returns the animation's offset from its start at any time, in world axes.
+    /// Outside the window, that motion is returned unchanged. The target may move between frames.
     pub fn bend(
         &self,
         frame: Range<f64>,

@@ -1,4 +1,4 @@
-//! The way from here to there, behind a trait.
+//! The trait for pathfinding and avoidance.
 
 #[cfg(feature = "navmesh")]
 mod mesh;
@@ -10,54 +10,75 @@ pub use mesh::{Avoidance, NavMesh};
 
 use crate::Scene;
 
-/// What motion and queries ask of a game's navigation. Only paths are required.
+/// The interface to a game's navigation, used by [`Motion`](crate::Motion) and by queries. Only
+/// [`find_path`](Self::find_path) is required.
+///
+/// # Examples
+/// ```
+/// use std::sync::Arc;
+/// use bt_ai::{Navigation, Scene};
+/// use bt_core::Vec3;
+///
+/// /// Open ground that ends at x = 10.
+/// struct Cliff;
+///
+/// impl Navigation for Cliff {
+///     fn find_path(&self, _from: Vec3, to: Vec3) -> Option<Vec<Vec3>> {
+///         (to.x <= 10.0).then(|| vec![to])
+///     }
+/// }
+///
+/// let mut scene = Scene::new();
+/// scene.set_navigation(Arc::new(Cliff));
+/// assert!(!scene.navigation().can_reach(Vec3::ZERO, Vec3::new(12.0, 0.0, 0.0)));
+/// ```
 pub trait Navigation: Send + Sync + 'static {
-    /// The corners of a way from `from` to `to`, without `from`. The last is `to`, or the nearest
-    /// that one can stand to it.
+    /// Returns the corners of a path from `from` to `to`, excluding `from`, or `None` if there is
+    /// no path. The last corner is `to`, or the nearest walkable point to it.
     fn find_path(&self, from: Vec3, to: Vec3) -> Option<Vec<Vec3>>;
 
-    /// Whether one can walk to `to` and stand there.
+    /// Returns `true` if a character can walk to `to` and stand there.
     fn can_reach(&self, from: Vec3, to: Vec3) -> bool {
         self.find_path(from, to).is_some()
     }
 
-    /// Whether one can walk straight there. It is asked in every frame, to cut corners and to skip
-    /// the search; if unsure, say no.
+    /// Returns `true` if a character can walk there in a straight line. This is called every frame,
+    /// to cut corners and to skip pathfinding. If in doubt, return `false`.
     fn is_straight(&self, _from: Vec3, _to: Vec3) -> bool {
         false
     }
 
-    /// A point moved up or down on to the ground, if there is ground.
+    /// Projects a point vertically onto the ground, or returns `None` if there is no ground.
     fn ground(&self, point: Vec3) -> Option<Vec3> {
         Some(point)
     }
 
-    /// Where a short step ends, once walls have stopped it or turned it aside.
+    /// Returns where a short step ends after walls have stopped or deflected it.
     fn slide(&self, _from: Vec3, to: Vec3) -> Vec3 {
         to
     }
 
-    /// The velocity nearest to the wished one that keeps a walker clear of the crowd.
+    /// Returns the velocity closest to [`Walker::wished`] that avoids other bodies.
     fn avoid(&self, _scene: &Scene, walker: &Walker) -> Vec3 {
         walker.wished
     }
 }
 
-/// Someone who is about to take a step.
+/// A character that is about to take a step, as passed to [`Navigation::avoid`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Walker {
-    /// Who it is.
+    /// The character's entity.
     pub entity: Entity,
-    /// Its velocity if nobody were in the way.
+    /// Its desired velocity, before avoidance.
     pub wished: Vec3,
-    /// The entity that it walks up to, and so should not dodge.
+    /// The entity that it is walking toward, which it should not avoid.
     pub approaching: Option<Entity>,
-    /// The seconds that the step covers.
+    /// The duration of the step in seconds.
     pub dt: f64,
 }
 
-/// Ground without walls or crowd avoidance: every way is straight.
+/// Navigation without walls or crowd avoidance: every path is straight.
 pub(crate) struct OpenGround;
 
 impl Navigation for OpenGround {

@@ -3,14 +3,16 @@ use bt_core::prelude::*;
 use super::{own, own_mut};
 use crate::{Abilities, Activation, Tag, Tags};
 
-/// Starts one of the abilities under a tag, at random among those that can start now.
+/// Starts a random ability among those that match a tag and can start now.
 ///
-/// Fails if none can. While it waits, a halt cancels the ability.
+/// Fails if none can start. With `wait`, runs while the ability does, then succeeds if it completed
+/// and fails if it was cancelled. Without `wait`, succeeds at once. Halting the node while it waits
+/// cancels the ability.
 #[node_executor(action, category = "Abilities", chance, manual)]
 pub(super) struct ActivateAbilityByTag {
-    /// The abilities' tag, or one above it.
+    /// The tag of the abilities, or an ancestor of it.
     tag: Tag,
-    /// Runs until the ability ends, and fails if that is cancelled. Otherwise it succeeds at once.
+    /// Whether to keep running until the ability ends.
     #[config(default = true)]
     wait: bool,
 }
@@ -38,7 +40,7 @@ impl NodeExecutor for ActivateAbilityByTag {
     }
 }
 
-/// A host lends one component at a time, so the tags are taken out meanwhile.
+/// A host lends one component at a time, so the tags are moved out temporarily.
 fn with_both<R>(
     ctx: &mut Context,
     work: impl FnOnce(&mut Abilities, &mut Tags) -> R,
@@ -49,10 +51,10 @@ fn with_both<R>(
     result
 }
 
-/// Whether any ability under a tag could start now.
+/// Succeeds if any ability that matches a tag can start now, and fails otherwise.
 #[node_executor(condition, category = "Abilities", manual)]
 pub(super) struct CanActivateAbility {
-    /// The abilities' tag, or one above it.
+    /// The tag of the abilities, or an ancestor of it.
     tag: Tag,
 }
 

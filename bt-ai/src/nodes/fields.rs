@@ -1,4 +1,4 @@
-//! Config that is checked against the game at load.
+//! Field types that are checked against the kit at load time.
 
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ fn look_up<T>(
     found.map_err(|error| loader.report(setting.span(), error)).ok()
 }
 
-/// A game's own node can have a `Tag` field too, and gets the same check.
+/// A game's own node can also have a `Tag` field, which must name a declared tag.
 impl Field for Tag {
     type Literal = String;
 
@@ -62,11 +62,11 @@ impl Field for Attitude {
     }
 }
 
-/// Refuses a variable whose declared type can hold no place.
+/// Reports a variable whose declared type cannot hold a place.
 pub(super) fn check_place(loader: &mut Loader, field: &str, key: Key<Value>) {
     if let ValueType::Boolean | ValueType::String = loader.declared_type(key) {
         let message = format!("{} needs a variable that holds an entity or a vector", quote(field));
         let error = Diagnostic::error("wrong-variable-type", message);
-        loader.report(loader.span_of(field), error.with_help("name another, or declare it so"));
+        loader.report(loader.span_of(field), error.with_help("use another variable, or change its type"));
     }
 }

@@ -4,13 +4,16 @@ use super::{own_body, scene};
 use crate::HeardNoise;
 use crate::numbers::TIMER_SLACK;
 
-/// Listens, and writes where each new noise was. It does not tell who made the noise.
+/// Listens for noises while its child runs, and writes the position of each new one. It does not
+/// reveal who made the noise.
+///
+/// Succeeds, fails and runs when its child does.
 #[node_executor(service, category = "Senses", keeps_state, manual)]
 pub(super) struct SenseNoise {
-    /// The variable for the place. The tree may clear it once it has had a look.
+    /// The variable that receives the position. The tree can clear it after investigating.
     #[config(default = "noise")]
     position: Out<Vec3>,
-    /// Seconds after a noise at which it unsets the variable.
+    /// Seconds after a noise until the variable is unset.
     #[config(default = 10.0, min = 0)]
     forget_after: Bind<f64>,
 }

@@ -1,4 +1,5 @@
-//! The nodes. They read the [`Scene`] and write only their own entity's components, but for ApplyEffect.
+//! The kit's nodes. They read the [`Scene`] and write only their own entity's components, except
+//! for ApplyEffect.
 
 mod abilities;
 mod fields;
@@ -19,17 +20,20 @@ use crate::query::place_of;
 use crate::{Body, Kit, Place, Scene};
 
 impl Kit {
-    /// Adds the nodes to a library, whose trees are then checked against this kit as it is now.
+    /// Adds the kit's nodes to a library, whose trees are then checked against a copy of this kit.
+    /// Later changes to the kit do not affect the library.
     ///
     /// # Errors
-    /// If the library has another built-in node with the name of one of these.
+    /// Returns an error if the library has a different built-in node with the same name as one of
+    /// the kit's.
     pub fn install(&self, library: &mut Library) -> Result<(), RegistryError> {
         library.insert_resource(self.clone());
         library.registry_mut().add_plugin(&plugin())
     }
 }
 
-/// They count as built-ins, so that a game's own MoveTo wins and a new node here breaks no game.
+/// The nodes count as built-in, so that a game's own MoveTo takes priority and adding a node here
+/// breaks no game.
 fn plugin() -> Plugin {
     Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
         .built_in()
@@ -74,7 +78,7 @@ fn own_body(ctx: &Context) -> NodeResult<Body> {
     scene(ctx)?.body(ctx.entity()).copied().ok_or_else(|| {
         if ctx.entity() == bt_core::Entity::PLACEHOLDER {
             return NodeError::new(
-                "the agent has no entity, and so no body: see `Agent::with_entity`",
+                "the agent has no entity, so it has no body: see `Agent::with_entity`",
             );
         }
         NodeError::new(
@@ -84,7 +88,8 @@ fn own_body(ctx: &Context) -> NodeResult<Body> {
     })
 }
 
-/// The place in a variable and where that is now, unless it is unset, dead or gone.
+/// Returns the place in a variable and its current position, or `None` if it is unset, dead or
+/// despawned.
 fn target(ctx: &Context, key: Key<Value>) -> NodeResult<Option<(Place, Vec3)>> {
     let Some(value) = ctx.get(key)?.filter(|value| !value.is_null()) else { return Ok(None) };
     let scene = scene(ctx)?;

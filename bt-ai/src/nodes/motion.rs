@@ -5,7 +5,7 @@ use super::{own, own_body, own_mut, scene, target};
 use crate::motion::Wish;
 use crate::{Claim, Motion, Place};
 
-/// Makes `claim` stand for this wish, or for none.
+/// Replaces or removes the request that `claim` refers to.
 fn hold(ctx: &mut Context, claim: &mut Option<Claim>, wish: Option<Wish>) -> NodeResult<()> {
     if claim.is_some() || wish.is_some() {
         *claim = own_mut::<Motion>(ctx)?.replace(*claim, wish);
@@ -13,16 +13,20 @@ fn hold(ctx: &mut Context, claim: &mut Option<Claim>, wish: Option<Wish>) -> Nod
     Ok(())
 }
 
-/// Walks to a point or after an entity. Fails when the target is gone or no way leads there.
+/// Moves to a point, or follows an entity.
+///
+/// Runs while it moves, and succeeds on arrival. Fails if the target is unset, dead or despawned,
+/// or if there is no path to it.
 #[node_executor(action, category = "Motion", manual)]
 pub(super) struct MoveTo {
     /// A variable that holds an entity or a vector.
     #[config(default = "target")]
     target: Key<Value>,
-    /// How fast it walks.
+    /// The movement speed.
     #[config(default = 3.0, min = 0)]
     speed: Bind<f64>,
-    /// It has arrived when it is this near: to a point, or from its edge to an entity's edge.
+    /// The distance that counts as arrival: from the agent's center to a point, or from edge to
+    /// edge for an entity.
     #[config(default = 0.25, min = 0.001)]
     within: Bind<f64>,
 }
@@ -53,28 +57,31 @@ impl NodeExecutor for MoveTo {
     }
 }
 
-/// How much of the way to a place is still to walk.
+/// Returns the remaining distance to a place.
 fn gap(ctx: &Context, place: Place, position: Vec3) -> NodeResult<f64> {
     let (body, scene) = (own_body(ctx)?, scene(ctx)?);
     let offset = position - body.position;
     let Some(other) = place.entity().and_then(|other| scene.body(other)) else {
         return Ok(offset.length());
     };
-    // A step may take only half of the room ahead, so nobody gets nearer to a runner than this.
+    // A step may use only half of the gap ahead, so a fleeing target can never be closer than this.
     let two_steps = 2.0 * ctx.dt() * other.velocity.dot(offset.normalize_or_zero()).max(0.0);
     Ok(offset.length() - body.radius - other.radius - two_steps)
 }
 
-/// Turns until it faces a target. Fails at once when the target is gone.
+/// Turns to face a target.
+///
+/// Runs while it turns, and succeeds once it faces the target. Fails if the target is unset, dead
+/// or despawned.
 #[node_executor(action, category = "Motion", manual)]
 pub(super) struct RotateToFace {
     /// A variable that holds an entity or a vector.
     #[config(default = "target")]
     target: Key<Value>,
-    /// Degrees a second.
+    /// The turn speed in degrees per second.
     #[config(default = 360.0, min = 0)]
     speed: Bind<f64>,
-    /// It faces the target when it is within this many degrees.
+    /// The maximum angle to the target, in degrees, that counts as facing it.
     #[config(default = 5.0, min = 0, max = 180)]
     precision: Bind<f64>,
 }
@@ -84,7 +91,7 @@ impl NodeExecutor for RotateToFace {
 
     fn execute(&self, ctx: &mut Context, claim: &mut Self::State) -> NodeResult {
         let Some((place, position)) = target(ctx, self.target)? else { return Ok(Status::Failure) };
-        // A precision of 0 must not wait on rounding.
+        // The tolerance lets a precision of 0 succeed despite rounding.
         if own_body(ctx)?.angle_to(position).abs() <= ctx.value(&self.precision)? + 1e-9 {
             return Ok(Status::Success);
         }
@@ -101,13 +108,15 @@ impl NodeExecutor for RotateToFace {
     }
 }
 
-/// Keeps the agent facing a target while its child runs, whichever way it walks.
+/// Keeps the agent facing a target while its child runs, whichever way it moves.
+///
+/// Succeeds, fails and runs when its child does.
 #[node_executor(service, category = "Motion", manual)]
 pub(super) struct OrientToTarget {
     /// A variable that holds an entity or a vector.
     #[config(default = "target")]
     target: Key<Value>,
-    /// Degrees a second.
+    /// The turn speed in degrees per second.
     #[config(default = 360.0, min = 0)]
     speed: Bind<f64>,
 }
@@ -129,10 +138,13 @@ impl Service for OrientToTarget {
     }
 }
 
-/// Keeps a named warp target at a target while its child runs, for an attack to bend toward.
+/// Keeps a named warp target up to date while its child runs, so that an attack animation can be
+/// warped toward it.
+///
+/// Succeeds, fails and runs when its child does.
 #[node_executor(service, category = "Motion", manual)]
 pub(super) struct UpdateWarpTarget {
-    /// The name by which the game asks for it.
+    /// The name under which the game looks the warp target up.
     warp_name: Text,
     /// A variable that holds an entity or a vector.
     #[config(default = "target")]
@@ -156,13 +168,16 @@ impl Service for UpdateWarpTarget {
     }
 }
 
-/// Writes the distance to a target, from center to center. Unsets it while the target is gone.
+/// Writes the distance to a target, from center to center, while its child runs. Unsets the
+/// variable while the target is unset, dead or despawned.
+///
+/// Succeeds, fails and runs when its child does.
 #[node_executor(service, category = "Motion", manual)]
 pub(super) struct DistanceToTarget {
     /// A variable that holds an entity or a vector.
     #[config(default = "target")]
     target: Key<Value>,
-    /// The variable for the distance.
+    /// The variable that receives the distance.
     #[config(default = "distance")]
     distance: Out<f64>,
 }

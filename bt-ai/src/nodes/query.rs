@@ -10,19 +10,21 @@ use crate::kit::Callbacks;
 use crate::query::{Item, Query, QueryError, QueryWorld};
 use crate::{Kit, Place, Scene};
 
-/// Runs an environment query, and writes the point or the entity that it picks.
+/// Runs an environment query, and writes the point or the entity that it selects.
 ///
-/// Fails, and unsets the variable, if no item passes or a variable that the query needs is unset.
+/// Succeeds if an item passes the query's tests. Fails and unsets `result` if none does, or if a
+/// variable that the query needs is unset or refers to a dead or despawned entity. Never returns
+/// running.
 #[node_executor(action, category = "Senses", chance, manual)]
 pub(super) struct RunQuery {
     /// The query's name.
     query: NamedQuery,
-    /// The variable for the answer.
+    /// The variable that receives the result.
     result: Out<Value>,
-    /// Maps a variable of the query to one of the tree. Any other goes by its own name.
+    /// Maps the query's variables to the tree's. Any other variable has the same name in both.
     #[config(default)]
     remap: BTreeMap<String, Key<Value>>,
-    /// Maps a variable of the query to a literal.
+    /// Sets the query's variables to literals.
     #[config(default)]
     args: BTreeMap<String, Value>,
     #[config(skip)]
@@ -52,13 +54,13 @@ impl NodeExecutor for RunQuery {
         let remapped = self.remap.keys().map(|name| ("remap", name));
         for (field, name) in remapped.chain(self.args.keys().map(|name| ("args", name))) {
             let error = if !query.variables().any(|read| read == name) {
-                let message = format!("the query {} reads no {}", quote(query.name()), quote(name));
+                let message = format!("the query {} has no variable {}", quote(query.name()), quote(name));
                 Diagnostic::error("unknown-field", message)
                     .with_help("remove it")
                     .with_optional_help(names::suggest(name, query.variables()))
             } else if field == "args" && self.remap.contains_key(name) {
                 let message = format!("{} is in both `remap` and `args`", quote(name));
-                Diagnostic::error("remap-and-arg", message).with_help("keep the one that you mean")
+                Diagnostic::error("remap-and-arg", message).with_help("remove it from one of them")
             } else {
                 continue;
             };
@@ -69,7 +71,7 @@ impl NodeExecutor for RunQuery {
 
 impl RunQuery {
     fn ask(&self, ctx: &Context) -> NodeResult<Option<Value>> {
-        // A missing body is a mistake, where the query would take it for a death.
+        // A missing body is a fault. The query would treat it as a dead querier, and just fail.
         own_body(ctx)?;
         let query = &self.query.0;
         let run = match query.run(&Asker { node: self, ctx, scene: &*scene(ctx)? }) {

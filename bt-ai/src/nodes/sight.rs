@@ -4,36 +4,42 @@ use super::{own_body, scene};
 use crate::kit::Callbacks;
 use crate::{Attitude, Contact, Sight};
 
-/// Looks and listens for a target, keeps it in a variable while it is valid, and then unsets that.
+/// Looks and listens for a target while its child runs. Keeps the target in a variable until it is
+/// lost, and then unsets the variable.
+///
+/// Succeeds, fails and runs when its child does.
 #[node_executor(service, category = "Senses", keeps_state, manual)]
 pub(super) struct SenseTarget {
-    /// The variable for the target. An entity that something else puts there is taken as the target.
+    /// The variable that receives the target. An entity that something else writes there becomes
+    /// the target.
     #[config(default = "target")]
     target: Out<Entity>,
-    /// How far it notices someone.
+    /// The distance within which it notices a new target.
     #[config(default = 10.0, min = 0)]
     radius: Bind<f64>,
-    /// How far it still sees its target. Never less than `radius`.
+    /// The distance within which it still sees its current target. A smaller value than `radius`
+    /// counts as `radius`.
     #[config(default = 12.0, min = 0)]
     lose_radius: Bind<f64>,
-    /// The whole width of its view, in degrees.
+    /// The full angle of its view, in degrees.
     #[config(default = 120.0, min = 0, max = 360)]
     field_of_view: Bind<f64>,
-    /// Whom it notices.
+    /// The attitudes of the entities that it notices.
     #[config(default = vec![Attitude::Hostile])]
     notices: Vec<Attitude>,
-    /// Seconds for which it keeps a target that it does not sense.
+    /// Seconds until it forgets a target that it no longer senses.
     #[config(default = 3.0, min = 0)]
     forget_after: Bind<f64>,
-    /// A variable for whether it sees the target now.
+    /// A variable that receives whether the target is currently visible.
     visible: Option<Out<bool>>,
-    /// A variable for where it last sensed the target. It stays when the target is forgotten.
+    /// A variable that receives the target's last known position. It keeps its value after the
+    /// target is forgotten.
     last_position: Option<Out<Vec3>>,
     #[config(skip)]
     game: Callbacks,
 }
 
-/// Kept between runs, since a tree that starts again has not forgotten.
+/// Kept between runs, so that restarting the tree does not forget the target.
 #[node_data]
 #[derive(Default)]
 pub(super) struct Memory {
@@ -81,11 +87,11 @@ impl SenseTarget {
             notices: self.notices.iter().copied().collect(),
             forget_after: ctx.value(&self.forget_after)?,
         };
-        // Without a body it would see nothing, and nobody would know why.
+        // Without a body it would silently see nothing, so that is a fault.
         own_body(ctx)?;
         let scene = scene(ctx)?;
         let known = ctx.get(self.target)?.and_then(|target| {
-            // One that it was told of is new as of this look, not the last.
+            // A target set from outside has age 0 now, not at the previous look.
             let told = || {
                 Some(Contact {
                     age: -elapsed,

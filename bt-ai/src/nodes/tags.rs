@@ -4,15 +4,18 @@ use bt_core::prelude::*;
 use super::{own, own_mut};
 use crate::{Tag, Tags};
 
-/// Whether the agent, or a target, has some tags. A tag also matches those below it.
+/// Checks whether the agent, or a target, has some tags. A tag also matches its descendants.
+///
+/// Succeeds if it has them. Fails if it does not, or if the target is unset or has no `Tags`
+/// component.
 #[node_executor(condition, category = "Tags", manual)]
 pub(super) struct HasTag {
     /// The tags to look for.
     tags: Vec<Tag>,
-    /// How many of them it must have.
+    /// Whether it must have any or all of them.
     #[config(default)]
     require: Require,
-    /// A variable that holds the entity to look at. Without it, the agent's own.
+    /// A variable that holds the entity to check. The default is the agent's own entity.
     target: Option<Key<Entity>>,
 }
 
@@ -46,7 +49,10 @@ impl Condition for HasTag {
     }
 }
 
-/// Gives the agent a tag while its child runs, and takes it back however that ends.
+/// Adds a tag to the agent while its child runs, and removes it when the child finishes or is
+/// halted.
+///
+/// Succeeds, fails and runs when its child does.
 #[node_executor(decorator, category = "Tags", manual)]
 pub(super) struct HoldTag {
     /// The tag to hold.
@@ -78,20 +84,23 @@ impl NodeExecutor for HoldTag {
 
     fn missed_halt() -> Option<bt_core::MissedHalt> {
         Some(bt_core::MissedHalt::Report(
-            "the agent still has its tag, so remove that from its `Tags`",
+            "the agent still has its tag, so remove it from its `Tags`",
         ))
     }
 }
 
-/// Gives the agent, or a target, a tag for a time. Fails if the target is gone or has no tags.
+/// Adds a tag to the agent, or to a target, for a limited time.
+///
+/// Succeeds at once. Fails if the target is unset or despawned, or has no `Tags` component. Never
+/// returns running.
 #[node_executor(action, category = "Tags", manual)]
 pub(super) struct ApplyEffect {
-    /// The tag to give.
+    /// The tag to add.
     tag: Tag,
-    /// For how many seconds.
+    /// The duration in seconds.
     #[config(default = 1.0, min = 0)]
     duration: Bind<f64>,
-    /// A variable that holds the entity to give it to. Without it, the agent's own.
+    /// A variable that holds the entity to add the tag to. The default is the agent's own entity.
     target: Option<Key<Entity>>,
 }
 

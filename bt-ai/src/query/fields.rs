@@ -13,7 +13,7 @@ use super::model::{Context, Line, Number};
 use crate::Attitudes;
 use crate::teams::ATTITUDES;
 
-/// Each method gives `None` for a field that is wrong, which it reports, or absent.
+/// Each method returns `None` for a field that is absent or invalid, and reports an invalid one.
 pub(super) struct FieldReader<'a> {
     pub reader: Reader<'a>,
     pub loader: &'a QueryLoader,
@@ -29,7 +29,7 @@ pub(super) struct Fields<'j> {
 }
 
 impl Fields<'_> {
-    /// A misspelt key was reported already, and what it leaves missing would be a second error.
+    /// A misspelled key has already been reported, so the field that it leaves missing is not.
     pub fn has_stray_key(&self) -> bool {
         let matched = self.known.iter().filter(|it| self.members.member(it.name).is_some()).count();
         self.json.as_object().is_some_and(|members| members.len() > matched + 1)
@@ -37,7 +37,7 @@ impl Fields<'_> {
 }
 
 impl FieldReader<'_> {
-    /// An object whose `type` picks one of `parts`.
+    /// Reads an object whose `type` selects one of `parts`.
     pub fn part<'j>(&mut self, json: &'j Json, what: &str, parts: &[Part]) -> Option<Fields<'j>> {
         let members = self.reader.object(json, what)?;
         let Some(kind) = members.iter().find(|member| names::fold(&member.key) == "type") else {
@@ -54,7 +54,7 @@ impl FieldReader<'_> {
         self.fail(json, "missing-field", format!("{owner} needs `{name}`"), "add it")
     }
 
-    /// What the file gives for a field, or else its default.
+    /// Returns a field's value in the file, or else its default.
     fn given<'j>(&mut self, fields: &Fields<'j>, name: &str) -> Option<(Cow<'j, Json>, Holds)> {
         let field = fields.known.iter().find(|field| field.name == name)?;
         let json = match (fields.members.get(name), field.absent) {
@@ -176,7 +176,7 @@ impl FieldReader<'_> {
         let (name, known) = (self.reader.text(&json, "`name`")?, self.loader.tests.iter());
         names::find(name, known.clone().map(|test| (&**test, test.clone()))).or_else(|| {
             let help = names::suggest(name, known.map(|test| &**test))
-                .unwrap_or_else(|| "the game adds its tests before it loads its queries".into());
+                .unwrap_or_else(|| "the game must add the test with `Kit::add_test` before it loads the query".into());
             self.fail(&json, "unknown-test", format!("the game has no test {}", quote(name)), help)
         })
     }

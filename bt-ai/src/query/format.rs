@@ -51,32 +51,32 @@ const fn range(min: f64, max: f64) -> Holds {
 const ANY: Holds = range(f64::MIN, f64::MAX);
 const QUERIER: Absent = Absent::Means(r#""querier""#);
 
-const AROUND: Field = field("around", Holds::Context, QUERIER, "Where the items are made.");
+const AROUND: Field = field("around", Holds::Context, QUERIER, "The center around which items are generated.");
 const RADIUS: Field =
-    field("radius", range(0.0, f64::MAX), Absent::Error, "How far from there they reach.");
-const FROM: Field = field("from", Holds::Context, QUERIER, "Where it measures from.");
-const MIN: Field = field("min", ANY, Absent::Nothing, "Drops the items that measure less.");
-const MAX: Field = field("max", ANY, Absent::Nothing, "Drops the items that measure more.");
+    field("radius", range(0.0, f64::MAX), Absent::Error, "The maximum distance of the items from the center.");
+const FROM: Field = field("from", Holds::Context, QUERIER, "The place to measure from.");
+const MIN: Field = field("min", ANY, Absent::Nothing, "Drops the items with a lower value.");
+const MAX: Field = field("max", ANY, Absent::Nothing, "Drops the items with a higher value.");
 const IDEAL: Field =
-    field("ideal", ANY, Absent::Nothing, "Scores nearness to this measure, and not its size.");
+    field("ideal", ANY, Absent::Nothing, "Scores items by how close their value is to this one.");
 const WEIGHT: Field = field(
     "weight",
     range(-1e6, 1e6),
     Absent::Nothing,
-    "Its share of the score. Above 0 prefers more, and below 0 prefers less.",
+    "Its share of the score. A positive weight prefers higher values, and a negative one lower values.",
 );
 const EXPECT: Field = field(
     "expect",
     Holds::Boolean,
     Absent::Means("true"),
-    "The wanted answer. Without a weight, the other answer drops the item.",
+    "The expected result. Without a weight, items with the other result are dropped.",
 );
 
 pub(super) const TOP_SHARE: Field = field(
     "topShare",
     range(0.0, 1.0),
     Absent::Means("0"),
-    "Picks at random among this share of the items, the best first. 0 picks the best.",
+    "The fraction of the best items from which one is picked at random. 0 always picks the best.",
 );
 
 pub(super) const GENERATORS: &[Part] = &[
@@ -90,7 +90,7 @@ pub(super) const GENERATORS: &[Part] = &[
                 "count",
                 Holds::Number { min: 1.0, max: 1000.0, whole: true },
                 Absent::Means("16"),
-                "How many points.",
+                "The number of points.",
             ),
         ],
     },
@@ -113,7 +113,7 @@ pub(super) const GENERATORS: &[Part] = &[
                 "attitudes",
                 Holds::Attitudes,
                 Absent::Means(r#"["hostile", "neutral", "friendly"]"#),
-                "Whom it takes, as the querier sees them.",
+                "Includes only entities toward which the querier has one of these attitudes.",
             ),
         ],
     },
@@ -137,7 +137,7 @@ pub(super) const TESTS: &[Part] = &[
     },
     Part {
         name: "Dot",
-        description: "How alike two directions on the ground are: 1 the same, 0 square, -1 opposite.",
+        description: "The dot product of two directions on the ground: 1 is the same, 0 perpendicular, -1 opposite.",
         fields: &[
             field(
                 "lineA",
@@ -159,12 +159,12 @@ pub(super) const TESTS: &[Part] = &[
     },
     Part {
         name: "Reachable",
-        description: "Whether one can walk to the item.",
+        description: "Whether there is a path to the item.",
         fields: &[FROM, EXPECT, WEIGHT],
     },
     Part {
         name: "PathLength",
-        description: "The length of the walk to the item. Drops the items that no walk reaches.",
+        description: "The length of the path to the item. Drops the items that cannot be reached.",
         fields: &[FROM, MIN, MAX, IDEAL, WEIGHT],
     },
     Part {
@@ -174,7 +174,7 @@ pub(super) const TESTS: &[Part] = &[
     },
     Part {
         name: "Custom",
-        description: "A measure of the game's own.",
+        description: "A test that the game defines.",
         fields: &[
             field("name", Holds::Name, Absent::Error, "The name that the game gave it."),
             MIN,

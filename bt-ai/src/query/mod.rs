@@ -1,7 +1,34 @@
-//! Environment queries: where to stand, or whom to pick.
+//! Environment queries, which choose a position or a target.
 //!
-//! A query is a JSON file. Its generator makes items, its tests drop or score them, and one of the
-//! best is picked. The RunQuery node runs one; so can any code with a [`QueryWorld`].
+//! A query is a JSON file. Its generator creates items, its tests filter and score them, and one of
+//! the best items is picked. Run a query with the RunQuery node, or from code with a
+//! [`QueryWorld`].
+//!
+//! # Examples
+//! ```
+//! use bt_ai::query::{QueryLoader, QueryWorld};
+//! use bt_ai::{Body, Scene, Team};
+//! use bt_core::{Entity, Vec3};
+//!
+//! struct World(Scene);
+//!
+//! impl QueryWorld for World {
+//!     fn scene(&self) -> &Scene { &self.0 }
+//!     fn querier(&self) -> Entity { Entity::from_bits(1) }
+//! }
+//!
+//! // The point on a circle that is most directly ahead.
+//! let query = QueryLoader::new().load_str("ahead.query.json", r#"{
+//!     "generator": { "type": "Ring", "radius": 3 },
+//!     "tests": [{ "type": "Dot", "weight": 1 }]
+//! }"#)?;
+//!
+//! let mut world = World(Scene::new());
+//! world.0.update(0.1, [(Entity::from_bits(1), Body::new(Vec3::ZERO, Team(1)))]);
+//! let run = query.run(&world)?;
+//! assert_eq!(run.pick(0.0).unwrap().position(), Vec3::new(3.0, 0.0, 0.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod fields;
 mod format;
@@ -23,7 +50,7 @@ pub use schema::json_schema;
 use crate::numbers::pick;
 use crate::{Place, Scene, TagRegistry, Up};
 
-/// A loaded query, to share among all who ask it.
+/// A loaded query, which any number of agents can share. See [the module](self) for an example.
 #[derive(Clone, Debug)]
 pub struct Query {
     name: Text,
@@ -35,26 +62,26 @@ pub struct Query {
 }
 
 impl Query {
-    /// Its `name`, or else its file's name up to the first dot.
+    /// Returns the query's `name`, or else its file name up to the first dot.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The variables that it reads, sorted.
+    /// Returns the names of the variables that the query reads, sorted.
     pub fn variables(&self) -> impl Iterator<Item = &str> + Clone {
         self.variables.iter().map(|name| &**name)
     }
 
-    /// Makes, filters and scores the items.
+    /// Generates, filters and scores the items.
     ///
     /// # Errors
-    /// If the querier or a variable is absent, a variable is of the wrong type, or there would be
-    /// too many items. That no item passes is no error.
+    /// Returns an error if the querier or a variable is absent, a variable has the wrong type, or
+    /// there would be too many items. It is not an error if no item passes.
     pub fn run(&self, world: &dyn QueryWorld) -> Result<QueryRun, QueryError> {
         run::run(self, world)
     }
 
-    /// Checks the tag that it names, if any, and spells that as the game does.
+    /// Checks the query's tag, if it has one, and replaces it with the declared spelling.
     pub(crate) fn resolve_tag(
         query: &mut Arc<Query>,
         tags: &TagRegistry,
@@ -75,36 +102,36 @@ impl Query {
     }
 }
 
-/// What a run can ask of the game. All points are in the [game's axes](Scene::set_up_axis).
+/// A query's access to the game. All points are in the [game's axes](Scene::set_up_axis).
 pub trait QueryWorld {
-    /// Who stands where.
+    /// Returns the scene.
     fn scene(&self) -> &Scene;
 
-    /// Who asks.
+    /// Returns the entity that runs the query.
     fn querier(&self) -> Entity;
 
-    /// The value of a variable that the query names.
+    /// Returns the value of a variable that the query reads.
     fn variable(&self, _name: &str) -> Option<Value> {
         None
     }
 
-    /// The line-of-sight test, from feet to feet.
+    /// Returns `true` if there is a line of sight between two points at foot level.
     fn is_clear(&self, _from: Vec3, _to: Vec3) -> bool {
         true
     }
 
-    /// The places of one of the game's own contexts.
+    /// Returns the places of a context that the game defines.
     fn context(&self, _name: &str) -> Vec<Place> {
         Vec::new()
     }
 
-    /// What one of the game's own tests measures for an item. `None` drops the item.
+    /// Returns an item's value for a Custom test, or `None` to drop the item.
     fn measure(&self, _test: &str, _item: &Item) -> Option<f64> {
         None
     }
 }
 
-/// A point or an entity that a query weighed.
+/// A point or an entity that a query evaluated.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
     /// In the kit's axes.
@@ -116,28 +143,28 @@ pub struct Item {
 }
 
 impl Item {
-    /// Where it is, in the [game's axes](Scene::set_up_axis).
+    /// Returns the position, in the [game's axes](Scene::set_up_axis).
     pub fn position(&self) -> Vec3 {
         self.up.to_game(self.position)
     }
 
-    /// Who it is, if the generator makes entities.
+    /// Returns the entity, if the item is one.
     pub fn entity(&self) -> Option<Entity> {
         self.entity
     }
 
-    /// From 0 to 1, or `None` if a test dropped it.
+    /// Returns the score, from 0 to 1, or `None` if a test dropped the item.
     pub fn score(&self) -> Option<f64> {
         self.score
     }
 
-    /// Names the test that dropped it, for people.
+    /// Returns a display label for the test that dropped the item.
     pub fn dropped_by(&self) -> Option<&str> {
         self.dropped_by.as_deref()
     }
 }
 
-/// The outcome of one run.
+/// The result of running a query.
 #[derive(Clone, Debug)]
 pub struct QueryRun {
     name: Text,
@@ -148,22 +175,24 @@ pub struct QueryRun {
 }
 
 impl QueryRun {
-    /// The query's name.
+    /// Returns the query's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// All items: the best first, equals in the order made, and the dropped last.
+    /// Returns all the items, best first and dropped items last. Items with equal scores are in the
+    /// order in which they were generated.
     pub fn items(&self) -> &[Item] {
         &self.items
     }
 
-    /// The items that passed every filter, the best first.
+    /// Returns the items that passed every filter, best first.
     pub fn kept(&self) -> &[Item] {
         &self.items[..self.items.partition_point(|item| item.score.is_some())]
     }
 
-    /// The query's answer. `draw`, an even draw from 0 up to 1, picks among its top share.
+    /// Picks one of the best items, or returns `None` if no item passed. `draw` is a uniform random
+    /// value in `[0, 1)` that selects among the query's `topShare`.
     pub fn pick(&self, draw: f64) -> Option<&Item> {
         let top = self.top();
         top.get(pick(top.len(), draw))
@@ -175,7 +204,7 @@ impl QueryRun {
         &kept[..count.max(1).min(kept.len())]
     }
 
-    /// A picture from above, with each item's score.
+    /// Returns a top-down SVG image of the items and their scores.
     pub fn to_svg(&self) -> String {
         let mut text = String::new();
         // Writing to a string cannot fail.
@@ -184,33 +213,33 @@ impl QueryRun {
     }
 }
 
-/// Why a query could not run.
+/// The error returned by [`Query::run`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum QueryError {
-    /// This variable is unset, or its entity is dead or gone; or the querier is. That is everyday
-    /// life in a game, where the other errors are mistakes.
+    /// A variable is unset, or its entity or the querier is dead or despawned. This is normal
+    /// during a game, while the other errors indicate a mistake.
     #[error("{} is unset, dead or gone", quote(.name))]
     #[non_exhaustive]
     Absent {
         /// The variable, or `querier`.
         name: Text,
     },
-    /// This variable stands for a number and holds none.
+    /// A variable that is used as a number holds something else.
     #[error("{} must hold a number", quote(.name))]
     #[non_exhaustive]
     NotANumber {
         /// The variable.
         name: Text,
     },
-    /// This variable is a context and holds no entity, vector or list of those.
+    /// A variable that is used as a context is not an entity, a vector or a list of those.
     #[error("{} must hold an entity, a vector or a list of those", quote(.name))]
     #[non_exhaustive]
     NotAPlace {
         /// The variable.
         name: Text,
     },
-    /// The generator would make more than 10,000 points.
+    /// The generator would create more than 10,000 points.
     #[error("it would make more than the limit of {} points", model::MAX_ITEMS)]
     #[non_exhaustive]
     TooManyItems,

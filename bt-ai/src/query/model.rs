@@ -4,7 +4,7 @@ use bt_core::Text;
 
 use crate::{Attitudes, Tag};
 
-/// The most items that one run may make.
+/// The maximum number of items in one run.
 pub(super) const MAX_ITEMS: usize = 10_000;
 
 #[derive(Clone, Debug)]
@@ -13,7 +13,7 @@ pub(super) enum Number {
     Variable { name: Text, default: Option<f64>, min: f64, max: f64 },
 }
 
-/// Gives the places that a generator or a test works from.
+/// The source of the places that a generator or a test works from.
 #[derive(Clone, Debug)]
 pub(super) enum Context {
     Querier,
@@ -39,7 +39,7 @@ pub(super) enum Shape {
 
 #[derive(Clone, Debug)]
 pub(super) struct Test {
-    /// Names it in a drawing.
+    /// Its label in a drawing.
     pub label: Text,
     pub measure: Measure,
     pub min: Option<Number>,
@@ -48,7 +48,7 @@ pub(super) struct Test {
     pub weight: Option<Number>,
 }
 
-/// A test of yes or no measures 1 where the answer is the expected one, and else 0.
+/// A boolean test has the value 1 for the expected result, and 0 otherwise.
 #[derive(Clone, Debug)]
 pub(super) enum Measure {
     Distance(Context),
@@ -67,7 +67,7 @@ pub(super) enum Line {
 }
 
 impl Measure {
-    /// Cheap tests run first, and spare the dear ones the items that they drop.
+    /// Cheap tests run first, so that expensive ones skip the items already dropped.
     pub fn cost(&self) -> u8 {
         match self {
             Measure::Distance(_) | Measure::Dot(..) => 0,
@@ -78,7 +78,8 @@ impl Measure {
     }
 }
 
-/// How many points lie on each side of a grid's center, unless that makes too many.
+/// Returns the number of points on each side of a grid's center, or `None` if there would be too
+/// many.
 pub(super) fn grid_steps(radius: f64, spacing: f64) -> Option<i32> {
     let steps = (radius / spacing + 1e-9).floor();
     ((2.0 * steps + 1.0).powi(2) <= MAX_ITEMS as f64).then_some(steps as i32)

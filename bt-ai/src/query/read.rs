@@ -17,7 +17,7 @@ use crate::TagRegistry;
 const KEYS: &[&str] =
     &["$schema", "version", "name", "description", "generator", "tests", TOP_SHARE.name];
 
-/// Loads queries, and knows the names of the game's own contexts and tests.
+/// Loads queries, and checks them against the names of the game's contexts and tests.
 #[derive(Clone, Debug, Default)]
 pub struct QueryLoader {
     pub(super) contexts: BTreeSet<Text>,
@@ -25,33 +25,36 @@ pub struct QueryLoader {
 }
 
 impl QueryLoader {
-    /// A loader that knows only what is built in.
+    /// Creates a loader with no game-defined contexts or tests.
     pub fn new() -> QueryLoader {
         QueryLoader::default()
     }
 
-    /// Lets files name a context that [`QueryWorld::context`](super::QueryWorld::context) gives.
+    /// Declares a context that [`QueryWorld::context`](super::QueryWorld::context) provides, so
+    /// that queries can use it.
     pub fn declare_context(&mut self, name: &str) {
         self.contexts.insert(name.into());
     }
 
-    /// Lets files name a test that [`QueryWorld::measure`](super::QueryWorld::measure) gives.
+    /// Declares a Custom test that [`QueryWorld::measure`](super::QueryWorld::measure) provides, so
+    /// that queries can use it.
     pub fn declare_test(&mut self, name: &str) {
         self.tests.insert(name.into());
     }
 
-    /// Loads a file.
+    /// Loads a query from a file.
     ///
     /// # Errors
-    /// Every problem in it.
+    /// Returns every problem found if the file cannot be read or has an error.
     pub fn load_file(&self, path: impl AsRef<Path>) -> Result<Query, Diagnostics> {
         self.load(&Source::read(path.as_ref(), &Limits::default())?)
     }
 
-    /// Loads a file's text. Messages call the file `file_name`.
+    /// Loads a query from JSON text. `file_name` is used in diagnostics, and provides the query's
+    /// default name.
     ///
     /// # Errors
-    /// Every problem in it.
+    /// Returns every problem found if the text has an error.
     pub fn load_str(&self, file_name: &str, text: &str) -> Result<Query, Diagnostics> {
         self.load(&Source::new(file_name, text))
     }
@@ -147,7 +150,7 @@ impl FieldReader<'_> {
             min = Some(Number::Literal(1.0));
         } else if !["min", "max", "weight"].into_iter().any(states) && !fields.has_stray_key() {
             let message = format!("this {} test neither filters nor scores", fields.owner);
-            self.fail(json, "no-effect", message, "give it a `min`, a `max` or a `weight`")?
+            self.fail(json, "no-effect", message, "add a `min`, a `max` or a `weight`")?
         }
         if let (Some(Number::Literal(min)), Some(Number::Literal(max))) = (&min, &max)
             && min > max

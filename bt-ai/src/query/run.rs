@@ -1,4 +1,4 @@
-//! Makes a query's items, then filters and scores them.
+//! Generates a query's items, then filters and scores them.
 
 use bt_core::{Entity, Value, Vec2, Vec3};
 
@@ -7,7 +7,7 @@ use super::{Item, Query, QueryError, QueryRun, QueryWorld};
 use crate::angles::{direction, flat};
 use crate::{Place, Up};
 
-/// A point made at radius 3 passes a `max` of 3, whatever its rounding.
+/// Lets a point generated at radius 3 pass a `max` of 3 despite rounding.
 const SLACK: f64 = 1e-9;
 
 type Outcome<T> = Result<T, QueryError>;
@@ -40,7 +40,8 @@ pub(super) fn run(query: &Query, world: &dyn QueryWorld) -> Outcome<QueryRun> {
     })
 }
 
-/// Spreads the kept items' measures over 0 to 1, and adds that times the weight to their scores.
+/// Normalizes the kept items' values to the range 0 to 1, and adds them to the scores, times the
+/// weight.
 fn score(items: &mut [Item], measures: &[f64], weight: f64, ideal: Option<f64>) {
     // Halved, so that no difference overflows.
     let merit = |measure: f64| {
@@ -79,7 +80,7 @@ impl Runner<'_> {
         number.as_ref().map(|number| self.number(number)).transpose()
     }
 
-    /// A context of one place must be there. A list may lose its dead, and may be empty.
+    /// A context of one place must exist. A list skips dead entities, and may be empty.
     fn places(&self, context: &Context) -> Outcome<Vec<Item>> {
         let one = |place, name: &str| {
             Ok(vec![self.item(place).ok_or_else(|| QueryError::Absent { name: name.into() })?])
@@ -167,7 +168,8 @@ impl Runner<'_> {
         Ok(grounded.filter_map(|place| self.item(place)).collect())
     }
 
-    /// Drops the items that fail, and gives each item's measure: the mean over the context's places.
+    /// Drops the items that fail, and returns each item's value, averaged over the context's
+    /// places.
     fn filter(&self, test: &Test, items: &mut [Item]) -> Outcome<Vec<f64>> {
         let min = self.optional(&test.min)?.unwrap_or(f64::MIN);
         let max = self.optional(&test.max)?.unwrap_or(f64::MAX);
@@ -185,7 +187,7 @@ impl Runner<'_> {
         Ok(items.iter_mut().map(mean).map(|mean| mean.unwrap_or(0.0)).collect())
     }
 
-    /// How many measures each item gets, and the function that takes the n-th.
+    /// Returns the number of values per item, and a function that computes the n-th.
     fn measurer<'a>(&'a self, measure: &'a Measure, max: f64) -> Outcome<(usize, Measurer<'a>)> {
         let (world, up) = (self.world, self.up);
         let from_each = |context, take: Box<dyn Fn(Vec3, Vec3) -> Option<f64> + 'a>| {
@@ -218,7 +220,7 @@ impl Runner<'_> {
     }
 
     fn path_length(&self, from: Vec3, to: Vec3, max: f64) -> Option<f64> {
-        // No walk is shorter than the straight line, so that can spare the search.
+        // No path is shorter than the straight line, so this can skip the search.
         if from.distance(to) > max + SLACK {
             return None;
         }
@@ -228,7 +230,8 @@ impl Runner<'_> {
         Some(starts.zip(&corners).map(|(start, end)| start.distance(*end)).sum())
     }
 
-    /// A line's direction for any item. Of a context with several places it takes the first.
+    /// Returns a function from an item to the line's direction. A context with several places uses
+    /// its first.
     fn line(&self, line: &Line) -> Outcome<impl Fn(&Item) -> Option<Vec3>> {
         let fixed = |end: &Option<Context>| end.as_ref().map(|it| self.places(it)).transpose();
         let (from, to) = match line {
@@ -250,7 +253,7 @@ impl Runner<'_> {
 
 type Measurer<'a> = Box<dyn Fn(usize, &Item) -> Option<f64> + 'a>;
 
-/// Reads an entity, a vector in the game's axes, or one of only the two along the ground.
+/// Reads an entity, a 3D vector in the game's axes, or a 2D vector on the ground.
 pub(crate) fn place_of(value: &Value, up: Up) -> Option<Place> {
     let lift = |point: Vec2| match up {
         Up::Z => Vec3::new(point.x, point.y, 0.0),

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::format::{Absent, Field, GENERATORS, Holds, Part, TESTS, TOP_SHARE, VERSION};
 use crate::teams::ATTITUDES;
 
-/// The JSON Schema of query files. `{:#}` prints it indented.
+/// Returns the JSON Schema of query files. Print it with `{:#}`.
 pub fn json_schema() -> Json {
     schema().into()
 }
@@ -24,7 +24,7 @@ fn schema() -> Value {
             "version": { "const": VERSION },
             "name": {
                 "type": "string",
-                "description": "What RunQuery calls it. By default, the file's name up to its first dot.",
+                "description": "The name that RunQuery uses. By default, the file's name up to its first dot.",
             },
             "description": { "type": "string" },
             "generator": one_of(GENERATORS),
@@ -51,7 +51,7 @@ fn schema() -> Value {
     })
 }
 
-/// `if` and `then` give one message for a mistake, where `oneOf` gives one for each kind.
+/// `if` and `then` produce one message for a mistake, while `oneOf` produces one for each kind.
 fn one_of(parts: &[Part]) -> Value {
     let case = |part: &Part| {
         let fields = part.fields.iter().map(|it| (it.name.to_string(), field(it)));

@@ -1,4 +1,4 @@
-//! Draws a run from above.
+//! Draws a top-down view of a query's result.
 
 use std::fmt::{self, Write};
 

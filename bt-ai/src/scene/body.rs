@@ -4,31 +4,41 @@ use serde::{Deserialize, Serialize};
 use crate::version::Version;
 use crate::{Team, angles};
 
-/// What the kit knows of a character.
+/// A character's position, movement, size and team.
+///
+/// # Examples
+/// ```
+/// use bt_ai::{Body, Team};
+/// use bt_core::Vec3;
+///
+/// let mut body = Body::new(Vec3::ZERO, Team(1)).with_facing(90.0);
+/// body.velocity = Vec3::new(2.0, 0.0, 0.0);
+/// assert_eq!((body.gait().speed, body.gait().direction), (2.0, -90.0)); // Strafing right.
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Body {
     pub(crate) version: Version,
-    /// Where its feet are. z is up.
+    /// The position of its feet. z is up.
     pub position: Vec3,
-    /// Which way it looks, in degrees.
+    /// The direction that it faces, in degrees.
     pub facing: f64,
-    /// How fast it moves, per second.
+    /// Its velocity, in units per second.
     pub velocity: Vec3,
-    /// How much room it takes. 0.4 by default.
+    /// Its collision radius. The default is 0.4.
     pub radius: f64,
-    /// How readily it steps aside. Two bodies share a dodge in this proportion, and one with 0
-    /// never dodges. 1 by default.
+    /// Its share of the responsibility for avoiding other bodies. Two bodies split an avoidance in
+    /// this proportion, and a body with 0 never steps aside. The default is 1.
     pub gives_way: f64,
-    /// Its side.
+    /// Its team.
     pub team: Team,
-    /// The dead are not sensed, hit, followed or walked around.
+    /// Whether it is alive. A dead body is not sensed, hit, followed or avoided.
     pub alive: bool,
 }
 
 impl Body {
-    /// A living body at rest that looks along +x.
+    /// Creates a living, stationary body that faces +x.
     pub fn new(position: Vec3, team: Team) -> Body {
         Body {
             version: Version,
@@ -42,17 +52,19 @@ impl Body {
         }
     }
 
-    /// The same body, looking another way.
+    /// Sets the direction that the body faces, in degrees.
     pub fn with_facing(self, facing: f64) -> Body {
         Body { facing, ..self }
     }
 
-    /// The shortest turn that would make it face `point`. Left is positive.
+    /// Returns the shortest turn, in degrees, that would make the body face `point`. Positive is
+    /// left.
     pub fn angle_to(&self, point: Vec3) -> f64 {
         self.angle_of(point - self.position)
     }
 
-    /// Its speed and direction relative to its facing: the two axes of a blend space.
+    /// Returns the body's speed and direction relative to its facing: the two axes of an animation
+    /// blend space.
     pub fn gait(&self) -> Gait {
         let speed = angles::flat(self.velocity).length();
         Gait { speed, direction: self.angle_of(self.velocity) }
@@ -69,7 +81,7 @@ impl Body {
     }
 }
 
-/// How a body moves, as it would feel it.
+/// A body's movement relative to its facing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Gait {

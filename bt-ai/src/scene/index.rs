@@ -1,4 +1,4 @@
-//! Finds the bodies near a point.
+//! A spatial index of the bodies.
 
 use bt_core::{Entity, Vec3};
 
@@ -6,11 +6,11 @@ use super::Body;
 
 /// About √n strips along x with equally many bodies each, sorted by x.
 ///
-/// Strips follow the crowd, so there is no cell size to tune and one far body costs nothing.
+/// Strips adapt to the crowd, so there is no cell size to tune and a distant body costs nothing.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Index {
     spots: Vec<Spot>,
-    /// The least and the greatest y in each strip.
+    /// The minimum and maximum y in each strip.
     strips: Vec<(f64, f64)>,
     strip_length: usize,
 }
@@ -22,7 +22,7 @@ struct Spot {
 }
 
 impl Index {
-    /// Indexes the living.
+    /// Indexes the living bodies.
     pub fn rebuild(&mut self, bodies: &[(Entity, Body)]) {
         let living = bodies.iter().enumerate().filter(|(_, (_, body))| body.alive);
         self.spots.clear();
@@ -41,7 +41,7 @@ impl Index {
         }
     }
 
-    /// The numbers of the bodies within `radius`.
+    /// Returns the indices of the bodies within `radius`.
     pub fn within(&self, center: Vec3, radius: f64) -> impl Iterator<Item = usize> {
         self.candidates(center, radius)
             .filter(move |spot| spot.position.distance(center) <= radius)

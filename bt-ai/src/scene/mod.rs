@@ -1,4 +1,4 @@
-//! This frame's picture of who stands where.
+//! The positions of all characters in the current frame.
 
 mod body;
 mod index;
@@ -19,15 +19,31 @@ use crate::navigation::OpenGround;
 use crate::{Attitude, Navigation, Tag, Tags, Teams, Up};
 use index::Index;
 
-/// Every body as the frame began, indexed by place, with the teams, the ground and recent stimuli.
+/// A spatial index of every body at the start of the frame, with the teams, the navigation, and
+/// recent noises and hits.
 ///
-/// The game fills it once a frame from its own transforms. All agents then see the same picture,
+/// The game updates it once per frame from its own transforms. All agents then see the same state,
 /// in whatever order they tick.
+///
+/// # Examples
+/// ```
+/// use bt_ai::{Attitude, Body, Scene, Team};
+/// use bt_core::{Entity, Vec3};
+///
+/// let (guard, hero) = (Entity::from_bits(1), Entity::from_bits(2));
+/// let mut scene = Scene::new();
+/// scene.update(0.1, [
+///     (guard, Body::new(Vec3::ZERO, Team(1))),
+///     (hero, Body::new(Vec3::new(8.0, 0.0, 0.0), Team(2))),
+/// ]);
+/// assert_eq!(scene.within(Vec3::ZERO, 5.0).count(), 1);
+/// assert_eq!(scene.attitude(guard, hero), Some(Attitude::Hostile));
+/// ```
 #[derive(Clone, Default)]
 pub struct Scene {
     /// Sorted by entity, so that no result depends on the order in which the game listed them.
     bodies: Vec<(Entity, Body)>,
-    /// The same entities alone, since a search of these stays in the cache.
+    /// The same entities without their bodies, so that a search stays in the cache.
     entities: Vec<Entity>,
     index: Index,
     widest: f64,
@@ -42,17 +58,17 @@ pub struct Scene {
     up: Up,
 }
 
-/// A noise or a blow that gave its source away.
+/// A noise or a hit that reveals its source.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Stimulus {
     pub position: Vec3,
     pub age: f64,
 }
 
-/// A sense that looks less often than this, in seconds, can miss a stimulus.
+/// Seconds for which a stimulus is kept. A sense that updates less often can miss it.
 const STIMULUS_LIFETIME: f64 = 5.0;
 
-/// A fixed point, or wherever an entity is.
+/// A fixed point, or the current position of an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -64,12 +80,12 @@ pub enum Place {
 }
 
 impl Place {
-    /// The entity, if it is one.
+    /// Returns the entity, or `None` for a point.
     pub fn entity(self) -> Option<Entity> {
         if let Place::Entity(entity) = self { Some(entity) } else { None }
     }
 
-    /// Converts a place in the game's axes.
+    /// Converts a place from the game's axes to the kit's.
     pub(crate) fn to_kit(self, up: Up) -> Place {
         if let Place::Point(point) = self { Place::Point(up.to_kit(point)) } else { self }
     }
@@ -80,14 +96,14 @@ impl Place {
 }
 
 impl Scene {
-    /// An empty scene.
+    /// Creates an empty scene.
     pub fn new() -> Scene {
         Scene::default()
     }
 
-    /// Replaces the bodies, `dt` seconds after the last call.
+    /// Replaces all the bodies. `dt` is the time in seconds since the last call.
     ///
-    /// A body with a number that is not finite is left out, as if it were gone.
+    /// A body that contains an infinite or NaN number is left out, as if it were despawned.
     pub fn update(&mut self, dt: f64, bodies: impl IntoIterator<Item = (Entity, Body)>) {
         self.bodies.clear();
         self.bodies.extend(bodies.into_iter().filter(|(_, body)| body.is_finite()));
@@ -107,11 +123,11 @@ impl Scene {
         });
     }
 
-    /// Says which axis points up in the game. It is z until then.
+    /// Sets the axis that points up in the game. The default is z.
     ///
-    /// Variables, queries, noises, placed points and a [`Kit`](crate::Kit)'s callbacks are then in the
-    /// game's axes. A [`Body`], a [`Motion`](crate::Motion), a [`Navigation`] and the scene's other
-    /// methods keep z up: convert with [`Up::to_kit`] and [`Up::to_game`].
+    /// Variables, queries, noises, placed points and a [`Kit`](crate::Kit)'s callbacks then use the
+    /// game's axes. [`Body`], [`Motion`](crate::Motion), [`Navigation`] and the scene's other
+    /// methods always have z up. Convert with [`Up::to_kit`] and [`Up::to_game`].
     pub fn set_up_axis(&mut self, up: Up) {
         self.up = up;
     }
@@ -130,7 +146,7 @@ impl Scene {
         }
     }
 
-    /// Returns the points under a tag, each once, in an order that depends only on where they are.
+    /// Returns the points that match a tag, without duplicates and sorted by position.
     pub(crate) fn points(&self, family: &Tag) -> Vec<Vec3> {
         let tagged = self.points.iter().filter(|(tag, _)| tag.matches(family));
         let mut points: Vec<_> = tagged.map(|(_, point)| *point).collect();
@@ -141,18 +157,19 @@ impl Scene {
         points
     }
 
-    /// An entity's body, living or dead.
+    /// Returns an entity's body, whether it is alive or dead.
     pub fn body(&self, entity: Entity) -> Option<&Body> {
         let found = self.entities.binary_search(&entity).ok()?;
         Some(&self.bodies[found].1)
     }
 
-    /// An entity's body, unless it is dead or gone.
+    /// Returns an entity's body, or `None` if it is dead or not in the scene.
     pub fn living(&self, entity: Entity) -> Option<&Body> {
         self.body(entity).filter(|body| body.alive)
     }
 
-    /// Where a place is now. An entity that is dead or gone is nowhere.
+    /// Returns the current position of a place, or `None` for an entity that is dead or not in the
+    /// scene.
     pub fn locate(&self, place: Place) -> Option<Vec3> {
         match place {
             Place::Point(point) => Some(point).filter(|point| point.is_finite()),
@@ -160,12 +177,12 @@ impl Scene {
         }
     }
 
-    /// The living whose feet are within `radius` of `center`.
+    /// Returns the living bodies whose position is within `radius` of `center`.
     pub fn within(&self, center: Vec3, radius: f64) -> impl Iterator<Item = (Entity, &Body)> {
         self.index.within(center, radius).map(|found| (self.bodies[found].0, &self.bodies[found].1))
     }
 
-    /// The living others whose edge is within `gap` of this body's edge.
+    /// Returns the other living bodies whose edge is within `gap` of this body's edge.
     pub(crate) fn around(
         &self,
         entity: Entity,
@@ -178,47 +195,49 @@ impl Scene {
         })
     }
 
-    /// The teams' rule.
+    /// Returns the attitudes between teams.
     pub fn teams(&self) -> &Teams {
         &self.teams
     }
 
-    /// The teams' rule, to change.
+    /// Returns the attitudes between teams mutably.
     pub fn teams_mut(&mut self) -> &mut Teams {
         &mut self.teams
     }
 
-    /// The ground that motion and queries use. Until one is set it is open: every way is straight.
+    /// Returns the navigation that motion and queries use. The default is open ground, where every
+    /// path is straight.
     pub fn navigation(&self) -> &dyn Navigation {
         self.navigation.as_deref().unwrap_or(&OpenGround)
     }
 
-    /// Changes the ground.
+    /// Sets the navigation.
     pub fn set_navigation(&mut self, navigation: Arc<dyn Navigation>) {
         self.navigation = Some(navigation);
     }
 
-    /// What one entity thinks of another, if both are here.
+    /// Returns one entity's attitude toward another, or `None` if either is not in the scene.
     pub fn attitude(&self, of: Entity, toward: Entity) -> Option<Attitude> {
         Some(self.teams.attitude(self.body(of)?.team, self.body(toward)?.team))
     }
 
-    /// Lets everyone within `radius` of `position` sense `source` there, through any wall. That makes
-    /// `source` their target; for a sound that gives nobody away, see [`Scene::make_noise`].
+    /// Makes every living body within `radius` of `position` sense `source` there, even through
+    /// walls, so that `source` can become its target. For a noise that does not reveal its source,
+    /// see [`Scene::make_noise`].
     pub fn report_noise(&mut self, source: Entity, position: Vec3, radius: f64) {
         for listener in self.index.within(position, radius).map(|found| self.bodies[found].0) {
             self.stimuli.insert((listener, source), Stimulus { position, age: 0.0 });
         }
     }
 
-    /// Lets `victim` sense `instigator` where it stands, however far off.
+    /// Makes `victim` sense `instigator` at its current position, at any distance.
     pub fn report_damage(&mut self, instigator: Entity, victim: Entity) {
         if let Some(position) = self.locate(Place::Entity(instigator)) {
             self.stimuli.insert((victim, instigator), Stimulus { position, age: 0.0 });
         }
     }
 
-    /// What `listener` sensed lately, by source.
+    /// Returns the recent stimuli of `listener`, by source.
     pub(crate) fn stimuli(&self, listener: Entity) -> impl Iterator<Item = (Entity, Stimulus)> {
         let sources = (listener, Entity::from_bits(0))..=(listener, Entity::from_bits(u64::MAX));
         self.stimuli.range(sources).map(|((_, source), stimulus)| (*source, *stimulus))

@@ -1,4 +1,4 @@
-//! Sounds that tell of a place, and not of who made them.
+//! Noises that reveal a position, but not their source.
 
 use bt_core::{Entity, Vec3};
 use serde::{Deserialize, Serialize};
@@ -6,45 +6,60 @@ use serde::{Deserialize, Serialize};
 use super::Scene;
 use crate::{Attitude, Team};
 
-/// A sound at a place, such as a bottle that breaks. See [`Scene::make_noise`].
+/// A sound at a position, such as a breaking bottle. See [`Scene::make_noise`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Noise {
-    /// Where it is, in the [game's axes](Scene::set_up_axis).
+    /// The position, in the [game's axes](Scene::set_up_axis).
     pub position: Vec3,
-    /// How far it carries, through any wall.
+    /// The distance within which it is heard, even through walls.
     pub radius: f64,
-    /// The side that made it, whose friends take no notice. With `None`, everyone does.
+    /// The team that made it. Bodies that are friendly to this team ignore it. With `None`,
+    /// everyone hears it.
     pub team: Option<Team>,
 }
 
 impl Noise {
-    /// Creates a noise that everyone within `radius` notices.
+    /// Creates a noise that everyone within `radius` hears.
     pub fn new(position: impl Into<Vec3>, radius: f64) -> Noise {
         Noise { position: position.into(), radius, team: None }
     }
 
-    /// Sets [`Noise::team`].
+    /// Sets the team that made the noise, so that its allies ignore it.
     #[must_use]
     pub fn with_team(self, team: Team) -> Noise {
         Noise { team: Some(team), ..self }
     }
 }
 
-/// The last noise that someone heard.
+/// A noise that a character heard, as returned by [`Scene::last_noise`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct HeardNoise {
-    /// Where it was, in the [game's axes](Scene::set_up_axis).
+    /// The position, in the [game's axes](Scene::set_up_axis).
     pub position: Vec3,
-    /// Seconds since then.
+    /// Seconds since the noise.
     pub age: f64,
 }
 
 impl Scene {
-    /// Lets the living who are in range hear a noise. Of several in one frame, each hears the nearest.
+    /// Makes the living bodies in range hear a noise. Of several noises in one frame, each body
+    /// hears the nearest.
     ///
-    /// Unlike [`Scene::report_noise`], it needs no body and gives nobody a target.
+    /// Unlike with [`Scene::report_noise`], the source needs no body and does not become a target.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_ai::{Body, Noise, Scene, Team};
+    /// use bt_core::{Entity, Vec3};
+    ///
+    /// let (guard, mut scene) = (Entity::from_bits(1), Scene::new());
+    /// scene.update(0.1, [(guard, Body::new(Vec3::ZERO, Team(1)))]);
+    ///
+    /// let bottle = Vec3::new(4.0, 0.0, 0.0);
+    /// scene.make_noise(Noise::new(bottle, 10.0));
+    /// assert_eq!(scene.last_noise(guard).unwrap().position, bottle);
+    /// ```
     pub fn make_noise(&mut self, noise: Noise) {
         let center = self.up.to_kit(noise.position);
         if !center.is_finite() {
@@ -65,7 +80,7 @@ impl Scene {
         }
     }
 
-    /// Returns the last noise that `listener` heard, for five seconds.
+    /// Returns the last noise that `listener` heard, if that was within the last five seconds.
     pub fn last_noise(&self, listener: Entity) -> Option<HeardNoise> {
         self.noises.get(&listener).copied()
     }

@@ -1,4 +1,4 @@
-//! A [`Scene`] as it is stored and remapped.
+//! Serialization and entity remapping for [`Scene`].
 
 use bt_core::{Entity, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -7,7 +7,7 @@ use super::{Body, HeardNoise, Scene, Stimulus};
 use crate::version::Version;
 use crate::{Attitude, Tag, Team, Teams, Up};
 
-/// Lists, since not every format has maps with such keys.
+/// Uses lists, since not every format supports maps with these keys.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Scene")]
 struct Stored {
@@ -54,7 +54,7 @@ impl<'de> Deserialize<'de> for Scene {
 }
 
 impl Scene {
-    /// Replaces each entity by what `map` returns, and forgets those for which that is `None`.
+    /// Replaces each entity with the result of `map`. Removes those for which it returns `None`.
     pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Option<Entity>) {
         let stimuli = std::mem::take(&mut self.stimuli).into_iter();
         self.stimuli = stimuli

@@ -1,6 +1,7 @@
 use std::fmt;
 
-/// Names one agent of a [`Manager`](crate::Manager). Once that is removed, it names none, for good.
+/// Identifies an agent in a [`Manager`](crate::Manager). The id of a removed agent is never valid
+/// again.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
@@ -10,13 +11,13 @@ pub struct AgentId {
 }
 
 impl AgentId {
-    /// The id as one number.
+    /// Returns the id as a single number.
     #[inline]
     pub fn to_bits(self) -> u64 {
         u64::from(self.generation) << 32 | u64::from(self.slot)
     }
 
-    /// The id that [`AgentId::to_bits`] gave this number for.
+    /// Creates an id from a number that [`AgentId::to_bits`] returned.
     #[inline]
     pub fn from_bits(bits: u64) -> AgentId {
         AgentId { slot: bits as u32, generation: (bits >> 32) as u32 }

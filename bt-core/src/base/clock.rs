@@ -22,20 +22,22 @@ pub(crate) struct Clock {
 
 const ONE_SECOND: f64 = (1_u128 << 64) as f64;
 
-/// A timer is due this long before its time, so that ten steps of 0.1 s are one second.
+/// A timer fires this many seconds early, so that ten steps of 0.1 s count as one second.
 pub(crate) const TIMER_SLACK: f64 = 1e-6;
 
-/// The longest step, in seconds: about 31 years. Up to there a float tells microseconds apart, as timers need.
+/// The maximum step in seconds, about 31 years. Up to there a float has the microsecond precision
+/// that timers need.
 pub(crate) const MAX_STEP: f64 = 1e9;
 
 /// The seconds in a unit of [`Clock::to_coarse`].
 pub(crate) const COARSE_UNIT: f64 = 1.0 / (1 << 24) as f64;
 
 impl Clock {
-    /// `None` unless `seconds` is from 0 to [`MAX_STEP`].
+    /// Returns `None` unless `seconds` is from 0 to [`MAX_STEP`].
     #[inline]
     pub fn from_seconds(seconds: f64) -> Option<Clock> {
-        // A usual frame, in a form that converts in one instruction. From 2^-11 up it loses no bit.
+        // Fast path for a typical frame: this conversion is one instruction, and exact from 2^-11
+        // up.
         if (0.0005..1.0).contains(&seconds) {
             return Some(Clock {
                 seconds: 0,
@@ -57,14 +59,15 @@ impl Clock {
         self.to_bits().checked_add(other.to_bits()).map_or_else(Clock::last, Clock::from_bits)
     }
 
-    /// A call, so that the overflow is a branch and takes no selects.
+    /// Not inlined, so that the overflow check compiles to a branch instead of conditional moves.
     #[cold]
     #[inline(never)]
     fn last() -> Clock {
         std::hint::black_box(Clock::from_bits(u128::MAX))
     }
 
-    /// Its time in units of [`COARSE_UNIT`], rounded down. It is quicker than [`Clock::to_seconds`].
+    /// Returns the time in units of [`COARSE_UNIT`], rounded down. Faster than
+    /// [`Clock::to_seconds`].
     #[inline]
     pub fn to_coarse(self) -> i64 {
         if self.seconds >> 39 == 0 {
@@ -74,7 +77,7 @@ impl Clock {
         }
     }
 
-    /// The seconds and the fraction.
+    /// Returns the seconds and the fraction.
     pub fn to_words(self) -> (u64, u64) {
         (self.seconds, self.fraction)
     }

@@ -1,4 +1,4 @@
-//! What everything else is made of: values, time, chance, names, limits, JSON and diagnostics.
+//! The basic types: values, time, random numbers, names, limits, JSON and diagnostics.
 
 pub(crate) mod agent_id;
 pub(crate) mod clock;

@@ -1,10 +1,10 @@
-//! Matching names as people type them.
+//! Loose matching of names, and "did you mean" suggestions.
 
 use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-/// The form in which variable names are compared: Unicode NFC.
+/// Returns `name` in Unicode NFC, the form in which variable names are compared.
 pub fn normalize(name: &str) -> Cow<'_, str> {
     if name.is_ascii() || is_nfc(name) {
         name.into()
@@ -13,13 +13,28 @@ pub fn normalize(name: &str) -> Cow<'_, str> {
     }
 }
 
-/// A name without its letter case, spaces, `_` and `-`. Names that fold alike mean the same.
+/// Returns `name` in lowercase, without whitespace, `_` and `-`. Names that fold to the same string
+/// match.
+///
+/// # Examples
+/// ```
+/// assert_eq!(bt_core::names::fold("Max_Attempts"), "maxattempts");
+/// ```
 pub fn fold(name: &str) -> String {
     let is_separator = |c: &char| c.is_whitespace() || matches!(c, '_' | '-');
     normalize(name).chars().filter(|c| !is_separator(c)).flat_map(char::to_lowercase).collect()
 }
 
-/// Finds what `name` means among named things: the exact match, else the only one that folds alike.
+/// Returns the value of the candidate that matches `name`.
+///
+/// An exact match wins. Otherwise names are compared after [`fold`], and an ambiguous match returns
+/// `None`.
+///
+/// # Examples
+/// ```
+/// let fields = [("maxAttempts", 0), ("sameTick", 1)];
+/// assert_eq!(bt_core::names::find("same tick", fields), Some(1));
+/// ```
 pub fn find<'a, T: PartialEq>(
     name: &str,
     candidates: impl IntoIterator<Item = (&'a str, T), IntoIter: Clone>,
@@ -34,7 +49,12 @@ pub fn find<'a, T: PartialEq>(
     alike.all(|(_, other)| other == first).then_some(first)
 }
 
-/// The candidate that `name` is most likely a slip for, if any is close.
+/// Returns the candidate that `name` is most likely a misspelling of, or `None` if none is close.
+///
+/// # Examples
+/// ```
+/// assert_eq!(bt_core::names::nearest("Sequnce", ["Selector", "Sequence"]), Some("Sequence"));
+/// ```
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and nobody types a name this long.
     const LONGEST: usize = 200;
@@ -58,7 +78,7 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// Returns a candidate that differs from `name` by one slip of the hand. `hp1` is no slip for `hp2`.
+/// Returns a candidate that differs from `name` by a single typo. `hp1` is not a typo for `hp2`.
 pub(crate) fn nearest_slip<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -66,7 +86,8 @@ pub(crate) fn nearest_slip<'a>(
     slip_among(name, candidates, 4)
 }
 
-/// [`nearest_slip`] for a name that is suspect already, so that `hpp` counts as a slip for `hp`.
+/// Like [`nearest_typo`], but also for shorter names, such as `hpp` for `hp`. Use it when `name` is
+/// already suspect.
 pub(crate) fn nearest_short_slip<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -98,7 +119,8 @@ fn slip_among<'a>(
         .find(is_slip)
 }
 
-/// Help for an unknown name: "did you mean", else the choices if they are few.
+/// Returns a help line for an unknown name: "did you mean" if a candidate is close, or else a list
+/// of the candidates if there are at most 12.
 pub fn suggest<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str, IntoIter: Clone>,
@@ -112,12 +134,13 @@ pub fn suggest<'a>(
     (1..=MAX_LISTED).contains(&listed.len()).then(|| format!("choose from {}", listed.join(", ")))
 }
 
-/// A user's text for a message: in backticks, on one line, and clipped.
+/// Formats a user's text for a message: in backticks, on one line, and truncated to 80 characters.
 pub fn quote(text: &str) -> String {
     format!("`{}`", printable(text, 80))
 }
 
-/// At most `width` characters of `text`, with control characters escaped so that they stay text.
+/// Returns `text` truncated to `width` characters, with control characters escaped so that it is
+/// safe to print.
 pub fn printable(text: &str, width: usize) -> String {
     let mut shown = String::new();
     for (count, c) in text.chars().enumerate() {

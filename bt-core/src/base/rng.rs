@@ -1,23 +1,33 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// An agent's seeded generator. The same seed gives the same draws on every platform and in every release.
+/// An agent's seeded random number generator. A seed produces the same sequence on every platform
+/// and in every release.
+///
+/// # Examples
+/// ```
+/// let (rng, twin) = (bt_core::Rng::new(7), bt_core::Rng::new(7));
+/// let roll = rng.index(6);
+/// assert!(roll < 6);
+/// assert_eq!(twin.index(6), roll);
+/// ```
 // SplitMix64, written out because saves and replays depend on its exact sequence. It is atomic so
 // that a condition can draw through a shared reference while the agent stays `Sync`.
 #[derive(Debug, Default)]
 pub struct Rng(AtomicU64);
 
 impl Rng {
-    /// A generator with this seed.
+    /// Creates a generator from a seed.
     pub fn new(seed: u64) -> Self {
         Rng(AtomicU64::new(seed))
     }
 
-    /// The seed of a generator that would go on as this one will.
+    /// Returns the current state. A generator created with it as the seed continues the same
+    /// sequence.
     pub fn state(&self) -> u64 {
         self.0.load(Relaxed)
     }
 
-    /// 64 even bits.
+    /// Returns a uniform random `u64`.
     pub fn bits(&self) -> u64 {
         let state = self.state().wrapping_add(0x9e37_79b9_7f4a_7c15);
         self.0.store(state, Relaxed);
@@ -26,25 +36,26 @@ impl Rng {
         mixed ^ (mixed >> 31)
     }
 
-    /// An even draw from 0 up to, and never, 1.
+    /// Returns a uniform random value in `[0, 1)`.
     pub fn unit(&self) -> f64 {
         (self.bits() >> 11) as f64 / (1_u64 << 53) as f64
     }
 
-    /// An even draw between `from` and `to`.
+    /// Returns a uniform random value between `from` and `to`.
     pub fn between(&self, from: f64, to: f64) -> f64 {
         let share = self.unit();
-        // This form cannot overflow, and the bounds absorb its rounding. Adding 0 turns into 0 the
-        // -0 that `min` and `max` give on some platforms.
+        // This form cannot overflow, and the clamp absorbs its rounding. Adding 0 removes the -0
+        // that `min` and `max` return on some platforms.
         (from * (1.0 - share) + to * share).max(from.min(to)).min(from.max(to)) + 0.0
     }
 
-    /// An even draw from `0..count`, or 0 if that is empty.
+    /// Returns a uniform random index in `0..count`, or 0 if `count` is 0.
     pub fn index(&self, count: usize) -> usize {
         ((u128::from(self.bits()) * count as u128) >> 64) as usize
     }
 
-    /// An even draw from `reach` either side of 0. With no reach it draws nothing.
+    /// Returns a uniform random value between `-reach` and `reach`. If `reach` is not positive,
+    /// returns 0 and does not advance the generator.
     pub fn deviation(&self, reach: f64) -> f64 {
         if reach > 0.0 { self.between(-reach, reach) } else { 0.0 }
     }

@@ -41,7 +41,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// What an observer's answer depends on. `None` if that includes chance.
+    /// Returns what an observer's result depends on, or `None` if it uses random numbers.
     fn reads_of(&self, observer: u32) -> Option<Mask> {
         let info = &self.expanded.nodes[observer as usize];
         let parts = observer..if info.test.is_some() { info.end } else { observer + 1 };
@@ -96,7 +96,7 @@ impl Compiler<'_> {
             return Ok(());
         }
         let help = match (wanted, supported) {
-            (_, AbortType::None) => "put it on a condition, a Conditional or a Cooldown",
+            (_, AbortType::None) => "move it to a condition, a Conditional or a Cooldown",
             (AbortType::SelfBranch, AbortType::LowerPriority) => {
                 "this node can only abort `lower-priority`"
             }
@@ -104,7 +104,7 @@ impl Compiler<'_> {
                 "`self` works on a condition in a plain Sequence, before the children that it guards"
             }
             (AbortType::LowerPriority, _) => {
-                "`lower-priority` needs a plain Selector above, with a later branch to interrupt"
+                "`lower-priority` needs a plain Selector above, with a later branch to abort"
             }
             _ => {
                 "`self` needs a plain Sequence with later children, and `lower-priority` a plain Selector with later branches"
@@ -121,7 +121,7 @@ impl Compiler<'_> {
 fn draws_on_chance() -> Diagnostic {
     Diagnostic::error(
         "observer-draws-on-chance",
-        "an observer may not draw on chance: its odds would follow the frame rate",
+        "a test with an `abortType` cannot be random: it is checked every tick, so its odds would depend on the frame rate",
     )
-    .with_help("take the abortType off, or move the draw out of this test")
+    .with_help("remove the `abortType`, or move the random node out of this test")
 }

@@ -18,11 +18,13 @@ pub(super) struct Arg {
     pub key_span: Span,
     value: Value,
     span: Span,
-    /// The text in `{ "expr": … }`. That is an expression for a parameter, and else a plain object.
+    /// The text in `{ "expr": … }`. For a parameter that is an expression, and otherwise a plain
+    /// object.
     expression: Option<Json>,
 }
 
-/// Returns the members of a SubTree's `args` and `remap` as the file has them, by where each value starts.
+/// Returns the members of a SubTree's `args` and `remap` as written, by the start offset of each
+/// value.
 pub(super) fn written_members(spec: &NodeSpec) -> HashMap<usize, &Member> {
     let members = spec.config.iter().flat_map(|field| field.value.as_object().unwrap_or_default());
     members
@@ -60,13 +62,14 @@ impl Arg {
     }
 }
 
-/// A SubTree node, as its arguments need it.
+/// The parts of a SubTree node that its arguments depend on.
 struct Call<'a> {
     scope: ScopeId,
     args: &'a [Arg],
-    /// `None` while a dynamic subtree has picked none.
+    /// `None` for a dynamic subtree whose tree is not known yet.
     tree: Option<&'a DocumentRef>,
-    /// Whether the variables of the args were made before the tree was known.
+    /// Whether this is a dynamic subtree's tree, whose args got their variables before it was
+    /// known.
     is_picked: bool,
 }
 
@@ -92,7 +95,8 @@ impl Compiler<'_> {
         })
     }
 
-    /// Does the same for a picked tree, whose parameters and types the SubTree node could not know.
+    /// Loads the args for a dynamic subtree's tree, whose parameters and types were unknown when
+    /// the SubTree node was compiled.
     pub(super) fn load_args_of_pick(&mut self) {
         let (Some(from), Some(outer)) =
             (self.site.above.last(), self.table.scope(self.site.scope).parent)
@@ -154,7 +158,7 @@ impl Checker<'_> {
         if parameter == Some(Parameter::Out) {
             let error = Diagnostic::error(
                 "bad-argument",
-                format!("{name} is an `out` parameter, and takes no arg"),
+                format!("{name} is an `out` parameter, so it cannot be in `args`"),
             );
             self.reader
                 .report(arg.key_span, error.with_help("to receive its value, map it in `remap`"));
@@ -183,7 +187,8 @@ impl Checker<'_> {
             );
         }
         let value = if call.is_picked && parameter.is_none() {
-            // An arg of the wrong type has never kept a tree from being picked.
+            // For compatibility, an arg of the wrong type does not stop a dynamic subtree from
+            // loading.
             let (source, limits) = (self.reader.source(), self.reader.limits());
             let converted = arg.literal(
                 variable.value_type,
@@ -196,7 +201,7 @@ impl Checker<'_> {
         self.literals().check(slot, &value, arg.span)?;
         if !call.is_picked {
             self.table.info_mut(slot).initial = Some(value.clone());
-            // A tree that is picked later may write it, and an entity may die.
+            // A dynamic subtree may write it later, and an entity may be despawned.
             if call.tree.is_none() || value.has_entity(|_| true) {
                 self.table.store_in_agents(slot);
             }
@@ -211,7 +216,7 @@ impl Checker<'_> {
         let help = match names::nearest(&parameter.name, given.take(2000)) {
             Some(near) => format!("is {} meant to be {name}?", quote(near)),
             None => {
-                "give it a value in `args` or a variable in `remap`, or a default in the subtree"
+                "set it in `args`, map it to a variable in `remap`, or add a default in the subtree"
                     .into()
             }
         };

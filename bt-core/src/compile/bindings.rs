@@ -17,9 +17,9 @@ impl Checker<'_> {
         if !field.bindable {
             let help = match field.field_type {
                 FieldType::Variable { .. } => {
-                    "it names a variable already: put that name in `config`"
+                    "this field is already a variable's name: put the name in `config`"
                 }
-                _ => "give it a value in `config`",
+                _ => "set it in `config` instead",
             };
             let error = Diagnostic::error("not-bindable", format!("{what} cannot be bound"));
             self.reader.report(given.key_span, error.with_help(help));
@@ -52,7 +52,7 @@ impl Checker<'_> {
         })
     }
 
-    /// A variable's name, or `{"expr": "…"}`.
+    /// Checks one binding: a variable's name, or `{"expr": "…"}`.
     fn source(&mut self, json: &Json, what: &str, wanted: ValueType) -> Option<BindingSource> {
         let binding = &format!("the binding of {what}");
         match &json.kind {
@@ -69,7 +69,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Compiles the expression that gives `what` a `wanted`.
+    /// Compiles the expression for `what`, which must return a `wanted`.
     pub(super) fn expression(
         &mut self,
         json: &Json,
@@ -84,7 +84,7 @@ impl Checker<'_> {
     }
 }
 
-/// An expression's node, and where its text stands in the file.
+/// The context of an expression: its node, and the location of its text in the file.
 struct InFile<'c, 'k> {
     checker: &'c mut Checker<'k>,
     places: Places,

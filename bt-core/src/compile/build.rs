@@ -1,4 +1,4 @@
-//! Makes each node's code.
+//! Builds each node's code.
 
 use std::collections::HashSet;
 
@@ -49,8 +49,8 @@ impl Compiler<'_> {
                 self.uses[first_use..].iter().fold(0, |reads, (_, one)| reads | one.variable.mask);
             self.built.push(built);
         }
-        // Configs are checked in the file's order, which numbers the variables. A parent's code is
-        // made after its children's, so that it can look at theirs.
+        // Configs are checked in file order, which numbers the variables. A parent's code is built
+        // after its children's, so that it can inspect them.
         for (node, definition, config) in parents.into_iter().rev() {
             let built = self.build_code(node, &definition, &config, false).unwrap_or_default();
             self.built[node as usize] = Built { reads: self.built[node as usize].reads, ..built };
@@ -122,7 +122,7 @@ impl Compiler<'_> {
         self.check_option_fields(node, config, &option_fields);
         if code.is_none() && !self.problems.has_errors() {
             let message = format!(
-                "the code of `{}` could not be made, and it did not say why",
+                "the node `{}` failed to load without reporting an error",
                 definition.meta.name
             );
             self.report(node, Span::NONE, Diagnostic::error("bad-definition", message));

@@ -20,7 +20,7 @@ pub(super) struct Checker<'k> {
     pub notes: &'k mut Notes,
     scope: ScopeId,
     pub uses: Vec<Use>,
-    /// What an unknown field is.
+    /// The severity of an unknown field.
     unknown: Severity,
 }
 
@@ -99,7 +99,7 @@ impl<'k> Checker<'k> {
                 self.unknown,
             )
         });
-        // A required field that was misspelt has been reported once already.
+        // A misspelled required field has already been reported as unknown.
         let near_miss = |field: &FieldMeta| {
             let mut unknown = given.into_iter().flatten().filter(|member| !is_known(member));
             let names = || fields.iter().map(|field| field.name.as_str());
@@ -124,7 +124,7 @@ impl<'k> Checker<'k> {
                 );
                 self.reader.report(
                     span,
-                    error.with_help(format!("give `{}` a value in `config`{or_bind}", field.name)),
+                    error.with_help(format!("set `{}` in `config`{or_bind}", field.name)),
                 );
             }
         }
@@ -224,7 +224,7 @@ impl<'k> Checker<'k> {
                 let items = self.reader.list(json, what)?;
                 if items.len() != types.len() {
                     let (wanted, given) = (types.len(), items.len());
-                    let message = format!("{what} must be a list of {wanted}, and has {given}");
+                    let message = format!("{what} must be a list of length {wanted}, not {given}");
                     self.reader.report(json.span, Diagnostic::error("wrong-type", message));
                     return None;
                 }
@@ -240,7 +240,7 @@ impl<'k> Checker<'k> {
                 return self.reader.wrong_type(
                     json,
                     what,
-                    "bound to a variable that holds the game's object",
+                    "bound to a variable that holds a game object",
                 );
             }
             FieldType::Variable { holds, writes } => {
@@ -265,7 +265,7 @@ impl<'k> Checker<'k> {
         Some(Setting { kind, span: json.span })
     }
 
-    /// A variant's name, or an object of that name and the variant's data.
+    /// Checks a variant's name, or an object with that name and the variant's data.
     fn variant(
         &mut self,
         json: &Json,
@@ -337,7 +337,7 @@ impl<'k> Checker<'k> {
         };
         let error = Diagnostic::error(
             "out-of-range",
-            format!("{what} must be {rule}, and is {}", Value::from(number)),
+            format!("{what} must be {rule}, not {}", Value::from(number)),
         );
         self.reader.report(json.span, error.with_help(format!("write a number that is {rule}")));
         None
@@ -348,7 +348,7 @@ impl<'k> Checker<'k> {
         name.or_else(|| self.reader.wrong_type(json, what, "the name of a variable"))
     }
 
-    /// Resolves a name that `what` reads or writes as a `wanted`.
+    /// Resolves a variable that `what` reads or writes as a `wanted`.
     pub(super) fn variable(
         &mut self,
         name: &str,
@@ -376,7 +376,7 @@ impl<'k> Checker<'k> {
             );
             self.reader.report(
                 span,
-                warning.with_help("write another variable, or take `readonly` off this one"),
+                warning.with_help("write to another variable, or remove `readonly` from this one"),
             );
         }
         if if writes { wanted.can_fit(declared) } else { declared.can_fit(wanted) } {
@@ -384,7 +384,7 @@ impl<'k> Checker<'k> {
         }
         let (verb, wanted) = (if writes { "writes" } else { "needs" }, wanted.with_article());
         let message = format!(
-            "{what} {verb} {wanted}, and the variable {} is {}",
+            "{what} {verb} {wanted}, but the variable {} is {}",
             quote(name),
             declared.with_article()
         );
@@ -398,7 +398,8 @@ fn is_expression(json: &Json) -> bool {
     matches!(json.as_object(), Some([only]) if only.key == "expr")
 }
 
-/// Null or empty stands for an absent field, unless the field can hold that very value.
+/// Returns whether a value counts as absent: it is null or empty, and that is not a valid value for
+/// the field.
 fn is_absent(json: &Json, field_type: &FieldType) -> bool {
     json.is_blank()
         && match field_type {

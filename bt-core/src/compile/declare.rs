@@ -66,7 +66,7 @@ fn declare_one(
         notes.defaults.insert(slot, (scope, place));
         return Ok(());
     };
-    // A tree further out overrides a subtree's default on purpose.
+    // An enclosing tree overrides a subtree's default on purpose.
     let mut around = std::iter::successors(Some(scope), |scope| table.scope(*scope).parent);
     match notes.defaults.get(&slot) {
         Some((owner, place))
@@ -97,12 +97,12 @@ fn merge_type(info: &mut VariableInfo, declaration: &Declaration) -> Result<Valu
     }
     let (here, there) = (own.with_article(), first.with_article());
     let message = format!(
-        "{} is {here} here, and is one variable with {}, which is {there}",
+        "{} is {here} here, but is the same variable as {}, which is {there}",
         quote(&declaration.name),
         quote(&info.name)
     );
     Err(Diagnostic::error("conflicting-types", message)
-        .with_help(format!("declare both with one type, {KEEP_APART}")))
+        .with_help(format!("declare both with the same type, {KEEP_APART}")))
 }
 
 fn merge_options(info: &mut VariableInfo, declaration: &Declaration) -> Result<(), Diagnostic> {
@@ -113,7 +113,7 @@ fn merge_options(info: &mut VariableInfo, declaration: &Declaration) -> Result<(
         && set_of(&info.options) != set_of(&declaration.options)
     {
         let message = format!(
-            "{} is one variable with {}, which has other options",
+            "{} is the same variable as {}, which has different options",
             quote(&declaration.name),
             quote(&info.name)
         );

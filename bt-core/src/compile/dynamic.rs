@@ -1,4 +1,4 @@
-//! Compiles the trees that a dynamic subtree picks, each the first time it is picked there.
+//! Compiles the trees of a dynamic subtree, each the first time that node selects it.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -12,15 +12,15 @@ use crate::{Diagnostic, Text, Tree};
 /// The table of the tree that is being compiled, which is complete only at the end.
 pub(super) type FinalTable = Arc<OnceLock<Arc<VariableTable>>>;
 
-/// About what a picked tree takes besides its nodes, in nodes.
+/// The approximate overhead of a dynamic subtree's tree, measured in nodes.
 const NODES_FOR_A_PICK: usize = 32;
 
 struct DynamicCompiler {
     environment: Environment,
     from: DocumentRef,
     site: Site,
-    /// Picks within picks multiply as fixed subtrees do, so each is held to its share of the limit. A
-    /// count of what is really picked would make one agent's faults depend on what others have done.
+    /// Nested dynamic subtrees multiply as fixed ones do, so each gets a share of the node limit.
+    /// Counting the trees actually compiled would make one agent's faults depend on other agents.
     is_nested: bool,
     table: FinalTable,
     cache: Mutex<Cache>,
@@ -47,8 +47,8 @@ impl DynamicCompiler {
         if cache.revision != loaded.revision() {
             *cache = Cache { revision: loaded.revision(), ..Cache::default() };
         }
-        // A new file may be what a name means, or what a tree lacked. The trees that did compile
-        // stay, since agents would lose their cooldowns with them.
+        // A new file may change what a name refers to, or supply a missing subtree. Compiled trees
+        // are kept, since replacing them would reset agents' cooldowns.
         let additions = loaded.additions();
         if cache.additions != additions {
             cache.additions = additions;
@@ -93,14 +93,14 @@ impl DynamicCompiler {
                 .map(|place| format!(" at {place}"))
                 .unwrap_or_default();
             format!(
-                "the tree {name} cannot run here, for an error{place}: {}",
+                "the tree {name} cannot run here because of an error{place}: {}",
                 first.map_or("", Diagnostic::message)
             )
         })?;
         if self.is_nested && Some(tree.nodes().len() + NODES_FOR_A_PICK) > self.site.share {
             return Err(format!(
-                "the tree {name} is larger than this node's share of the limit of nodes: nest \
-                 fewer bound SubTrees, or raise `Limits::nodes`"
+                "the tree {name} is larger than this node's share of the node limit: nest \
+                 fewer dynamic subtrees, or raise `Limits::nodes`"
             ));
         }
         Ok(tree)

@@ -1,4 +1,4 @@
-//! Lays the enabled nodes out in one array, with each fixed SubTree's tree below it.
+//! Flattens the enabled nodes into one array, with each fixed subtree expanded in place.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -12,22 +12,23 @@ use crate::vm::tree::NodeInfo;
 use crate::vm::variables::ScopeId;
 use crate::{AbortType, Diagnostic, NodeDefinition, NodeSpec, Text};
 
-/// A limit was passed and reported. Going on would cost what the limit is there to save.
+/// A limit was exceeded and reported. Continuing would use the resources that the limit protects.
 pub(super) struct OverLimit;
 
 #[derive(Default)]
 pub(super) struct Expansion<'c> {
     /// The documents that are being expanded, outermost first.
     pub open: Vec<&'c DocumentRef>,
-    /// What each name has led to, by the file that it stands in.
+    /// The result of each lookup, by the referring file and the name.
     pub found: HashMap<(Text, Text), Result<&'c DocumentRef, Diagnostic>>,
-    /// How many of those names led to no tree.
+    /// How many of those lookups failed.
     pub misses: usize,
     pub dynamic_subtrees: usize,
     checked: HashSet<(Text, usize)>,
-    /// The files whose problems in reading have been passed on.
+    /// The files whose read diagnostics have been reported.
     reported: HashSet<Text>,
-    /// Values in config and declarations so far. A subtree's count again at each use.
+    /// The number of values in config and declarations so far. A subtree counts each time it is
+    /// used.
     weight: usize,
 }
 
@@ -131,7 +132,7 @@ impl<'c> Compiler<'c> {
             (true, AbortType::None) => NodeKind::Action,
             (true, _) => NodeKind::Condition,
         };
-        // A stand-in is for a type that the game may have, and none is without a name.
+        // A stand-in replaces a type that the game may have, and such a type always has a name.
         let name = spec.type_name.rsplit(':').next().filter(|name| !name.trim().is_empty());
         found
             .clone()
@@ -165,7 +166,7 @@ impl<'c> Compiler<'c> {
         });
     }
 
-    /// What holds for a document however often it is used, disabled nodes and all.
+    /// Runs the checks that apply once per document, including its disabled nodes.
     #[inline(never)]
     fn check_document(
         &mut self,
@@ -207,11 +208,11 @@ impl<'c> Compiler<'c> {
             return Ok(());
         }
         let message = format!(
-            "the tree has more config than one of {} nodes may have",
+            "the tree has more config values than a tree of {} nodes may have",
             self.environment.limits.nodes
         );
         let error = Diagnostic::error("too-many-nodes", message)
-            .with_help("each use of a subtree counts in full: use fewer, or raise `Limits::nodes`");
+            .with_help("a subtree's config counts each time it is used: use fewer subtrees, or raise `Limits::nodes`");
         match parent {
             Some(parent) => self.report(parent, Span::NONE, error),
             None => self.problems.push(error.in_file(document.source().name())),
@@ -236,7 +237,7 @@ fn check_ids_and_depth(root: Option<&NodeSpec>, reader: &mut Reader) -> Result<(
             if !std::ptr::eq(first, spec) {
                 reader.report_with(spec.spans.id.or(spec.spans.node), Severity::Error, || {
                     let message = format!(
-                        "the id {} is also that of an earlier {}",
+                        "the id {} is already used by an earlier {}",
                         quote(id),
                         quote(&first.type_name)
                     );
@@ -244,7 +245,7 @@ fn check_ids_and_depth(root: Option<&NodeSpec>, reader: &mut Reader) -> Result<(
                         .in_node(crate::format::document::path(
                             lineage.iter().map(|spec| spec.label()),
                         ))
-                        .with_help("give each node an id of its own")
+                        .with_help("give each node a unique id")
                 });
             }
         }
@@ -257,7 +258,7 @@ fn check_children(meta: &NodeMeta, spec: &NodeSpec) -> Option<Diagnostic> {
     let count = spec.children.iter().filter(|child| child.is_enabled()).count();
     let (name, kind) = (quote(&meta.name), meta.kind.name());
     let error = |rule: &str, help: &str| {
-        let message = format!("the {kind} {name} takes {rule}, and has {count}");
+        let message = format!("the {kind} {name} takes {rule}, but has {count}");
         Some(Diagnostic::error("wrong-child-count", message).with_help(help))
     };
     match meta.child_count() {

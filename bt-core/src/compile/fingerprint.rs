@@ -1,4 +1,5 @@
-//! Sums up what a tree's files say about how it runs. Snapshots store it, so it must never change.
+//! Hashes the parts of a tree that affect its behavior. Snapshots store the hash, so it must never
+//! change.
 
 use std::sync::{Arc, LazyLock};
 
@@ -9,8 +10,8 @@ use crate::base::json::Member;
 use crate::vm::variables::VariableTable;
 
 impl Compiler<'_> {
-    /// Names, ids, descriptions and layout do not count. It runs before the nodes are built, so that
-    /// a large literal is not in memory once more.
+    /// Names, ids, descriptions and layout are not hashed. This runs before the nodes are built, to
+    /// avoid holding another copy of a large literal.
     pub(super) fn hash_nodes(&mut self) {
         let hasher = &mut self.node_hash;
         for ((node, info), draft) in (0..).zip(&self.expanded.nodes).zip(&self.expanded.drafts) {
@@ -28,10 +29,12 @@ impl Compiler<'_> {
     ) -> LazyLock<u64, Box<dyn FnOnce() -> u64 + Send>> {
         let mut hasher = std::mem::take(&mut self.node_hash);
         LazyLock::new(Box::new(move || {
-            // Their order counts, since a manager's snapshot says by position what a sleeper watches.
+            // Order matters, since a manager's snapshot stores a sleeping agent's watched variables
+            // by position.
             for (_, info) in table.variables() {
                 hasher.add(&(&info.name, info.global.is_some(), info.declared_type, &info.initial));
-                // Only where there are any, so that other trees keep the fingerprints that saves hold.
+                // Hashed only if present, so that other trees keep the fingerprints stored in
+                // existing saves.
                 if !info.options.is_empty() || table.is_private_parameter(info.scope, &info.name) {
                     hasher.add(&(&*info.options, info.scope));
                 }
@@ -41,7 +44,7 @@ impl Compiler<'_> {
     }
 }
 
-/// In any order.
+/// The hash does not depend on the members' order.
 pub(super) fn hash_members(members: &[Member], source: &Source) -> u64 {
     let hash_of = |member: &Member| {
         let mut hasher = StateHasher::default();

@@ -17,7 +17,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// An event lasts one tick, so a guard that needs one stops holding in the next.
+    /// An event lasts one tick, so a guard that needs one becomes false in the next tick.
     fn find_event_guards(&mut self) {
         let mut needs_event = vec![false; self.expanded.nodes.len()];
         for node in (0..self.node_count()).rev() {
@@ -37,9 +37,9 @@ impl Compiler<'_> {
             let marked = (node..info.end).find(aborts_self).unwrap_or(node);
             let help = match self.expanded.nodes[marked as usize].abort_type {
                 AbortType::Both => "did you mean `lower-priority`?",
-                _ => "take the abortType off; to interrupt later branches, use `lower-priority`",
+                _ => "remove the `abortType`, or use `lower-priority` to abort later branches",
             };
-            let message = "an event lasts one tick, so this test halts its own branch in the next";
+            let message = "an event lasts one tick, so this test aborts its own branch in the next tick";
             let span = self.expanded.drafts[marked as usize].spec.spans.abort_type;
             self.report(
                 marked,
@@ -49,7 +49,8 @@ impl Compiler<'_> {
         }
     }
 
-    /// Gives what is then known of the node's own answers. Its children's are known already.
+    /// Also returns which statuses the node can never return. That is already known for its
+    /// children.
     fn find_unreachable_children(&mut self, node: u32) -> Promises {
         let (own, flow) =
             (self.built[node as usize].promises, self.expanded.nodes[node as usize].meta.flow);

@@ -1,4 +1,4 @@
-//! Finds likely mistakes in the names that nodes have as plain text.
+//! Finds likely mistakes in names that nodes store as plain text.
 
 use std::collections::BTreeSet;
 
@@ -70,6 +70,6 @@ fn unbound(name: &str) -> Diagnostic {
 fn unknown_event(name: &str, near: &str) -> Diagnostic {
     let message = format!("nothing in the tree waits for the event {}", quote(name));
     let help =
-        format!("a node waits for {}, which nothing raises: are they one event?", quote(near));
+        format!("a node waits for {}, which nothing raises: should they have the same name?", quote(near));
     Diagnostic::warning("unknown-event", message).with_help(help)
 }

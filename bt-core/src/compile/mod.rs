@@ -1,8 +1,8 @@
 //! Checks a document and compiles it to a [`Tree`].
 //!
-//! The passes, in order: `expand` lays out the nodes with their subtrees and declarations, `build`
-//! loads each node's config, `aborts` places the observers, `lints`, `slips` and `mentions` find likely
-//! mistakes, and `finish` hands the checked nodes to the VM.
+//! The passes, in order: `expand` flattens the nodes with their subtrees and declarations, `build`
+//! loads each node's config, `aborts` places the observers, `lints`, `typos` and `mentions` find
+//! likely mistakes, and `finish` passes the checked nodes to the VM.
 
 mod aborts;
 mod arguments;
@@ -40,7 +40,7 @@ use crate::vm::tree::NodeInfo;
 use crate::vm::variables::{Mask, ScopeId, TOP_SCOPE, VarRef, VariableTable};
 use crate::{Diagnostic, Diagnostics, NodeDefinition, NodeSpec, Tree};
 
-/// Compiles a tree, or gives all its problems.
+/// Compiles a tree, or returns all its problems.
 pub(crate) fn compile(
     document: &DocumentRef,
     environment: &Environment,
@@ -50,7 +50,7 @@ pub(crate) fn compile(
     compile_at(document, environment, finder, table, &Site::default())
 }
 
-/// Where a tree stands: at the top, or in a dynamic SubTree node.
+/// Where a tree runs: at the top level, or inside a dynamic subtree.
 #[derive(Clone, Default)]
 struct Site {
     scope: ScopeId,
@@ -60,7 +60,8 @@ struct Site {
     path: Option<String>,
     /// The SubTree node's `args`.
     args: Vec<arguments::Arg>,
-    /// Its share of the limit of nodes, for itself and all that it picks. `None` at the top.
+    /// Its share of the node limit, for itself and its own dynamic subtrees. `None` at the top
+    /// level.
     share: Option<usize>,
 }
 
@@ -92,7 +93,7 @@ fn compile_at(
     };
     for conflict in environment.registry.conflicts() {
         let error = Diagnostic::error("duplicate-node-type", conflict.to_string());
-        compiler.problems.push(error.with_help("give one of them another `name`"));
+        compiler.problems.push(error.with_help("change the `name` of one of them"));
     }
     if compiler.expand().is_ok() {
         compiler.hash_nodes();
@@ -147,7 +148,8 @@ struct Draft<'c> {
 #[derive(Default)]
 struct Built {
     code: Option<Code>,
-    /// What declares how it behaves: its own type, or the one that it names.
+    /// The metadata that describes its behavior: that of its own type, or of the type that it
+    /// names.
     behavior: Option<Arc<NodeMeta>>,
     reads: Mask,
     promises: Promises,
@@ -173,7 +175,7 @@ impl Expanded<'_> {
         NodeInfo::children_of(&self.nodes, node)
     }
 
-    /// The node and those above it, upwards.
+    /// Returns the node and its ancestors, innermost first.
     fn lineage(&self, node: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(node), |node| self.nodes[*node as usize].parent)
     }
@@ -184,7 +186,7 @@ impl Expanded<'_> {
         crate::format::document::path(labels.into_iter().rev())
     }
 
-    /// Gives a problem the places of the SubTree nodes from `node` upwards.
+    /// Adds the locations of the SubTree nodes from `node` upwards to a diagnostic.
     fn included_by(&self, node: Option<u32>, problem: Diagnostic) -> Diagnostic {
         let nodes = node.into_iter().flat_map(|node| self.lineage(node));
         let subtrees = nodes.filter(|node| {
@@ -197,7 +199,8 @@ impl Expanded<'_> {
         problem.included_through(places.collect())
     }
 
-    /// Does `work` with a reader whose problems name the node and the files that led to it.
+    /// Calls `work` with a reader whose diagnostics include the node's path and the including
+    /// files.
     fn reading<R>(
         &self,
         node: u32,

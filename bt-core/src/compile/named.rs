@@ -1,4 +1,4 @@
-//! Nodes such as ExecuteAction, which stand for the closure or node that they name.
+//! Nodes such as ExecuteAction, which run the closure or node that they name.
 
 use super::{Built, Compiler};
 use crate::format::meta::NodeKind;
@@ -6,7 +6,7 @@ use crate::node::SettingKind;
 use crate::vm::Code;
 use crate::{Condition, Context, NodeError, NodeExecutor, NodeResult, Setting, Text};
 
-/// Faults in place of what was not registered.
+/// Replaces a closure that is not registered, and faults when it runs.
 struct Missing(String);
 
 impl NodeExecutor for Missing {

@@ -1,4 +1,4 @@
-//! Checks the literals that meet a variable with `options`.
+//! Checks literals that are assigned to or compared with a variable that has `options`.
 
 use super::Compiler;
 use super::config::Checker;
@@ -10,7 +10,8 @@ use crate::vm::expr::{Infix, Operation, Term};
 use crate::vm::variables::{VarRef, VariableTable};
 use crate::{Setting, Text, Value};
 
-/// The texts that meet a variable which declares no options. A field further on may yet give it an enum's.
+/// The strings used with variables that declare no options. A later field may still give such a
+/// variable an enum's options.
 #[derive(Default)]
 pub(super) struct Undecided {
     /// The node that is being checked.
@@ -58,7 +59,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// Checks the texts that meet a variable whose options are those of a `Key` or an `Out`.
+    /// Checks the strings used with a variable whose options come from a `Key` or an `Out`.
     pub(super) fn check_options_of_fields(&mut self) {
         let check = |table: &VariableTable, slot: u32, text: &Value| {
             let info = &table[slot];
@@ -107,7 +108,7 @@ fn variable_of(setting: &Setting) -> Option<VarRef> {
     }
 }
 
-/// Returns the terms that `term` may hand on as they are: through `?:` and `??`.
+/// Returns the terms that `term` can evaluate to directly, through `?:` and `??`.
 fn results(term: &Term) -> Vec<&Term> {
     match term {
         Term::Choice(parts) => parts[1..].iter().flat_map(results).collect(),

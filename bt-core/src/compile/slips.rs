@@ -1,4 +1,4 @@
-//! Finds variables' names that are probably misspelled.
+//! Finds variable names that are probably misspelled.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -9,11 +9,11 @@ use crate::format::meta::Flow;
 use crate::vm::variables::{ScopeId, TOP_SCOPE};
 use crate::{Diagnostic, Text};
 
-/// Bound the time that looking for a near name takes.
+/// These bound the time spent searching for a similar name.
 pub(super) const MAX_CANDIDATES: usize = 2000;
 pub(super) const MAX_SEARCHES: usize = 500;
 
-/// What the other passes note for this one.
+/// What the other passes record for this one.
 #[derive(Default)]
 pub(super) struct Notes {
     /// The names that each subtree's file declares or that its fields name.
@@ -123,7 +123,7 @@ impl Compiler<'_> {
                 arrivals.get_mut(&scope).map(|names| names.insert(name));
             }
         }
-        // How many nodes so far may read a variable that no field shows.
+        // The nodes that may read a variable without naming it in a field.
         let opaque: Vec<u32> = (0..)
             .zip(&self.expanded.nodes)
             .filter(|(node, info)| {
@@ -234,7 +234,7 @@ impl Compiler<'_> {
                     let globals =
                         table.globals.declarations().iter().map(|global| global.name.as_str());
                     let help = if name.contains(['+', '*', '/', '<', '>', '=', '(']) {
-                        r#"a formula goes in `bindings` as { "expr": "…" }"#.into()
+                        r#"an expression goes in `bindings` as { "expr": "…" }"#.into()
                     } else {
                         let others = own.chain(globals).filter(|other| *other != name);
                         help_for(names::nearest(name, others.take(MAX_CANDIDATES)))
@@ -247,7 +247,8 @@ impl Compiler<'_> {
         }
     }
 
-    /// The game may read any variable, so a write that no node reads is a slip only if it looks like one.
+    /// The game may read any variable, so an unread write is reported only if its name looks like a
+    /// typo.
     fn find_stray_writes(&mut self, usage: &HashMap<u32, Usage>, reported: &HashSet<u32>) {
         let (mut meant, mut warnings) = (HashMap::new(), Vec::new());
         for (node, one) in self.uses.iter().filter(|(_, one)| one.writes && one.span != Span::NONE)
@@ -284,7 +285,7 @@ impl Compiler<'_> {
 
 fn help_for(near: Option<&str>) -> String {
     near.map_or_else(
-        || "declare it in `blackboard`, even if the game is what writes it".into(),
+        || "declare it in `blackboard`, even if only the game writes it".into(),
         |near| format!("did you mean {}?", quote(near)),
     )
 }

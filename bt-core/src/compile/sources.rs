@@ -1,4 +1,4 @@
-//! What the compiler is given: documents, a way to find more, and the library's settings.
+//! The compiler's inputs: documents, a way to find more, and the library's settings.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -23,16 +23,16 @@ pub(crate) struct Environment {
 pub(crate) trait Finder {
     fn find(&mut self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic>;
 
-    /// Called for a tree with a bound SubTree, which may pick any tree in the library's folder.
+    /// Called for a tree with a dynamic subtree, which may select any tree in the library's folder.
     fn load_candidates(&mut self) {}
 
-    /// Returns a warning for the SubTree that has found this tree, if the way to it is unreliable.
+    /// Returns a warning for the SubTree node that found this tree, if the lookup is unreliable.
     fn warning_of(&self, _found: &DocumentRef) -> Option<Diagnostic> {
         None
     }
 }
 
-/// The library's documents as a running tree sees them: it never waits for a disk.
+/// The library's documents as a running tree sees them. It never reads from disk.
 pub(crate) trait Loaded: Send + Sync {
     fn find(&self, id: &str, from: &DocumentRef) -> Result<DocumentRef, Diagnostic>;
 
@@ -45,7 +45,7 @@ pub(crate) trait Loaded: Send + Sync {
 
 /// A file as the library holds it.
 pub(crate) struct File {
-    /// Unique in its library: the real path, or the name that it was added by.
+    /// Unique in its library: the canonical path, or the name that it was added under.
     pub key: Text,
     pub path: Option<PathBuf>,
     /// For a tree built in code, an empty text under its name.

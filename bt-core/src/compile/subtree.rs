@@ -13,7 +13,7 @@ use crate::vm::Code;
 use crate::vm::variables::{Argument, Scope, ScopeId};
 use crate::{Diagnostic, Setting, Text};
 
-/// Each miss looks for a near name, and a refusal shows far fewer errors than this.
+/// Each failed lookup searches for a similar name, and far fewer errors than this are shown.
 const MAX_MISSES: usize = 1000;
 
 pub(super) struct SubTreeCall<'c> {
@@ -43,7 +43,7 @@ impl SubTreeCall<'_> {
 }
 
 impl<'c> Compiler<'c> {
-    /// Opens a SubTree node's scope. Gives its tree, if that is fixed and can be used.
+    /// Opens a SubTree node's scope. Returns its tree, if that is fixed and usable.
     #[inline(never)]
     pub(super) fn open_subtree(&mut self, node: u32) -> Option<(&'c DocumentRef, ScopeId)> {
         let meta = self.expanded.nodes[node as usize].meta.clone();
@@ -75,7 +75,7 @@ impl<'c> Compiler<'c> {
                     "remap-and-arg",
                     format!("{} is in both `remap` and `args`", quote(inside)),
                 );
-                self.report(node, outside.span, error.with_help("keep the one that you mean"));
+                self.report(node, outside.span, error.with_help("remove it from one of them"));
             }
             let (inner, outer) =
                 (name(inside), name(outside.to_value().as_str().unwrap_or_default()));
@@ -108,7 +108,7 @@ impl<'c> Compiler<'c> {
                 self.subtrees.get_mut(&node)?.tree = Some(document);
                 return Some((document, scope));
             }
-            // The tree's file is there and cannot be read, so that file is where to look.
+            // The tree's file exists but cannot be read, so point at that file.
             Err(error) if error.place().is_some() => {
                 self.problems.push(self.expanded.included_by(Some(node), error));
             }
@@ -144,7 +144,7 @@ impl<'c> Compiler<'c> {
             crate::format::document::path(cycle.into_iter())
         );
         Err(Diagnostic::error("subtree-cycle", message)
-            .with_help("to do something again, use a Repeater"))
+            .with_help("to repeat something, use a Repeater"))
     }
 
     pub(super) fn build_subtree(&mut self, node: u32) -> Option<Built> {
@@ -158,7 +158,8 @@ impl<'c> Compiler<'c> {
         if args.is_empty() || info.end == node + 1 || (info.test.is_some() && !is_computed) {
             return Some(Built::of(Code::routing(Flow::Pass)));
         }
-        // As a pure node it has an observer around it watch what its expressions read.
+        // Marked pure, so that an enclosing observer watches the variables that its expressions
+        // read.
         let behavior =
             info.test.map(|_| Arc::new(NodeMeta { pure: true, ..NodeMeta::clone(&info.meta) }));
         Some(Built { behavior, ..Built::of(Code::subtree_args(args)) })

@@ -1,4 +1,4 @@
-//! Makes a native tree that runs as an imported one does.
+//! Converts an imported tree to a native tree with the same behavior.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -13,11 +13,16 @@ use crate::format::meta::{FieldType, NodeMeta};
 use crate::{Diagnostic, Diagnostics, Library, ValueType};
 
 impl TreeFile {
-    /// The tree at `index` as a native one that runs the same in `library`, and a warning for each
-    /// thing that it does not keep. Write it with [`Document::to_json`].
+    /// Converts the tree at `index` to a native tree that behaves the same in `library`. Save the
+    /// result with [`Document::to_json`].
     ///
-    /// The file's other trees that it uses are copied into it. Nodes need not be registered, but
-    /// only a registered node's text boxes can be read. It fails if the file has errors.
+    /// Also returns a warning for everything that the conversion drops. Other trees of the file
+    /// that this tree uses are copied into it. Nodes need not be registered, but JSON that an
+    /// editor saved as text is parsed only for registered nodes.
+    ///
+    /// # Errors
+    /// Returns the file's diagnostics if it has errors. Also fails if there is no tree at `index`,
+    /// if the tree includes itself, or if the copies exceed the library's limits.
     pub fn to_native(
         &self,
         index: usize,
@@ -27,7 +32,7 @@ impl TreeFile {
             return Err(self.diagnostics.clone());
         }
         let Some(original) = self.documents.get(index) else {
-            return Err(Diagnostic::error("unknown-tree", "the file holds no such tree").into());
+            return Err(Diagnostic::error("unknown-tree", "the file has no such tree").into());
         };
         let mut conversion = Conversion::new(self, original, library);
         conversion.report.merge(&self.diagnostics);
@@ -51,12 +56,12 @@ struct Conversion<'a> {
     /// The folded names of the game's nodes. Each will hide a built-in of its name.
     game_types: HashSet<String>,
     variables: HashMap<String, ValueType>,
-    /// The trees that are being copied, outermost first, and all that have been.
+    /// The trees that are being copied, outermost first, and all that have been copied.
     open: Vec<usize>,
     used: HashSet<usize>,
-    /// The names that the SubTree nodes above give as args.
+    /// The names in the `args` of the enclosing SubTree nodes.
     args: Vec<&'a str>,
-    /// Each id that has been given out, and how many nodes have asked for it.
+    /// Each id in use, and how many nodes have requested it.
     id_uses: HashMap<String, usize>,
     copies: Copies,
 }
@@ -123,7 +128,7 @@ impl<'a> Conversion<'a> {
         };
         if self.open.contains(&callee) {
             let error = Diagnostic::error("subtree-cycle", "the tree includes itself");
-            let error = error.with_help("to do something again, use a Repeater");
+            let error = error.with_help("to repeat something, use a Repeater");
             return Err(error.at(&self.source, node.spans.type_name));
         }
         let outer_args = self.args.len();
@@ -170,7 +175,8 @@ impl<'a> Conversion<'a> {
         })
     }
 
-    /// Ids repeat among a project's trees, and the id made for a repeat may be another node's own.
+    /// Returns an unused id. Ids repeat across a project's trees, and a generated id may collide
+    /// with a real one.
     fn unique(&mut self, mut id: String) -> String {
         loop {
             let uses = self.id_uses.entry(id.clone()).or_default();
@@ -182,7 +188,8 @@ impl<'a> Conversion<'a> {
         }
     }
 
-    /// The registered spelling of a type, with `bt:` or `game:` only where it makes a difference.
+    /// Returns the registered spelling of a type, with `bt:` or `game:` only if that changes its
+    /// meaning.
     fn plainest(&self, type_name: &str) -> String {
         let registry = self.library.registry();
         let prefix =
@@ -272,7 +279,7 @@ impl<'a> Conversion<'a> {
         for member in node.config.iter().filter(holds_json) {
             let message =
                 format!("{} stays text, since its node's fields are not known", quote(&member.key));
-            self.not_kept(member.value.span, message, "give the game's manifest with `--nodes`");
+            self.not_kept(member.value.span, message, "pass the game's manifest with `--nodes`");
         }
     }
 
@@ -303,7 +310,7 @@ impl<'a> Conversion<'a> {
     }
 }
 
-/// As in a load, an id means the first tree that has it, as its id or as its name.
+/// As when loading, an id refers to the first tree that has it as its id or its name.
 fn trees_by_id(file: &TreeFile) -> HashMap<&str, usize> {
     let mut first_called = HashMap::new();
     for (index, tree) in file.documents.iter().enumerate() {
@@ -316,7 +323,7 @@ fn trees_by_id(file: &TreeFile) -> HashMap<&str, usize> {
     ids.map(|id| (id.as_str(), first_called[&normalize(id)])).collect()
 }
 
-/// A number, boolean or option that was typed loosely, in the form that the JSON Schema asks for.
+/// Converts a loosely typed number, boolean or option to the form that the JSON Schema requires.
 fn clean(json: &Json, field_type: &FieldType) -> Option<Json> {
     let JsonKind::Text(text) = &json.kind else { return None };
     match field_type {

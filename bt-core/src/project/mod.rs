@@ -1,4 +1,4 @@
-//! A game's files: where they are read from, and the project file that marks their folder.
+//! File sources, and the project file that marks the folder of a game's trees.
 
 mod convert;
 mod files;

@@ -1,4 +1,4 @@
-//! `bt.project.json`
+//! The project file, `bt.project.json`.
 
 use std::path::{Path, PathBuf};
 
@@ -10,10 +10,24 @@ use crate::{Diagnostic, Diagnostics, Limits};
 const VERSION: u64 = 1;
 const KEYS: &[&str] = &["$schema", "version", "globals", "nodes"];
 
-/// What a project file says. It marks the folder that holds a game's trees.
+/// The contents of a `bt.project.json` file, which marks the folder that contains a game's trees.
 ///
 /// ```json
 /// { "version": 1, "globals": "globals.json", "nodes": ["game.manifest.json"] }
+/// ```
+///
+/// To load a project's trees, see [`Library::open_project`](crate::Library::open_project).
+///
+/// # Examples
+/// ```
+/// use std::path::Path;
+/// use bt_core::project::{Files, MemoryFiles, Project};
+///
+/// let files = MemoryFiles::new().with("ai/bt.project.json", r#"{ "globals": "globals.json" }"#);
+/// let project = Project::find("ai/guard.bt.json", &Files::new(files))?.unwrap();
+/// assert_eq!(project.folder(), Path::new("ai"));
+/// assert_eq!(project.globals(), Some(Path::new("ai/globals.json")));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
@@ -26,14 +40,18 @@ impl Project {
     /// The name of a project file.
     pub const FILE_NAME: &str = "bt.project.json";
 
-    /// Reads the nearest project file in or above a folder, or above a file. Returns `None` if there is none.
+    /// Finds and reads the nearest project file in or above `path`, which may be a folder or a
+    /// file. Returns `None` if there is none.
+    ///
+    /// # Errors
+    /// Returns the problems in the project file if it cannot be read or is invalid.
     pub fn find(path: impl AsRef<Path>, files: &Files) -> Result<Option<Project>, Diagnostics> {
         let path = path.as_ref();
         let start = if files.is_folder(path) { path } else { parent(path) };
         Project::folder_above(start, files).map(|folder| Project::read(folder, files)).transpose()
     }
 
-    /// Returns the folder that holds the project file.
+    /// Returns the folder that contains the project file.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -54,7 +72,7 @@ impl Project {
         Json::from(object! {
             "$schema": "http://json-schema.org/draft-07/schema#",
             "title": "Behavior tree project",
-            "description": "Marks the folder that holds a game's trees. Paths are relative to this file.",
+            "description": "Marks the folder that contains a game's trees. Paths are relative to this file.",
             "allowComments": true,
             "allowTrailingCommas": true,
             "type": "object",
@@ -75,7 +93,8 @@ impl Project {
         })
     }
 
-    /// Returns the nearest folder with a project file, spelled as much like `start` as it can be.
+    /// Returns the nearest folder with a project file, keeping the spelling of `start` where
+    /// possible.
     pub(super) fn folder_above(start: &Path, files: &Files) -> Option<PathBuf> {
         let (real, mut shown) = (files.canonicalize(start), start.to_path_buf());
         for folder in real.ancestors() {
@@ -98,7 +117,7 @@ impl Project {
     pub(super) fn missing(path: &Path) -> Diagnostic {
         let message = format!("there is no {} here or in a folder above", Project::FILE_NAME);
         Diagnostic::error("no-project", message)
-            .with_help("write one with `bt init`")
+            .with_help("create one with `bt init`")
             .in_file(path.display().to_string())
     }
 

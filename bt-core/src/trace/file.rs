@@ -1,4 +1,4 @@
-//! Trace files: JSON Lines, in which every line stands alone, so that one cut short still opens.
+//! Trace files. They are JSON Lines, so a truncated file still opens.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -37,7 +37,10 @@ impl Line<'_> {
 }
 
 impl Trace {
-    /// Writes it as a trace file.
+    /// Writes the trace in the trace file format.
+    ///
+    /// # Errors
+    /// Returns any error from writing to `file`.
     pub fn write(&self, mut file: impl Write) -> io::Result<()> {
         let trees = self
             .trees
@@ -53,7 +56,11 @@ impl Trace {
         file.flush()
     }
 
-    /// Reads a trace file, which messages call `name`. A last line that was cut off is left out.
+    /// Reads a trace file. `name` is used in diagnostics. A truncated last line is ignored.
+    ///
+    /// # Errors
+    /// Returns `bad-trace` if the file is not a trace or has a damaged line, or `newer-version` if
+    /// a newer release wrote it.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Trace, Diagnostic> {
         let mut reader = TraceReader::new(name, bytes)?;
         let ticks = reader.by_ref().collect::<Result<_, _>>()?;
@@ -62,7 +69,7 @@ impl Trace {
 }
 
 impl TraceTree {
-    /// Whoever follows parents upwards must reach an end.
+    /// Checks that parents come before their children, so that following parents always terminates.
     pub(super) fn is_well_formed(&self) -> bool {
         (0..)
             .zip(&self.nodes)

@@ -1,4 +1,4 @@
-//! Watching an agent run.
+//! Tracing, recording and profiling an agent.
 
 mod file;
 mod profiler;

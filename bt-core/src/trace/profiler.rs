@@ -1,4 +1,4 @@
-//! The tracer that counts time and calls.
+//! A tracer that measures time and counts calls.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,39 +9,55 @@ use crate::{NodeRef, Tree};
 
 const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
 
-/// A tracer that counts each node's calls and time. `Display` gives a table, costliest first.
+/// A tracer that measures each node's calls and time. `Display` prints a table, slowest node first.
 ///
 /// The times include the cost of tracing, some tens of nanoseconds a call. They stay 0 on
 /// `wasm32-unknown-unknown`, which has no clock.
+///
+/// # Examples
+/// ```
+/// use bt_core::prelude::*;
+/// use bt_core::trace::Profiler;
+///
+/// let mut library = Library::new(bt_nodes::registry());
+/// let mut agent = Agent::new(&library.load(Document::new(NodeSpec::new("Succeed")))?);
+/// agent.set_tracer(Profiler::new());
+/// agent.tick(0.1, &mut ());
+///
+/// let (node, cost) = agent.tracer::<Profiler>().unwrap().costs().next().unwrap();
+/// assert_eq!((node.meta().name.as_str(), cost.starts), ("Succeed", 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Profiler {
     trees: Vec<(Tree, Vec<NodeCost>)>,
     /// The nodes that are being called, outermost first: a tree's index here, and a position in it.
     stack: Vec<(usize, usize)>,
     since: Option<Instant>,
-    /// By a tree's index, a position in it and a choice: how often that was made.
+    /// How often each choice was made, by tree index, node position and choice.
     choices: BTreeMap<(usize, usize, usize), u64>,
 }
 
-/// What one node has cost.
+/// A [`Profiler`]'s measurements for one node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NodeCost {
-    /// How often it started.
+    /// The number of times the node started.
     pub starts: u64,
-    /// How often its code was called. A node that only routes has none.
+    /// The number of times its code was called. This is 0 for a node with no code of its own, such
+    /// as a Sequence.
     pub calls: u64,
-    /// The time in its own code and its observers', without its children's.
+    /// The time spent in its own code and in its observers, excluding its children.
     pub time: Duration,
 }
 
 impl Profiler {
-    /// A profiler that has counted nothing.
+    /// Creates an empty profiler.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Every node of the trees that it has seen, with its cost.
+    /// Returns every node of the profiled trees, with its measurements.
     pub fn costs(&self) -> impl Iterator<Item = (NodeRef<'_>, NodeCost)> {
         self.trees.iter().flat_map(|(tree, costs)| tree.nodes().zip(costs.iter().copied()))
     }

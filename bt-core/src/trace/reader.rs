@@ -7,9 +7,28 @@ use super::{TRACE_VERSION, Trace, TraceTick};
 use crate::Diagnostic;
 use crate::base::diagnostic::decode;
 
-/// An iterator over the ticks of a trace file, which holds one at a time. It ends at the first error.
+/// An iterator over the ticks of a trace file, which keeps only one tick in memory. It ends after
+/// the first error.
 ///
-/// A file that was converted to UTF-16 is held whole.
+/// A file that was converted to UTF-16 is read into memory in full.
+///
+/// # Examples
+/// ```
+/// use bt_core::prelude::*;
+/// use bt_core::trace::{Recorder, TraceReader};
+///
+/// let mut library = Library::new(bt_nodes::registry());
+/// let mut agent = Agent::new(&library.load(Document::new(NodeSpec::new("Idle")))?);
+/// agent.set_tracer(Recorder::new(600));
+/// agent.tick(0.1, &mut ());
+/// let mut file = Vec::new();
+/// agent.tracer::<Recorder>().unwrap().to_trace().write(&mut file)?;
+///
+/// let mut reader = TraceReader::new("guard.trace.jsonl", file.as_slice())?;
+/// assert_eq!(reader.next().unwrap()?.status, Some(Status::Running));
+/// assert!(reader.next().is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct TraceReader<'f> {
     name: String,
     file: Box<dyn BufRead + 'f>,
@@ -21,7 +40,11 @@ pub struct TraceReader<'f> {
 opaque_debug!(TraceReader<'_>);
 
 impl<'f> TraceReader<'f> {
-    /// Reads the first line of a trace file, which messages call `name`.
+    /// Creates a reader, and reads the file's header line. `name` is used in diagnostics.
+    ///
+    /// # Errors
+    /// Returns `unreadable-file` if reading fails, `bad-trace` if the file is not a trace, or
+    /// `newer-version` if a newer release wrote it.
     pub fn new(name: &str, file: impl BufRead + 'f) -> Result<Self, Diagnostic> {
         let file = as_utf8(file).map_err(|error| unreadable(name, &error))?;
         let mut reader = TraceReader {
@@ -46,7 +69,7 @@ impl<'f> TraceReader<'f> {
         Err(error.in_file(name))
     }
 
-    /// Returns what it has read so far, without the ticks.
+    /// Returns the trees and the initial state read so far. The result has no ticks.
     pub fn trace(&self) -> &Trace {
         &self.trace
     }
@@ -75,12 +98,12 @@ impl<'f> TraceReader<'f> {
                 Ok(Line::Tree { number, tree }) if tree.is_well_formed() => {
                     self.trace.trees.insert(number, tree.into_owned());
                 }
-                Ok(Line::Tree { .. }) => break "a node stands before its parent".into(),
+                Ok(Line::Tree { .. }) => break "a node is listed before its parent".into(),
                 Ok(Line::Start(moment)) => self.trace.start = moment.into_owned(),
                 Ok(Line::BtTrace { .. }) => break "a second trace begins there".into(),
                 Err(_) if !self.line.ends_with(b"\n") => self.trace.is_cut_off = true,
                 Err(error) => {
-                    break format!("at column {}, it is not what a trace holds", error.column());
+                    break format!("unexpected data at column {}", error.column());
                 }
             }
         };

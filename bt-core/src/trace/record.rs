@@ -7,26 +7,27 @@ use serde::{Deserialize, Serialize};
 use crate::format::meta::NodeKind;
 use crate::{AbortType, Status};
 
-/// Some ticks of one agent, with the trees that it ran. A [`Recorder`](super::Recorder) makes one.
+/// A recording of one agent's ticks, with the trees that it ran. A [`Recorder`](super::Recorder)
+/// creates one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Trace {
-    /// By number: the agent's tree, and any that it was reloaded to or that a bound SubTree picked.
+    /// The trees by number: the agent's tree, its reloaded versions, and its dynamic subtrees.
     pub trees: BTreeMap<u32, TraceTree>,
-    /// How things stood before the first tick.
+    /// The state before the first tick.
     pub start: Moment,
     /// The ticks, oldest first.
     pub ticks: VecDeque<TraceTick>,
-    /// Whether the file that it was read from ends in the middle of a line.
+    /// Whether the trace was read from a file whose last line is truncated.
     #[serde(rename = "isCutOff")]
     pub is_cut_off: bool,
 }
 
-/// A node of a [`Trace`]: the number of its tree, and its position in that.
+/// Identifies a node in a [`Trace`]: the number of its tree, and its position in that tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NodeId(pub u32, pub u32);
 
-/// A tree as a trace carries it.
+/// A tree in a [`Trace`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TraceTree {
@@ -39,7 +40,7 @@ pub struct TraceTree {
     pub files: BTreeMap<String, String>,
 }
 
-/// A node as a trace carries it.
+/// A node in a [`Trace`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -49,7 +50,7 @@ pub struct TraceNode {
     pub type_name: String,
     /// Its type's kind.
     pub kind: NodeKind,
-    /// Whether it [stands in](crate::Registry::set_stand_in) for a node that is not registered.
+    /// Whether it is a [stand-in](crate::Registry::set_stand_in) for a node that is not registered.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_stand_in: bool,
     /// Its `id`.
@@ -63,12 +64,13 @@ pub struct TraceNode {
     pub abort_type: AbortType,
     /// Its parent's position.
     pub parent: Option<u32>,
-    /// How many nodes are above it, those above a bound SubTree included.
+    /// The number of its ancestors, including those above a dynamic subtree.
     pub depth: u32,
-    /// Where it stands: its file's name, its line, and the offset of its first byte.
+    /// Its location: the file name, the line, and the offset of its first byte.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<(String, usize, usize)>,
-    /// The variables that its fields name: the scope that each is private to, or else nothing, and its name.
+    /// The variables that its fields refer to, as pairs of scope and name. The scope is empty
+    /// unless the variable is private to a subtree.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<(String, String)>,
     /// For a SubTree: its [scope](crate::NodeRef::scope).
@@ -76,7 +78,7 @@ pub struct TraceNode {
     pub scope: Option<String>,
 }
 
-/// What runs and what the variables hold, between two ticks.
+/// The running nodes and the variables' values at one point in a [`Trace`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Moment {
@@ -84,28 +86,30 @@ pub struct Moment {
     pub tree: u32,
     /// The running nodes.
     pub running: BTreeSet<NodeId>,
-    /// The set variables, with the globals that the tree names and without subtrees' private ones.
+    /// The variables that are set. Includes the globals that the tree uses, but not subtrees'
+    /// private variables.
     pub variables: BTreeMap<String, serde_json::Value>,
-    /// The private ones that are set, by [scope](crate::NodeRef::scope).
+    /// The subtrees' private variables that are set, by [scope](crate::NodeRef::scope).
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub private: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
 }
 
-/// One tick, with what the host did since the one before.
+/// One tick, including what the game did to the agent since the previous tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TraceTick {
-    /// Which of the agent's ticks it is, from 1.
+    /// The agent's tick number, counted from 1.
     pub tick: u64,
     /// The agent's time.
     pub time: f64,
-    /// The root's answer. Without one, these are only the host's doings after that tick.
+    /// The root's status. If it is `None`, the entries are only what the game did after that tick.
     pub status: Option<Status>,
     /// What happened, in order.
     pub entries: Vec<Entry>,
 }
 
-/// One thing that happened. The fields are those of the [`TraceEvent`](super::TraceEvent) of the same name.
+/// One recorded event. The fields match those of the corresponding
+/// [`TraceEvent`](super::TraceEvent).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "camelCase")]
 #[non_exhaustive]
@@ -115,7 +119,8 @@ pub enum Entry {
     Start { node: NodeId },
     #[non_exhaustive]
     Finish { node: NodeId, status: Status },
-    /// `cause` is `observer`, `parent`, `host`, `reload` or `panic`; `by` is the node, for the first two.
+    /// A running node was stopped early. `cause` is `observer`, `parent`, `host`, `reload` or
+    /// `panic`. For the first two, `by` is the responsible node.
     #[non_exhaustive]
     Halt { node: NodeId, cause: String, by: Option<NodeId> },
     #[non_exhaustive]
@@ -141,23 +146,23 @@ pub enum Entry {
     Log { message: String, node: Option<NodeId> },
     #[non_exhaustive]
     Fault { message: String, node: Option<NodeId> },
-    /// The agent was reloaded or restored, and now stands so.
+    /// The agent was reloaded or restored. `to` is its new state.
     #[non_exhaustive]
     Reset { to: Moment },
     #[non_exhaustive]
     Decision { node: NodeId, choice: Option<usize>, reason: String },
-    /// Something that a later release records.
+    /// A kind of entry that a newer release recorded.
     #[serde(other)]
     Unknown,
 }
 
 impl Trace {
-    /// The node with this id.
+    /// Returns the node with this id.
     pub fn node(&self, id: NodeId) -> Option<&TraceNode> {
         self.trees.get(&id.0)?.nodes.get(id.1 as usize)
     }
 
-    /// How things stood after the first `ticks` of its ticks.
+    /// Returns the state after the first `ticks` recorded ticks.
     pub fn moment_after(&self, ticks: usize) -> Moment {
         let mut moment = self.start.clone();
         self.ticks.iter().take(ticks).for_each(|tick| moment.advance(tick));
@@ -166,12 +171,12 @@ impl Trace {
 }
 
 impl Moment {
-    /// Moves on to the end of the tick that follows it.
+    /// Applies all the entries of the next tick.
     pub fn advance(&mut self, tick: &TraceTick) {
         tick.entries.iter().for_each(|entry| self.apply(entry));
     }
 
-    /// Moves on to just after the entry that follows it.
+    /// Applies the next entry.
     pub fn apply(&mut self, entry: &Entry) {
         match entry {
             Entry::Start { node } => _ = self.running.insert(*node),
@@ -195,7 +200,7 @@ impl Moment {
 }
 
 impl TraceNode {
-    /// Its type, and its name or id if it has one.
+    /// Returns a label for messages: the node's type, and its name or id if it has one.
     pub fn label(&self) -> String {
         crate::format::document::label(&self.type_name, self.name.as_deref().or(self.id.as_deref()))
     }

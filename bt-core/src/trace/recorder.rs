@@ -1,4 +1,4 @@
-//! The tracer that keeps a [`Trace`].
+//! A tracer that records a [`Trace`].
 
 use std::io::{self, Write};
 
@@ -8,21 +8,28 @@ use super::{
 };
 use crate::{Agent, NodeRef, Tree};
 
-/// A paused agent's host can go on writing. At this many entries the overwritten ones are dropped, and
-/// if most are left they count as a tick.
+/// The game can keep writing to a paused agent. At this many entries, overwritten values are
+/// dropped. If more than half remain, they are stored as a tick.
 const MAX_BETWEEN_TICKS: usize = 1024;
 
-/// A tracer that keeps an agent's last ticks.
+/// A tracer that records an agent's most recent ticks.
 ///
+/// # Examples
 /// ```
-/// # use bt_core::{prelude::*, trace::Recorder};
-/// # let tree = Library::new(Registry::new()).load(Document::default())?;
-/// let mut agent = Agent::new(&tree);
-/// agent.set_tracer(Recorder::new(600));
-/// agent.tick(0.1, &mut ());
+/// use bt_core::prelude::*;
+/// use bt_core::trace::Recorder;
 ///
-/// let mut file = Vec::new();
-/// agent.tracer::<Recorder>().unwrap().to_trace().write(&mut file)?;
+/// let mut library = Library::new(bt_nodes::registry());
+/// let mut agent = Agent::new(&library.load(Document::new(NodeSpec::new("Idle")))?);
+/// agent.set_tracer(Recorder::new(2));
+/// for step in 1..=3 {
+///     agent.set("step", step)?;
+///     agent.tick(0.1, &mut ());
+/// }
+///
+/// let trace = agent.tracer::<Recorder>().unwrap().recorded();
+/// assert_eq!(trace.ticks.len(), 2);
+/// assert_eq!(trace.moment_after(1).variables["step"], 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Recorder {
@@ -30,7 +37,8 @@ pub struct Recorder {
     capacity: usize,
     open: TraceTick,
     is_in_tick: bool,
-    /// The trees in the trace: each with its number, and how many ticks had been closed at its last mention.
+    /// The trees in the trace, each with its number and the value of `closed` when it was last
+    /// used.
     trees: Vec<(Tree, u32, u64)>,
     trees_seen: u32,
     closed: u64,
@@ -39,7 +47,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// A recorder of the last `ticks` ticks, and at least one.
+    /// Creates a recorder that keeps the last `ticks` ticks, and always at least one.
     pub fn new(ticks: usize) -> Recorder {
         Recorder {
             trace: Trace::default(),
@@ -54,37 +62,39 @@ impl Recorder {
         }
     }
 
-    /// Also writes every tick to a trace file as it ends, so that a crash loses none before it.
+    /// Makes the recorder also write each tick to `file` as it ends, so that a crash loses no
+    /// completed tick.
     pub fn writing_to(mut self, file: impl Write + Send + Sync + 'static) -> Recorder {
         self.file = Some(Box::new(file));
         self
     }
 
-    /// Why writing to its file stopped, if it did.
+    /// Returns the error that stopped writing to the file, if there was one.
     pub fn write_error(&self) -> Option<&io::Error> {
         self.error.as_ref()
     }
 
-    /// The ticks that it keeps.
+    /// Returns the recorded ticks.
     pub fn recorded(&self) -> &Trace {
         &self.trace
     }
 
-    /// A copy of [`Recorder::recorded`], with what the host has done since the last tick.
+    /// Returns a copy of [`Recorder::recorded`] that also includes what the game did since the last
+    /// tick.
     pub fn to_trace(&self) -> Trace {
         let mut trace = self.trace.clone();
         trace.ticks.extend(Some(self.open.clone()).filter(|open| !open.entries.is_empty()));
         trace
     }
 
-    /// Returns how things stand now, after what the host has done since the last tick.
+    /// Returns the current state, including what the game did since the last tick.
     pub fn now(&self) -> Moment {
         let mut now = self.trace.moment_after(self.trace.ticks.len());
         now.advance(&self.open);
         now
     }
 
-    /// Returns a node's id in the trace, if that has the node's tree.
+    /// Returns a node's id in the trace, or `None` if the trace does not have the node's tree.
     pub fn id_of(&self, node: NodeRef) -> Option<NodeId> {
         let (_, number, _) = self.trees.iter().find(|(known, ..)| known.is_same(node.tree()))?;
         Some(NodeId(*number, node.index))
@@ -243,7 +253,7 @@ impl Tracer for Recorder {
     }
 }
 
-/// Keeps only the host's last write of each variable. A variable that it set and unset leaves one entry.
+/// Keeps only the game's last write to each variable. Setting and then unsetting leaves one entry.
 fn drop_overwritten(entries: &mut Vec<Entry>) {
     let mut written = std::collections::HashSet::new();
     entries.reverse();
@@ -255,7 +265,8 @@ fn drop_overwritten(entries: &mut Vec<Entry>) {
     entries.reverse();
 }
 
-/// The file gets what the host did after the last tick too, such as the halts of a stop.
+/// Writes what the game did after the last tick to the file, such as the halts from stopping the
+/// agent.
 impl Drop for Recorder {
     fn drop(&mut self) {
         if self.file.is_some() && !self.open.entries.is_empty() {
@@ -295,7 +306,7 @@ fn outline(tree: &Tree) -> TraceTree {
     TraceTree { name: tree.name().into(), nodes: nodes.collect(), files }
 }
 
-/// Cuts off what is nested so deep that the trace's file could not be read again.
+/// Truncates values that are nested too deeply for the trace file to be parsed again.
 fn readable(mut json: serde_json::Value) -> serde_json::Value {
     use serde_json::Value::{Array, Object};
     fn cut(json: &mut serde_json::Value, levels: usize) {

@@ -1,7 +1,7 @@
 //! Crowd avoidance, on the solver that landmass uses.
 //!
-//! landmass's own agents are not used: they feed the solver in the order of a hash set, so no run
-//! repeats, and they cannot say who gives way to whom.
+//! landmass's own agents are not used. They feed the solver in hash set order, which is not
+//! deterministic, and they cannot express who gives way to whom.
 
 use std::borrow::Cow;
 use std::f64::consts::FRAC_PI_2;
@@ -12,19 +12,20 @@ use dodgy_2d::{Agent, AvoidanceOptions, Vec2};
 use crate::angles::{at_most, flat};
 use crate::{Body, Scene, Walker};
 
-/// How bodies steer around each other. Each one's size and readiness to give way are in its [`Body`].
+/// Settings for crowd avoidance. Each body's own radius and willingness to give way are in its
+/// [`Body`].
 ///
-/// Change the fields of [`Avoidance::default`].
+/// To create one, change the fields of [`Avoidance::default`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Avoidance {
-    /// Added to each body's radius: the room that it tries to keep. 0.1 by default.
+    /// The extra distance that each body tries to keep, added to its radius. The default is 0.1.
     pub margin: f64,
-    /// How far from its edge a body heeds others. 3 by default.
+    /// The distance from a body's edge within which it avoids others. The default is 3.
     pub range: f64,
-    /// How many seconds ahead it looks for a collision. 1 by default.
+    /// How many seconds ahead a body predicts collisions. The default is 1.
     pub look_ahead: f64,
-    /// How fast a body at rest may step aside. 1 by default.
+    /// The maximum speed at which a stationary body steps aside. The default is 1.
     pub sidestep_speed: f64,
 }
 
@@ -34,9 +35,9 @@ impl Default for Avoidance {
     }
 }
 
-/// Seconds over which a dodge sets in. The solver's answers jump, and a character must not.
+/// Seconds over which avoidance is smoothed, since the solver's results jump.
 const EASING: f64 = 0.1;
-/// Seconds in which bodies inside each other's margin mean to part.
+/// Seconds in which bodies inside each other's margin try to separate.
 const PARTING: f32 = 0.4;
 
 impl Avoidance {
@@ -51,7 +52,8 @@ impl Avoidance {
             .filter(|(other, _)| Some(*other) != approaching)
             .map(|(other, near)| {
                 let mut offset = narrow(near.position - body.position);
-                // Where the solver finds no way to part two bodies, it draws an unseeded one.
+                // If the solver has no direction in which to separate two bodies, it picks an
+                // unseeded random one.
                 if (offset / PARTING - (own.velocity - narrow(near.velocity))).length() < 1e-4 {
                     offset.x += if other > entity { 1e-3 } else { -1e-3 };
                 }
@@ -72,8 +74,8 @@ impl Avoidance {
             Vec3::new(safe.x.into(), safe.y.into(), 0.0)
         };
         let mut safe = solve(wished);
-        // Those who meet head on would all just stop, so whoever is held up bears right, up to a
-        // quarter turn.
+        // Bodies that meet head on would just stop, so a blocked body veers right, by up to 90
+        // degrees.
         let held_up = (wished - safe).dot(wished) / wished.dot(wished);
         if held_up > 1e-3 {
             let (sin, cos) = (held_up.min(1.0) * FRAC_PI_2).sin_cos();

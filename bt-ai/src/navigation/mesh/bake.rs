@@ -1,4 +1,4 @@
-//! Cuts a flat floor with obstacles into triangles.
+//! Triangulates a flat floor with obstacles.
 //!
 //! Where two shapes touch, rounding leaves hairline cracks and steps, unless they lie along an axis.
 //! Those are removed first. The corners are then put on a grid on which landmass's 32-bit numbers are exact.
@@ -14,7 +14,7 @@ use spade::{ConstrainedDelaunayTriangulation, InsertionError, Point2, Triangulat
 
 use super::search::{is_triangle, origin_of};
 
-/// Corners down to this angle, in radians, keep their point, so that no corner is cut.
+/// Corners down to this angle, in radians, are mitered instead of cut off.
 const SHARPEST_CORNER: f64 = 0.5;
 
 /// The grid's steps from the origin to the farthest corner. An `f32` holds their differences.
@@ -32,9 +32,9 @@ pub(super) fn triangulate(
 
     let obstacles: Vec<_> = obstacles.iter().map(|corners| polygon(corners, origin)).collect();
     let floor = polygon(outline, origin).difference(&unary_union(&obstacles));
-    // A corner is mitred along its edges, and the direction of a tiny edge is only noise.
+    // A corner is mitered along its edges, and the direction of a tiny edge is only noise.
     let floor = grow(&floor, -2.0 * step).simplify(10.0 * step);
-    // Too far and back again, which closes passages that the grid would turn inside out.
+    // Shrink too far and grow back, which closes passages that snapping to the grid would invert.
     let floor = grow(&grow(&floor, -clearance.max(2.0 * step) - 2.0 * step), 4.0 * step);
 
     let mut mesh = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();

@@ -1,10 +1,10 @@
-//! Finds the polygons near a point, in a time that does not grow with the mesh as a tree's would.
+//! A uniform grid that finds the polygons near a point, in a time that does not grow with the mesh.
 
 use std::ops::RangeInclusive;
 
 use bt_core::Vec3;
 
-/// The least and the greatest corner of a box on the ground.
+/// The minimum and maximum corner of a box on the ground.
 #[derive(Clone, Copy)]
 pub(super) struct Bounds(Vec3, Vec3);
 
@@ -26,7 +26,7 @@ impl Bounds {
         (self.0 + self.1) / 2.0
     }
 
-    /// Rounding keeps order, so boxes that touch still do.
+    /// Rounding preserves order, so boxes that touch still touch.
     fn narrow(self) -> [f32; 4] {
         [self.0.x, self.0.y, self.1.x, self.1.y].map(|axis| axis as f32)
     }
@@ -38,7 +38,7 @@ pub(super) struct Grid {
     cell_size: f64,
     columns: usize,
     rows: usize,
-    /// Cell after cell in one block, with each box at hand: a large mesh does not fit the cache.
+    /// All cells in one array, with the boxes inline, since a large mesh does not fit in the cache.
     entries: Vec<([f32; 4], u32)>,
     /// Where each cell's entries start, and where the last one's end.
     starts: Vec<usize>,
@@ -79,7 +79,7 @@ impl Grid {
         self.cell_size
     }
 
-    /// Every box that touches `area`, some more than once.
+    /// Returns every box that touches `area`, some more than once.
     pub fn near(&self, area: Bounds) -> impl Iterator<Item = usize> {
         let [left, bottom, right, top] = area.narrow();
         self.cells_of(area)

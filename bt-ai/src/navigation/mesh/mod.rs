@@ -1,4 +1,4 @@
-//! Navigation on landmass.
+//! A navigation mesh, built on landmass.
 
 mod avoidance;
 mod bake;
@@ -17,10 +17,24 @@ use crate::{Navigation, Scene, Walker};
 use search::{Patches, Searcher};
 use surface::{Spot, Surface};
 
-/// [`Navigation`] over convex polygons, with crowd avoidance.
+/// A navigation mesh of convex polygons, which implements [`Navigation`] with crowd avoidance.
 ///
-/// The polygons cover where a character's center may be, so they stop short of the walls. The mesh
-/// keeps nothing about any character: the same questions always get the same answers.
+/// The polygons cover the area where a character's center can be, so they stop short of the walls.
+/// The mesh stores nothing about any character, so the same call always returns the same result.
+///
+/// # Examples
+/// ```
+/// use bt_ai::{NavMesh, Navigation};
+/// use bt_core::{Vec2, Vec3};
+///
+/// let square = |r: f64| [[-r, -r], [r, -r], [r, r], [-r, r]].map(Vec2::from).to_vec();
+/// let mesh = NavMesh::floor(&square(10.0), &[square(2.0)], 0.4)?;
+///
+/// let (from, to) = (Vec3::new(-5.0, 0.0, 0.0), Vec3::new(5.0, 0.0, 0.0));
+/// assert!(!mesh.is_straight(from, to));
+/// assert!(mesh.find_path(from, to).unwrap().len() > 1); // Around the pillar.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct NavMesh {
     whole: Searcher,
     patches: Patches,
@@ -34,17 +48,18 @@ pub struct NavMesh {
 const FARTHEST: f64 = 1e7;
 
 impl NavMesh {
-    /// A mesh that an engine has baked. Each polygon lists its vertices counterclockwise from
-    /// above, and neighbours share two of them.
+    /// Creates a mesh from polygons that an engine has baked. Each polygon lists its vertex indices
+    /// counterclockwise as seen from above, and neighbors share two vertices.
     ///
     /// # Errors
-    /// `bad-navmesh`, if there is no polygon, one is malformed, or a vertex is over 10⁷ from the origin.
+    /// Returns `bad-navmesh` if there are no polygons, a polygon is malformed, or a vertex is more
+    /// than 10⁷ from the origin.
     pub fn new(vertices: &[Vec3], polygons: &[Vec<usize>]) -> Result<NavMesh, Diagnostic> {
         if let Some(index) = vertices.iter().position(|&vertex| !is_usable(vertex)) {
             return Err(bad_mesh(format!("vertex {index} is not within {FARTHEST} of the origin")));
         }
         if polygons.is_empty() {
-            return Err(bad_mesh("it leaves nowhere to stand"));
+            return Err(bad_mesh("it has no walkable area"));
         }
         let whole = Searcher::new(vertices, polygons.to_vec()).map_err(bad_mesh)?;
         let surface = Surface::new(vertices, polygons);
@@ -59,12 +74,13 @@ impl NavMesh {
         })
     }
 
-    /// A flat floor at z = 0: inside `outline`, outside the obstacles, and `clearance` away from
-    /// both. Each shape lists its corners in either order, and obstacles may overlap.
+    /// Creates a flat mesh at z = 0 that covers the area inside `outline` and outside `obstacles`,
+    /// at a distance of `clearance` from both. Each shape can list its corners in either direction,
+    /// and obstacles may overlap.
     ///
     /// # Errors
-    /// `bad-navmesh`, if a shape has under three corners or one over 10⁷ from the origin, the
-    /// clearance is negative, or no room is left to stand.
+    /// Returns `bad-navmesh` if a shape has fewer than three corners or a corner more than 10⁷ from
+    /// the origin, if `clearance` is negative, or if no walkable area is left.
     pub fn floor(
         outline: &[Vec2],
         obstacles: &[Vec<Vec2>],
@@ -82,7 +98,7 @@ impl NavMesh {
         }
         if !(0.0..=FARTHEST).contains(&clearance) {
             return Err(bad_mesh(format!(
-                "a clearance of {clearance} is not from 0 to {FARTHEST}"
+                "the clearance must be from 0 to {FARTHEST}, not {clearance}"
             )));
         }
         let (vertices, triangles) =
@@ -90,13 +106,13 @@ impl NavMesh {
         NavMesh::new(&vertices, &triangles)
     }
 
-    /// Changes how bodies steer around each other.
+    /// Sets the crowd avoidance settings.
     pub fn with_avoidance(self, avoidance: Avoidance) -> NavMesh {
         NavMesh { avoidance, ..self }
     }
 
-    /// How far beside the mesh, and how far above or below it, a body or a goal still counts as on
-    /// it. 1 and 2 by default.
+    /// Sets how far a body or a goal can be from the mesh, horizontally and vertically, and still
+    /// count as on it. The defaults are 1 and 2.
     pub fn with_snapping(self, sideways: f64, upright: f64) -> NavMesh {
         NavMesh { reach: sideways.max(0.0), height: upright.max(0.0), ..self }
     }
@@ -126,7 +142,8 @@ impl NavMesh {
         Some(path)
     }
 
-    /// Moves each corner a little into the open, so that a walker rounds it and does not catch on it.
+    /// Moves each corner slightly away from its obstacle, so that a character does not get stuck on
+    /// it.
     fn loosen(&self, path: &mut [Vec3]) {
         for index in 1..path.len() - 1 {
             let toward = |other: usize| flat(path[other] - path[index]).normalize_or_zero();

@@ -1,7 +1,7 @@
-//! Path searches, by landmass.
+//! Pathfinding with landmass.
 //!
-//! It looks at every polygon of a mesh to start a search. So it also gets the mesh as small
-//! overlapping patches, and a short walk costs the same however large the level is.
+//! landmass scans every polygon of a mesh to start a search. So the mesh is also split into small
+//! overlapping patches, and a short path costs the same however large the level is.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -20,7 +20,7 @@ const PATCH_REACH: f64 = 5.0;
 
 pub(super) struct Searcher {
     paths: Archipelago<XYZ>,
-    /// landmass's coordinates count from here.
+    /// The origin of landmass's coordinates.
     pub origin: Vec3,
 }
 
@@ -41,12 +41,12 @@ impl Searcher {
         };
         let mut paths = Archipelago::new(ArchipelagoOptions::from_agent_radius(0.5));
         paths.add_island(Island::new(Transform::default(), Arc::new(mesh.validate()?)));
-        // Until its first update it answers nothing.
+        // It finds no paths until its first update.
         paths.update(1.0);
         Ok(Searcher { paths, origin })
     }
 
-    /// The corners between two points on the mesh, with both of those.
+    /// Returns the corners of a path between two points on the mesh, including both ends.
     pub fn search(&self, from: Vec3, to: Vec3, height: f64) -> Option<Vec<Vec3>> {
         let Searcher { paths, origin } = self;
         let rounding = (from.distance(*origin) + to.distance(*origin)) as f32 * 1e-6 + 1e-4;
@@ -68,14 +68,14 @@ impl Searcher {
         });
         let mut corners: Vec<_> = corners.collect();
         corners.dedup();
-        // The ends as they were before rounding.
+        // Restore the endpoints from before rounding.
         corners.pop();
         Some([from].into_iter().chain(corners.into_iter().skip(1)).chain([to]).collect())
     }
 }
 
 impl Patches {
-    /// Makes a patch wherever the mesh has a vertex.
+    /// Creates a patch wherever the mesh has a vertex.
     pub fn new(vertices: &[Vec3], polygons: &[Vec<usize>], grid: &Grid) -> Patches {
         let mut patches =
             Patches { reach: grid.cell_size() * PATCH_REACH, by_center: BTreeMap::new() };
@@ -101,7 +101,7 @@ impl Patches {
         patches
     }
 
-    /// A path inside one patch, if no way that leaves the patch could be shorter.
+    /// Returns a path inside one patch, if no path that leaves the patch could be shorter.
     pub fn search(&self, from: Vec3, to: Vec3, height: f64) -> Option<Vec<Vec3>> {
         let key = self.key((from + to) / 2.0);
         let [start_room, end_room] = [from, to].map(|end| {

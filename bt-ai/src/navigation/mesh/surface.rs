@@ -1,4 +1,4 @@
-//! The questions that are asked of a mesh in every frame, answered from the polygons nearby.
+//! The per-frame lookups on a mesh, which use only the polygons nearby.
 //!
 //! landmass looks at every polygon to find a point, and has no test for a straight walk.
 
@@ -15,7 +15,7 @@ const TOLERANCE: f64 = 1e-6;
 /// Packed tight, since with many walkers the cost is in cache misses.
 pub(super) struct Surface {
     vertices: Vec<Vec3>,
-    /// Polygon after polygon.
+    /// The edges of all polygons, in order.
     edges: Vec<Edge>,
     /// Where each polygon's edges start, and where the last one's end.
     starts: Vec<u32>,
@@ -43,7 +43,7 @@ pub(super) struct Spot {
 struct Line(Vec3, Vec3);
 
 impl Line {
-    /// How far inside a point lies, times the line's length.
+    /// Returns the signed distance of a point inside the line, times the line's length.
     fn depth(self, point: Vec3) -> f64 {
         let (along, offset) = (self.1 - self.0, point - self.0);
         along.x * offset.y - along.y * offset.x
@@ -101,7 +101,7 @@ impl Surface {
         regions
     }
 
-    /// Each edge of a polygon, with the polygon beyond it.
+    /// Returns each edge of a polygon, with the neighbor across it.
     fn sides(&self, polygon: usize) -> impl Iterator<Item = (Line, Option<usize>)> {
         let edges = &self.edges[self.starts[polygon] as usize..self.starts[polygon + 1] as usize];
         edges.iter().map(|edge| {
@@ -110,7 +110,7 @@ impl Surface {
         })
     }
 
-    /// The nearest spot within `reach` sideways and `height` up or down.
+    /// Returns the nearest spot within `reach` horizontally and `height` vertically.
     pub fn locate(&self, point: Vec3, reach: f64, height: f64) -> Option<Spot> {
         let (reach, mut best) = (reach.max(TOLERANCE), None);
         for polygon in self.grid.near(Bounds::around(point, reach)) {
@@ -153,8 +153,8 @@ impl Surface {
         Vec3 { z: origin.z + rise, ..point }
     }
 
-    /// Returns a point at a spot that stays inside one polygon when it is rounded to 32 bits, counted
-    /// from `origin`. landmass never ends a search whose goal is rounded across the last edge.
+    /// Returns a point near `spot` that stays inside one polygon when rounded to 32 bits relative
+    /// to `origin`. landmass loops forever if a search's goal is rounded across the last edge.
     pub fn clear_of_edges(&self, spot: Spot, origin: Vec3) -> Option<Vec3> {
         let within = |polygon: usize| {
             let lines = || self.sides(polygon).map(|(line, _)| line);
@@ -177,7 +177,7 @@ impl Surface {
             let share = margin / room(middle);
             (0.0..4.0).contains(&share).then(|| point + (middle - point) * share.min(1.0))
         };
-        // A sliver has no such point, but is as good as on its neighbour's edge.
+        // A sliver has no such point, but lies almost on its neighbor's edge.
         within(spot.polygon)
             .or_else(|| self.sides(spot.polygon).find_map(|(_, beyond)| within(beyond?)))
     }
@@ -186,7 +186,8 @@ impl Surface {
         self.regions[one.polygon] == self.regions[other.polygon]
     }
 
-    /// Walks straight toward `to`. Gives where that ends, and the direction of the wall if one ended it.
+    /// Walks straight toward `to`. Returns the end point, and the direction of the wall if one
+    /// stopped the walk.
     pub fn walk(&self, from: Spot, to: Vec3) -> (Vec3, Option<Vec3>) {
         let (start, mut polygon) = (from.point, from.polygon);
         for _ in 0..self.starts.len() {
@@ -201,7 +202,8 @@ impl Surface {
         (start, Some(Vec3::ZERO))
     }
 
-    /// Where a walk leaves a polygon, by which edge, and into what. At a corner an open edge wins.
+    /// Returns where a walk leaves a polygon, the edge, and the neighbor across it. At a corner, an
+    /// open edge wins.
     fn exit(&self, polygon: usize, from: Vec3, to: Vec3) -> Option<(Vec3, Line, Option<usize>)> {
         let passed = self.sides(polygon).filter(|(line, _)| line.is_passed(to, TOLERANCE / 2.0));
         let exits = passed.map(|(line, beyond)| {

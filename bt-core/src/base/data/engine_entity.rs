@@ -1,7 +1,7 @@
-//! Knows the entity types of hecs and Bevy, so that those in a node's state are remapped too.
+//! Recognizes the entity types of hecs and Bevy, so that those in a node's state are remapped too.
 //!
-//! Each writes its bits as a bare `u64`, the same bits that [`Entity`](crate::Entity) has for it. Only
-//! the type's name tells it from a number, and a name needs no dependency on any version of either.
+//! Both serialize as a bare `u64`, with the same bits as [`Entity`](crate::Entity). Only the type's
+//! name distinguishes them from numbers, and matching the name needs no dependency on either crate.
 
 /// Returns whether a name from `type_name` is that of such an entity, or of a pointer to one.
 pub(super) fn is_engine_entity(mut name: &str) -> bool {

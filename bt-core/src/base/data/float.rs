@@ -4,8 +4,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 macro_rules! exact_float {
     ($name:ident: $float:ty, $bits:ty) => {
-        /// In a text format it is text, since JSON has no infinity and its readers round: `"0.1"`,
-        /// `"-inf"`, or a NaN's bits after `0x`.
+        /// Text formats store it as a string, since JSON has no infinity and JSON parsers round:
+        /// `"0.1"`, `"-inf"`, or a NaN's bits after `0x`.
         #[derive(Clone, Copy, Debug)]
         pub(crate) struct $name(pub $float);
 
@@ -29,7 +29,8 @@ macro_rules! exact_float {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                /// What serde has buffered counts as text, whichever format it came from.
+                /// Content that serde has buffered claims to be human-readable, whichever format it
+                /// came from.
                 #[derive(Deserialize)]
                 #[serde(untagged, expecting = "a number, as text or as its bits")]
                 enum Stored {
@@ -52,7 +53,7 @@ macro_rules! exact_float {
                 };
                 number.map($name).ok_or_else(|| {
                     de::Error::custom(format_args!(
-                        "{} is no number",
+                        "{} is not a number",
                         crate::base::names::quote(&text)
                     ))
                 })

@@ -8,21 +8,21 @@ use crate::Rng;
 #[derive(Default)]
 pub(crate) struct StateHasher {
     state: u64,
-    /// The state outside each map entry that is open.
+    /// The saved state for each map entry that is being hashed.
     outer: Vec<u64>,
 }
 
 impl StateHasher {
     #[inline]
     pub fn word(&mut self, word: u64) {
-        // Each step can be undone, so two inputs that differ in one word never collide.
+        // Each step is invertible, so two inputs that differ in one word never collide.
         let mixed = (self.state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
         self.state = mixed.wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(29);
     }
 
     #[inline]
     pub fn add(&mut self, value: &impl Serialize) {
-        // What cannot be written cannot be compared either.
+        // A value that cannot be serialized is left out of the hash.
         _ = walk(value, self);
     }
 
@@ -36,7 +36,7 @@ impl StateHasher {
         self.word(word);
     }
 
-    /// Adds one thing that is so of a node. Facts are summed, so that their order does not count.
+    /// Hashes one fact about a node. Facts are summed, so their order does not matter.
     #[inline]
     pub fn fact(&mut self, tag: u64, node: u32, describe: impl FnOnce(&mut StateHasher)) {
         let before = std::mem::take(&mut self.state);
@@ -50,7 +50,7 @@ impl StateHasher {
         self.word((number >> 64) as u64);
     }
 
-    /// Processors differ in the bits of the NaN that they make.
+    /// All NaNs hash alike, since processors produce different NaN bits.
     #[inline]
     fn float(&mut self, number: f64) {
         self.tagged(13, if number.is_nan() { u64::MAX } else { number.to_bits() });
@@ -93,7 +93,7 @@ impl Sink for StateHasher {
         self.outer.push(std::mem::take(&mut self.state));
     }
 
-    /// Entries are summed, so that their order does not count.
+    /// Entries are summed, so their order does not matter.
     fn close_entry(&mut self) {
         self.state = self.outer.pop().unwrap_or_default().wrapping_add(self.finish());
     }

@@ -1,7 +1,7 @@
 //! Any serde value as a flat list of tokens, which every format can hold exactly.
 //!
-//! Tokens describe themselves, so a state can be read after its type has changed. They keep a
-//! float's bits and mark entities. Since the list is flat, no format recurses to read it.
+//! Tokens are self-describing, so a state can be read after its type has changed. They preserve a
+//! float's bits and mark entities. The list is flat, so no format recurses to read it.
 
 mod engine_entity;
 pub(crate) mod exact_value;
@@ -42,7 +42,7 @@ pub(crate) enum Token<T = Box<str>> {
     Entity(u64),
     /// Items follow, up to `End`.
     List,
-    /// Keys and values follow by turns, up to `End`. A variant that holds something is one such pair.
+    /// Keys and values alternate, up to `End`. An enum variant with data is one such pair.
     Map,
     End,
     /// Whether a [`Transient`](crate::Transient) held something.
@@ -59,7 +59,7 @@ impl Data {
         walk(value, &mut data).map(|()| data)
     }
 
-    /// Returns the error that [`Data::of`] would, and for most values without a walk.
+    /// Returns the error that [`Data::of`] would. For most values this needs no traversal.
     #[inline]
     pub fn check(value: &Value) -> Result<(), DataError> {
         let summary = value.summary();
@@ -75,7 +75,8 @@ impl Data {
         self.0.contains(&Token::Transient(true))
     }
 
-    /// An entity for which `map` gives none becomes null, which an `Option` and a `Value` can read.
+    /// Remaps entities. If `map` returns `None`, the entity becomes null, which an `Option` or a
+    /// `Value` can read.
     pub fn map_entities(&mut self, map: &mut impl FnMut(Entity) -> Option<Entity>) {
         for token in std::mem::take(&mut self.0) {
             let Token::Entity(bits) = token else {
@@ -111,7 +112,8 @@ impl Sink for Data {
     }
 }
 
-/// Whether a [`Transient`](crate::Transient) in `value` holds something. For most types this compiles to `false`.
+/// Returns whether a [`Transient`](crate::Transient) in `value` holds something. For most types
+/// this compiles to `false`.
 pub(crate) fn holds_transient(value: &impl Serialize) -> bool {
     struct Probe(bool);
 
@@ -129,7 +131,7 @@ pub(crate) fn holds_transient(value: &impl Serialize) -> bool {
     probe.0
 }
 
-/// Why a value could not be written as data, or read from it.
+/// An error in converting a value to or from [`Data`].
 #[derive(Debug, thiserror::Error)]
 #[error("{}", crate::base::names::printable(.0, 200))]
 pub(crate) struct DataError(String);

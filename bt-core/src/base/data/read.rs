@@ -1,4 +1,4 @@
-//! Reads a serde value from tokens, which may be in any order at all.
+//! Deserializes a value from tokens, which may be malformed.
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Error, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -12,7 +12,7 @@ pub(super) fn read<T: DeserializeOwned>(tokens: &[Token]) -> Result<T, DataError
 }
 
 fn too_much() -> DataError {
-    DataError::custom("it holds more than its type takes")
+    DataError::custom("it has more data than its type can hold")
 }
 
 struct Reader<'t> {
@@ -36,7 +36,7 @@ impl<'t> Reader<'t> {
     }
 
     fn deeper<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
-        // An empty list and a variant cost a level here that they do not as they are written.
+        // Reading an empty list or a variant takes one more level than writing it.
         if self.depth > MAX_LEVELS + 1 {
             return Err(DataError::too_deep());
         }
@@ -78,7 +78,7 @@ impl<'t> Deserializer<'t> for &mut Reader<'t> {
         }
     }
 
-    /// A value that was saved before its type became an `Option` is taken too.
+    /// Also accepts a value that was saved before its type became an `Option`.
     fn deserialize_option<V: Visitor<'t>>(self, visitor: V) -> Read<V::Value> {
         if self.skip(&Token::Null) {
             return visitor.visit_none();
@@ -92,7 +92,7 @@ impl<'t> Deserializer<'t> for &mut Reader<'t> {
             return self.deserialize_any(visitor);
         }
         if name == "BtCoreEntity" && self.is_at(&Token::Null) {
-            return Err(DataError::custom("an entity in it is gone, and is not in an `Option`"));
+            return Err(DataError::custom("it has a despawned entity that is not in an `Option`"));
         }
         self.deeper(|reader| visitor.visit_newtype_struct(reader))
     }
@@ -110,7 +110,7 @@ impl<'t> Deserializer<'t> for &mut Reader<'t> {
         match self.next()? {
             Token::Text(variant) => visitor.visit_enum((**variant).into_deserializer()),
             Token::Map => self.up_to_end(|reader| visitor.visit_enum(reader)),
-            _ => Err(DataError::custom("it is no variant of an enum")),
+            _ => Err(DataError::custom("it is not an enum variant")),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Turns a serde value into tokens, and hands each to a sink.
+//! Serializes a value to tokens, and passes each to a sink.
 
 use std::any::type_name_of_val;
 
@@ -8,12 +8,12 @@ use super::engine_entity::is_engine_entity;
 use super::{DataError, Double, MAX_LEVELS, Single, Token};
 
 pub(crate) trait Sink {
-    /// Whether to go on past an item that cannot be written, such as a game's own object.
+    /// Whether to continue after an item that cannot be serialized, such as a game object.
     const SKIPS_FAILURES: bool = false;
 
     fn put(&mut self, token: Token<&str>);
 
-    /// Comes before each entry of a map, whose order may differ from run to run.
+    /// Called before each entry of a map, whose order may differ from run to run.
     fn open_entry(&mut self) {}
 
     fn close_entry(&mut self) {}
@@ -23,7 +23,7 @@ pub(crate) fn walk<S: Sink>(value: &impl Serialize, sink: &mut S) -> Result<(), 
     value.serialize(Walk { sink, depth: 0, mark: Mark::None, type_name: type_name_of_val(value) })
 }
 
-/// The newtype that the next value stands in, if it is one of those that have a token.
+/// The newtype around the next value, if that newtype has its own token.
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
     None,
@@ -35,7 +35,7 @@ struct Walk<'s, S> {
     sink: &'s mut S,
     depth: usize,
     mark: Mark,
-    /// That of the next value.
+    /// The type name of the next value.
     type_name: &'static str,
 }
 

@@ -3,7 +3,23 @@ use std::fmt;
 
 use super::{Diagnostic, Severity, Span};
 
-/// The problems found in one pass. It keeps a few hundred, each once, and counts the rest.
+/// A list of errors and warnings, such as those from loading a file.
+///
+/// Duplicates are dropped. The list stores up to 200 errors and 200 warnings, and only counts the
+/// rest. `Display` prints each one with its source line.
+///
+/// # Examples
+/// ```
+/// use bt_core::prelude::*;
+///
+/// let mut library = Library::new(bt_nodes::registry());
+/// let problems = library.load_str(r#"{ "root": { "type": "Wiat" } }"#).unwrap_err();
+/// assert_eq!(problems.error_count(), 1);
+///
+/// let error = problems.iter().next().unwrap();
+/// assert_eq!(error.code(), "unknown-node");
+/// assert_eq!(error.help(), Some("did you mean `Wait`?"));
+/// ```
 #[derive(Clone, Default, thiserror::Error)]
 #[error("{}", self.render(false))]
 pub struct Diagnostics {
@@ -18,16 +34,27 @@ struct Count {
     omitted: usize,
 }
 
-/// Errors and warnings are capped apart, so that a flood of warnings hides no error.
+/// Errors and warnings have separate limits, so that many warnings cannot hide an error.
 const MAX_OF_A_SEVERITY: usize = 200;
 
 impl Diagnostics {
-    /// An empty list.
+    /// Creates an empty list.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds a problem, unless the same one at the same spot is there already.
+    /// Adds a diagnostic, unless the list already has the same message at the same location.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::{Diagnostic, Diagnostics};
+    ///
+    /// let mut problems = Diagnostics::new();
+    /// problems.push(Diagnostic::warning("too-slow", "the speed is 0"));
+    /// problems.push(Diagnostic::warning("too-slow", "the speed is 0"));
+    /// assert_eq!(problems.warning_count(), 1);
+    /// assert!(!problems.has_errors());
+    /// ```
     pub fn push(&mut self, diagnostic: Diagnostic) {
         if self.kept.iter().any(|kept| identity(kept) == identity(&diagnostic)) {
             return;
@@ -37,7 +64,8 @@ impl Diagnostics {
         }
     }
 
-    /// [`Diagnostics::push`] for a problem that is costly to word: `make` runs only if there is room.
+    /// Like [`Diagnostics::push`], but calls `make` only if the list has room. For messages that
+    /// are expensive to build.
     pub(crate) fn push_with(&mut self, severity: Severity, make: impl FnOnce() -> Diagnostic) {
         let count = self.count_of(severity);
         if count.kept < MAX_OF_A_SEVERITY {
@@ -61,14 +89,15 @@ impl Diagnostics {
         has_room
     }
 
-    /// Adds all the problems of another list.
+    /// Adds all the diagnostics of another list.
     pub fn merge(&mut self, other: &Diagnostics) {
         self.errors.omitted += other.errors.omitted;
         self.warnings.omitted += other.warnings.omitted;
         other.iter().cloned().for_each(|diagnostic| self.push(diagnostic));
     }
 
-    /// Puts each file's problems in the order of their spots. Files stay in the order first met.
+    /// Sorts each file's diagnostics by location. Files stay in the order in which they first
+    /// appear.
     pub fn sort(&mut self) {
         let mut seen = HashSet::new();
         let files = self.kept.iter().map(|diagnostic| diagnostic.file().map(String::from));
@@ -79,37 +108,38 @@ impl Diagnostics {
         });
     }
 
-    /// The problems that were kept.
+    /// Returns an iterator over the stored diagnostics.
     pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
         self.kept.iter()
     }
 
-    /// Whether there is no problem at all.
+    /// Returns `true` if there are no errors and no warnings.
     pub fn is_empty(&self) -> bool {
         self.kept.is_empty()
     }
 
-    /// Whether any problem is an error.
+    /// Returns `true` if there is at least one error.
     pub fn has_errors(&self) -> bool {
         self.error_count() > 0
     }
 
-    /// How many errors there are, kept or not.
+    /// Returns the number of errors, including [omitted](Self::omitted) ones.
     pub fn error_count(&self) -> usize {
         self.errors.kept + self.errors.omitted
     }
 
-    /// How many warnings there are, kept or not.
+    /// Returns the number of warnings, including [omitted](Self::omitted) ones.
     pub fn warning_count(&self) -> usize {
         self.warnings.kept + self.warnings.omitted
     }
 
-    /// How many problems were counted and not kept.
+    /// Returns the number of diagnostics that were counted but not stored, because the list was
+    /// full.
     pub fn omitted(&self) -> usize {
         self.errors.omitted + self.warnings.omitted
     }
 
-    /// All the problems as a person reads them, with terminal colours if `color`.
+    /// Formats all the diagnostics for display, with terminal colors if `color` is `true`.
     pub fn render(&self, color: bool) -> String {
         let mut parts: Vec<_> = self.iter().map(|diagnostic| diagnostic.render(color)).collect();
         if self.omitted() > 0 {
@@ -119,8 +149,8 @@ impl Diagnostics {
     }
 }
 
-/// A subtree that is included twice has each of its problems once. A tree built in code has no
-/// spots, so there the node tells problems apart.
+/// Returns the key by which duplicates are found, such as those of a subtree that is included
+/// twice. A tree built in code has no locations, so its node paths are used instead.
 fn identity(diagnostic: &Diagnostic) -> (Option<Span>, Option<&str>, Option<&str>, &str) {
     let span = diagnostic.place().map(|place| place.span());
     (span, diagnostic.file(), diagnostic.node().filter(|_| span.is_none()), diagnostic.message())
@@ -142,7 +172,7 @@ impl<'a> IntoIterator for &'a Diagnostics {
     }
 }
 
-/// The same as `Display`, since `unwrap` and `?` in `main` show this form to a person.
+/// Same as `Display`, since `unwrap` and `?` in `main` print the `Debug` form.
 impl fmt::Debug for Diagnostics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\n{self}")

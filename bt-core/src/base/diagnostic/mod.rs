@@ -1,4 +1,4 @@
-//! Problems in a file, with their places.
+//! Errors and warnings, with their locations in files.
 
 mod list;
 mod render;
@@ -10,21 +10,33 @@ pub use list::Diagnostics;
 pub(crate) use source::decode;
 pub use source::{Place, Source, Span};
 
-/// Whether a problem stops a file from loading.
+/// Whether a diagnostic is an error or a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
-    /// The file loads, and probably does not do what was meant.
+    /// The file loads, but probably does not do what its author meant.
     Warning,
     /// The file does not load.
     Error,
 }
 
-/// One problem: what is wrong, where, and how to mend it.
+/// An error or a warning: what is wrong, where, and how to fix it.
 ///
-/// `Display` shows it with its source line. As serde data it has `severity`, `code`, `message`,
-/// `file`, `line`, `column`, `help`, `node` and `includedFrom`.
+/// `Display` prints it with its source line. It serializes with the fields `severity`, `code`,
+/// `message`, `file`, `line`, `column`, `help`, `node` and `includedFrom`.
+///
+/// # Examples
+/// ```
+/// use bt_core::Diagnostic;
+/// use bt_core::diagnostic::{Source, Span};
+///
+/// let source = Source::new("guard.json", r#"{ "speed": -1 }"#);
+/// let error = Diagnostic::error("out-of-range", "`speed` must be at least 0")
+///     .with_help("remove the minus sign")
+///     .at(&source, Span::new(11, 13));
+/// assert!(error.to_string().contains("guard.json:1:12"));
+/// ```
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", self.render(false))]
 pub struct Diagnostic(Box<Details>);
@@ -42,7 +54,7 @@ struct Details {
 }
 
 impl Diagnostic {
-    /// An error. `code` is a stable kebab-case name for its kind.
+    /// Creates an error. `code` is a stable kebab-case name for this kind of problem.
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
         Diagnostic(Box::new(Details {
             severity: Severity::Error,
@@ -56,41 +68,41 @@ impl Diagnostic {
         }))
     }
 
-    /// A warning. `code` is a stable kebab-case name for its kind.
+    /// Creates a warning. `code` is a stable kebab-case name for this kind of problem.
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
         Self::error(code, message).with_severity(Severity::Warning)
     }
 
-    /// Changes the severity.
+    /// Sets the severity.
     pub fn with_severity(mut self, severity: Severity) -> Self {
         self.0.severity = severity;
         self
     }
 
-    /// Says how to mend it.
+    /// Sets the help line, which says how to fix the problem.
     pub fn with_help(self, help: impl Into<String>) -> Self {
         self.with_optional_help(Some(help.into()))
     }
 
-    /// Says how to mend it, if there is something to say.
+    /// Sets the help line if `help` is `Some`, and otherwise keeps the current one.
     pub fn with_optional_help(mut self, help: Option<String>) -> Self {
         self.0.help = help.or(self.0.help);
         self
     }
 
-    /// Points at a spot in a file. With [`Span::NONE`] it names the file alone.
+    /// Sets the file and the location in it. With [`Span::NONE`], sets only the file.
     pub fn at(mut self, source: &Arc<Source>, span: Span) -> Self {
         self.0.place = (span != Span::NONE).then(|| Place::new(source, span));
         self.in_file(source.name())
     }
 
-    /// Names the file, for a problem that has no spot in it.
+    /// Sets the file name, for a problem that has no location in the file.
     pub fn in_file(mut self, name: impl Into<String>) -> Self {
         self.0.file = Some(super::disk::portable_name(name.into()));
         self
     }
 
-    /// Names the node, by its path from the root.
+    /// Sets the node's path from the root.
     pub(crate) fn in_node(mut self, path: impl Into<String>) -> Self {
         self.0.node = Some(path.into());
         self
@@ -106,47 +118,47 @@ impl Diagnostic {
         self
     }
 
-    /// Error or warning.
+    /// Returns the severity.
     pub fn severity(&self) -> Severity {
         self.0.severity
     }
 
-    /// Whether it stops the file from loading.
+    /// Returns `true` for an error, and `false` for a warning.
     pub fn is_error(&self) -> bool {
         self.0.severity == Severity::Error
     }
 
-    /// The stable name of this kind of problem, such as `unknown-node`.
+    /// Returns the stable name of this kind of problem, such as `unknown-node`.
     pub fn code(&self) -> &'static str {
         self.0.code
     }
 
-    /// What is wrong.
+    /// Returns the message, which says what is wrong.
     pub fn message(&self) -> &str {
         &self.0.message
     }
 
-    /// How to mend it.
+    /// Returns the help line, which says how to fix the problem.
     pub fn help(&self) -> Option<&str> {
         self.0.help.as_deref()
     }
 
-    /// The name of the file.
+    /// Returns the name of the file.
     pub fn file(&self) -> Option<&str> {
         self.0.file.as_deref()
     }
 
-    /// The spot in the file.
+    /// Returns the location in the file.
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
 
-    /// The path of the node from the root.
+    /// Returns the path of the node from the root.
     pub fn node(&self) -> Option<&str> {
         self.0.node.as_deref()
     }
 
-    /// The SubTree nodes that led to this file, innermost first.
+    /// Returns the SubTree nodes that led to this file, innermost first.
     pub fn included_from(&self) -> &[Place] {
         &self.0.included_from
     }

@@ -1,4 +1,4 @@
-//! A diagnostic as a person reads it.
+//! Formats a diagnostic for display.
 
 use std::ops::Range;
 
@@ -12,13 +12,15 @@ const LONGEST_TEXT: usize = 600;
 const LONGEST_CHAIN: usize = 8;
 
 impl Diagnostic {
-    /// The problem with its source line and the spot marked, with terminal colours if `color`.
+    /// Formats the diagnostic with its source line and the location underlined, with terminal
+    /// colors if `color` is `true`.
     pub fn render(&self, color: bool) -> String {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let title = level.primary_title(printable(self.message(), LONGEST_TEXT)).id(self.code());
         let mut group = Group::with_title(title);
         let file = self.file().map(|file| printable(file, LONGEST_TEXT));
-        // The renderer counts the column in the clipped line, so the true one is put in afterwards.
+        // The renderer counts the column in the clipped line, so the real column is substituted
+        // afterwards.
         let mut origins = None;
         if let (Some(file), Some(place)) = (&file, self.place()) {
             let (line, text, spot) = excerpt(place);
@@ -56,7 +58,7 @@ impl Diagnostic {
     }
 }
 
-/// The spot's line, clipped around it: the line's number, its text, and the spot within that text.
+/// Returns the line number, the line clipped around the span, and the span within the clipped text.
 fn excerpt(place: &Place) -> (usize, String, Range<usize>) {
     let text = place.source().text();
     let (number, line) = place.source().line_at(place.span().start());

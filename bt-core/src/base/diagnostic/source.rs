@@ -1,4 +1,4 @@
-//! A file's text, and places in it.
+//! A file's text, and locations in it.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -23,35 +23,46 @@ pub struct Span {
 }
 
 impl Span {
-    /// The span of something that came from no file.
+    /// The span of something that did not come from a file.
     pub const NONE: Span = Span { start: 0, end: 0 };
 
     /// Marks a stub for a large literal. No other span ends before it starts.
     pub(crate) const STUB: Span = Span { start: 1, end: 0 };
 
-    /// The bytes from `start` up to `end`.
+    /// Creates a span from byte `start` up to, but not including, byte `end`.
     pub fn new(start: usize, end: usize) -> Span {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
         Span { start: narrow(start), end: narrow(end.max(start)) }
     }
 
-    /// The offset of the first byte.
+    /// Returns the offset of the first byte.
     pub fn start(self) -> usize {
         self.start as usize
     }
 
-    /// The bytes as a range.
+    /// Returns the span as a range of bytes.
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 
-    /// This span, or `other` if this one is [`Span::NONE`].
+    /// Returns this span, or `other` if this one is [`Span::NONE`].
     pub fn or(self, other: Span) -> Span {
         if self == Span::NONE { other } else { self }
     }
 }
 
-/// The decoded text of a file, and the name by which messages call it.
+/// The decoded text of a file, with the name that diagnostics use for it.
+///
+/// # Examples
+/// ```
+/// use bt_core::diagnostic::Source;
+///
+/// let utf_16 = vec![0xff, 0xfe, b'{', 0, b'}', 0];
+/// let source = Source::decode("empty.json", utf_16.clone())?;
+/// assert_eq!(source.text(), "{}");
+/// assert_eq!(source.encode("{}"), utf_16);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Source {
     name: String,
     text: String,
@@ -61,7 +72,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// Text that is already decoded. A byte-order mark is dropped.
+    /// Creates a source from text that is already decoded. Removes a leading byte-order mark.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
         let mut text = text.into();
         let has_mark = text.starts_with(MARK);
@@ -79,9 +90,12 @@ impl Source {
     }
 
     /// Decodes UTF-8 or UTF-16, with or without a byte-order mark.
+    ///
+    /// # Errors
+    /// Returns `bad-encoding` if the bytes are neither.
     pub fn decode(name: impl Into<String>, bytes: Vec<u8>) -> Result<Arc<Source>, Diagnostic> {
         let (text, encoding, is_malformed) = decode(&bytes);
-        // UTF-32 passes for UTF-16 with a null after each character.
+        // UTF-32 decodes as UTF-16 with a null after each character.
         let is_utf32 = encoding == UTF_16LE && text.starts_with('\0');
         let source = Arc::new(Source {
             name: disk::portable_name(name.into()),
@@ -100,7 +114,7 @@ impl Source {
             .at(&source, Span::new(start, source.text.ceil_char_boundary(start + 1))))
     }
 
-    /// Encodes a new text for this file, with the encoding and the byte-order mark that it had.
+    /// Encodes `text` with the same encoding and byte-order mark as this file, for saving an edit.
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let text = if self.has_mark { format!("{MARK}{text}") } else { text.into() };
         match self.encoding {
@@ -112,7 +126,11 @@ impl Source {
         }
     }
 
-    /// Reads and decodes a file, unless it is larger than the limit.
+    /// Reads and decodes a file from disk.
+    ///
+    /// # Errors
+    /// Returns `unreadable-file` if the file cannot be read, `file-too-large` if it exceeds
+    /// [`Limits::file_bytes`], or `bad-encoding` if it is not UTF-8 or UTF-16.
     pub fn read(path: &Path, limits: &Limits) -> Result<Arc<Source>, Diagnostic> {
         Source::read_from(path.display().to_string(), disk::open(path), limits)
     }
@@ -134,17 +152,18 @@ impl Source {
         Source::decode(name, bytes)
     }
 
-    /// The name by which messages call it, usually its path.
+    /// Returns the name that diagnostics use for the file, usually its path.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The text.
+    /// Returns the text.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The line that holds a byte: its number from 1, and its bytes without the line ending.
+    /// Returns the line that contains a byte: its number from 1, and its range without the line
+    /// ending.
     pub(super) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
@@ -194,7 +213,7 @@ impl fmt::Debug for Source {
     }
 }
 
-/// A spot in a file. `Display` gives `file:line:column`.
+/// A location in a file. `Display` prints `file:line:column`.
 #[derive(Clone, Debug)]
 pub struct Place {
     source: Arc<Source>,
@@ -202,28 +221,29 @@ pub struct Place {
 }
 
 impl Place {
-    /// A spot in `source`. A span that does not fit the text is pulled inside it.
+    /// Creates a location in `source`. The span is clamped to the text.
     pub fn new(source: &Arc<Source>, span: Span) -> Place {
         let fit = |offset| source.text.floor_char_boundary(offset);
         Place { source: source.clone(), span: Span::new(fit(span.start()), fit(span.range().end)) }
     }
 
-    /// The file.
+    /// Returns the file.
     pub fn source(&self) -> &Arc<Source> {
         &self.source
     }
 
-    /// The bytes in the file's text.
+    /// Returns the range of bytes in the file's text.
     pub fn span(&self) -> Span {
         self.span
     }
 
-    /// The line, from 1.
+    /// Returns the line number, counted from 1.
     pub fn line(&self) -> usize {
         self.source.line_at(self.span.start()).0
     }
 
-    /// Both count from 1, and the column counts characters.
+    /// Returns the line and the column, both counted from 1. The column counts characters, not
+    /// bytes.
     pub fn line_and_column(&self) -> (usize, usize) {
         let (line, bytes) = self.source.line_at(self.span.start());
         (line, self.source.text[bytes.start..self.span.start()].chars().count() + 1)

@@ -15,7 +15,7 @@ macro_rules! object {
 pub(crate) use object;
 
 impl Object {
-    /// Sets a member, in its old position if it has one.
+    /// Sets a member. An existing member keeps its position.
     pub(crate) fn with(mut self, key: &str, value: impl Into<Json>) -> Self {
         match self.0.iter_mut().find(|member| member.key == key) {
             Some(member) => member.value = value.into(),

@@ -1,7 +1,7 @@
-//! JSON that remembers where each part stood in its file, read as people save and type it.
+//! A JSON parser that records the location of each value, and accepts comments and trailing commas.
 //!
-//! Trees, scenarios and queries are all read through this module, so they forgive the same things
-//! and word their errors alike.
+//! Trees, scenarios and queries are all read through this module, so they accept the same
+//! variations and report errors in the same way.
 
 mod build;
 mod parse;
@@ -17,15 +17,29 @@ use share::Sharing;
 use crate::base::diagnostic::{Source, Span};
 use crate::{Entity, Value, ValueType};
 
-/// A JSON value and its place. Objects keep their order. Equality ignores places.
+/// A JSON value with its location in a file. Objects preserve the order of their keys. Equality
+/// ignores locations.
 ///
 /// `{}` prints it on one line, and `{:#}` indented.
+///
+/// # Examples
+/// ```
+/// use bt_core::diagnostic::Source;
+/// use bt_core::json::Json;
+/// use bt_core::{Diagnostics, Limits};
+///
+/// let source = Source::new("guard.json", r#"{ "speed": 2.5, /* m/s */ }"#);
+/// let json = Json::parse(&source, &Limits::default(), &mut Diagnostics::new()).unwrap();
+/// let speed = json.get("speed").unwrap();
+/// assert_eq!(speed.to_number(), Some(2.5));
+/// assert_eq!(&source.text()[speed.span.range()], "2.5");
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Json {
     /// The value.
     pub kind: JsonKind,
-    /// Where it stood.
+    /// The location of the value.
     pub span: Span,
 }
 
@@ -37,7 +51,7 @@ pub enum JsonKind {
     Null,
     /// `true` or `false`
     Bool(bool),
-    /// A finite number. Whole ones keep all 64 bits.
+    /// A finite number. Integers keep all 64 bits.
     Number(serde_json::Number),
     /// A string.
     Text(String),
@@ -53,14 +67,14 @@ pub enum JsonKind {
 pub struct Member {
     /// The key.
     pub key: String,
-    /// Where the key stood.
+    /// The location of the key.
     pub key_span: Span,
     /// The value.
     pub value: Json,
 }
 
 impl Member {
-    /// A member whose key is placed where its value is.
+    /// Creates a member. The key gets the same span as the value.
     pub fn new(key: impl Into<String>, value: impl Into<Json>) -> Member {
         let value = value.into();
         Member { key: key.into(), key_span: value.span, value }
@@ -72,27 +86,29 @@ impl Member {
 }
 
 impl Json {
-    /// The same value, placed at `span`.
+    /// Returns the same value with its span set to `span`.
     pub fn at(self, span: Span) -> Json {
         Json { span, ..self }
     }
 
-    /// The member with exactly this key, if this is an object.
+    /// Returns the value for exactly this key, or `None` if the key is missing or this is not an
+    /// object.
     pub fn get(&self, key: &str) -> Option<&Json> {
         self.as_object()?.iter().find(|member| member.key == key).map(|member| &member.value)
     }
 
-    /// The member with exactly this key, unless it is absent, null or empty.
+    /// Returns the value for exactly this key, unless it is missing, null or empty.
     pub(crate) fn filled(&self, key: &str) -> Option<&Json> {
         self.get(key).filter(|value| !value.is_blank())
     }
 
-    /// Whether this is null.
+    /// Returns `true` if this is null.
     pub fn is_null(&self) -> bool {
         matches!(self.kind, JsonKind::Null)
     }
 
-    /// Whether this is null or empty: the ways in which people write a part that is absent.
+    /// Returns `true` if this is null, a string of only whitespace, an empty array or an empty
+    /// object. Files use all of these to mean "absent".
     pub fn is_blank(&self) -> bool {
         match &self.kind {
             JsonKind::Null => true,
@@ -103,22 +119,22 @@ impl Json {
         }
     }
 
-    /// The text, if this is a string.
+    /// Returns the text, if this is a string.
     pub fn as_str(&self) -> Option<&str> {
         if let JsonKind::Text(text) = &self.kind { Some(text) } else { None }
     }
 
-    /// The items, if this is an array.
+    /// Returns the items, if this is an array.
     pub fn as_list(&self) -> Option<&[Json]> {
         if let JsonKind::List(items) = &self.kind { Some(items) } else { None }
     }
 
-    /// The members, if this is an object.
+    /// Returns the members, if this is an object.
     pub fn as_object(&self) -> Option<&[Member]> {
         if let JsonKind::Object(members) = &self.kind { Some(members) } else { None }
     }
 
-    /// A finite number, written as one or as text such as `"0.5"`.
+    /// Returns the value as a finite number. Also accepts a string such as `"0.5"`.
     pub fn to_number(&self) -> Option<f64> {
         match &self.kind {
             JsonKind::Number(number) => number.as_f64(),
@@ -127,7 +143,7 @@ impl Json {
         }
     }
 
-    /// A whole number from 0 up, with all its 64 bits, however it is written.
+    /// Returns the value as a non-negative integer, with all 64 bits. Also accepts `2.0` and `"2"`.
     pub fn to_u64(&self) -> Option<u64> {
         let exact = match &self.kind {
             JsonKind::Number(number) => number.as_u64(),
@@ -137,7 +153,7 @@ impl Json {
         exact.or_else(|| Entity::from_number(self.to_number()?).map(Entity::to_bits))
     }
 
-    /// A boolean, written as one or as text such as `"true"`.
+    /// Returns the value as a boolean. Also accepts a string such as `"true"`.
     pub fn to_bool(&self) -> Option<bool> {
         match &self.kind {
             JsonKind::Bool(flag) => Some(*flag),
@@ -146,7 +162,7 @@ impl Json {
         }
     }
 
-    /// How many levels of lists and objects this has. A scalar has none.
+    /// Returns the nesting depth of arrays and objects. A scalar has depth 0.
     pub fn depth(&self) -> usize {
         match &self.kind {
             JsonKind::List(items) => 1 + items.iter().map(Json::depth).max().unwrap_or(0),
@@ -157,7 +173,7 @@ impl Json {
         }
     }
 
-    /// How many values this has. Every 32 bytes of a text count as one more.
+    /// Returns the number of values in this one. Every 32 bytes of a string count as one more.
     pub(crate) fn value_count(&self) -> usize {
         if let Some(count) = self.stubbed_count() {
             return count;
@@ -171,7 +187,7 @@ impl Json {
         }
     }
 
-    /// About how many bytes of memory a copy takes.
+    /// Returns the approximate size of a copy in bytes.
     pub(crate) fn weight(&self) -> usize {
         size_of::<Member>()
             + match &self.kind {
@@ -182,23 +198,24 @@ impl Json {
             }
     }
 
-    /// The value that a variable of any type holds for this.
+    /// Converts this to a [`Value`].
     pub fn to_value(&self) -> Value {
         Sharing::within(self, None).value(self)
     }
 
-    /// [`Json::to_value`] for a literal that may have [stubs](stub), given its file.
+    /// Like [`Json::to_value`], for a literal in `source` that may contain [stubs](stub).
     pub(crate) fn to_value_in(&self, source: &Source) -> Value {
         Sharing::within(self, Some(source.text())).value(self)
     }
 
-    /// [`Json::to_value`] for a variable of this type. An entity keeps all its 64 bits, which a number would not.
+    /// Converts this to a [`Value`] for a variable of the given type. Unlike [`Json::to_value`], it
+    /// keeps all 64 bits of an entity.
     pub fn to_value_as(&self, value_type: ValueType) -> Value {
         let bits = self.to_u64().filter(|_| value_type == ValueType::Entity);
         bits.map_or_else(|| self.to_value(), |bits| Entity::from_bits(bits).into())
     }
 
-    /// The same data, without places.
+    /// Converts this to a `serde_json` value, without locations.
     pub fn to_serde(&self) -> serde_json::Value {
         match &self.kind {
             JsonKind::Null => serde_json::Value::Null,
@@ -260,7 +277,7 @@ impl From<serde_json::Value> for Json {
 }
 
 impl Json {
-    /// As [`Value::to_serde`], whose smallest object takes over half a kilobyte.
+    /// Avoids [`Value::to_serde`], where even the smallest object takes over half a kilobyte.
     fn of_value(value: &Value) -> Json {
         let member =
             |(key, value): &(crate::Text, Value)| Member::new(&**key, Json::of_value(value));
@@ -273,7 +290,8 @@ impl Json {
 }
 
 impl Json {
-    /// JSON has no NaN. As text, a field refuses it; as null it would pass for absent.
+    /// JSON has no NaN, so it becomes a string, which a number field rejects. Null would count as
+    /// absent.
     pub(crate) fn of_checked_value(value: Value) -> Json {
         if value.is_finite() { Json::of_value(&value) } else { value.to_string().into() }
     }

@@ -1,4 +1,5 @@
-//! Builds [`Json`] from jsonc-parser's tokens. Its own tree has no bound on size and recurses.
+//! Builds [`Json`] from jsonc-parser's tokens. That crate's own parser recurses and has no size
+//! limit.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -12,9 +13,10 @@ use crate::base::names::{normalize, quote};
 use crate::{Diagnostic, Diagnostics, Limits};
 
 impl Json {
-    /// Parses JSON with comments and trailing commas.
+    /// Parses JSON that may have comments and trailing commas, and adds any errors to `problems`.
     ///
-    /// Gives `None` if the syntax is broken. A key given twice is an error after which parsing goes on.
+    /// Returns `None` for a syntax error, or if the text exceeds `limits`. A duplicate key is an
+    /// error too, but parsing continues and the first value is used.
     pub fn parse(
         source: &Arc<Source>,
         limits: &Limits,
@@ -34,8 +36,8 @@ impl Json {
         parsed.map_err(|error| problems.push(merge_conflict(&error).unwrap_or(error))).ok()
     }
 
-    /// What this text says if it is itself JSON, as from an editor's text box. Every part is placed
-    /// where the text stood.
+    /// Parses a string that itself contains JSON, as saved from an editor's text box. Every part
+    /// gets the span of the string.
     pub(crate) fn parse_text(&self, limits: &Limits) -> Option<Json> {
         let mut problems = Diagnostics::new();
         let mut parsed = Json::parse(&Source::new("", self.as_str()?), limits, &mut problems)?;
@@ -43,7 +45,7 @@ impl Json {
         problems.is_empty().then_some(parsed)
     }
 
-    /// Where the first comment of a file stands.
+    /// Returns the span of the first comment in a file.
     pub(crate) fn first_comment(source: &Source) -> Option<Span> {
         let mut scanner = Scanner::new(source.text(), &ScannerOptions::default());
         while !matches!(scanner.scan().ok()??, Token::CommentLine(_) | Token::CommentBlock(_)) {}
@@ -63,7 +65,7 @@ impl Json {
     }
 }
 
-/// Returns a better error if this one is on a line that a merge has marked.
+/// Returns a more helpful error if this one is on a line with a merge conflict marker.
 fn merge_conflict(error: &Diagnostic) -> Option<Diagnostic> {
     let place = error.place().filter(|_| error.code() == "syntax")?;
     let (text, at) = (place.source().text(), place.span().start());
@@ -91,7 +93,7 @@ struct Parser<'a> {
     limits: &'a Limits,
     scanner: Scanner<'a>,
     problems: &'a mut Diagnostics,
-    /// The lists and objects that are not closed yet. An object's last member awaits its value.
+    /// The arrays and objects that are not closed yet. An object's last member has no value yet.
     open: Vec<Json>,
     values: usize,
 }
@@ -114,7 +116,8 @@ impl<'a> Parser<'a> {
             let Some(finished) = finished else { continue };
             match self.open.last_mut().map(|parent| &mut parent.kind) {
                 Some(JsonKind::List(items)) => {
-                    // Room for four, shrunk at the end, would leave a hole behind each short list.
+                    // Growing to four and shrinking later would fragment the heap with each short
+                    // list.
                     items.reserve_exact(usize::from(items.len() < 4));
                     items.push(finished);
                 }
@@ -146,7 +149,7 @@ impl<'a> Parser<'a> {
                     let rest = self.source.text().get(range.start..).unwrap_or_default();
                     let help = rest
                         .starts_with(['“', '”', '‘', '’', '\''])
-                        .then(|| "JSON takes straight double quotes: \"".into());
+                        .then(|| "JSON needs straight double quotes: \"".into());
                     let mut message = error.kind().to_string();
                     if let Some(initial) = message.get_mut(..1) {
                         initial.make_ascii_lowercase();
@@ -195,9 +198,9 @@ impl<'a> Parser<'a> {
                     self.problems.push_with(crate::base::diagnostic::Severity::Error, || {
                         Diagnostic::error(
                             "duplicate-key",
-                            format!("{} is given twice", quote(&member.key)),
+                            format!("{} appears twice", quote(&member.key)),
                         )
-                        .with_help("keep the one that you mean")
+                        .with_help("remove one of them")
                         .at(self.source, member.key_span)
                     });
                 }
@@ -207,7 +210,7 @@ impl<'a> Parser<'a> {
         members.shrink_to_fit();
     }
 
-    /// Reads `"key":` where one is due, and gives the token that begins the value.
+    /// Reads `"key":` if inside an object, and returns the first token of the value.
     fn key_if_in_object(
         &mut self,
         token: Option<Token<'a>>,
@@ -226,7 +229,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Gives a scalar, or opens a list or an object.
+    /// Returns a scalar, or opens an array or an object.
     fn begin_value(&mut self, token: Option<Token<'a>>) -> Result<Option<Json>, Diagnostic> {
         let kind = match token {
             Some(Token::Null) => JsonKind::Null,
@@ -246,7 +249,7 @@ impl<'a> Parser<'a> {
             );
             let error = Diagnostic::error("too-many-nodes", message);
             return Err(error
-                .with_help("split it, or raise `Limits::nodes`")
+                .with_help("split it into subtrees, or raise `Limits::nodes`")
                 .at(self.source, json.span));
         }
         if !matches!(json.kind, JsonKind::List(_) | JsonKind::Object(_)) {
@@ -255,7 +258,7 @@ impl<'a> Parser<'a> {
         if self.open.len() >= self.limits.json_depth() {
             let Limits { node_depth, value_depth, .. } = self.limits;
             let message = format!(
-                "this is nested past the limit of {node_depth} levels of nodes and {value_depth} in a value"
+                "this is nested too deeply: the limit is {node_depth} levels of nodes, and {value_depth} levels in a value"
             );
             return Err(Diagnostic::error("too-deep", message).at(self.source, json.span));
         }
@@ -265,7 +268,7 @@ impl<'a> Parser<'a> {
 
     fn number(&self, digits: &str) -> Result<serde_json::Number, Diagnostic> {
         number(digits).ok_or_else(|| {
-            Diagnostic::error("syntax", "this number is too large to hold")
+            Diagnostic::error("syntax", "this number is too large")
                 .at(self.source, self.span())
         })
     }
@@ -282,7 +285,7 @@ impl<'a> Parser<'a> {
             Token::Word(_) => {
                 Some("text goes in double quotes; `true`, `false` and `null` are in lower case")
             }
-            Token::Number(_) if self.in_object() => Some("write a decimal with a point, as in 2.5"),
+            Token::Number(_) if self.in_object() => Some("use a decimal point, as in 2.5"),
             _ if wanted.starts_with("`,`") => {
                 Some("is a comma or a closing bracket missing before this?")
             }

@@ -1,4 +1,4 @@
-//! Writes [`Json`] the way a person lays it out: what fits on a line stays on one.
+//! Formats [`Json`] as a person would: a value that fits on one line stays on one line.
 
 use std::fmt::{self, Write};
 

@@ -1,4 +1,4 @@
-//! Takes typed parts out of [`Json`], and reports each one that is wrong.
+//! Reads typed values from [`Json`], and reports each one that is invalid.
 
 use std::sync::Arc;
 
@@ -7,8 +7,26 @@ use crate::base::diagnostic::{Severity, Source, Span};
 use crate::base::names::{self, printable, quote};
 use crate::{Diagnostic, Diagnostics, Entity, Limits, Value, ValueType, Vec2, Vec3};
 
-/// Reads parts of one file. Each method reports what is wrong and gives `None`, so that the caller
-/// can go on and find every problem in one pass. `what` names the part in messages, as in "`speed`".
+/// Reads typed values from one JSON file.
+///
+/// Each method reports an invalid value and returns `None`, so the caller can continue and find
+/// every problem in one pass. The `what` argument names the value in messages, as in "`speed`".
+///
+/// # Examples
+/// ```
+/// use bt_core::diagnostic::Source;
+/// use bt_core::json::{Json, Reader};
+/// use bt_core::{Diagnostics, Limits};
+///
+/// let source = Source::new("guard.json", r#"{ "Speed": "fast" }"#);
+/// let (limits, mut problems) = (Limits::default(), Diagnostics::new());
+/// let json = Json::parse(&source, &limits, &mut problems).unwrap();
+///
+/// let mut reader = Reader::new(&source, &limits, &mut problems);
+/// let members = reader.members(&json, "a guard", &["speed"]).unwrap();
+/// assert_eq!(reader.number(members.get("speed").unwrap(), "`speed`"), None);
+/// assert!(problems.to_string().contains("`speed` must be a number"));
+/// ```
 pub struct Reader<'a> {
     source: &'a Arc<Source>,
     limits: &'a Limits,
@@ -16,29 +34,30 @@ pub struct Reader<'a> {
     decorate: Option<&'a dyn Fn(Diagnostic) -> Diagnostic>,
 }
 
-/// The members of an object, under the names that they were matched to.
+/// The members of an object, by the known names that [`Reader::members`] matched them to.
 #[derive(Default)]
 pub struct Members<'j>(Vec<(&'j str, &'j Member)>);
 
 impl<'j> Members<'j> {
-    /// The value of a member, unless it is absent, null or empty.
+    /// Returns the value of a member, unless it is missing, null or empty.
     pub fn get(&self, name: &str) -> Option<&'j Json> {
         self.member(name).map(|member| &member.value).filter(|value| !value.is_blank())
     }
 
-    /// A member, whatever its value.
+    /// Returns a member, even if its value is null or empty.
     pub fn member(&self, name: &str) -> Option<&'j Member> {
         self.0.iter().find(|(matched, _)| *matched == name).map(|(_, member)| *member)
     }
 }
 
 impl<'a> Reader<'a> {
-    /// A reader that adds to `problems`.
+    /// Creates a reader that reports to `problems`.
     pub fn new(source: &'a Arc<Source>, limits: &'a Limits, problems: &'a mut Diagnostics) -> Self {
         Reader { source, limits, problems, decorate: None }
     }
 
-    /// A reader that passes each problem through `decorate`, to name its node for instance.
+    /// Returns a reader that passes each diagnostic through `decorate`, for example to add a node's
+    /// path.
     pub(crate) fn decorated<'b>(
         &'b mut self,
         decorate: &'b dyn Fn(Diagnostic) -> Diagnostic,
@@ -51,12 +70,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The file.
+    /// Returns the file that is being read.
     pub fn source(&self) -> &'a Arc<Source> {
         self.source
     }
 
-    /// The limits in force.
+    /// Returns the limits that apply.
     pub fn limits(&self) -> &'a Limits {
         self.limits
     }
@@ -66,7 +85,8 @@ impl<'a> Reader<'a> {
         self.report_with(span, problem.severity(), || problem);
     }
 
-    /// [`Reader::report`] for a problem that is costly to word, such as one with "did you mean".
+    /// Like [`Reader::report`], for a message that is expensive to build, such as one with "did you
+    /// mean".
     pub(crate) fn report_with(
         &mut self,
         span: Span,
@@ -79,8 +99,8 @@ impl<'a> Reader<'a> {
         });
     }
 
-    /// Checks the `version` of a file. Gives `None` if it is newer than `newest`, since such a
-    /// file's other keys would only give misleading errors.
+    /// Checks the `version` of a file. If it is newer than `newest`, reports `newer-version` and
+    /// returns `None`. Stop reading then, since the other keys would only cause misleading errors.
     pub fn check_version(&mut self, file: &Json, newest: u64) -> Option<()> {
         let members = file.as_object().unwrap_or_default();
         let stated = members.iter().find(|member| names::fold(&member.key) == "version");
@@ -104,7 +124,7 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    /// Reports that `json` is not what `what` must be.
+    /// Reports that `what` must be `expected`, and that `json` is not. Always returns `None`.
     pub fn wrong_type<T>(&mut self, json: &Json, what: &str, expected: &str) -> Option<T> {
         self.report_with(json.span, Severity::Error, || {
             let found = match &json.kind {
@@ -117,7 +137,7 @@ impl<'a> Reader<'a> {
                 text.contains(',') && text.replace([',', '.'], "").trim().parse::<f64>().is_ok()
             });
             let help = if has_comma && expected.contains("number") {
-                "a comma may mark decimals or thousands: write the number with a point and no comma"
+                "a comma is ambiguous: write the number with a decimal point and no comma"
                     .into()
             } else {
                 format!("write {expected} here")
@@ -128,37 +148,38 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// A number, also from text.
+    /// Reads a number. Also accepts a string such as `"0.5"`.
     pub fn number(&mut self, json: &Json, what: &str) -> Option<f64> {
         json.to_number().or_else(|| self.wrong_type(json, what, "a number"))
     }
 
-    /// A whole number from 0 up, also as `2.0` or from text.
+    /// Reads a non-negative integer. Also accepts `2.0` and `"2"`.
     pub fn count(&mut self, json: &Json, what: &str) -> Option<u64> {
         json.to_u64().or_else(|| self.wrong_type(json, what, "a whole number from 0 up"))
     }
 
-    /// A boolean, also from text.
+    /// Reads a boolean. Also accepts a string such as `"true"`.
     pub fn boolean(&mut self, json: &Json, what: &str) -> Option<bool> {
         json.to_bool().or_else(|| self.wrong_type(json, what, "true or false"))
     }
 
-    /// Text.
+    /// Reads a string.
     pub fn text<'j>(&mut self, json: &'j Json, what: &str) -> Option<&'j str> {
         json.as_str().or_else(|| self.wrong_type(json, what, "text in quotes"))
     }
 
-    /// The items of a list.
+    /// Reads an array, and returns its items.
     pub fn list<'j>(&mut self, json: &'j Json, what: &str) -> Option<&'j [Json]> {
         json.as_list().or_else(|| self.wrong_type(json, what, "a list"))
     }
 
-    /// The members of an object whose keys are free.
+    /// Reads an object with any keys, and returns its members.
     pub fn object<'j>(&mut self, json: &'j Json, what: &str) -> Option<&'j [Member]> {
         json.as_object().or_else(|| self.wrong_type(json, what, "an object"))
     }
 
-    /// One of some named options, in any letter case.
+    /// Reads the name of one of `options`, and returns that option's value. Names match as in
+    /// [`names::find`].
     pub fn option<'n, T: PartialEq>(
         &mut self,
         json: &Json,
@@ -179,7 +200,8 @@ impl<'a> Reader<'a> {
         found
     }
 
-    /// The members of an object whose keys are `known`, in any letter case. Others are errors.
+    /// Reads an object whose keys must be among `known`, and reports any other key as an error.
+    /// Keys match as in [`names::find`].
     pub fn members<'j>(
         &mut self,
         json: &'j Json,
@@ -221,12 +243,12 @@ impl<'a> Reader<'a> {
             };
             if let Some(first) = matched.member(name) {
                 let message = format!(
-                    "`{name}` is given twice, as {} and as {}",
+                    "`{name}` appears twice, as {} and as {}",
                     quote(&first.key),
                     quote(&member.key)
                 );
                 let error = Diagnostic::error("duplicate-key", message);
-                self.report(member.key_span, error.with_help("keep the one that you mean"));
+                self.report(member.key_span, error.with_help("remove one of them"));
             } else {
                 matched.0.push((name, member));
             }
@@ -234,11 +256,11 @@ impl<'a> Reader<'a> {
         matched
     }
 
-    /// A value for a variable of this type. Null fits every type.
+    /// Reads a value for a variable of the type `wanted`. Null is valid for every type.
     pub fn value(&mut self, json: &Json, what: &str, wanted: ValueType) -> Option<Value> {
         if json.depth() > self.limits.value_depth {
             let message =
-                format!("{what} is nested past the limit of {} levels", self.limits.value_depth);
+                format!("{what} is nested deeper than the limit of {} levels", self.limits.value_depth);
             self.report(json.span, Diagnostic::error("too-deep", message));
             return None;
         }
@@ -281,7 +303,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Help for a key that is no slip of the pen, and belongs one level up or down in a node.
+/// Returns help for a key that is not a typo, but belongs one level up or down in a node.
 fn misplaced<'k>(key: &str, what: &str, known: impl Iterator<Item = &'k str>) -> Option<String> {
     let is_field_list = what.starts_with('`');
     if is_field_list && ["aborttype", "children", "bindings"].contains(&&*names::fold(key)) {

@@ -1,4 +1,4 @@
-//! Turns JSON into values that share their small parts.
+//! Converts JSON to values, and deduplicates their small parts.
 //!
 //! A value takes about thirty times the bytes of a dense list's text. Such a list has few distinct
 //! small items, so one copy of each is enough.
@@ -9,7 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::{Json, JsonKind, stub};
 use crate::{Text, Value};
 
-/// A value with less text than this is not worth a table.
+/// A value with less source text than this is not worth deduplicating.
 const MIN_TOTAL_BYTES: usize = 1 << 16;
 const MAX_PART_BYTES: usize = 32;
 const MAX_ENTRIES: usize = 1 << 16;
@@ -25,7 +25,7 @@ pub(super) struct Sharing<'j> {
 }
 
 impl<'j> Sharing<'j> {
-    /// For `whole` and its parts.
+    /// Creates a table for `whole` and its parts.
     pub fn within(whole: &Json, text: Option<&'j str>) -> Self {
         Sharing { is_on: whole.span.range().len() >= MIN_TOTAL_BYTES, text, ..Sharing::default() }
     }
@@ -80,7 +80,7 @@ fn hash(json: &Json, hasher: &mut DefaultHasher) {
     match &json.kind {
         JsonKind::Null => {}
         JsonKind::Bool(flag) => flag.hash(hasher),
-        // By its bits, so that 0 and -0 stay apart.
+        // Hashed by its bits, so that 0 and -0 stay distinct.
         JsonKind::Number(number) => number.as_f64().map(f64::to_bits).hash(hasher),
         JsonKind::Text(text) => text.hash(hasher),
         JsonKind::List(items) => items.iter().for_each(|item| hash(item, hasher)),

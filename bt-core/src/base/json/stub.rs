@@ -1,7 +1,8 @@
 //! Leaves a very large literal in its file's text until its value is needed.
 //!
-//! As [`Json`] and as a [`Value`] at once, dense text would take thirty times its size. So a *stub*
-//! takes the JSON's place: a list or an object with the literal's span, and one marker inside.
+//! Holding dense text as both [`Json`] and a [`Value`] would take thirty times its size. So a
+//! *stub* replaces the JSON: an array or an object with the literal's span and a single marker
+//! inside.
 
 use std::collections::HashSet;
 
@@ -13,12 +14,14 @@ use crate::base::diagnostic::{Source, Span};
 use crate::{Diagnostics, Limits, Text, Value};
 
 const MIN_VALUES: usize = 100_000;
-/// A smaller object stays, since it may be a struct or a SubTree's `args`. Its members can be stubs.
+/// A smaller object is kept, since it may be a struct or a SubTree's `args`. Its members can be
+/// stubs.
 const MIN_MEMBERS: usize = 10_000;
 const MAX_SHARED_TEXTS: usize = 1 << 16;
 
 impl Json {
-    /// Replaces the largest parts of a literal by stubs. It must be as it was parsed, without an error.
+    /// Replaces the largest parts of a literal with stubs. The literal must be unmodified, and have
+    /// parsed without errors.
     pub(crate) fn stub_large_parts(&mut self, limits: &Limits) {
         if self.value_count() >= MIN_VALUES && self.depth() <= limits.value_depth {
             self.stub();
@@ -63,9 +66,9 @@ impl Json {
     }
 }
 
-/// Returns the value of a stub's text, without making its JSON.
+/// Converts a stub's text to a value, without building [`Json`].
 pub(super) fn value_of(text: &str) -> Value {
-    // With its length known, a list is made in one allocation and never copied.
+    // Lengths are counted first, so that each list is allocated once and never copied.
     let (mut lengths, mut open) = (Vec::<u32>::new(), Vec::new());
     for token in tokens(text) {
         if matches!(token, Token::CloseBracket | Token::CloseBrace) {

@@ -1,4 +1,4 @@
-//! Between [`Value`] and arrays, tuples and maps.
+//! Conversions between [`Value`] and arrays, tuples and maps.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
@@ -65,10 +65,10 @@ macro_rules! tuple {
 
 for_each_tuple!(tuple);
 
-/// A type whose values are all text.
+/// A type that can be the key of a map, because it always converts to a string.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the key of a map in a file or a variable",
-    note = "a key is a `String`, a `Text`, or a `#[node_data]` enum whose variants hold nothing"
+    note = "a key is a `String`, a `Text`, or a `#[node_data]` enum whose variants have no data"
 )]
 pub trait MapKey: FromValue + Into<Value> {}
 

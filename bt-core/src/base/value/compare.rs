@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Entity, Repr, Value};
 
-/// A way to compare two values.
+/// A comparison operator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -26,7 +26,17 @@ pub enum Comparison {
 }
 
 impl Comparison {
-    /// Whether `left` compares to `right` in this way. Order holds only between two numbers or two strings.
+    /// Returns `true` if the comparison is true for `left` and `right`.
+    ///
+    /// `<`, `<=`, `>` and `>=` are false unless both values are numbers or both are strings.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::{Comparison, Value};
+    ///
+    /// assert!(Comparison::LessThan.holds(&Value::from(1), &Value::from(2)));
+    /// assert!(!Comparison::LessThan.holds(&Value::from(1), &Value::from("2")));
+    /// ```
     #[inline]
     pub fn holds(self, left: &Value, right: &Value) -> bool {
         match (&left.0, &right.0) {
@@ -35,7 +45,7 @@ impl Comparison {
         }
     }
 
-    /// [`Comparison::holds`] for two numbers.
+    /// Like [`Comparison::holds`], for two numbers.
     #[inline]
     pub fn holds_for_numbers(self, left: f64, right: f64) -> bool {
         // A table in place of a match: the operator differs from node to node and predicts badly.
@@ -43,7 +53,7 @@ impl Comparison {
         (less & (left < right)) | (equal & (left == right)) | (greater & (left > right))
     }
 
-    /// The comparison that holds with the sides swapped.
+    /// Returns the equivalent comparison for swapped operands.
     pub(crate) fn mirrored(self) -> Comparison {
         match self {
             Self::GreaterThan => Self::LessThan,
@@ -67,7 +77,7 @@ impl Comparison {
         }
     }
 
-    /// Whether less, equal and greater each satisfy it.
+    /// Returns the results for less, equal and greater.
     #[inline]
     fn accepts(self) -> [bool; 3] {
         const ACCEPTS: [[bool; 3]; 6] = [
@@ -82,8 +92,8 @@ impl Comparison {
     }
 }
 
-/// Equality is by value, and different types are not equal. The one exception is an entity and
-/// the whole number that a file writes for it.
+/// Values of different types are not equal, except that an entity equals the integer that
+/// represents it in files.
 impl PartialEq for Value {
     fn eq(&self, other: &Value) -> bool {
         match (&self.0, &other.0) {

@@ -1,4 +1,4 @@
-//! Between [`Value`] and Rust's types.
+//! Conversions between [`Value`] and Rust types.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -6,35 +6,45 @@ use std::time::Duration;
 
 use super::{Entity, List, Repr, Text, Value, ValueType, Vec2, Vec3};
 
-/// A type that can be read from a variable. `#[node_data]` implements it for a game's own.
+/// A type that can be read from a blackboard variable. `#[node_data]` implements it for your own
+/// types.
 ///
-/// A number is a 64-bit float. An integer type reads it rounded down and clamped to its range, and an
-/// integer that it cannot hold exactly, which is over 2^53, cannot be written.
+/// Numbers are stored as 64-bit floats. Reading one as an integer type rounds it down and clamps it
+/// to that type's range. An integer that a float cannot represent exactly, which happens above
+/// 2^53, cannot be written.
+///
+/// # Examples
+/// ```
+/// use bt_core::Value;
+///
+/// assert_eq!(Value::from(2.9).to::<i32>(), Some(2));
+/// assert_eq!(Value::from(300).to::<u8>(), Some(255));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "a variable cannot hold a `{Self}`",
     note = "put `#[node_data]` on your own enum or struct, or hold it as `Arc<{Self}>`"
 )]
 pub trait FromValue: Sized {
-    /// The type of the variables that hold it.
+    /// The type of a variable that stores `Self`.
     const TYPE: ValueType;
 
     /// What kind of enum it is.
     #[doc(hidden)]
     const SHAPE: Shape = Shape::Other;
 
-    /// Converts, or gives `None` for a value of another type.
+    /// Converts a value, or returns `None` if it has the wrong type.
     fn from_value(value: &Value) -> Option<Self>;
 }
 
 /// Each option's name and then its aliases, with the option's index.
 pub type Spellings = &'static [(&'static str, usize)];
 
-/// What `#[node_data]` says of an enum.
+/// The kind of enum, as recorded by `#[node_data]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
-    /// It is no such enum.
+    /// Not a `#[node_data]` enum.
     Other,
-    /// Its variants hold nothing.
+    /// No variant has data.
     Options(Spellings),
     /// Some of its variants hold data.
     Variants,
@@ -45,8 +55,8 @@ impl Shape {
         if let Shape::Options(spellings) = self { spellings } else { &[] }
     }
 
-    /// Returns whether a value that does not convert stands for nothing, and is no mistake. A variant
-    /// whose entity was despawned has null in its place.
+    /// Returns whether a value that failed to convert means "none" rather than a type error. That
+    /// includes a variant whose entity was despawned and replaced with null.
     pub(crate) fn is_nothing(self, value: &Value) -> bool {
         value.is_null()
             || (self == Shape::Variants && value.summary().is_within_limits() && has_null(value))
@@ -116,7 +126,8 @@ macro_rules! numbers {
         impl From<$rust> for Value {
             #[inline]
             fn from(number: $rust) -> Self {
-                // A rounded id would be another id. No variable takes NaN, so the write is refused.
+                // A rounded id would be a different id. No variable accepts NaN, so the write is
+                // rejected.
                 let is_exact = number as f64 as $rust == number;
                 Value(Repr::Number(if is_exact { number as f64 } else { f64::NAN }))
             }
@@ -137,7 +148,7 @@ numbers!(f64::floor => i8, i16, i32, i64, isize);
 numbers!(std::convert::identity => u8, u16, u32, u64, usize);
 numbers!(|number: f64| number.clamp(f32::MIN.into(), f32::MAX.into()) => f32);
 
-/// Seconds.
+/// Converts to a number of seconds.
 impl From<Duration> for Value {
     #[inline]
     fn from(time: Duration) -> Self {
@@ -145,7 +156,7 @@ impl From<Duration> for Value {
     }
 }
 
-/// Seconds, clamped to what it can hold.
+/// Reads a number of seconds, clamped to the range of `Duration`.
 impl FromValue for Duration {
     const TYPE: ValueType = ValueType::Number;
     #[inline]
@@ -210,7 +221,7 @@ impl<T: FromValue> FromValue for Vec<T> {
     }
 }
 
-/// A game's own object. It equals only itself, and a snapshot cannot hold it.
+/// Wraps a game object. It equals only itself, and cannot be saved in a snapshot.
 impl<T: Any + Send + Sync> From<Arc<T>> for Value {
     fn from(object: Arc<T>) -> Self {
         Value(Repr::Object(object))

@@ -1,4 +1,4 @@
-//! Text and lists that a node can hold on to while it writes variables.
+//! Reference-counted strings and lists, which a node can keep while it writes variables.
 
 use std::borrow::Borrow;
 use std::fmt;
@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Parts, Value};
 
-/// A shared string. Reading a `Bind<Text>` allocates nothing, where a `Bind<String>` copies.
+/// A reference-counted string. Reading a `Bind<Text>` does not allocate, while reading a
+/// `Bind<String>` copies.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Text(Arc<str>);
 
@@ -74,7 +75,8 @@ impl<'de> Deserialize<'de> for Text {
     }
 }
 
-/// A shared list of values. Reading a `Bind<List>` allocates nothing, where a `Bind<Vec<T>>` copies.
+/// A reference-counted list of values. Reading a `Bind<List>` does not allocate, while reading a
+/// `Bind<Vec<T>>` copies.
 #[derive(Clone, Default, PartialEq)]
 pub struct List(pub(crate) Parts<Value>);
 

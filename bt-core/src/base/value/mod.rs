@@ -1,4 +1,4 @@
-//! What a variable can hold.
+//! The values of blackboard variables.
 
 mod collections;
 mod compare;
@@ -25,12 +25,23 @@ pub(crate) use summary::{Parts, Summary};
 pub use value_type::ValueType;
 pub use vector::{Vec2, Vec3};
 
-/// The value of a variable: anything JSON can say, a vector, an entity, or a game's own object.
+/// The value of a blackboard variable: any JSON value, a vector, an entity, or a game object in an
+/// `Arc`.
 ///
-/// Make one with `From`, and read it with [`Value::to`]. A clone never allocates.
+/// Create one with `From`, and read it with [`Value::to`]. Cloning never allocates.
 ///
-/// A list or an object may have 1,000 levels and 128 MiB, at 16 bytes a value plus its text. In one
-/// that is built past that, `<too large>` replaces the contents, and no variable accepts it.
+/// A list or an object can be up to 1,000 levels deep and 128 MiB large, counting 16 bytes for each
+/// value plus the length of its strings. The contents of a larger one are replaced with
+/// `<too large>`, and no variable accepts it.
+///
+/// # Examples
+/// ```
+/// use bt_core::Value;
+///
+/// let scores = Value::from(vec![3, 5]);
+/// assert_eq!(scores.to::<Vec<u32>>(), Some(vec![3, 5]));
+/// assert_eq!(scores.to_string(), "[3,5]");
+/// ```
 #[derive(Clone, Default)]
 pub struct Value(pub(crate) Repr);
 
@@ -45,16 +56,28 @@ pub(crate) enum Repr {
     Vec3(Vec3),
     Text(Text),
     List(List),
-    /// In order of name. A `BTreeMap` would take half a kilobyte for the smallest.
+    /// Sorted by name. Even the smallest `BTreeMap` would take half a kilobyte.
     Map(Parts<(Text, Value)>),
     Object(Arc<dyn Any + Send + Sync>),
 }
 
 impl Value {
-    /// The value that means "nothing".
+    /// The null value.
     pub const NULL: Value = Value(Repr::Null);
 
-    /// An object of named members. One of exactly the numbers `x`, `y` and perhaps `z` is a vector.
+    /// Creates an object from named members. If the members are exactly the numbers `x` and `y`, or
+    /// `x`, `y` and `z`, creates a vector instead.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::{Value, Vec2};
+    ///
+    /// let item = Value::map([("name", "sword".into()), ("damage", 7.into())]);
+    /// assert_eq!(item.member("damage"), Some(Value::from(7)));
+    ///
+    /// let point = Value::map([("x", 1.into()), ("y", 2.into())]);
+    /// assert_eq!(point.to(), Some(Vec2::new(1.0, 2.0)));
+    /// ```
     pub fn map<K: Into<Text>>(members: impl IntoIterator<Item = (K, Value)>) -> Value {
         let map: BTreeMap<Text, Value> = members.into_iter().map(|(k, v)| (k.into(), v)).collect();
         let axis = |name: &str| map.get(name).and_then(Value::as_number);
@@ -65,24 +88,31 @@ impl Value {
         }
     }
 
-    /// This value as a `T`, or `None` if it is of another type.
+    /// Converts this value to a `T`, or returns `None` if it has a different type.
+    ///
+    /// # Examples
+    /// ```
+    /// let value = bt_core::Value::from(2.5);
+    /// assert_eq!(value.to::<f64>(), Some(2.5));
+    /// assert_eq!(value.to::<bool>(), None);
+    /// ```
     #[inline]
     pub fn to<T: FromValue>(&self) -> Option<T> {
         T::from_value(self)
     }
 
-    /// Whether this is null.
+    /// Returns `true` if this is null.
     #[inline]
     pub fn is_null(&self) -> bool {
         matches!(self.0, Repr::Null)
     }
 
-    /// The text, if this is a string.
+    /// Returns the text, if this is a string.
     pub fn as_str(&self) -> Option<&str> {
         if let Repr::Text(text) = &self.0 { Some(text) } else { None }
     }
 
-    /// The items, if this is a list.
+    /// Returns the items, if this is a list.
     pub fn as_list(&self) -> Option<&[Value]> {
         if let Repr::List(list) = &self.0 { Some(list) } else { None }
     }
@@ -92,7 +122,7 @@ impl Value {
         if let Repr::Number(number) = self.0 { Some(number) } else { None }
     }
 
-    /// A member of an object, or an axis of a vector.
+    /// Returns a member of an object, or a component of a vector.
     pub fn member(&self, name: &str) -> Option<Value> {
         match (&self.0, name) {
             (Repr::Map(map), _) => {
@@ -105,7 +135,7 @@ impl Value {
         }
     }
 
-    /// The members of an object or a vector, in order of name.
+    /// Returns the members of an object or a vector, sorted by name.
     pub fn members(&self) -> Option<Vec<(Text, Value)>> {
         let axis = |name: &str| Some((name.into(), self.member(name)?));
         match &self.0 {
@@ -117,7 +147,7 @@ impl Value {
         }
     }
 
-    /// The type of this value. That of null is [`ValueType::Any`].
+    /// Returns the type of this value. For null, that is [`ValueType::Any`].
     pub fn value_type(&self) -> ValueType {
         match self.0 {
             Repr::Null => ValueType::Any,
@@ -145,7 +175,7 @@ impl Value {
         value.is_some_and(|value| value.summary().has_entity())
     }
 
-    /// Whether an entity for which `test` holds is this value or inside it.
+    /// Returns whether this value is or contains an entity that passes `test`.
     pub(crate) fn has_entity(&self, test: impl Fn(Entity) -> bool) -> bool {
         fn any(value: &Value, test: &impl Fn(Entity) -> bool) -> bool {
             match &value.0 {
@@ -159,7 +189,17 @@ impl Value {
         any(self, &test)
     }
 
-    /// A copy with each entity replaced by what `map` gives for it, or by null.
+    /// Returns a copy with each entity replaced by the result of `map`. `None` becomes null.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::{Entity, Value};
+    ///
+    /// let (alive, despawned) = (Entity::from_bits(1), Entity::from_bits(2));
+    /// let squad = Value::from(vec![alive, despawned]);
+    /// let squad = squad.map_entities(&mut |entity| (entity == alive).then_some(entity));
+    /// assert_eq!(squad.to_string(), "[1,null]");
+    /// ```
     pub fn map_entities(&self, map: &mut impl FnMut(Entity) -> Option<Entity>) -> Value {
         match &self.0 {
             Repr::Entity(entity) => map(*entity).into(),
@@ -172,7 +212,7 @@ impl Value {
         }
     }
 
-    /// Names the value in a message: "a string (`"far"`)".
+    /// Describes the value for a message, as in "a string (`"far"`)".
     pub(crate) fn describe(&self) -> String {
         if self.is_null() {
             return "null".into();
@@ -196,7 +236,7 @@ impl fmt::Display for Value {
 }
 
 impl Value {
-    /// Part by part, since [`Value::to_serde`] of many small objects takes many times their memory.
+    /// Writes recursively, since [`Value::to_serde`] needs far more memory for many small objects.
     fn write_json(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let comma = |index| if index == 0 { "" } else { "," };
         match &self.0 {

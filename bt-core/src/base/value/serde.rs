@@ -1,4 +1,4 @@
-//! A [`Value`] as the JSON that a person would write for it.
+//! Conversions between [`Value`] and plain JSON.
 
 use std::any::type_name;
 use std::fmt;
@@ -10,11 +10,11 @@ use super::summary::TooLarge;
 use super::{Entity, Repr, Value};
 use crate::base::data::DataError;
 
-/// Up to here a float holds every whole number.
+/// A float represents every integer up to here exactly.
 pub(super) const MAX_EXACT: f64 = (1_u64 << 53) as f64;
 
 impl Value {
-    /// This value as JSON. A game's own object, which has none, is the text `"<object>"`.
+    /// Converts this value to JSON. A game object becomes the string `"<object>"`.
     pub fn to_serde(&self) -> serde_json::Value {
         match &self.0 {
             Repr::Null => serde_json::Value::Null,
@@ -58,7 +58,7 @@ impl From<serde_json::Value> for Value {
     }
 }
 
-/// For formats that describe themselves, such as JSON. Snapshots also work in those that do not.
+/// Works with self-describing formats, such as JSON. Snapshots also work with other formats.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
@@ -78,7 +78,7 @@ impl Serialize for Value {
             Repr::Object(object) if object.is::<TooLarge>() => {
                 Err(ser::Error::custom("a value is too large or too deep to be saved"))
             }
-            Repr::Object(_) => Err(ser::Error::custom("a game's own object cannot be saved")),
+            Repr::Object(_) => Err(ser::Error::custom("a game object cannot be saved")),
         }
     }
 }

@@ -1,7 +1,7 @@
-//! What a list or an object knows of all that is inside it, so that no check has to walk it.
+//! A cached summary of the contents of each list and object, so that checks need not traverse it.
 //!
-//! Values share their parts. A list that is joined to itself thirty times takes little memory and
-//! stands for a billion values, so none past the limits is ever built.
+//! Values share their parts. A list that is appended to itself thirty times takes little memory but
+//! represents a billion values, so a value over the limits is never built.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -9,18 +9,18 @@ use std::sync::Arc;
 use super::{Repr, Value};
 use crate::Text;
 
-/// The most that one value may stand for, where a shared part counts each time.
+/// The maximum size of one value. A shared part counts each time it appears.
 const MAX_BYTES: usize = 128 << 20;
 /// Comparing, printing and dropping a value each recurse.
 const MAX_LEVELS: u16 = 1000;
-/// What each value counts for, besides its text.
+/// The size counted for each value, in addition to its text.
 const ITEM_BYTES: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Summary {
     /// [`ITEM_BYTES`] for each value inside, and the length of all text. It saturates.
     pub bytes: u32,
-    /// Of lists and objects.
+    /// The nesting depth of lists and objects.
     pub levels: u16,
     flags: u8,
 }
@@ -59,7 +59,7 @@ impl Summary {
         self.flags & Summary::NOT_FINITE == 0
     }
 
-    /// Whether it has one of a game's own objects.
+    /// Returns whether the value contains a game object.
     pub fn has_object(self) -> bool {
         self.flags & Summary::OBJECT != 0
     }
@@ -69,7 +69,7 @@ impl Summary {
         self.bytes as usize <= MAX_BYTES && self.levels <= MAX_LEVELS
     }
 
-    /// Returns the limit that it passes, in words.
+    /// Describes the limit that the value exceeds.
     pub fn excess(self) -> String {
         if self.levels > MAX_LEVELS {
             format!("nested more than {MAX_LEVELS} levels deep")
@@ -79,7 +79,7 @@ impl Summary {
     }
 }
 
-/// Stands in for the items of a list or an object that passed a limit.
+/// Replaces the contents of a list or an object that exceeds a limit.
 pub(super) struct TooLarge;
 
 /// An item of a list, or a member of an object.
@@ -154,7 +154,8 @@ impl<T: Part> FromIterator<T> for Parts<T> {
             summary.flags |= inner.flags;
         }
         if !summary.is_within_limits() {
-            // The summary stays past the limit, so a write refuses this and all that holds it.
+            // The summary stays over the limit, so writing this value or one that contains it is
+            // rejected.
             summary.flags = Summary::OBJECT;
             parts = Arc::new([T::of(Value(Repr::Object(Arc::new(TooLarge))))]);
         }

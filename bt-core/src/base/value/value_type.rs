@@ -13,7 +13,7 @@ pub enum ValueType {
     Boolean,
     /// A finite 64-bit float.
     Number,
-    /// Text.
+    /// A string.
     String,
     /// A [`Vec2`].
     Vector2,
@@ -23,9 +23,9 @@ pub enum ValueType {
     Entity,
     /// A list of values.
     Array,
-    /// Named members, a vector, or a game's own object.
+    /// An object with named members, a vector, or a game object.
     Object,
-    /// Anything.
+    /// Any value.
     #[default]
     Any,
 }
@@ -44,7 +44,7 @@ impl ValueType {
         Self::Any,
     ];
 
-    /// The name in tree files.
+    /// Returns the name in tree files.
     pub fn name(self) -> &'static str {
         match self {
             Self::Boolean => "boolean",
@@ -71,7 +71,16 @@ impl ValueType {
         matches!(self, Self::Any | Self::Array | Self::Entity | Self::Object)
     }
 
-    /// Whether some value of this type, other than null, can serve where `wanted` is expected.
+    /// Returns `true` if at least one non-null value of this type is accepted where `wanted` is
+    /// expected.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::ValueType;
+    ///
+    /// assert!(ValueType::Array.can_fit(ValueType::Vector2));
+    /// assert!(!ValueType::String.can_fit(ValueType::Number));
+    /// ```
     pub fn can_fit(self, wanted: ValueType) -> bool {
         use ValueType::{Any, Array, Entity, Number, Object, Vector2, Vector3};
         self == wanted
@@ -85,7 +94,7 @@ impl ValueType {
             )
     }
 
-    /// `value` as a variable of this type holds it, or the same value back if it does not fit.
+    /// Converts `value` for a variable of this type, or returns it as the error if it does not fit.
     pub(crate) fn admit(self, value: Value) -> Result<Value, Value> {
         let converted = match (self, &value.0) {
             (Self::Any, _) | (_, Repr::Null) | (Self::Object, Repr::Vec2(_) | Repr::Vec3(_)) => {

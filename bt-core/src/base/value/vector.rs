@@ -1,4 +1,4 @@
-//! Plain vectors. They convert to and from arrays, and so to any maths library's.
+//! Simple vector types. They convert to and from arrays, and so to any math library's vectors.
 
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
@@ -13,35 +13,35 @@ macro_rules! vector {
         }
 
         impl $name {
-            /// All zeroes.
+            /// The zero vector.
             pub const ZERO: Self = Self { $($axis: 0.0),+ };
 
-            /// A vector of these axes.
+            /// Creates a vector from its components.
             pub const fn new($($axis: f64),+) -> Self {
                 Self { $($axis),+ }
             }
 
-            /// The dot product.
+            /// Returns the dot product.
             pub fn dot(self, other: Self) -> f64 {
                 0.0 $(+ self.$axis * other.$axis)+
             }
 
-            /// The length.
+            /// Returns the length.
             pub fn length(self) -> f64 {
                 self.dot(self).sqrt()
             }
 
-            /// The distance between two points.
+            /// Returns the distance between two points.
             pub fn distance(self, other: Self) -> f64 {
                 (self - other).length()
             }
 
-            /// The same direction at length 1, or zero if there is no direction.
+            /// Returns this vector scaled to length 1, or zero if it has no direction.
             pub fn normalize_or_zero(self) -> Self {
                 Some(self / self.length()).filter(|unit| unit.is_finite()).unwrap_or(Self::ZERO)
             }
 
-            /// Whether every axis is finite.
+            /// Returns `true` if every component is finite.
             pub fn is_finite(self) -> bool {
                 $(self.$axis.is_finite())&&+
             }
@@ -109,10 +109,10 @@ macro_rules! vector {
 }
 
 vector! {
-    /// A point or direction in a plane.
+    /// A 2D point or direction.
     Vec2, 2: x, y
 }
 vector! {
-    /// A point or direction in space.
+    /// A 3D point or direction.
     Vec3, 3: x, y, z
 }

@@ -8,9 +8,9 @@ use crate::base::names::{self, quote};
 use crate::vm::variables::VarRef;
 use crate::{Comparison, Diagnostic, Value, ValueType};
 
-/// The tree in which an expression stands.
+/// The tree that contains an expression.
 pub(crate) trait Surroundings {
-    /// The variable that a name means. The node is then known to read it.
+    /// Resolves a variable's name, and records that the node reads it.
     fn variable(&mut self, name: &str, spot: Spot) -> Option<VarRef>;
 
     fn report(&mut self, spot: Spot, problem: Diagnostic);
@@ -27,7 +27,7 @@ pub(super) fn check(
     (checker.errors == 0).then_some(term)
 }
 
-/// What a term must give, and to what.
+/// The type that a term must have, and what requires it.
 #[derive(Clone, Copy)]
 struct Need<'n> {
     by: &'n str,
@@ -42,7 +42,7 @@ const fn boolean_for(by: &str) -> Need<'_> {
 
 type Typed = (Term, Types);
 
-/// Stands for a part that is wrong. It fits anywhere, so that one slip is one error.
+/// Replaces an invalid term. It matches every type, so that one mistake causes one error.
 const BROKEN: Typed = (Term::Literal(Value::NULL), Types::ANY);
 
 struct Checker<'s> {
@@ -81,12 +81,12 @@ impl Checker<'_> {
         }
         let help = match wanted {
             ValueType::Boolean if by == "`not`" => {
-                "`not` and `!` take only the value after them: write `not (a == b)`".into()
+                "`not` and `!` apply only to the value after them: write `not (a == b)`".into()
             }
             ValueType::Boolean => "compare it with something, as in `a > 0` or `a != null`".into(),
-            _ => format!("write something that gives {}", wanted.with_article()),
+            _ => format!("use an expression that returns {}", wanted.with_article()),
         };
-        let message = format!("{by} needs {}, and this is {types}", wanted.with_article());
+        let message = format!("{by} needs {}, but this is {types}", wanted.with_article());
         self.fail(spot, Diagnostic::error("wrong-type", message).with_help(help))
     }
 
@@ -153,7 +153,7 @@ impl Checker<'_> {
             Comparison::Equals | Comparison::NotEquals => {
                 (left.can_equal(right), "values of different types are never equal")
             }
-            _ => (left.can_order(right), "order holds only between two numbers or two strings"),
+            _ => (left.can_order(right), "`<`, `<=`, `>` and `>=` need two numbers or two strings"),
         };
         if !can_hold {
             let message = format!("this compares {left} with {right}");
@@ -163,7 +163,7 @@ impl Checker<'_> {
     }
 
     fn member(&mut self, whole: Types, name: &str, spot: &Spot) -> Types {
-        // An array has members only as the vector that it may stand for.
+        // An array has members only when it is used as a vector.
         let is_possible = whole != Types::ARRAY || matches!(name, "x" | "y" | "z");
         let gives = Operation::Index.gives(&[whole, Types::STRING]).filter(|_| is_possible);
         gives.unwrap_or_else(|| {
@@ -235,7 +235,8 @@ impl Checker<'_> {
         (term, self.result(operation, &types, spot))
     }
 
-    /// Applies a function of two to the first two arguments, then to that and the third, and so on.
+    /// Applies a binary function to the first two arguments, then to that result and the third, and
+    /// so on.
     fn fold(&mut self, operation: Operation, spot: &Spot, arguments: &[Syntax]) -> Typed {
         let (first, mut left) = self.term(&arguments[0], ANYTHING);
         let mut terms = Vec::new();

@@ -1,4 +1,4 @@
-//! Cuts an expression's text into tokens.
+//! Splits an expression's text into tokens.
 
 use unicode_ident::{is_xid_continue, is_xid_start};
 
@@ -16,22 +16,22 @@ pub(super) enum Token<'t> {
     End,
 }
 
-/// Each comes before those that it begins with.
+/// Each symbol comes before its own prefixes.
 const SYMBOLS: &[&str] = &[
     "??", "||", "&&", "==", "!=", "<=", ">=", "<", ">", "?", ":", "+", "-", "*", "/", "%", "!",
     ".", ",", "(", ")", "[", "]",
 ];
 
-/// What people write from habit, and what they mean. Looked for before the symbols.
+/// Operators from other languages, and their equivalents. Checked before the symbols.
 const SLIPS: &[(&str, &str)] =
     &[("===", "=="), ("!==", "!="), ("<>", "!="), ("=>", ">="), ("=<", "<=")];
 
-/// The tokens, of which the last is [`Token::End`].
+/// Returns the tokens. The last is [`Token::End`].
 pub(super) fn lex(text: &str) -> Result<Vec<(Token<'_>, Spot)>, Problem> {
     tokens(text).chain([Ok((Token::End, text.len()..text.len()))]).collect()
 }
 
-/// Returns each token or problem. It goes on after a problem.
+/// Returns each token or error, and continues after an error.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = Result<(Token<'_>, Spot), Problem>> {
     let mut rest = text.trim_start();
     std::iter::from_fn(move || {
@@ -49,7 +49,7 @@ pub(super) fn syntax_error(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error("expression-syntax", message)
 }
 
-/// The length of what `rest` begins with, and its token.
+/// Returns the length and the token at the start of `rest`.
 fn token(rest: &str, first: char) -> (usize, Result<Token<'_>, Problem>) {
     if first == '\'' || first == '"' {
         return string(rest, first);
@@ -78,10 +78,10 @@ fn unquoted(rest: &str, first: char) -> Result<(Token<'_>, usize), Problem> {
 
 fn stray(character: char) -> Problem {
     let help = match character {
-        '=' => "did you mean `==`? An expression compares, and cannot assign",
+        '=' => "did you mean `==`? An expression cannot assign to a variable",
         '&' => "did you mean `&&`?",
         '|' => "did you mean `||`?",
-        '^' => "there are no powers: multiply, or use `sqrt`",
+        '^' => "there is no power operator: multiply, or use `sqrt`",
         '‘' | '’' | '“' | '”' | '`' => "text goes in straight quotes, as in 'idle'",
         '{' | '}' => "write a variable's name without braces",
         _ => "for a variable with this in its name, write var('its name')",
@@ -96,7 +96,7 @@ fn length_while(text: &str, belongs: impl Fn(char) -> bool) -> usize {
 }
 
 fn number(rest: &str) -> Result<(Token<'_>, usize), Problem> {
-    // Letters are taken too, so that `5m` is one bad number and `1or x` is no way to write `1 or x`.
+    // Letters are included, so that `5m` is one invalid number and `1or x` is not read as `1 or x`.
     let run = |text| length_while(text, |c| c == '.' || is_xid_continue(c));
     let mut length = run(rest);
     if rest[..length].ends_with(['e', 'E']) && rest[length..].starts_with(['+', '-']) {
@@ -104,7 +104,7 @@ fn number(rest: &str) -> Result<(Token<'_>, usize), Problem> {
     }
     let (problem, help) = match rest[..length].parse::<f64>() {
         Ok(number) if number.is_finite() => return Ok((Token::Literal(number.into()), length)),
-        Ok(_) => ("is too large to hold", "numbers go up to about 1.8e308"),
+        Ok(_) => ("is too large", "numbers go up to about 1.8e308"),
         Err(_) => ("is not a number", "write a number as in 12, 0.5 or 1e3, without a unit"),
     };
     Err((0..length, syntax_error(format!("{} {problem}", quote(&rest[..length]))).with_help(help)))
@@ -125,7 +125,7 @@ fn string(rest: &str, closer: char) -> (usize, Result<Token<'_>, Problem>) {
                 Some((next, other)) => {
                     let spot = at..next + other.len_utf8();
                     let shown = quote(&rest[spot.clone()]);
-                    let error = syntax_error(format!("{shown} is not an escape"));
+                    let error = syntax_error(format!("{shown} is not an escape sequence"));
                     problem.get_or_insert((
                         spot,
                         error.with_help(r#"the escapes are \\ \' \" \n and \t"#),

@@ -1,6 +1,6 @@
 //! Reads and checks expressions.
 //!
-//! `lex` and `parse` make a syntax tree of the text, and `check` makes a [`Term`] of that, with its
+//! `lex` and `parse` turn the text into a syntax tree. `check` turns that into a [`Term`], with its
 //! types checked and its names resolved.
 
 mod check;
@@ -25,7 +25,8 @@ pub(super) type Spot = Range<usize>;
 
 type Problem = (Spot, Diagnostic);
 
-/// Compiles the text that gives `what` a `wanted`. `None` means that an error has been reported.
+/// Compiles the expression for `what`, which must return a `wanted`. Returns `None` after reporting
+/// an error.
 pub(super) fn compile(
     text: &str,
     what: &str,

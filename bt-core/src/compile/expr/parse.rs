@@ -1,4 +1,4 @@
-//! Makes a syntax tree of tokens.
+//! Parses tokens into a syntax tree.
 
 use super::lex::{Token, lex, syntax_error};
 use super::{Infix, Operation, Problem, Spot};
@@ -19,7 +19,7 @@ pub(super) enum Kind<'t> {
     Not(Box<Syntax<'t>>),
     Negate(Box<Syntax<'t>>),
     Choice(Box<[Syntax<'t>; 3]>),
-    /// Operators that bind equally tightly, or members and indexes.
+    /// Operators of equal precedence, or members and indexes.
     Chain(Box<Syntax<'t>>, Vec<Link<'t>>),
     Call(&'t str, Spot, Vec<Syntax<'t>>),
     List(Vec<Syntax<'t>>),
@@ -27,7 +27,7 @@ pub(super) enum Kind<'t> {
 
 pub(super) struct Link<'t> {
     pub infix: Infix,
-    /// The operator's.
+    /// The operator's location.
     pub spot: Spot,
     pub right: Syntax<'t>,
 }
@@ -55,10 +55,10 @@ pub(super) fn parse(text: &str) -> Parsed<'_> {
 
 fn too_much(code: &'static str, message: String) -> Diagnostic {
     Diagnostic::error(code, message)
-        .with_help("work out a part of it in a SetBlackboardValue, and use that variable")
+        .with_help("compute part of it in a SetBlackboardValue, and use that variable")
 }
 
-/// A binary operator, and how tightly it binds.
+/// Returns a binary operator and its precedence.
 fn infix(token: &Token) -> Option<(Infix, u8)> {
     let (Token::Symbol(text) | Token::Word(text)) = token else { return None };
     Some(match *text {
@@ -96,7 +96,7 @@ impl<'t> Parser<'t> {
         self.tokens[self.next].1.clone()
     }
 
-    /// The spot of the token that was taken last.
+    /// Returns the location of the last consumed token.
     fn taken(&self) -> Spot {
         self.tokens[self.next - 1].1.clone()
     }
@@ -108,15 +108,15 @@ impl<'t> Parser<'t> {
         is_next
     }
 
-    /// What began at `start` and ends with the token that was taken last.
+    /// Returns a syntax node that spans from `start` to the last consumed token.
     fn since(&self, start: usize, kind: Kind<'t>) -> Syntax<'t> {
         Syntax { kind, spot: start..self.taken().end }
     }
 
-    /// Parses what the last token opened, one level further in.
+    /// Parses one level deeper, inside what the last token opened.
     fn nested(&mut self, parse: fn(&mut Self) -> Parsed<'t>) -> Parsed<'t> {
         if self.level == MAX_LEVELS {
-            let message = format!("the expression is nested past the limit of {MAX_LEVELS} levels");
+            let message = format!("the expression is nested deeper than the limit of {MAX_LEVELS} levels");
             return Err((self.taken(), too_much("too-deep", message)));
         }
         self.level += 1;
@@ -169,7 +169,7 @@ impl<'t> Parser<'t> {
         match open.last_mut().filter(|chain| chain.tightness == tightness) {
             Some(_) if matches!(infix, Infix::Compare(_)) => {
                 let error = syntax_error("comparisons cannot be chained");
-                return Err((last.1, error.with_help("write `a < b and b < c`, or add brackets")));
+                return Err((last.1, error.with_help("write `a < b and b < c`, or add parentheses")));
             }
             Some(chain) => {
                 let (infix, spot) = std::mem::replace(&mut chain.last, last);
@@ -296,7 +296,7 @@ impl<'t> Parser<'t> {
                 Some("for a name with spaces in it, write var('its name')".into())
             }
             (Some((Token::Literal(_), _)), Token::Symbol(",")) => {
-                Some("write a decimal with a point, as in 2.5".into())
+                Some("use a decimal point, as in 2.5".into())
             }
             _ => None,
         };

@@ -1,11 +1,12 @@
-//! Finds the parts of a JSON string in its file, where escapes make them longer.
+//! Maps offsets in a JSON string to offsets in its file, where escapes make them differ.
 
 use super::Spot;
 use crate::base::diagnostic::{Source, Span};
 
 pub(crate) struct Places {
     whole: Span,
-    /// In the file, for each byte of the text and for its end. Empty if the file does not spell it out.
+    /// The file offset of each byte of the text, and of its end. Empty if the file does not contain
+    /// the text.
     offsets: Vec<u32>,
 }
 

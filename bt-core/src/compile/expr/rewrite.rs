@@ -4,8 +4,12 @@ use super::lex::{Token, tokens};
 
 const KEYWORDS: &[&str] = &["and", "or", "not", "true", "false", "null"];
 
-/// Calls `visit` with each variable that an expression names, and returns the expression with the
-/// names that `visit` gives in their place. It also works on an expression that has errors.
+/// Renames the variables in an expression, and returns the new text.
+///
+/// Calls `visit` with each variable's name. It returns the new name, or `None` to keep the old one.
+/// This also works on an expression that has errors.
+///
+/// # Examples
 ///
 /// ```
 /// let renamed = bt_core::rename_in_expression("min(hp, max.hp)", |name| {

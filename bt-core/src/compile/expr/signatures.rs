@@ -52,12 +52,12 @@ impl Operation {
         }
     }
 
-    /// How many arguments it takes. A longer `min` or `max` is a chain of pairs.
+    /// Returns the number of arguments. A longer `min` or `max` is a chain of pairs.
     pub(super) fn arity(self) -> usize {
         self.signatures()[0].0.len()
     }
 
-    /// What it can give for such arguments, or `None` if it takes none of them.
+    /// Returns the possible result types for these arguments, or `None` if no signature matches.
     pub(super) fn gives(self, arguments: &[Types]) -> Option<Types> {
         let fits = |takes: &[Types]| takes.iter().zip(arguments).all(|(a, b)| a.overlaps(*b));
         let fitting = self.signatures().iter().filter(|(takes, _)| fits(takes));

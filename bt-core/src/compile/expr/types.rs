@@ -1,10 +1,10 @@
-//! What is known at load of the values that a term can give.
+//! The possible types of a term, as known at load time.
 
 use std::fmt;
 
 use crate::ValueType;
 
-/// A set of types. Null is left out, since any term may give it.
+/// A set of types. Null is left out, since any term may be null.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Types(u8);
 
@@ -16,12 +16,12 @@ impl Types {
     pub const VECTOR3: Types = Types(1 << 4);
     pub const ENTITY: Types = Types(1 << 5);
     pub const ARRAY: Types = Types(1 << 6);
-    /// An object that is no vector.
+    /// An object that is not a vector.
     pub const MAP: Types = Types(1 << 7);
     pub const OBJECT: Types = Self::MAP.or(Self::VECTOR2).or(Self::VECTOR3);
     pub const ANY: Types = Types(!0);
 
-    /// What a variable of this type can hold.
+    /// Returns the types that a variable of this type can hold.
     pub const fn held_by(value_type: ValueType) -> Types {
         match value_type {
             ValueType::Boolean => Self::BOOLEAN,
@@ -36,7 +36,7 @@ impl Types {
         }
     }
 
-    /// What can serve where this type is expected.
+    /// Returns the types that are accepted where this type is expected.
     pub const fn serving_as(wanted: ValueType) -> Types {
         match wanted {
             ValueType::Vector2 | ValueType::Vector3 => Self::held_by(wanted).or(Self::ARRAY),
@@ -53,14 +53,14 @@ impl Types {
         self.0 & other.0 != 0
     }
 
-    /// Whether a value of each can be equal.
+    /// Returns whether values from the two sets can be equal.
     pub fn can_equal(self, other: Types) -> bool {
         // An entity equals the number that a file writes for it.
         let numeric = Self::serving_as(ValueType::Entity);
         self.overlaps(other) || (self.overlaps(numeric) && other.overlaps(numeric))
     }
 
-    /// Whether a value of each can have an order.
+    /// Returns whether values from the two sets can be ordered.
     pub fn can_order(self, other: Types) -> bool {
         Types(self.0 & other.0).overlaps(Self::NUMBER.or(Self::STRING))
     }
@@ -70,7 +70,7 @@ impl Types {
 impl fmt::Display for Types {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (mut left, mut names) = (self.0, Vec::new());
-        // The widest types come last in the list, and name the most at once.
+        // The widest types come last in the list, and give the shortest description.
         for value_type in ValueType::ALL.iter().rev() {
             let Types(held) = Self::held_by(*value_type);
             if left & held == held {

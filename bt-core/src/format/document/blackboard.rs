@@ -1,4 +1,4 @@
-//! The two forms in which a file declares variables.
+//! Variable declarations, in the short and the long form.
 
 use std::collections::HashSet;
 
@@ -7,25 +7,39 @@ use crate::base::json::{Json, JsonKind, Member, Reader};
 use crate::base::names::{self, normalize, quote};
 use crate::{Diagnostic, Text, Value, ValueType};
 
-/// A declared variable.
+/// The declaration of a blackboard variable.
+///
+/// # Examples
+/// ```
+/// use bt_core::document::{Declaration, Parameter};
+/// use bt_core::{Document, ValueType};
+///
+/// let mood = Declaration::new("mood", ValueType::String)
+///     .with_options(["calm", "angry"])
+///     .with_default("calm")
+///     .with_parameter(Parameter::In);
+/// let json = Document::default().declare(mood).to_json().to_serde();
+/// assert_eq!(json["blackboard"][0]["parameter"], "in");
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Declaration {
     /// Its name, in Unicode NFC.
     pub name: String,
-    /// What it may hold.
+    /// Its type.
     pub value_type: ValueType,
     /// Its initial value. Without one it starts unset.
     pub default: Option<Value>,
-    /// Whether nodes are kept from writing it. The host always can.
+    /// Whether nodes are forbidden to write it. The game always can.
     pub readonly: bool,
-    /// What it is for.
+    /// A description for designers.
     pub description: Option<String>,
-    /// The only texts that it may hold. If there are none, it may hold any.
+    /// The allowed values of a string variable. If this is empty, any string is allowed.
     pub options: Vec<Text>,
-    /// Whether each SubTree node that includes the tree has a copy of its own.
+    /// The direction, if the variable is a parameter. Each SubTree node that includes the tree has
+    /// its own copy of a parameter.
     pub parameter: Option<Parameter>,
-    /// Where its name stood.
+    /// The location of its name.
     pub span: Span,
 }
 
@@ -33,9 +47,9 @@ pub struct Declaration {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Parameter {
-    /// It gets a value from `args`, `remap` or its default.
+    /// An input, which gets its value from `args`, `remap` or its default.
     In,
-    /// It takes no `args` and needs no value.
+    /// An output, which needs no value and cannot be in `args`.
     Out,
 }
 
@@ -49,11 +63,11 @@ impl Parameter {
 }
 
 impl Declaration {
-    /// The keys of a variable in a blackboard that is a list.
+    /// The keys of a declaration in the long form, where the blackboard is a list.
     pub const KEYS: &[&str] =
         &["name", "type", "default", "readonly", "description", "options", "parameter"];
 
-    /// A variable that starts unset.
+    /// Creates a declaration for a variable that starts unset.
     pub fn new(name: impl Into<String>, value_type: ValueType) -> Self {
         let name = normalize(&name.into()).into_owned();
         Declaration {
@@ -68,25 +82,25 @@ impl Declaration {
         }
     }
 
-    /// Gives it an initial value.
+    /// Sets the initial value.
     pub fn with_default(mut self, initial: impl Into<Value>) -> Self {
         self.default = Some(initial.into());
         self
     }
 
-    /// Keeps nodes from writing it.
+    /// Forbids nodes to write the variable.
     pub fn readonly(mut self) -> Self {
         self.readonly = true;
         self
     }
 
-    /// Limits a string to these values.
+    /// Restricts a string variable to these values.
     pub fn with_options(mut self, options: impl IntoIterator<Item = impl Into<Text>>) -> Self {
         self.options = options.into_iter().map(Into::into).collect();
         self
     }
 
-    /// Makes it a parameter of its tree.
+    /// Makes the variable a parameter of its tree.
     pub fn with_parameter(mut self, direction: Parameter) -> Self {
         self.parameter = Some(direction);
         self
@@ -111,14 +125,15 @@ impl Declaration {
                 let message =
                     format!("the variable {} is declared twice", quote(&declaration.name));
                 let error = Diagnostic::error("duplicate-variable", message);
-                reader.report(declaration.span, error.with_help("keep the one that you mean"));
+                reader.report(declaration.span, error.with_help("remove one of them"));
             }
             is_new
         });
         declared
     }
 
-    /// Writes a blackboard, in the short form where that loses nothing.
+    /// Converts declarations to the JSON of a blackboard. Uses the short form, an object of names
+    /// and initial values, if that loses nothing.
     pub fn write_all(declared: &[Declaration]) -> Json {
         let short: Option<Vec<Member>> = declared.iter().map(Declaration::short_form).collect();
         match short {
@@ -233,7 +248,7 @@ pub(crate) fn is_option(options: &[Text], value: &Value) -> bool {
         || value.as_str().is_some_and(|text| options.iter().any(|option| &**option == text))
 }
 
-/// Refuses a literal that the variable `name` cannot hold.
+/// Checks that a literal is one of the options of the variable `name`.
 pub(crate) fn check_option(
     name: &str,
     options: &[Text],

@@ -1,4 +1,4 @@
-//! Tells a file's format by its content.
+//! Detects a file's format from its content.
 
 use std::sync::Arc;
 
@@ -8,7 +8,8 @@ use crate::base::diagnostic::{Source, Span};
 use crate::base::json::{Json, Member};
 use crate::base::names::{self, fold};
 
-/// Whatever could be a native tree is taken as one, and its reader says what is wrong with it.
+/// Anything that could be a native tree is treated as one, so that the native reader reports its
+/// errors.
 pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
     let is_behavior3 = |json: &Json| {
         json.get("trees").is_some_and(|trees| trees.as_list().is_some())
@@ -32,7 +33,7 @@ pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
     }
     if file.get("tree").is_some() && file.get("steps").is_some() {
         let error = Diagnostic::error("not-a-tree", "this is a scenario, not a tree");
-        return Err(error.with_help("give it to `bt test`, or to `bt run --scenario`"));
+        return Err(error.with_help("pass it to `bt test`, or to `bt run --scenario`"));
     }
     let Some(nodes) = file.get("nodes").and_then(Json::as_list) else {
         return native_unless_foreign(file);
@@ -49,13 +50,13 @@ pub(super) fn format(file: &Json) -> Result<Format, Diagnostic> {
         Err(unsupported("a flat tree from esengine's 2025 Cocos extension"))
     } else if any_has("kind") {
         let error = Diagnostic::error("not-a-tree", "this is a manifest of nodes, not a tree");
-        Err(error.with_help("give it to `--nodes`"))
+        Err(error.with_help("pass it to `--nodes`"))
     } else {
         native_unless_foreign(file)
     }
 }
 
-/// Refuses with one message what would otherwise get one for each of its keys.
+/// Rejects unrelated JSON with one error, instead of one for each key.
 fn native_unless_foreign(file: &Json) -> Result<Format, Diagnostic> {
     let members = file.as_object().unwrap_or_default();
     let has = |key: &str| members.iter().any(|member| fold(&member.key) == key);
@@ -87,7 +88,7 @@ fn native_unless_foreign(file: &Json) -> Result<Format, Diagnostic> {
 
 pub(super) fn refuse_markup(source: &Arc<Source>) -> Option<Diagnostic> {
     let rest = source.text().trim_start();
-    // The parser names a merge conflict.
+    // The parser has its own error for a merge conflict.
     if !rest.starts_with('<') || rest.starts_with("<<<<<<<") {
         return None;
     }

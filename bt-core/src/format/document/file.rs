@@ -7,11 +7,11 @@ use crate::base::diagnostic::Source;
 use crate::base::json::{Json, Reader};
 use crate::{Diagnostics, Limits};
 
-/// A format that can be read.
+/// A supported tree file format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// This project's own.
+    /// The native `bt` format.
     #[default]
     Native,
     /// A file saved by the esengine editor.
@@ -22,28 +22,40 @@ pub enum Format {
     Behavior3,
 }
 
-/// What one file holds: its trees, and the problems met in reading them.
+/// The trees in one file, and the problems found while reading it.
 ///
-/// A file with errors may still give trees, so that compiling them can find its other problems.
+/// A file with errors may still have trees, so that compiling them can find its other problems.
+///
+/// # Examples
+/// ```
+/// use bt_core::Limits;
+/// use bt_core::diagnostic::Source;
+/// use bt_core::document::{Format, TreeFile};
+///
+/// let source = Source::new("idle.bt.json", r#"{ "root": { "type": "Idle" } }"#);
+/// let file = TreeFile::read(&source, &Limits::default());
+/// assert!(file.diagnostics.is_empty());
+/// assert_eq!(file.documents[file.selected].format, Format::Native);
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct TreeFile {
     /// The trees. Most formats hold one.
     pub documents: Vec<Document>,
-    /// Which of them is meant when none is named.
+    /// The index of the tree that is loaded when no name is given.
     pub selected: usize,
-    /// The problems met in reading.
+    /// The errors and warnings from reading the file.
     pub diagnostics: Diagnostics,
-    /// A warning for each part of the file that no document holds, such as a node that is connected
-    /// to nothing. These change no run, and matter to a tool that writes the trees anew.
+    /// A warning for each part of the file that is not in any document, such as an unconnected
+    /// node. These do not affect behavior, but matter to a tool that saves the trees again.
     pub left_out: Diagnostics,
 }
 
 impl TreeFile {
-    /// The endings that only tree files have. A plain `.json` is a tree if its content is one.
+    /// The extensions that only tree files have. A plain `.json` file is recognized by its content.
     pub const ENDINGS: &[&str] = &[".bt.json", ".btree", ".btree.json", ".btree.bin", ".b3"];
 
-    /// Reads a file in any format.
+    /// Reads a file in any supported format. Errors are stored in [`TreeFile::diagnostics`].
     pub fn read(source: &Arc<Source>, limits: &Limits) -> TreeFile {
         if let Some(refusal) = detect::refuse_markup(source) {
             return TreeFile { diagnostics: refusal.into(), ..TreeFile::default() };
@@ -62,7 +74,7 @@ impl TreeFile {
         file
     }
 
-    /// Reads a file for the compiler alone, which takes very large literals from the text.
+    /// Reads a file only to compile it. Very large literals stay in the source text.
     pub(crate) fn read_to_compile(source: &Arc<Source>, limits: &Limits) -> TreeFile {
         let mut file = TreeFile::read(source, limits);
         if let [Document { format: Format::Native, root: Some(root), .. }] = &mut file.documents[..]

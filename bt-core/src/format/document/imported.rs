@@ -1,18 +1,19 @@
-//! The part of importing that needs a node's metadata: what an editor's text boxes and wires mean.
+//! The part of importing that needs a node's metadata: interpreting an editor's text boxes and
+//! connections.
 
 use super::NodeSpec;
 use crate::base::json::{Json, JsonKind, Member};
 use crate::format::meta::{FieldMeta, FieldType, NodeMeta};
 use crate::{Limits, ValueType, names};
 
-/// An imported node's literals and bindings, as a native file would give them.
+/// An imported node's literals and bindings, in native form.
 pub(crate) struct ImportedFields {
     pub config: Vec<Member>,
     pub bindings: Vec<Member>,
 }
 
 impl ImportedFields {
-    /// `type_of` gives the declared type of a variable that the node names.
+    /// `type_of` returns the declared type of a variable.
     pub fn read(
         node: &NodeSpec,
         meta: &NodeMeta,
@@ -37,7 +38,7 @@ impl ImportedFields {
     }
 }
 
-/// The field that a key means, however loosely it is spelt.
+/// Returns the field that a key refers to, with loose matching.
 pub(crate) fn field_of<'m>(member: &Member, meta: &'m NodeMeta) -> Option<&'m FieldMeta> {
     let spellings = meta.fields.iter().enumerate().flat_map(|(index, field)| {
         [&field.name].into_iter().chain(&field.aliases).map(move |name| (name.as_str(), index))
@@ -54,8 +55,8 @@ fn mapped(members: &[Member], mut change: impl FnMut(&Member) -> Option<Json>) -
     members.iter().map(changed).collect()
 }
 
-/// Editors save lists, objects and values of any type as text. Text that reads as JSON is read so,
-/// unless it is compared with a string variable or written to one.
+/// Editors save lists, objects and untyped values as text. Text that is valid JSON is parsed,
+/// unless it is compared with or written to a string variable.
 fn read_text_box(
     json: &Json,
     field_type: &FieldType,
@@ -79,7 +80,8 @@ fn read_text_box(
     }
 }
 
-/// A field that takes several wires gets a list even from one, and any other gets its last wire.
+/// A field that accepts several connections always gets a list. Any other field gets its last
+/// connection.
 fn read_wires(
     json: &Json,
     field: &FieldMeta,

@@ -1,4 +1,5 @@
-//! Turns a flat table of nodes that name their children by id, as editors save it, into a tree.
+//! Builds a tree from a flat table of nodes that refer to their children by id, as editors save
+//! them.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -9,7 +10,7 @@ use crate::base::json::{Json, JsonKind, Member, Reader};
 use crate::base::names::quote;
 use crate::{Diagnostic, Diagnostics, Limits};
 
-/// An id, which some tools write as a number.
+/// Reads an id, which some tools write as a number.
 pub(super) fn id_of(json: &Json) -> Option<Cow<'_, str>> {
     match &json.kind {
         JsonKind::Text(text) if !text.is_empty() => Some(text.into()),
@@ -18,7 +19,7 @@ pub(super) fn id_of(json: &Json) -> Option<Cow<'_, str>> {
     }
 }
 
-/// The text under `key`, unless it is absent or empty.
+/// Returns the text under `key`, unless it is absent or empty.
 pub(super) fn text_of<'j>(json: &'j Json, key: &str) -> Option<&'j str> {
     json.filled(key)?.as_str()
 }
@@ -28,13 +29,13 @@ pub(super) struct Row<'j> {
     pub id: Cow<'j, str>,
     pub id_span: Span,
     pub json: &'j Json,
-    /// How messages call it.
+    /// Its label in messages.
     pub label: String,
-    /// False for what an editor draws and nothing runs.
+    /// False for an item that only exists in the editor, such as a variable's box.
     pub runs: bool,
 }
 
-/// What copies of nodes with several parents have cost in one file, which may hold many trees.
+/// The total size of the copies of nodes with several parents, across all the trees of one file.
 #[derive(Default)]
 pub(crate) struct Copies {
     nodes: usize,
@@ -42,7 +43,7 @@ pub(crate) struct Copies {
 }
 
 impl Copies {
-    /// Counts one more copy of a node without its children, and refuses it past a limit.
+    /// Counts one more copy of a node, without its children. Fails if that exceeds a limit.
     pub fn add(&mut self, node: &NodeSpec, limits: &Limits) -> Result<(), Diagnostic> {
         let texts = [&node.id, &node.name, &node.description].into_iter().flatten();
         let fields = node.config.iter().chain(&node.bindings).map(Member::weight);
@@ -50,7 +51,7 @@ impl Copies {
         self.bytes += node.type_name.len() + texts.map(String::len).chain(fields).sum::<usize>();
         if self.bytes > limits.file_bytes {
             let message = format!(
-                "the copies of nodes that stand in several places are larger than the limit of {} bytes",
+                "the copies of nodes with several parents are larger than the limit of {} bytes",
                 limits.file_bytes
             );
             let help = "use these nodes in fewer places, or raise `Limits::file_bytes`";
@@ -72,13 +73,14 @@ impl<'j> Table<'j> {
             if *by_id.entry(row.id.clone()).or_insert(index) != index {
                 let message = format!("two nodes have the id {}", quote(&row.id));
                 let error = Diagnostic::error("duplicate-id", message);
-                reader.report(row.id_span, error.with_help("give one of them another id"));
+                reader.report(row.id_span, error.with_help("change one of the ids"));
             }
         }
         Table { rows, by_id }
     }
 
-    /// A table from a list of nodes that each have an `id`. `describe` gives a label and whether it runs.
+    /// Creates a table from a list of nodes that each have an `id`. `describe` returns a node's
+    /// label and whether it is executable.
     pub fn from_list(
         nodes: &'j [Json],
         reader: &mut Reader,
@@ -89,7 +91,7 @@ impl<'j> Table<'j> {
             let Some((id, id_span)) = json.get("id").and_then(|id| Some((id_of(id)?, id.span)))
             else {
                 let error = Diagnostic::error("missing-field", "this node has no `id`");
-                reader.report(json.span, error.with_help("give it one that no other node has"));
+                reader.report(json.span, error.with_help("add a unique `id`"));
                 return None;
             };
             let (label, runs) = describe(json);
@@ -103,10 +105,10 @@ impl<'j> Table<'j> {
         self.by_id.get(&*id_of(id)?).map(|&index| &self.rows[index])
     }
 
-    /// The tree below the node whose id is `root`, with each node as `convert` makes it from its row
-    /// and its count of children. A node with two parents stands in both places.
+    /// Builds the tree below the node whose id is `root`. `convert` creates each node from its row
+    /// and its number of children. A node with several parents is copied to each.
     ///
-    /// Gives `None` past a limit.
+    /// Returns `None` if a limit is exceeded.
     pub fn build(
         &self,
         root: Option<&Json>,
@@ -151,17 +153,17 @@ impl<'j> Table<'j> {
     }
 }
 
-/// The row that an id leads to, if any, and where the id stood.
+/// The row that an id refers to, if any, and the id's span.
 type Link = (Option<usize>, Span);
 
 #[derive(Clone, Default)]
 struct Links {
     children: Vec<Link>,
-    /// In how many places of the tree the node stands.
+    /// How many times the node appears in the tree.
     uses: usize,
 }
 
-/// Follows the ids before any node is made, so that a tree past a limit costs little.
+/// Follows the ids before any node is created, so that rejecting an oversized tree is cheap.
 struct Walk<'a, 'j> {
     table: &'a Table<'j>,
     /// By row.
@@ -202,7 +204,7 @@ impl Walk<'_, '_> {
         ids.iter().filter(is_run).map(|id| (self.follow(id, reader), id.span)).collect()
     }
 
-    /// The row that `id` names, unless there is none or it stands above.
+    /// Returns the row that `id` refers to, unless there is none or it is an ancestor.
     fn follow(&self, id: &Json, reader: &mut Reader) -> Option<usize> {
         let name = id_of(id).or_else(|| reader.wrong_type(id, "a node's id", "text in quotes"))?;
         let Some(&row) = self.table.by_id.get(&*name) else {
@@ -231,14 +233,14 @@ struct Builder<'a, 'j, F> {
     links: &'a [Links],
     convert: F,
     copies: &'a mut Copies,
-    /// The nodes that stand in several places, with how many of those have been filled.
+    /// The nodes with several parents, and how many times each has been placed so far.
     shared: HashMap<usize, (NodeSpec, usize)>,
     path: Vec<usize>,
 }
 
 impl<'j, F: FnMut(&Row<'j>, usize, &mut Reader) -> NodeSpec> Builder<'_, 'j, F> {
     fn place(&mut self, (row, span): Link, reader: &mut Reader) -> Option<NodeSpec> {
-        // The compiler passes over a node without a type, so a bad link gives no second error.
+        // The compiler skips a node without a type, so a bad link causes no second error.
         let Some(row) = row else { return Some(NodeSpec::default()) };
         self.path.push(row);
         let mut node =

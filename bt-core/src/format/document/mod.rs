@@ -1,4 +1,4 @@
-//! A tree as plain data: read from any format or built in code, and not checked yet.
+//! Trees as plain, unchecked data, read from a file or built in code.
 
 pub(crate) mod behavior3;
 mod blackboard;
@@ -28,7 +28,10 @@ use crate::{Value, ValueType};
 /// The version of native tree files that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u64 = 1;
 
-/// One tree, as its file describes it.
+/// A tree as plain data, before it is checked. Compile it with
+/// [`Library::load`](crate::Library::load).
+///
+/// # Examples
 ///
 /// ```
 /// use bt_core::{Document, NodeSpec};
@@ -44,35 +47,35 @@ pub struct Document {
     pub name: Option<String>,
     /// Other names by which a SubTree can refer to it, such as an editor's ids.
     pub aliases: Vec<String>,
-    /// What it is for.
+    /// A description for designers.
     pub description: Option<String>,
     /// Its variables.
     pub blackboard: Vec<Declaration>,
-    /// The top node. A tree without one fails.
+    /// The root node. A tree without one always fails.
     pub root: Option<NodeSpec>,
     /// The file's `$schema`.
     pub schema: Option<String>,
-    /// What tools keep and the engine ignores.
+    /// Data for editors and other tools. It does not affect behavior.
     pub editor: Option<Json>,
-    /// The file that it came from, into which its spans point.
+    /// The file that it was read from. Its spans refer to this text.
     pub source: Option<Arc<Source>>,
-    /// The format that it came in. In an imported tree, an unknown field is only a warning.
+    /// The format that it was read from. In an imported tree, an unknown field is only a warning.
     pub format: Format,
 }
 
 impl Document {
-    /// A tree with this top node.
+    /// Creates a tree with this root node.
     pub fn new(root: NodeSpec) -> Self {
         Document { root: Some(root), ..Document::default() }
     }
 
-    /// Names it.
+    /// Sets the name.
     pub fn named(mut self, name: impl Into<String>) -> Self {
         self.name = Some(name.into());
         self
     }
 
-    /// Declares a variable that takes the type of its initial value.
+    /// Declares a variable with an initial value, and infers its type from that value.
     pub fn variable(self, name: impl Into<String>, initial: impl Into<Value>) -> Self {
         let initial = initial.into();
         self.declare(Declaration::new(name, initial.value_type()).with_default(initial))
@@ -84,13 +87,22 @@ impl Document {
         self
     }
 
-    /// Whether `name` is its name or one of its aliases.
+    /// Returns `true` if `name` is the tree's name or one of its aliases.
     pub fn is_called(&self, name: &str) -> bool {
         let name = crate::base::names::normalize(name);
         self.name.iter().chain(&self.aliases).any(|own| crate::base::names::normalize(own) == name)
     }
 
-    /// The type with which it declares a variable, if it does.
+    /// Returns the declared type of a variable, or `None` if the tree does not declare it.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::{Document, ValueType};
+    ///
+    /// let document = Document::default().variable("hp", 100);
+    /// assert_eq!(document.declared_type("hp"), Some(ValueType::Number));
+    /// assert_eq!(document.declared_type("mana"), None);
+    /// ```
     pub fn declared_type(&self, name: &str) -> Option<ValueType> {
         let name = crate::base::names::normalize(name);
         self.blackboard

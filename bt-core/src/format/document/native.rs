@@ -57,7 +57,8 @@ pub(super) fn read(json: &Json, copies_fields: bool, reader: &mut Reader) -> Opt
     })
 }
 
-/// Gives the nodes that were read from `file` their fields. A copy would double a large literal's memory.
+/// Moves `config` and `bindings` from `file` into its nodes. Copying would double a large literal's
+/// memory.
 pub(super) fn move_fields(mut file: Json, document: &mut Document) {
     fn take(object: &mut Json, key: &str) -> JsonKind {
         let JsonKind::Object(members) = &mut object.kind else { return JsonKind::Null };
@@ -82,7 +83,7 @@ pub(super) fn move_fields(mut file: Json, document: &mut Document) {
     }
 }
 
-/// Has the blackboard's very large initial values read from the text, to save memory.
+/// Replaces the blackboard's very large initial values with stubs, to save memory.
 pub(super) fn stub_large_defaults(file: &mut Json, limits: &Limits) {
     fn member<'j>(object: &'j mut Json, key: &str) -> Option<&'j mut Json> {
         let JsonKind::Object(members) = &mut object.kind else { return None };
@@ -98,7 +99,8 @@ pub(super) fn stub_large_defaults(file: &mut Json, limits: &Limits) {
     }
 }
 
-/// Counts the nodes before any is made, so that a refusal costs no more memory than the JSON did.
+/// Counts the nodes before any is created, so that rejecting a tree needs no more memory than its
+/// JSON.
 fn refuse_past_limit(
     node: &Json,
     count: &mut usize,
@@ -135,8 +137,8 @@ struct NodeReader<'j> {
 }
 
 impl<'j> NodeReader<'j> {
-    /// A node that cannot be read becomes one without a type, which the compiler passes over, so
-    /// that its parent's count of children gives no second error.
+    /// An unreadable node becomes one without a type, which the compiler skips. That avoids a
+    /// second error about its parent's number of children.
     fn read(&mut self, json: &'j Json, reader: &mut Reader) -> NodeSpec {
         self.ancestors.push(json);
         let name_node = |problem: Diagnostic| problem.in_node(path_of(&self.ancestors));

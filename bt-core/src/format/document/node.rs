@@ -3,40 +3,58 @@ use crate::base::diagnostic::Span;
 use crate::base::json::{Json, JsonKind, Member};
 
 /// One node of a [`Document`](super::Document), with its children.
+///
+/// # Examples
+/// ```
+/// use bt_core::prelude::*;
+/// use bt_core::AbortType;
+///
+/// let is_calm = NodeSpec::new("Check").set("expression", "fear < 5").aborts(AbortType::SelfBranch);
+/// let rest = NodeSpec::new("Wait").bind_expression("duration", "fear * 2");
+/// let root = NodeSpec::new("Sequence").children([is_calm, rest]);
+///
+/// let mut library = Library::new(bt_nodes::registry());
+/// let mut agent = Agent::new(&library.load(Document::new(root).variable("fear", 3))?);
+/// assert_eq!(agent.tick(0.1, &mut ()), Status::Running);
+/// agent.set("fear", 9)?;
+/// assert_eq!(agent.tick(0.1, &mut ()), Status::Failure);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct NodeSpec {
-    /// The registered type. `bt:Name` means only a built-in, and `game:Name` only a game's node.
+    /// The name of the node type. `bt:Name` matches only a built-in node, and `game:Name` only a
+    /// game's node.
     pub type_name: String,
-    /// Unique in its file. It keeps the node's state across a reload.
+    /// An id that is unique in the file. Hot reload uses it to preserve the node's state.
     pub id: Option<String>,
-    /// A label for people.
+    /// A display name.
     pub name: Option<String>,
-    /// What it is for.
+    /// A description for designers.
     pub description: Option<String>,
-    /// Literals, by field.
+    /// The literal values, by field.
     pub config: Vec<Member>,
-    /// By field: a variable's name, a list of names, or `{"expr": "…"}`.
+    /// The bindings, by field: a variable's name, a list of names, or `{"expr": "…"}`.
     pub bindings: Vec<Member>,
-    /// What it interrupts.
+    /// Which branches it aborts.
     pub abort_type: AbortType,
     /// The children, in order.
     pub children: Vec<NodeSpec>,
     /// Whether it is left out of the tree.
     pub disabled: bool,
-    /// What tools keep and the engine ignores.
+    /// Data for editors and other tools. It does not affect behavior.
     pub editor: Option<Box<Json>>,
-    /// Where its parts stood.
+    /// The locations of its parts.
     pub spans: NodeSpans,
 }
 
-/// Where the parts of a node stood in its file.
+/// The locations of a node's parts in its file.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct NodeSpans {
     /// The whole node.
     pub node: Span,
-    /// Its type. Problems of the node as a whole point here.
+    /// Its type. Diagnostics about the whole node point here.
     pub type_name: Span,
     /// Its id.
     pub id: Span,
@@ -45,18 +63,18 @@ pub struct NodeSpans {
 }
 
 impl NodeSpec {
-    /// A node of a registered type.
+    /// Creates a node of the given type.
     pub fn new(type_name: impl Into<String>) -> Self {
         NodeSpec { type_name: type_name.into(), ..NodeSpec::default() }
     }
 
-    /// Gives it an id.
+    /// Sets the id.
     pub fn with_id(mut self, id: impl Into<String>) -> Self {
         self.id = Some(id.into());
         self
     }
 
-    /// Gives it a label.
+    /// Sets the display name.
     pub fn named(mut self, name: impl Into<String>) -> Self {
         self.name = Some(name.into());
         self
@@ -79,7 +97,7 @@ impl NodeSpec {
         self.bind(field, JsonKind::Object(vec![Member::new("expr", expression)]))
     }
 
-    /// Makes it an observer.
+    /// Sets the abort type.
     pub fn aborts(mut self, abort_type: AbortType) -> Self {
         self.abort_type = abort_type;
         self
@@ -97,13 +115,13 @@ impl NodeSpec {
         self
     }
 
-    /// Whether it takes part in the tree: it is not disabled, and not all of its children are left out.
+    /// Returns `true` unless the node is disabled, or has children and none of them is enabled.
     pub fn is_enabled(&self) -> bool {
         !self.disabled
             && (self.children.is_empty() || self.children.iter().any(NodeSpec::is_enabled))
     }
 
-    /// How messages call it: its type, and its name or id if it has one.
+    /// Returns a label for messages: the node's type, and its name or id if it has one.
     pub fn label(&self) -> String {
         label(&self.type_name, self.name.as_deref().or(self.id.as_deref()))
     }

@@ -4,10 +4,18 @@ use super::{AbortType, Declaration, Document, FORMAT_VERSION, NodeSpec};
 use crate::base::json::{Json, JsonKind, Member};
 
 impl Document {
-    /// The tree as a native file. Print it with `{:#}`.
+    /// Converts the tree to the JSON of a native file. Print it with `{:#}`.
     ///
-    /// An imported tree goes through [`TreeFile::to_native`](super::TreeFile::to_native) first, which
-    /// reads the values that its editor saved as text.
+    /// For an imported tree, first call [`TreeFile::to_native`](super::TreeFile::to_native), which
+    /// parses the values that its editor saved as text.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::{Document, NodeSpec};
+    ///
+    /// let json = Document::new(NodeSpec::new("Idle")).to_json();
+    /// assert_eq!(json.to_string(), r#"{ "version": 1, "root": { "type": "Idle" } }"#);
+    /// ```
     pub fn to_json(&self) -> Json {
         object([
             text("$schema", &self.schema),
@@ -26,7 +34,7 @@ impl Document {
 }
 
 impl NodeSpec {
-    /// The node and its children, as a native file has them.
+    /// Converts the node and its children to JSON in the native format.
     pub fn to_json(&self) -> Json {
         let fields = |key, members: &[Member]| {
             (!members.is_empty()).then(|| Member::new(key, JsonKind::Object(members.to_vec())))

@@ -5,9 +5,10 @@ use crate::base::json::{Json, JsonKind, Object, object};
 use crate::format::document::behavior3::is_stock;
 use crate::format::meta::{FieldMeta, NodeKind, NodeMeta};
 
-/// The list that the behavior3 editor takes under "Import > Nodes as JSON". Print it with `{:#}`.
+/// Returns the list for the behavior3 editor's "Import > Nodes as JSON". Print it with `{:#}`.
 ///
-/// In a behavior3 file a plain name is a stock node or a game's, so built-ins are named `bt:Name`.
+/// In a behavior3 file, a plain name means one of behavior3's standard nodes or a game's node, so
+/// built-in nodes are exported as `bt:Name`.
 pub fn behavior3_nodes<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
     sorted(nodes).into_iter().map(custom_node).collect::<Vec<_>>().into()
 }

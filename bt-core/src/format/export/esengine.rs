@@ -6,7 +6,8 @@ use crate::base::json::{Json, JsonKind, Object, object};
 use crate::format::document::esengine::HABITS;
 use crate::format::meta::{FieldMeta, FieldType, Flow, NodeKind, NodeMeta, OptionMeta};
 
-/// A list of templates, in the form of esengine's `NodeTemplates.getAllTemplates()`. Print it with `{:#}`.
+/// Returns a list of node templates, in the form of esengine's `NodeTemplates.getAllTemplates()`.
+/// Print it with `{:#}`.
 pub fn esengine_templates<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
     sorted(nodes).into_iter().map(template).collect::<Vec<_>>().into()
 }
@@ -48,8 +49,8 @@ fn template(meta: &NodeMeta) -> Object {
         .with_optional("maxChildren", most)
 }
 
-/// The node's fields with the defaults that they have in an esengine file, and `abortType`, which
-/// is a field there.
+/// Returns the node's fields with their defaults for an esengine file, plus `abortType`, which is a
+/// field in esengine.
 fn fields(meta: &NodeMeta) -> Vec<FieldMeta> {
     let mut fields = meta.fields.clone();
     fields.retain(|field| field.deprecated.is_none());
@@ -64,7 +65,7 @@ fn fields(meta: &NodeMeta) -> Vec<FieldMeta> {
         let options = AbortType::ALL.into_iter().filter(has_effect);
         let options = options.map(|abort_type| OptionMeta::new(abort_type.name(), "")).collect();
         let mut field = FieldMeta::new("abortType", FieldType::Options { options });
-        field.description = "What this node interrupts when its answer changes.".into();
+        field.description = "Which branches this node aborts when its condition changes.".into();
         fields.push(field.with_default("none"));
     }
     fields

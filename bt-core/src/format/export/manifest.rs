@@ -1,4 +1,4 @@
-//! The nodes' metadata as a file, for tools that do not link the game.
+//! The manifest: node metadata as a file, for tools that are not linked with the game.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -57,7 +57,20 @@ const FIELD_KEYS: &[&str] = &[
     "deprecated",
 ];
 
-/// `{ "version": 1, "nodes": [...] }`, with all that each node says of itself. Print it with `{:#}`.
+/// Returns a manifest, `{ "version": 1, "nodes": [...] }`, with the full metadata of each node.
+/// Print it with `{:#}`.
+///
+/// # Examples
+/// ```
+/// use bt_core::diagnostic::Source;
+/// use bt_core::export::{manifest, read_manifest};
+/// use bt_core::meta::{NodeKind, NodeMeta};
+/// use bt_core::{Diagnostics, Limits};
+///
+/// let attack = NodeMeta::new("Attack", NodeKind::Action);
+/// let source = Source::new("game.manifest.json", format!("{:#}", manifest([&attack])));
+/// assert_eq!(read_manifest(&source, &Limits::default(), &mut Diagnostics::new()), [attack]);
+/// ```
 pub fn manifest<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
     let write = |meta: &NodeMeta| {
         let mut node = in_order(serde_json::json!(meta), NODE_KEYS);
@@ -73,7 +86,7 @@ pub fn manifest<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
     object! { "version": MANIFEST_VERSION as i64, "nodes": nodes }.into()
 }
 
-/// serde_json sorts keys by the alphabet, which puts a name after its description.
+/// serde_json sorts keys alphabetically, which would put a name after its description.
 fn in_order(plain: Plain, keys: &[&str]) -> Json {
     let mut json = Json::from(plain);
     if let JsonKind::Object(members) = &mut json.kind {
@@ -82,10 +95,10 @@ fn in_order(plain: Plain, keys: &[&str]) -> Json {
     json
 }
 
-/// Reads what [`manifest`] wrote, or what a person wrote in its form.
+/// Reads a manifest, written by [`manifest`] or by hand.
 ///
-/// Adds every problem to `problems`, and gives the nodes that have no error. An unknown key is a
-/// warning, since a later release may add some.
+/// Adds every problem to `problems`, and returns the nodes that have no errors. An unknown key is
+/// only a warning, since a later release may add keys.
 pub fn read_manifest(
     source: &Arc<Source>,
     limits: &Limits,
@@ -112,7 +125,7 @@ fn node_list<'j>(json: &'j Json, reader: &mut Reader) -> Option<&'j [Json]> {
     reader.check_version(json, MANIFEST_VERSION)?;
     if json.get("nodes").is_none() {
         let error = Diagnostic::error("bad-manifest", "this is not a manifest: it has no `nodes`");
-        reader.report(json.span, error.with_help("write one with `bt schema --format manifest`"));
+        reader.report(json.span, error.with_help("create one with `bt schema --format manifest`"));
         return None;
     }
     let members = known_members(json, "a manifest", &["$schema", "version", "nodes"], reader)?;
@@ -122,7 +135,7 @@ fn node_list<'j>(json: &'j Json, reader: &mut Reader) -> Option<&'j [Json]> {
 fn read_node(json: &Json, reader: &mut Reader) -> Option<NodeMeta> {
     if json.depth() > reader.limits().value_depth {
         let message =
-            format!("this is nested past the limit of {} levels", reader.limits().value_depth);
+            format!("this is nested deeper than the limit of {} levels", reader.limits().value_depth);
         reader.report(json.span, Diagnostic::error("too-deep", message));
         return None;
     }
@@ -212,7 +225,7 @@ fn deserialize<T: DeserializeOwned>(
     let report = |error: serde_json::Error| {
         let message = format!("{what} cannot be read: {}", printable(&error.to_string(), 300));
         let error = Diagnostic::error("bad-manifest", message);
-        reader.report(span, error.with_help("`bt schema --format manifest` shows the form"));
+        reader.report(span, error.with_help("`bt schema --format manifest` shows the expected format"));
     };
     T::deserialize(plain).map_err(report).ok()
 }

@@ -6,21 +6,22 @@ use crate::base::names::printable;
 use crate::format::meta::{FieldMeta, FieldType, NodeKind, NodeMeta};
 use crate::{AbortType, ValueType};
 
-/// A Markdown page with a section for each node: what it does, and a table of its fields.
+/// Returns a Markdown reference with a section for each node: its description, and a table of its
+/// fields.
 pub fn markdown<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> String {
     let mut blocks = vec![
         "# Nodes".to_string(),
-        "`bt schema --format markdown` writes this page from what the nodes say of themselves.\n\
-         A field goes in a node's `config`. One that binds can also go in its `bindings`."
+        "`bt schema --format markdown` generates this page from the nodes' metadata.\n\
+         A field goes in a node's `config`. A bindable field can also go in its `bindings`."
             .into(),
     ];
     for group in sorted(nodes).chunk_by(|a, b| a.kind == b.kind) {
         let (title, children) = match group[0].kind {
             NodeKind::Composite => ("Composites", "A composite has any number of children."),
             NodeKind::Decorator => ("Decorators", "A decorator has one child."),
-            NodeKind::Service => ("Services", "A service has one child, and gives its answer."),
-            NodeKind::Action => ("Actions", "An action has no child."),
-            NodeKind::Condition => ("Conditions", "A condition has no child, and answers at once."),
+            NodeKind::Service => ("Services", "A service has one child, and returns that child's status."),
+            NodeKind::Action => ("Actions", "An action has no children."),
+            NodeKind::Condition => ("Conditions", "A condition has no children, and never returns running."),
         };
         blocks.extend([format!("## {title}"), children.into()]);
         blocks.extend(group.iter().copied().flat_map(section));
@@ -39,12 +40,12 @@ fn section(meta: &NodeMeta) -> [String; 4] {
         (!meta.category.is_empty()).then(|| format!("Category: {}.", prose(&meta.category))),
         former_names(&meta.aliases),
         (meta.observes != AbortType::None).then(|| "It takes an `abortType`.".into()),
-        meta.chance.then(|| "It draws on chance.".into()),
+        meta.chance.then(|| "It uses random numbers.".into()),
         plugin.map(|plugin| format!("From {} {}.", prose(&plugin.name), prose(&plugin.version))),
     ];
     let mut rows = Vec::new();
     add_rows(&meta.fields, "", &mut rows);
-    let head = "| Field | Holds | Default | Binds | Description |\n|---|---|---|---|---|";
+    let head = "| Field | Type | Default | Bindable | Description |\n|---|---|---|---|---|";
     let paragraphs: Vec<_> = meta.description.split("\n\n").map(prose).collect();
     [
         format!("### {}", prose(&meta.name)),
@@ -126,14 +127,14 @@ fn holds(field_type: &FieldType) -> String {
             });
             described.collect::<Vec<_>>().join(", ")
         }
-        FieldType::Object => "the game's own object".into(),
+        FieldType::Object => "game object".into(),
         FieldType::Any | FieldType::Schema { .. } => "any JSON".into(),
         FieldType::Variable { holds, writes } => {
             let variable = if *holds == ValueType::Any { "a".into() } else { holds.with_article() };
             format!("name of {variable} variable to {}", if *writes { "write" } else { "read" })
         }
         FieldType::Expression { gives } => {
-            format!("expression that gives {}", gives.with_article())
+            format!("expression that returns {}", gives.with_article())
         }
         other => other.value_type().name().into(),
     }
@@ -152,7 +153,8 @@ fn sentences(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// Text on one line. It keeps a doc comment's code spans, and can hold no HTML, link or heading.
+/// Escapes text for one line of Markdown. Code spans are kept, but HTML, links and headings are
+/// not.
 fn prose(text: &str) -> String {
     let line = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "), usize::MAX);
     let spans_pair_up = line.matches('`').count().is_multiple_of(2) && !line.contains("``");

@@ -1,4 +1,5 @@
-//! Describes node types to other tools: a JSON Schema, a manifest, editors' palettes and a reference.
+//! Exports node metadata for other tools: a JSON Schema, a manifest, editor palettes and a Markdown
+//! reference.
 //!
 //! ```
 //! use bt_core::meta::{FieldMeta, FieldType, NodeKind, NodeMeta};
@@ -27,7 +28,8 @@ fn is_built_in(meta: &NodeMeta) -> bool {
     meta.plugin.as_ref().is_some_and(|plugin| matches!(&*plugin.name, "bt-nodes" | "bt-ai"))
 }
 
-/// The nodes by kind and then by name, so that an export does not depend on the order of registration.
+/// Sorts nodes by kind and then by name, so that an export does not depend on the order of
+/// registration.
 fn sorted<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Vec<&'a NodeMeta> {
     let mut nodes: Vec<_> = nodes.into_iter().collect();
     nodes.sort_by_key(|meta| (meta.kind, &meta.name));

@@ -3,46 +3,57 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::is_default;
 use crate::ValueType;
 
-/// One field of a node's config.
+/// The metadata of one field in a node's config.
+///
+/// # Examples
+/// ```
+/// use bt_core::meta::{FieldMeta, FieldType};
+///
+/// let mut speed = FieldMeta::new("speed", FieldType::Number).with_default(3).bindable();
+/// speed.min = Some(0.0);
+/// assert!(speed.bindable);
+/// assert_eq!(speed.default, Some(3.into()));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct FieldMeta {
     /// The name in files.
     pub name: String,
-    /// What it holds.
+    /// Its type.
     #[serde(flatten)]
     pub field_type: FieldType,
-    /// What it is for, for designers.
+    /// A description for designers.
     #[serde(default)]
     pub description: String,
-    /// Its value where a file gives none. A field without one is required.
+    /// The value used when a file omits the field. A field without a default is required.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub default: Option<serde_json::Value>,
-    /// The least that its number, or each number in its list, may be.
+    /// The minimum for a number, or for each number in a list.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub min: Option<f64>,
-    /// The most that its number, or each number in its list, may be.
+    /// The maximum for a number, or for each number in a list.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max: Option<f64>,
     /// Whether it can be bound to a variable or an expression.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bindable: bool,
-    /// Whether it takes several connections: a list of names binds it to the list of their values.
+    /// Whether it can be bound to a list of variables. The node then receives a list of their
+    /// values.
     #[serde(default, skip_serializing_if = "is_default")]
     pub multiple: bool,
-    /// For a field that names a variable of an enum: the enum's options, and their former names.
+    /// For a field that names a variable of an enum type: the enum's options and their aliases.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variable_options: Vec<String>,
     /// Former names that files may still use.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
-    /// If set, using it is a load warning with this advice.
+    /// If set, using the field causes a load warning with this text as its help.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deprecated: Option<String>,
 }
 
-/// A default of null is a default.
+/// Distinguishes a default of null from no default.
 fn present<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<serde_json::Value>, D::Error> {
@@ -50,7 +61,8 @@ fn present<'de, D: Deserializer<'de>>(
 }
 
 impl FieldMeta {
-    /// A required field that cannot be bound.
+    /// Creates a field that cannot be bound. It is required, unless its type is
+    /// [`FieldType::Optional`].
     pub fn new(name: impl Into<String>, field_type: FieldType) -> Self {
         FieldMeta {
             name: name.into(),
@@ -68,13 +80,13 @@ impl FieldMeta {
         }
     }
 
-    /// Gives it a default.
+    /// Sets the default value.
     pub fn with_default(mut self, default: impl Into<serde_json::Value>) -> Self {
         self.default = Some(default.into());
         self
     }
 
-    /// Lets it be bound.
+    /// Allows the field to be bound to a variable or an expression.
     pub fn bindable(mut self) -> Self {
         self.bindable = true;
         self
@@ -87,17 +99,17 @@ impl FieldMeta {
             ..FieldMeta::new(name, FieldType::Number).with_default(0)
         };
         vec![
-            seconds("tickInterval", "Seconds between the service's ticks. 0 is every tick.")
+            seconds("tickInterval", "Seconds between the service's ticks. 0 means every tick.")
                 .bindable(),
             seconds(
                 "randomDeviation",
-                "Moves each interval by an even draw from this far either side.",
+                "Adds a uniform random offset of up to plus or minus this many seconds to each interval.",
             ),
         ]
     }
 }
 
-/// What a field holds.
+/// The type of a field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 #[non_exhaustive]
@@ -108,9 +120,9 @@ pub enum FieldType {
     Number,
     /// A whole number.
     Integer,
-    /// Text.
+    /// A string.
     String,
-    /// One of some names.
+    /// One of a fixed set of names.
     Options {
         /// The choices.
         options: Vec<OptionMeta>,
@@ -123,17 +135,17 @@ pub enum FieldType {
     Entity,
     /// A list.
     List {
-        /// What each item is.
+        /// The type of each item.
         item: Box<FieldType>,
     },
-    /// An object with free keys.
+    /// An object with any keys.
     Map {
-        /// What each value is.
+        /// The type of each value.
         item: Box<FieldType>,
     },
     /// A value or null.
     Optional {
-        /// What the value is.
+        /// The type of the value.
         item: Box<FieldType>,
     },
     /// An object with known fields.
@@ -141,13 +153,13 @@ pub enum FieldType {
         /// The fields.
         fields: Vec<FieldMeta>,
     },
-    /// A game's own object. No file can write one, so it is always bound.
+    /// A game object. A file cannot contain one, so the field must be bound.
     Object,
     /// Any JSON. Null is an ordinary value here.
     Any,
     /// The name of a variable.
     Variable {
-        /// What the node expects the variable to hold.
+        /// The type that the node expects the variable to have.
         holds: ValueType,
         /// Whether the node writes it.
         #[serde(default)]
@@ -155,20 +167,21 @@ pub enum FieldType {
     },
     /// The text of an expression.
     Expression {
-        /// What it must give.
+        /// The type that the expression must return.
         gives: ValueType,
     },
     /// JSON that the node reads with serde.
     Schema {
-        /// Its JSON Schema, with nothing referred to.
+        /// Its JSON Schema, with no `$ref`.
         schema: serde_json::Value,
     },
     /// A list of a fixed length.
     Tuple {
-        /// What each item is.
+        /// The type of each item.
         items: Vec<FieldType>,
     },
-    /// An enum with data: a variant's name, or an object of that name and the variant's data.
+    /// An enum with data. It is written as a variant's name, or as an object with that name as its
+    /// only key and the variant's data as the value.
     Variants {
         /// The choices.
         variants: Vec<VariantMeta>,
@@ -176,7 +189,7 @@ pub enum FieldType {
 }
 
 impl FieldType {
-    /// The type of the variables that a field of this type can be bound to.
+    /// Returns the type of the variables that a field of this type can be bound to.
     pub fn value_type(&self) -> ValueType {
         match self {
             Self::Boolean => ValueType::Boolean,
@@ -195,7 +208,8 @@ impl FieldType {
         }
     }
 
-    /// Returns the type of the data of the variant that a file means by `name`, if it has any.
+    /// Returns the type of the data in the variant called `name`, or `None` if there is no such
+    /// variant or it has no data. Aliases and loose spellings match too.
     pub fn variant_data(&self, name: &str) -> Option<&FieldType> {
         let Self::Variants { variants } = self else { return None };
         variants[crate::base::names::find(name, VariantMeta::spellings(variants))?].data.as_ref()
@@ -208,7 +222,7 @@ impl FieldType {
 pub struct OptionMeta {
     /// The name in files.
     pub name: String,
-    /// What it means, for designers.
+    /// A description for designers.
     #[serde(default)]
     pub description: String,
     /// Former names that files may still use.
@@ -217,7 +231,7 @@ pub struct OptionMeta {
 }
 
 impl OptionMeta {
-    /// A choice.
+    /// Creates an option.
     pub fn new(name: impl Into<String>, description: impl Into<String>) -> Self {
         OptionMeta { name: name.into(), description: description.into(), aliases: Vec::new() }
     }
@@ -229,19 +243,19 @@ impl OptionMeta {
 pub struct VariantMeta {
     /// The name in files.
     pub name: String,
-    /// What it means, for designers.
+    /// A description for designers.
     #[serde(default)]
     pub description: String,
     /// Former names that files may still use.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
-    /// What it holds, if anything.
+    /// The type of its data, if it has any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data: Option<FieldType>,
 }
 
 impl VariantMeta {
-    /// Creates a choice with no description.
+    /// Creates a variant with no description.
     pub fn new(name: impl Into<String>, data: Option<FieldType>) -> Self {
         VariantMeta { name: name.into(), description: String::new(), aliases: Vec::new(), data }
     }

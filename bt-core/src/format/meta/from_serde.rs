@@ -1,4 +1,4 @@
-//! Turns what serde writes for a default into what a file would.
+//! Converts a default value from serde's form to the form used in tree files.
 
 use serde_json::{Map, Value as Plain};
 
@@ -7,7 +7,8 @@ use crate::Value;
 use crate::base::names;
 
 impl FieldType {
-    /// Returns `plain` in this type's clean form. What does not fit is left for the loader to report.
+    /// Returns `plain` in this type's canonical form. Anything that does not match is left for the
+    /// loader to report.
     pub(crate) fn conform(&self, plain: Plain) -> Plain {
         match (self, plain) {
             (Self::Optional { item }, plain) => item.conform(plain),

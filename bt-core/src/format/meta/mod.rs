@@ -1,4 +1,4 @@
-//! What a node type says of itself. The loader, the schema and the editors all work from this.
+//! The metadata of node types, which the loader, the schema and the editors all use.
 
 mod field;
 mod from_serde;
@@ -13,49 +13,64 @@ use crate::AbortType;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum NodeKind {
-    /// Chooses among any number of children.
+    /// Controls any number of children.
     Composite,
     /// Changes how its one child runs.
     Decorator,
     /// Does work at intervals while its one child runs.
     Service,
-    /// Does something. It has no child.
+    /// Does something. It has no children.
     Action,
-    /// Answers yes or no, and changes nothing. It has no child.
+    /// Succeeds or fails immediately, with no side effects. It has no children.
     Condition,
 }
 
 impl NodeKind {
-    /// The name in manifests and messages.
+    /// Returns the name in manifests and messages.
     pub fn name(self) -> &'static str {
         ["composite", "decorator", "service", "action", "condition"][self as usize]
     }
 }
 
-/// The rule of a node that has no code of its own. The compiler turns most of these into jumps.
+/// The control flow of a node that has no code of its own. The compiler turns most of these into
+/// jumps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Flow {
-    /// A composite: children in order until one fails or runs.
+    /// A composite that ticks its children in order until one fails or returns running.
     Sequence,
-    /// A composite: children in order until one succeeds or runs.
+    /// A composite that ticks its children in order until one succeeds or returns running.
     Selector,
-    /// A decorator: its child's answer. It may lack a child, and then fails.
+    /// A decorator that returns its child's status. Without a child, it fails.
     Pass,
-    /// A decorator: swaps success and failure.
+    /// A decorator that swaps success and failure.
     Invert,
-    /// A decorator: success when its child finishes.
+    /// A decorator that succeeds when its child finishes.
     Succeed,
-    /// A decorator: failure when its child finishes.
+    /// A decorator that fails when its child finishes.
     Fail,
-    /// An action: the root of another tree. Its fields are `treeAssetId`, `shareBlackboard`, `remap` and `args`.
+    /// An action that runs another tree. Its fields are `treeAssetId`, `shareBlackboard`, `remap`
+    /// and `args`.
     SubTree,
-    /// The closure or node that its first field names. As a decorator, it names a service.
+    /// Runs the closure or node that its first field names. For a decorator, that must be a
+    /// service.
     Named,
 }
 
-/// A node type's name, fields and declarations.
+/// The metadata of a node type: its name, kind, fields and properties.
+///
+/// `#[node_executor]` generates this. Build one by hand for a node that is defined at run time.
+///
+/// # Examples
+/// ```
+/// use bt_core::meta::{FieldMeta, FieldType, NodeKind, NodeMeta};
+///
+/// let attack = NodeMeta::new("Attack", NodeKind::Action)
+///     .with_field(FieldMeta::new("damage", FieldType::Number).with_default(10));
+/// assert_eq!(attack.field("damage").unwrap().field_type, FieldType::Number);
+/// assert_eq!(attack.child_count(), (0, Some(0)));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -70,44 +85,46 @@ pub struct NodeMeta {
     /// The group in an editor's palette.
     #[serde(default)]
     pub category: String,
-    /// What it does, for designers.
+    /// A description for designers.
     #[serde(default)]
     pub description: String,
     /// Former names that files may still use.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
-    /// If set, using it is a load warning with this advice.
+    /// If set, using the node causes a load warning with this text as its help.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deprecated: Option<String>,
-    /// Its config. A service's includes `tickInterval` and `randomDeviation`.
+    /// Its config fields. For a service, these include `tickInterval` and `randomDeviation`.
     #[serde(default)]
     pub fields: Vec<FieldMeta>,
-    /// It takes any config beyond its fields, and ignores it. Mocks do.
+    /// Whether it accepts and ignores unknown config fields, as mocks do.
     #[serde(default, skip_serializing_if = "is_default")]
     pub any_config: bool,
-    /// Its rule, if it has no code of its own.
+    /// Its control flow, if it has no code of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flow: Option<Flow>,
-    /// It draws on the agent's generator, so it cannot observe.
+    /// Whether it uses the agent's random number generator. If so, it cannot be an observer.
     #[serde(default, skip_serializing_if = "is_default")]
     pub chance: bool,
-    /// A decorator or composite that only decides: starting it interrupts nothing.
+    /// Whether this decorator or composite only makes decisions, so that starting it does not abort
+    /// a running branch.
     #[serde(default, skip_serializing_if = "is_default")]
     pub decides: bool,
-    /// Its answer depends only on its fields' variables and on sent events, so that as an observer
-    /// it can be skipped while those are unchanged.
+    /// Whether its result depends only on its fields' variables and on events. If so, an observer
+    /// is not checked again while those are unchanged.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pure: bool,
-    /// Its state lasts as long as the agent, not one run.
+    /// Whether its state lasts for the agent's lifetime, instead of being reset each time it
+    /// starts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keeps_state: bool,
-    /// The abort types that have an effect on this decorator. A condition takes them all.
+    /// The abort types that this decorator supports. A condition supports all of them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub observes: AbortType,
     /// The crate that it comes from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub plugin: Option<PluginMeta>,
-    /// It [stands in](crate::Registry::set_stand_in) for a node that is not registered.
+    /// Whether it is a [stand-in](crate::Registry::set_stand_in) for a node that is not registered.
     #[serde(skip)]
     pub(crate) is_stand_in: bool,
 }
@@ -123,14 +140,15 @@ pub struct PluginMeta {
 }
 
 impl PluginMeta {
-    /// A name and a version.
+    /// Creates the metadata of a plugin.
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
         PluginMeta { name: name.into(), version: version.into() }
     }
 }
 
 impl NodeMeta {
-    /// A node that declares nothing. It has no fields but those that every service has.
+    /// Creates metadata with default properties and no fields, except for the two fields that every
+    /// service has.
     pub fn new(name: impl Into<String>, kind: NodeKind) -> Self {
         let name = name.into();
         NodeMeta {
@@ -164,12 +182,13 @@ impl NodeMeta {
         self
     }
 
-    /// The field of this name.
+    /// Returns the field with exactly this name.
     pub fn field(&self, name: &str) -> Option<&FieldMeta> {
         self.fields.iter().find(|field| field.name == name)
     }
 
-    /// How many children it may have: the least, and the most if there is one.
+    /// Returns the minimum and the maximum number of children. `None` means that there is no
+    /// maximum.
     pub fn child_count(&self) -> (usize, Option<usize>) {
         match self.kind {
             NodeKind::Action | NodeKind::Condition => (0, Some(0)),

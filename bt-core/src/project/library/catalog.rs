@@ -1,4 +1,4 @@
-//! The files that a library has read, shared with the trees that pick among them as they run.
+//! The files that a library has read. Dynamic subtrees look their trees up here at run time.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ use crate::{Diagnostic, Text};
 /// The key of the last tree that was loaded from memory without a name.
 pub(super) const UNNAMED: &str = "<tree>";
 
-/// A file's key, and the file unless it is gone.
+/// A file's key, and its new content or `None` if it was removed.
 pub(super) type Change = (Text, Option<Arc<File>>);
 
 /// The catalog at one moment. It has two parts, so that adding a tree to a copy of a library does
@@ -28,10 +28,10 @@ pub(super) struct Known {
     pub read: Arc<Index>,
 }
 
-/// What a load found out.
+/// The changes that one load makes to the catalog.
 pub(super) struct Changes {
     pub files: Vec<Change>,
-    /// A folder's real path and its files, if the load looked through it.
+    /// A folder's canonical path and its files, if the load scanned it.
     pub scan: Option<(PathBuf, Arc<Index>)>,
 }
 
@@ -63,7 +63,7 @@ impl Catalog {
         self.additions.load(Ordering::Acquire)
     }
 
-    /// Has every picked tree compiled again.
+    /// Invalidates every compiled dynamic subtree.
     pub fn revise(&self) {
         self.revision.fetch_add(1, Ordering::Release);
     }
@@ -107,7 +107,7 @@ impl Catalog {
         }
     }
 
-    /// Adds the files of a scan that it lacks. Those that it has may be newer than the scan.
+    /// Adds the scanned files that the catalog lacks. Those that it has may be newer than the scan.
     fn merge(&self, folder: PathBuf, scan: Arc<Index>) {
         let state = &mut *self.state.write().unwrap_or_else(PoisonError::into_inner);
         if state.merged.insert(folder, scan.clone()).is_some_and(|old| Arc::ptr_eq(&old, &scan)) {

@@ -1,4 +1,4 @@
-//! The folder in which a library's trees lie.
+//! The folder that contains a library's trees.
 
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
@@ -25,14 +25,14 @@ impl Folder {
         Folder { real, shown: portable_path(path).into(), is_project }
     }
 
-    /// Returns the link through which a path in it leads out of it.
+    /// Returns the symbolic link through which `relative` leaves the folder, if any.
     pub fn link_out(&self, relative: &Path, files: &Files) -> Option<PathBuf> {
         let leaves =
             |part: &&Path| !files.canonicalize(&self.real.join(part)).starts_with(&self.real);
         relative.ancestors().take_while(leaves).last().map(|link| self.shown.join(link))
     }
 
-    /// Returns the files that may hold its trees. Those of a project inside a project are not its own.
+    /// Returns the files that may contain trees, except those of a nested project.
     pub fn candidates(&self, files: &Files, problems: &mut Diagnostics) -> Vec<PathBuf> {
         let listed = files.list(&self.shown, problems);
         let marks =
@@ -44,13 +44,15 @@ impl Folder {
     }
 }
 
-/// Returns the key of the file at a canonical path. It never equals a name that a game would add a tree by.
+/// Returns the key of the file at a canonical path. It cannot collide with the name of an added
+/// tree.
 pub(super) fn key_of(real: &Path) -> Text {
     let path = portable_name(real.to_string_lossy().into());
     if real.has_root() { Text::from(&*path) } else { format!("/{path}").into() }
 }
 
-/// Returns `id` as a path from `start`, unless it leaves the folder that `start` is relative to.
+/// Joins `id` to `start`, or returns `None` if the result leaves the folder that `start` is
+/// relative to.
 pub(super) fn join(start: &Path, id: &str) -> Option<PathBuf> {
     let mut relative = start.to_path_buf();
     for part in Path::new(&id.replace('\\', "/")).components() {
@@ -72,7 +74,7 @@ pub(super) fn leaves_folder(id: &str) -> Diagnostic {
         "path-leaves-folder",
         format!("the path {} leaves the library's folder", quote(id)),
     )
-    .with_help("move the tree into the folder, or choose a folder that holds both (--lib)")
+    .with_help("move the tree into the folder, or choose a folder that contains both (--lib)")
 }
 
 pub(super) fn link_leaves_folder(link: &Path) -> Diagnostic {
@@ -82,11 +84,11 @@ pub(super) fn link_leaves_folder(link: &Path) -> Diagnostic {
         format!("{link} is a link that leads out of the library's folder"),
     )
     .with_help(
-        "put the file itself in the link's place, or choose a folder that holds both (--lib)",
+        "replace the link with the file itself, or choose a folder that contains both (--lib)",
     )
 }
 
-/// Returns the folded name of a file, without its folders and its ending.
+/// Returns the folded name of a file, without its folders and its extension.
 pub(super) fn stem(path: &str) -> String {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
     let mut endings = TreeFile::ENDINGS.iter().chain(&[".json"]);
@@ -98,7 +100,7 @@ pub(super) fn has_tree_ending(path: &Path) -> bool {
     TreeFile::ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-/// Returns whether a file's name allows that it holds trees.
+/// Returns whether a file may contain trees, judging by its name.
 pub(super) fn is_candidate(files: &Files, path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_json =

@@ -1,4 +1,4 @@
-//! A set of files, in which a tree is found by its name without a look at each file.
+//! A set of files, indexed by the names of their trees.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -19,7 +19,7 @@ pub(super) struct Index {
     /// Each name of a tree, with its file's origin and key.
     names: BTreeSet<(Text, Origin, Text)>,
     hints: OnceLock<Arc<Hints>>,
-    /// For a scan, by a file's stem: why it left that file out.
+    /// For a scan: why each file was skipped, by the file's stem.
     pub left_out: BTreeMap<String, Diagnostic>,
 }
 
@@ -37,9 +37,10 @@ impl Origin {
     }
 }
 
-/// What helps with a name that is not found.
+/// Data for the help line when a name is not found.
 pub(super) struct Hints {
-    /// Sorted by the folded name, and by that name backwards: one slip leaves one end of it intact.
+    /// Sorted by the folded name, and by its reverse, since one typo leaves one end of a name
+    /// intact.
     orders: [Vec<(String, Hint)>; 2],
     pub syntax_error: Option<Place>,
     /// By a file's stem: each file from which no tree could be read.
@@ -130,7 +131,7 @@ impl Hints {
         }
     }
 
-    /// Returns a bounded number of hints, among which is most likely the one that `id` is a slip for.
+    /// Returns a bounded number of hints, which probably include the one that `id` is a typo for.
     pub fn near(&self, id: &str) -> impl Iterator<Item = &Hint> {
         let (whole, last) = (fold(id), fold(last_part(id)));
         let mut probes = vec![(1, reversed(&last)), (0, last), (0, whole)];

@@ -1,4 +1,4 @@
-//! From a SubTree's id to its tree. The command, the editor and every engine use these rules.
+//! Resolves a SubTree's id to a tree. The command, the editor and every engine use these rules.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,23 +17,29 @@ use crate::project::files::parent;
 
 pub(super) type Resolver = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
 
-/// Where the tree that a SubTree names is. [`Library::find_tree`] returns it.
+/// The location of a subtree, as returned by [`Library::find_tree`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TreeLocation {
     /// The canonical path of its file, or `None` for a tree that was added from memory.
     pub path: Option<PathBuf>,
-    /// Its index among the file's trees.
+    /// The tree's index in its file.
     pub index: usize,
-    /// Whether the id is the tree's name, and not a path.
+    /// Whether the id matched the tree's name rather than a path.
     pub is_name: bool,
 }
 
 impl Library {
-    /// Finds the tree that a SubTree in the file `from` means by `id`, and loads nothing.
+    /// Finds the tree that a SubTree node in the file `from` refers to as `id`, without loading it.
     ///
-    /// `from` is not read and need not exist. A tree of that name in `from` itself would come first.
-    /// A file that a path leads to is found even if it has errors.
+    /// `from` is not read and need not exist, so a tree of that name in `from` itself, which would
+    /// take priority, is not considered. If `id` is a path, the file is found even if it has
+    /// errors.
+    ///
+    /// # Errors
+    /// Returns `unknown-tree` if nothing matches, `ambiguous-tree` if two files have a tree of that
+    /// name, `path-leaves-folder` if the path leads outside the library's folder, or the error from
+    /// a matching file that cannot be read.
     pub fn find_tree(&self, id: &str, from: impl AsRef<Path>) -> Result<TreeLocation, Diagnostic> {
         let (from, mut search) = (from.as_ref(), self.search_from(from.as_ref()));
         let real = self.files.canonicalize(parent(from)).join(from.file_name().unwrap_or_default());
@@ -44,8 +50,9 @@ impl Library {
         Ok(TreeLocation { path: file.path.clone(), index, is_name: named.is_some() })
     }
 
-    /// Returns the canonical path of the tree file that a `missing` path in the file `from` most likely
-    /// means, as after a move or a slip. It looks where [`Library::find_tree`] does.
+    /// Suggests the tree file that a `missing` path in the file `from` most likely refers to, for
+    /// example after a move or a typo. Searches the same folder as [`Library::find_tree`], and
+    /// returns a canonical path.
     pub fn suggest_file(&self, missing: &Path, from: &Path) -> Option<PathBuf> {
         let (name, mut search) = (missing.file_name()?.to_str()?, self.search_from(from));
         search.scan();
@@ -80,7 +87,7 @@ impl Finder for Search {
         if index < documents.len() {
             return Ok(DocumentRef { file, index });
         }
-        let holds_none = Diagnostic::error("unknown-tree", "the file holds no tree");
+        let holds_none = Diagnostic::error("unknown-tree", "the file has no tree");
         let cause = diagnostics.iter().find(|problem| problem.is_error());
         Err(cannot_use(id, cause.unwrap_or(&holds_none)))
     }
@@ -89,7 +96,7 @@ impl Finder for Search {
         self.scan();
     }
 
-    /// A load of a whole folder reads its links too, and so knows their trees by name.
+    /// Loading a whole folder follows its symbolic links too, and so finds their trees by name.
     fn warning_of(&self, found: &DocumentRef) -> Option<Diagnostic> {
         let (folder, (files, _)) = self.folder.as_ref().zip(self.files.as_ref())?;
         found.file.path.as_ref().filter(|real| !real.starts_with(&folder.real))?;
@@ -142,7 +149,7 @@ impl Search {
         self.nearby(&folder, id, from).or(from_top)
     }
 
-    /// In a project, an id can also mean what it does among an engine's assets.
+    /// In a project, an id can also be an asset path: relative to the current file, or absolute.
     fn nearby(&mut self, folder: &Folder, id: &str, from: &File) -> Step {
         let Some(from_root) = id.strip_prefix('/') else {
             let own = parent(from.path.as_ref()?).strip_prefix(&folder.real).ok()?;
@@ -160,12 +167,14 @@ impl Search {
         })
     }
 
-    /// Tries `id` from one folder inside the library's: as a path, as a name, and as a path without its ending.
+    /// Resolves `id` under `start`: as a path, then as a name, then as a path without its
+    /// extension.
     fn under(&mut self, folder: &Folder, start: &Path, id: &str) -> Step {
         let prefix = folder::key_of(&folder.real.join(start).join(""));
         let by_name = |search: &mut Search| search.by_name(id, Origin::Read, &prefix);
         self.by_path(folder, start, id, id)
-            // A project is searched whole, so that the order of loads cannot hide a second tree of the name.
+            // A project is always scanned in full, so that the load order cannot hide a duplicate
+            // name.
             .or_else(|| if folder.is_project { None } else { by_name(self) })
             .or_else(|| {
                 self.scan();
@@ -222,11 +231,11 @@ impl Search {
                 files[1]
             );
             return Some(Err(Diagnostic::error("ambiguous-tree", message)
-                .with_help("rename one, or give its file's path in place of its name")));
+                .with_help("rename one of them, or use the file's path instead of the name")));
         }
     }
 
-    /// Returns what is wrong with the file that is called like the tree, if it could not be read.
+    /// Returns the error of an unreadable file that has the same name as the tree.
     fn fault_of_namesake(&self, id: &str) -> Option<Diagnostic> {
         let stem = (!id.contains(['/', '\\'])).then(|| folder::stem(id))?;
         let broken = self.layers().find_map(|layer| {
@@ -264,9 +273,9 @@ impl Search {
             Some(near) => format!("did you mean {}?", quote(near)),
             None if let Some(unread) = &unread => format!("it {unread}"),
             None if id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-') => {
-                "this is an asset GUID: give the tree's path instead, or have the game map it with `Library::set_resolver`".into()
+                "this is an asset GUID: use the tree's path instead, or have the game map it with `Library::set_resolver`".into()
             }
-            None => "give a tree's `name`, or its file's path under the library's folder".into(),
+            None => "use a tree's `name`, or its file's path relative to the library's folder".into(),
         };
         Diagnostic::error("unknown-tree", format!("there is no tree {}", quote(id))).with_help(help)
     }

@@ -1,4 +1,4 @@
-//! Loads trees, and finds the subtrees that they name.
+//! Loads trees, and finds their subtrees.
 
 mod catalog;
 mod folder;
@@ -34,10 +34,24 @@ use crate::format::document::TreeFile;
 use crate::node::Resources;
 use crate::{Diagnostic, Diagnostics, Globals, Limits, Registry, Text, Tree};
 
-/// Loads and checks trees. `bt_nodes::library()` gives one with the built-ins and the game's nodes.
+/// Loads, checks and compiles trees.
 ///
-/// A load returns every problem that it finds, and one that fails leaves the library as it was.
-/// A tree that loads has its warnings in [`Tree::warnings`]. Settings apply to later loads.
+/// `bt_nodes::library()` returns a library with the built-in nodes and the game's own.
+///
+/// A load reports every problem that it finds, and a failed load leaves the library unchanged. The
+/// warnings of a successful load are in [`Tree::warnings`]. Settings apply only to later loads.
+///
+/// # Examples
+/// ```
+/// use bt_core::prelude::*;
+///
+/// let mut library = Library::new(bt_nodes::registry());
+/// let tree = library.load_str(r#"{ "root": { "type": "Wait", "config": { "duration": 1 } } }"#)?;
+///
+/// let mut agent = Agent::new(&tree);
+/// assert_eq!(agent.tick(0.1, &mut ()), Status::Running);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Library {
     registry: Arc<Registry>,
     limits: Limits,
@@ -56,7 +70,7 @@ pub struct Library {
 }
 
 impl Library {
-    /// A library whose trees can use these nodes.
+    /// Creates a library whose trees can use the nodes in `registry`.
     pub fn new(registry: Registry) -> Self {
         Library {
             registry: Arc::new(registry),
@@ -73,69 +87,86 @@ impl Library {
         }
     }
 
-    /// The node types.
+    /// Returns the registry of node types.
     pub fn registry(&self) -> &Registry {
         &self.registry
     }
 
-    /// The node types, to add to.
+    /// Returns the registry of node types mutably, to add nodes.
     pub fn registry_mut(&mut self) -> &mut Registry {
         Arc::make_mut(&mut self.registry)
     }
 
-    /// How large a file or a tree may be.
+    /// Returns the size limits for files and trees.
     pub fn limits(&self) -> &Limits {
         &self.limits
     }
 
-    /// How large a file or a tree may be, to change.
+    /// Returns the size limits mutably.
     pub fn limits_mut(&mut self) -> &mut Limits {
         &mut self.limits
     }
 
-    /// The globals that its trees' agents use, unless they are given another set.
+    /// Returns the globals: the variables that the agents of this library's trees share, unless an
+    /// agent is given another set.
     pub fn globals(&self) -> &Globals {
         &self.globals
     }
 
-    /// Declares the globals.
+    /// Sets the globals, which are the variables that agents share.
     pub fn set_globals(&mut self, globals: Globals) -> &mut Self {
         self.globals = globals;
         self
     }
 
-    /// The folder that [`Library::set_folder`] gave.
+    /// Returns the folder set by [`Library::set_folder`] or [`Library::open_project`].
     pub fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
     }
 
-    /// Says where SubTrees are found. Without it, they are found in the [`Project`] of the file that
-    /// is loaded, or else in that file's folder.
+    /// Sets the folder in which subtrees are looked up.
+    ///
+    /// By default, that is the folder of the [`Project`] that contains the loaded file, or else the
+    /// file's own folder.
     pub fn set_folder(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
         self.folder = Some(folder.into());
         self
     }
 
-    /// Returns the files that it loads from.
+    /// Returns the file source.
     pub fn files(&self) -> &Files {
         &self.files
     }
 
-    /// Sets the files that it loads from, such as a game's archive. The default is the disk.
+    /// Sets the file source, such as a game's archive. The default is the disk.
     pub fn set_files(&mut self, files: Files) -> &mut Self {
         self.files = files;
         self
     }
 
-    /// Sets the folder and the globals from the project that `path` is in, as the `bt` command does.
+    /// Finds the [`Project`] that contains `path`, and sets the library's folder and globals from
+    /// it, as the `bt` command does.
     ///
-    /// The project's manifests are not read: a game has the nodes themselves.
+    /// The project's manifests are not read, since a game has the real nodes.
     ///
-    /// ```no_run
-    /// # let mut library = bt_core::Library::new(bt_core::Registry::new());
-    /// let project = library.open_project("assets/ai")?;
-    /// let trees = library.load_all(project.folder())?;
-    /// # Ok::<(), bt_core::Diagnostics>(())
+    /// # Errors
+    /// Returns `no-project` if there is no `bt.project.json` in or above `path`, or the errors in
+    /// the project file or its globals file.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::prelude::*;
+    /// use bt_core::project::{Files, MemoryFiles};
+    ///
+    /// let files = MemoryFiles::new()
+    ///     .with("ai/bt.project.json", r#"{ "version": 1 }"#)
+    ///     .with("ai/guards/idle.bt.json", r#"{ "root": { "type": "Idle" } }"#);
+    /// let mut library = Library::new(bt_nodes::registry());
+    /// library.set_files(Files::new(files));
+    ///
+    /// let project = library.open_project("ai/guards")?;
+    /// assert_eq!(library.load_all(project.folder())?.len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn open_project(&mut self, path: impl AsRef<Path>) -> Result<Project, Diagnostics> {
         let path = path.as_ref();
@@ -147,9 +178,10 @@ impl Library {
         Ok(project)
     }
 
-    /// Says what a SubTree means by an id of the game's own, such as an esengine asset GUID.
+    /// Sets a function that translates the game's own subtree ids, such as esengine asset GUIDs.
     ///
-    /// `resolve` gives a tree's name or its path under the folder, or `None` to take the id as it is.
+    /// `resolve` returns a tree's name or its path relative to the library's folder, or `None` to
+    /// use the id unchanged.
     pub fn set_resolver(
         &mut self,
         resolve: impl Fn(&str) -> Option<String> + Send + Sync + 'static,
@@ -158,24 +190,51 @@ impl Library {
         self
     }
 
-    /// Gives nodes something to check their config against at load, through [`Loader::resource`](crate::Loader::resource).
+    /// Stores a value that nodes can read at load time with
+    /// [`Loader::resource`](crate::Loader::resource), for example to validate their config.
     pub fn insert_resource<T: Any + Send + Sync>(&mut self, resource: T) -> &mut Self {
         self.resources.insert(resource);
         self
     }
 
-    /// Loads the tree in a file of any format. Of several, it is the selected or else the first one.
+    /// Loads a tree from a file in any supported format. If the file has several trees, loads the
+    /// selected one, or else the first.
+    ///
+    /// # Errors
+    /// Returns all the problems found if the file cannot be read, or if the tree or one of its
+    /// subtrees has an error.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::prelude::*;
+    /// use bt_core::project::{Files, MemoryFiles};
+    ///
+    /// let text = r#"{ "name": "guard", "root": { "type": "Idle" } }"#;
+    /// let mut library = Library::new(bt_nodes::registry());
+    /// library.set_files(Files::new(MemoryFiles::new().with("guard.bt.json", text)));
+    ///
+    /// assert_eq!(library.load_file("guard.bt.json")?.name(), "guard");
+    /// assert!(library.load_file("missing.bt.json").is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<Tree, Diagnostics> {
         self.load_from(path.as_ref(), None)
     }
 
-    /// Loads the tree of this name from a file that holds several.
+    /// Loads the tree called `name` from a file that has several.
+    ///
+    /// # Errors
+    /// Fails like [`Library::load_file`], or with `unknown-tree` if the file has no tree of that
+    /// name.
     pub fn load_named(&mut self, path: impl AsRef<Path>, name: &str) -> Result<Tree, Diagnostics> {
         self.load_from(path.as_ref(), Some(name))
     }
 
-    /// Loads every tree in a file, or in a folder and the folders in it. A project's folder
-    /// does not include the projects inside it.
+    /// Loads every tree in a file, or in a folder and its subfolders. A project's folder excludes
+    /// any projects nested in it.
+    ///
+    /// # Errors
+    /// If any file has an error, returns the problems of all the files and loads nothing.
     pub fn load_all(&mut self, path: impl AsRef<Path>) -> Result<Vec<Tree>, Diagnostics> {
         let (path, mut problems) = (path.as_ref(), Diagnostics::new());
         if !self.files.is_folder(path) {
@@ -187,8 +246,13 @@ impl Library {
         self.load_listed(&paths, Some(path), problems, &mut |_, _| {})
     }
 
-    /// Loads every tree in some of the files that [`Files::list`] returned, and skips the files that
-    /// hold something else. `progress` receives the number of tree files done so far, and their total.
+    /// Loads every tree in `paths`, typically from [`Files::list`], and skips files that are not
+    /// trees.
+    ///
+    /// `progress` receives the number of tree files done so far, and the total.
+    ///
+    /// # Errors
+    /// If any file has an error, returns the problems of all the files and loads nothing.
     pub fn load_files(
         &mut self,
         paths: &[PathBuf],
@@ -199,13 +263,39 @@ impl Library {
         self.load_listed(&paths, None, Diagnostics::new(), &mut progress)
     }
 
-    /// Loads a tree from the text of a file.
+    /// Loads a tree from JSON text.
+    ///
+    /// # Errors
+    /// Returns all the problems found if the tree or one of its subtrees has an error.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::prelude::*;
+    ///
+    /// let mut library = Library::new(bt_nodes::registry());
+    /// let tree = library.load_str(r#"{ "root": { "type": "Sequence" } }"#)?;
+    /// assert_eq!(tree.warnings().iter().next().unwrap().code(), "no-children");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn load_str(&mut self, text: &str) -> Result<Tree, Diagnostics> {
         self.load(TreeFile::read_to_compile(&Source::new("<text>", text), &self.limits))
     }
 
-    /// Loads a [`Document`](crate::Document) built in code, or a file that has been read. If it has a
+    /// Loads a [`Document`](crate::Document) built in code, or a [`TreeFile`]. If the tree has a
     /// `name`, later trees can use it as a subtree.
+    ///
+    /// # Errors
+    /// Returns all the problems found if the tree or one of its subtrees has an error.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::prelude::*;
+    ///
+    /// let mut library = Library::new(bt_nodes::registry());
+    /// let tree = library.load(Document::new(NodeSpec::new("Succeed")))?;
+    /// assert_eq!(Agent::new(&tree).tick(0.1, &mut ()), Status::Success);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn load(&mut self, file: impl Into<TreeFile>) -> Result<Tree, Diagnostics> {
         let content = file.into();
         let name =
@@ -216,14 +306,30 @@ impl Library {
         self.load_one(file, None, search)
     }
 
-    /// Makes a tree known to SubTrees by `name`, in place of any earlier one. It is checked where it is used.
+    /// Makes a tree available to SubTree nodes as `name`, replacing any earlier tree of that name.
+    /// The tree is not checked until it is used.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::prelude::*;
+    ///
+    /// let mut library = Library::new(bt_nodes::registry());
+    /// library.add("give up", Document::new(NodeSpec::new("Fail")));
+    /// let tree = library.load(Document::new(NodeSpec::new("SubTree").set("treeAssetId", "give up")))?;
+    /// assert_eq!(Agent::new(&tree).tick(0.1, &mut ()), Status::Failure);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn add(&mut self, name: &str, file: impl Into<TreeFile>) -> &mut Self {
         self.catalog.update([(name.into(), Some(Arc::new(catalog::in_memory(name, file.into()))))]);
         self
     }
 
-    /// Loads from the file that [`Library::add`] was given under `name`: the tree that is called
-    /// `tree`, or else the selected one.
+    /// Loads a tree from the file that was [added](Library::add) as `name`: the one called `tree`,
+    /// or the selected one for `None`.
+    ///
+    /// # Errors
+    /// Returns `unknown-tree` if there is no such file or tree, or else all the problems found if
+    /// the tree has an error.
     pub fn load_added(&mut self, name: &str, tree: Option<&str>) -> Result<Tree, Diagnostics> {
         let file = self.catalog.known().added.get(name).cloned().ok_or_else(|| {
             Diagnostic::error("unknown-tree", format!("no tree was added as {}", quote(name)))
@@ -233,7 +339,8 @@ impl Library {
         self.load_one(file, tree, search)
     }
 
-    /// Forgets the file that [`Library::add`] was given under `name`. Trees compiled from it run on.
+    /// Removes the file that was [added](Library::add) as `name`. Trees already compiled from it
+    /// keep working.
     pub fn remove(&mut self, name: &str) -> &mut Self {
         self.catalog.update([(name.into(), None)]);
         let keys = Text::from(format!("{name}#"))..Text::from(format!("{name}$"));
@@ -243,12 +350,12 @@ impl Library {
         self
     }
 
-    /// A tree that has been loaded, by its [`Tree::name`].
+    /// Returns a loaded tree by its [name](Tree::name).
     pub fn tree(&self, name: &str) -> Option<&Tree> {
         self.trees().find(|tree| tree.name() == name)
     }
 
-    /// The trees that have been loaded.
+    /// Returns an iterator over the loaded trees.
     pub fn trees(&self) -> impl Iterator<Item = &Tree> {
         self.trees.values()
     }
@@ -285,7 +392,7 @@ impl Library {
         self.load_read(searches, files, problems, progress)
     }
 
-    /// Compiles every tree of each file, with the search that has its index.
+    /// Compiles every tree of each file. Each file comes with the index of its search.
     fn load_read(
         &mut self,
         mut searches: Vec<Search>,
@@ -355,11 +462,11 @@ impl Library {
 
     fn keep(&mut self, searches: Vec<Search>, issued: Vec<Issued>) -> Vec<Tree> {
         let trees: Vec<_> = issued.iter().map(|issued| issued.tree.clone()).collect();
-        // No search may still hold the catalog's files, or they would be copied.
+        // Drop the searches first. While one shares the catalog's files, a commit would copy them.
         let changes: Vec<_> = searches.into_iter().map(Search::into_changes).collect();
         changes.into_iter().for_each(|changes| self.catalog.commit(changes));
         self.trees.extend(trees.iter().map(|tree| (tree.key().clone(), tree.clone())));
-        // Seldom enough that many loads stay cheap.
+        // Pruning only at powers of two keeps the amortized cost of a load low.
         if self.issued.len().is_power_of_two() {
             self.issued.retain_mut(Issued::is_in_use);
         }
@@ -367,7 +474,7 @@ impl Library {
         trees
     }
 
-    /// Returns a library with the same settings and the very same catalog, and no trees.
+    /// Returns a library with the same settings, a shared catalog, and no trees.
     fn without_trees(&self) -> Library {
         Library {
             registry: self.registry.clone(),
@@ -385,7 +492,7 @@ impl Library {
     }
 }
 
-/// The tree of a file that has this name, or else the file's selected one.
+/// Returns the tree called `name`, or else the file's selected tree.
 fn select(file: Arc<File>, name: Option<&str>) -> Result<DocumentRef, Diagnostics> {
     let TreeFile { documents, selected, diagnostics, .. } = &file.content;
     let index = match name {
@@ -398,7 +505,7 @@ fn select(file: Arc<File>, name: Option<&str>) -> Result<DocumentRef, Diagnostic
     let mut problems = diagnostics.clone();
     if !problems.has_errors() {
         let message = format!(
-            "the file holds no tree{}",
+            "the file has no tree{}",
             name.map(|name| format!(" named {}", quote(name))).unwrap_or_default()
         );
         let help = names::suggest(
@@ -414,7 +521,7 @@ fn select(file: Arc<File>, name: Option<&str>) -> Result<DocumentRef, Diagnostic
     Err(problems)
 }
 
-/// What is loaded into a copy does not reach the original, or its trees. Both use one set of globals.
+/// Loading into a clone does not affect the original or its trees. Both share the same globals.
 impl Clone for Library {
     fn clone(&self) -> Self {
         Library {

@@ -1,4 +1,4 @@
-//! Compiles again the trees whose files have changed.
+//! Recompiles the trees whose files have changed.
 //!
 //! A [`Job`] does the reading and compiling without the library, so it can run on another thread.
 
@@ -14,7 +14,7 @@ use crate::compile::{DocumentRef, File, Finder};
 use crate::vm::tree::WeakTree;
 use crate::{Diagnostic, Diagnostics, Reload, Text, Tree};
 
-/// A tree that the library has given out.
+/// A tree that the library has returned to a caller.
 #[derive(Clone)]
 pub(super) struct Issued {
     pub tree: Tree,
@@ -23,7 +23,7 @@ pub(super) struct Issued {
     recipe: Arc<Recipe>,
 }
 
-/// What a tree was made of.
+/// The inputs that a tree was compiled from.
 struct Recipe {
     document: DocumentRef,
     folder: Option<PathBuf>,
@@ -32,12 +32,13 @@ struct Recipe {
 
 #[derive(Default)]
 pub(super) struct Uses {
-    /// Each fixed SubTree's id, the document that it stands in, and the one that it led to.
+    /// Each fixed SubTree's id, the document that contains it, and the document that it resolved
+    /// to.
     subtrees: Vec<(String, DocumentRef, DocumentRef)>,
     picks_trees: bool,
 }
 
-/// Notes what a compiler asks for.
+/// Records the subtrees that the compiler looks up.
 pub(super) struct Noting<'s> {
     pub search: &'s mut Search,
     pub uses: Uses,
@@ -94,10 +95,26 @@ pub(super) struct Outcome {
 }
 
 impl Library {
-    /// Reads its files again, and compiles anew each tree in use that has changed or includes one
-    /// that has. A tree that [`Library::add`] or [`Library::load`] has replaced counts as changed.
+    /// Rereads the library's files, and recompiles each tree in use that has changed or has a
+    /// subtree that has. A tree replaced by [`Library::add`] or [`Library::load`] counts as
+    /// changed.
     ///
-    /// A tree that no longer loads stays as it was. Hand the result to each agent or manager.
+    /// A tree that no longer loads keeps its old version. Apply the result to each agent or
+    /// manager.
+    ///
+    /// # Examples
+    /// ```
+    /// use bt_core::prelude::*;
+    ///
+    /// let mut library = Library::new(bt_nodes::registry());
+    /// library.add("order", Document::new(NodeSpec::new("Fail")));
+    /// let mut agent = Agent::new(&library.load_added("order", None)?);
+    ///
+    /// library.add("order", Document::new(NodeSpec::new("Succeed")));
+    /// library.reload().apply(&mut agent, &mut ());
+    /// assert_eq!(agent.tick(0.1, &mut ()), Status::Success);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn reload(&mut self) -> Reload {
         let outcome = self.begin_reload().run();
         self.finish_reload(outcome)
@@ -109,7 +126,7 @@ impl Library {
         Job { library: self.without_trees(), revision: self.catalog.revision(), recipes }
     }
 
-    /// Returns whether a job was this library's, and no file has been replaced in it since.
+    /// Returns whether the job came from this library, and no file has been replaced since.
     #[cfg(feature = "watch")]
     pub(super) fn can_finish(&self, outcome: &Outcome) -> bool {
         Arc::ptr_eq(&self.catalog, &outcome.catalog) && self.catalog.revision() == outcome.revision
@@ -168,8 +185,8 @@ impl Job {
             let search = search.or_insert_with_key(|folder| self.library.search_in(*folder));
             let renewed = changed_document(recipe, search).and_then(|document| {
                 let Some(document) = document else { return Ok(()) };
-                // All loads of one document share its new version, or else a game that loads a tree
-                // at each edit would hold and compile one more copy each time.
+                // All loads of one document share its new version. Otherwise a game that loads a
+                // tree after each edit would keep and compile one more copy each time.
                 let key = (Arc::as_ptr(&document.file), document.index, &recipe.folder);
                 if let Entry::Vacant(entry) = by_document.entry(key) {
                     let new = self.library.compile(&document, search)?;
@@ -186,7 +203,7 @@ impl Job {
         outcome
     }
 
-    /// Finds the changes to the catalog. A bound SubTree picks from it, so a broken file must not get there.
+    /// Collects the changes to the catalog. Dynamic subtrees read it, so broken files are kept out.
     fn collect_files(&self, mut searches: Vec<Search>, outcome: &mut Outcome) {
         let mut recipes = self.recipes.iter().chain(outcome.renewed.iter().map(|new| &new.recipe));
         let picks_trees = recipes.any(|recipe| recipe.uses.picks_trees);
@@ -241,7 +258,7 @@ fn changed_document(
     Ok((!is_current).then_some(document))
 }
 
-/// What has become of a document.
+/// Returns the current version of a document.
 fn current(document: &DocumentRef, search: &mut Search) -> Result<DocumentRef, Diagnostics> {
     // Trees without a name share one key, and do not replace each other.
     if document.file.key == catalog::UNNAMED {

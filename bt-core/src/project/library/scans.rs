@@ -1,4 +1,4 @@
-//! Remembers what each folder held, so that loading its trees one by one does not read it each time.
+//! Caches folder scans, so that loading a folder's trees one by one does not rescan it each time.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,10 +8,10 @@ use super::index::Index;
 use crate::compile::File;
 use crate::{Limits, Text};
 
-/// On average a load reads at most this many files for the sake of a fresh scan.
+/// On average, rescanning costs at most this many file reads per load.
 const FILES_PER_LOAD: usize = 16;
 
-/// By each folder's real path.
+/// By each folder's canonical path.
 #[derive(Default)]
 pub(in crate::project) struct Scans(Mutex<HashMap<PathBuf, Scan>>);
 
@@ -22,7 +22,7 @@ struct Scan {
     users: HashSet<Text>,
     /// Whether a tree was missing although the scan was fresh.
     has_missed: bool,
-    /// Whether a reload has come since.
+    /// Whether there has been a reload since the scan.
     is_outdated: bool,
 }
 
@@ -35,8 +35,8 @@ impl Scans {
         self.lock().get(folder).filter(|scan| scan.limits == *limits).map(|scan| scan.index.clone())
     }
 
-    /// Returns whether the load of `top` may use the last scan. A file that is new, has changed or
-    /// is loaded again shows that somebody is at work in the folder.
+    /// Returns whether the load of `top` may use the last scan. A file that is new, changed or
+    /// loaded twice suggests that someone is editing the folder.
     pub(super) fn may_reuse(&self, folder: &Path, top: &File) -> bool {
         self.lock().get_mut(folder).is_some_and(|scan| {
             let is_as_scanned = !top.path.as_ref().is_some_and(|path| path.starts_with(folder))
@@ -62,7 +62,7 @@ impl Scans {
         );
     }
 
-    /// Has the next load in each folder read it again.
+    /// Makes the next load in each folder rescan it.
     pub(super) fn outdate(&self) {
         self.lock().values_mut().for_each(|scan| scan.is_outdated = true);
     }

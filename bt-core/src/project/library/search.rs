@@ -16,7 +16,7 @@ use crate::{Diagnostic, Diagnostics, Limits, Text};
 pub(super) struct Search {
     pub folder: Option<Folder>,
     pub resolver: Option<Resolver>,
-    /// `None` for a running tree, which never waits for a disk.
+    /// `None` at run time, since a running tree never reads from disk.
     pub files: Option<(Files, Limits)>,
     known: Known,
     changed: Index,
@@ -62,14 +62,14 @@ impl Search {
         }
     }
 
-    /// The sets of files that it knows. An earlier one hides a later one.
+    /// Returns the known sets of files. Earlier sets shadow later ones.
     pub fn layers(&self) -> impl Iterator<Item = &Index> {
         [&self.changed, &*self.known.added, &*self.known.read]
             .into_iter()
             .chain(self.scan.as_deref())
     }
 
-    /// Returns, by a file's stem, why the folder's scan left that file out.
+    /// Returns why the folder's scan skipped each file, by the file's stem.
     pub fn left_out(&self) -> &BTreeMap<String, Diagnostic> {
         &self.scan.as_ref().unwrap_or(&self.known.read).left_out
     }
@@ -110,7 +110,7 @@ impl Search {
         Ok(None)
     }
 
-    /// Returns a file as it is now.
+    /// Returns the current content of a file.
     pub fn read(&mut self, path: &Path) -> Result<Arc<File>, Diagnostic> {
         let (files, limits) = self.files.clone().unwrap_or_default();
         let real = files.canonicalize(path);
@@ -135,12 +135,12 @@ impl Search {
         })))
     }
 
-    /// Returns what has become of a file: in the source, or under its name in the library.
+    /// Returns the current version of a file, from the file source or from the added trees.
     pub fn read_again(&mut self, file: &Arc<File>) -> Result<Arc<File>, Diagnostic> {
         let (Some(real), Some((files, _))) = (&file.path, &self.files) else {
             return Ok(self.get(&file.key).unwrap_or(file).clone());
         };
-        // The path as it was given is followed anew, since a link in it may lead elsewhere now.
+        // Resolve the original path again, since a symbolic link in it may have changed.
         let shown = Path::new(file.source.name());
         let now = files.canonicalize(shown);
         let follows = now == *real || (files.is_anchored(shown) && files.is_file(&now));
@@ -152,7 +152,7 @@ impl Search {
         current
     }
 
-    /// Makes the folder's trees known. A file that cannot be read matters only to a tree that names it.
+    /// Indexes the folder's trees. An unreadable file affects only the trees that refer to it.
     pub fn scan(&mut self) {
         let (Some(folder), Some((files, limits)), None) = (&self.folder, &self.files, &self.scan)
         else {
@@ -168,7 +168,7 @@ impl Search {
         }
     }
 
-    /// Returns whether it has scanned anew, as it does for the first tree that an old scan lacks.
+    /// Rescans if this is the first tree missing from a cached scan. Returns whether it did.
     pub fn scan_after_miss(&mut self) -> bool {
         let (Some(folder), Some((files, _))) = (self.folder.clone(), self.files.clone()) else {
             return false;
@@ -201,7 +201,8 @@ impl Search {
                 Err(_) => {}
             }
         }
-        // Or else a tree whose file was renamed would have its name twice.
+        // Forget deleted files. Otherwise a tree whose file was renamed would have a duplicate
+        // name.
         for file in self.known.read.clone().files().filter(|file| index.get(&file.key).is_none()) {
             if file
                 .path
@@ -228,7 +229,7 @@ impl Search {
     }
 }
 
-/// Returns whether a file is good JSON of some other kind: a manifest, say, or a package's.
+/// Returns whether a file is valid JSON that is not a tree, such as a manifest or a `package.json`.
 fn is_other_json(content: &TreeFile) -> bool {
     let is_shape = |problem: &Diagnostic| {
         matches!(problem.code(), "unknown-field" | "missing-field" | "wrong-type" | "not-a-tree")

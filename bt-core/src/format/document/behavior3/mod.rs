@@ -12,7 +12,7 @@ use super::{Declaration, Document, Format, NodeSpec, label};
 use crate::base::json::{Json, JsonKind, Member, Reader, object};
 use crate::{Diagnostic, Diagnostics, ValueType};
 
-/// The file's trees, and which of them is selected.
+/// Returns the file's trees, and the index of the selected one.
 pub(super) fn read(
     file: &Json,
     reader: &mut Reader,
@@ -44,7 +44,7 @@ pub(super) fn read(
     (documents, selected.unwrap_or(0))
 }
 
-/// Gives `None` past a limit.
+/// Returns `None` if a limit is exceeded.
 fn read_tree(
     tree: &Json,
     tree_ids: &HashSet<Cow<str>>,
@@ -149,7 +149,7 @@ fn members<'j>(json: &'j Json, key: &str) -> &'j [Member] {
     json.get(key).and_then(Json::as_object).unwrap_or_default()
 }
 
-/// A node's `properties`, and the `parameters` in which old files keep its values.
+/// Returns a node's `properties`, merged with the `parameters` that old files use instead.
 fn properties(node: &Json, reader: &mut Reader) -> Vec<Member> {
     let [current, old] = ["properties", "parameters"].map(|key| {
         node.filled(key)
@@ -161,7 +161,7 @@ fn properties(node: &Json, reader: &mut Reader) -> Vec<Member> {
     filled.chain(current).chain(old).filter(|member| seen.insert(&member.key)).cloned().collect()
 }
 
-/// The title as the editor shows it, with each `<property>` replaced by its value.
+/// Returns the title as the editor shows it, with each `<property>` replaced by its value.
 fn fill_in(title: &str, properties: &[Member]) -> String {
     const MAX_REPLACED: usize = 16;
     let mut parts = title.splitn(MAX_REPLACED, '<');

@@ -1,4 +1,4 @@
-//! behavior3's own nodes, as built-ins.
+//! Maps behavior3's standard nodes to built-in nodes.
 
 use crate::base::diagnostic::{Severity, Span};
 use crate::base::json::{Json, JsonKind, Member, Reader};
@@ -10,7 +10,7 @@ struct Stock {
     /// Its one property, and the editor's default for that.
     property: Option<(&'static str, f64)>,
     is_decorator: bool,
-    /// Makes the built-in from the property's value, which may be infinite.
+    /// Creates the built-in node from the property's value, which may be infinite.
     make: fn(f64) -> NodeSpec,
 }
 
@@ -69,8 +69,8 @@ pub(crate) fn is_stock(name: &str) -> bool {
     STOCK.iter().any(|stock| stock.name == name)
 }
 
-/// The built-in for a stock node. Gives `None` for another name, and for a value that only the game
-/// can read.
+/// Returns the built-in node for a standard node. Returns `None` for any other name, and for a
+/// property value that only the game can interpret.
 pub(super) fn convert(
     name: &str,
     span: Span,
@@ -105,7 +105,7 @@ pub(super) fn convert(
             "unfinished-node",
             format!("this {name} has no child, so it always fails"),
         );
-        reader.report(span, warning.with_help("give it a child, or remove it"));
+        reader.report(span, warning.with_help("add a child, or remove it"));
         return Some(built_in("Fail"));
     }
     let mut node = (stock.make)(value);
@@ -120,12 +120,12 @@ fn built_in(name: &str) -> NodeSpec {
     NodeSpec::new(format!("bt:{name}"))
 }
 
-/// behavior3's repeaters make all their passes within a tick, unless the child runs.
+/// behavior3's repeaters do all their iterations in one tick, unless the child returns running.
 fn in_one_tick(name: &str) -> NodeSpec {
     built_in(name).set("sameTick", true)
 }
 
-/// A number, which as text may be infinite.
+/// Reads a number. A string may also be infinite.
 fn number(json: &Json) -> Option<f64> {
     match &json.kind {
         JsonKind::Text(text) => text.trim().parse().ok().filter(|number: &f64| !number.is_nan()),
@@ -133,17 +133,17 @@ fn number(json: &Json) -> Option<f64> {
     }
 }
 
-/// `None` stands for no limit.
+/// Returns `None` for no limit.
 fn seconds(milliseconds: f64) -> Option<f64> {
     Some(milliseconds.max(0.0) / 1000.0).filter(|seconds| seconds.is_finite())
 }
 
-/// `None` stands for no limit, as does a count that no game would live to reach.
+/// Returns `None` for no limit, and for a count too large to ever reach.
 fn loops(most: f64) -> Option<i32> {
     (0.0..=f64::from(i32::MAX)).contains(&most).then(|| most.ceil() as i32)
 }
 
-/// behavior3's repeaters take 0 for no limit too.
+/// behavior3's repeaters also treat 0 as no limit.
 fn repeats(most: f64) -> Option<i32> {
     loops(most).filter(|count| *count > 0)
 }

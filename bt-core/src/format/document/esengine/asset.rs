@@ -55,14 +55,14 @@ fn saved(json: &Json) -> Saved<'_> {
     }
 }
 
-/// A variable as a native file declares it.
+/// Converts a variable to a native declaration.
 fn variable(json: &Json) -> Json {
     let Some(members) = json.as_object() else { return json.clone() };
     let native = |member: &Member| match member.key.as_str() {
         "name" | "readonly" | "description" => Some(member.clone()),
         "defaultValue" => Some(Member::new("default", member.value.clone())),
         "type" => {
-            // The editor infers types, and `object` is its answer for arrays and null too.
+            // The editor infers types, and also uses `object` for arrays and null.
             let known = ValueType::ALL.iter().filter(|known| **known != ValueType::Object);
             let known = known.map(|known| (known.name(), *known));
             let stated = member.value.as_str().and_then(|name| names::find(name, known));

@@ -9,14 +9,15 @@ use super::linked::text_of;
 use super::{Document, Format};
 use crate::base::json::{Json, Reader};
 
-/// Where that runtime's habit is not the default here: a node type, its field, and the value.
+/// Where esengine's behavior differs from the default here: the node type, the field, and the value
+/// that matches esengine.
 pub(crate) const HABITS: &[(&str, &str, bool)] = &[
     ("Parallel", "rerunFinished", true),
     ("ParallelSelector", "rerunFinished", true),
     ("BlackboardExists", "checkNull", false),
 ];
 
-/// A document with the file's metadata, and no nodes yet.
+/// Returns a document with the file's metadata and no nodes.
 fn document(file: &Json, format: Format, reader: &Reader) -> Document {
     let metadata = |key| text_of(file.get("metadata")?, key);
     let name = metadata("name");
@@ -30,7 +31,7 @@ fn document(file: &Json, format: Format, reader: &Reader) -> Document {
     }
 }
 
-/// The id that the runtime makes of a name. It works on UTF-16 units.
+/// Returns the id that esengine derives from a name. It works on UTF-16 code units.
 fn asset_id(name: &str) -> String {
     let keep = |unit| u8::try_from(unit).ok().filter(|c| c.is_ascii_alphanumeric() || *c == b'-');
     name.encode_utf16().map(|unit| keep(unit).map_or('_', char::from)).collect()

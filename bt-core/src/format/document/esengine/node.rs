@@ -1,4 +1,4 @@
-//! One node, as both of the editor's formats hold it.
+//! Reads one node, in either of the editor's formats.
 
 use std::collections::{HashMap, HashSet};
 
@@ -27,7 +27,7 @@ impl<'j> Saved<'j> {
         self.kind.eq_ignore_ascii_case("root")
     }
 
-    /// How messages call it, and whether it runs.
+    /// Returns the node's label for messages, and whether it is executable.
     pub fn describe(&self) -> (String, bool) {
         let type_name = self.type_name().map_or("?", |(name, _)| name);
         (label(type_name, self.name(type_name)), self.kind != "blackboard-variable")
@@ -50,7 +50,7 @@ impl<'j> Saved<'j> {
         self.display_name.filter(|name| !name.eq_ignore_ascii_case(type_name))
     }
 
-    /// Whether a member of `data` only says what the node is.
+    /// Returns whether a member of `data` only identifies the node's type.
     fn is_identity(&self, member: &Member, type_name: &str) -> bool {
         let key = member.key.as_str();
         matches!(key, "nodeType" | "className")
@@ -59,7 +59,7 @@ impl<'j> Saved<'j> {
     }
 }
 
-/// The wires from variables to fields: by node, each field with its variable.
+/// The connections from variables to fields: for each node, pairs of field and variable.
 #[derive(Default)]
 pub(super) struct Connections<'j>(HashMap<String, Vec<(&'j Json, &'j Json)>>);
 
@@ -90,7 +90,8 @@ impl<'j> Connections<'j> {
         );
     }
 
-    /// A name for a field with one wire, and a list of names for one with several.
+    /// Returns a node's bindings: a name for a field with one connection, and a list of names for
+    /// several.
     fn bindings(&self, id: &str) -> Vec<Member> {
         let mut wires = self.0.get(id).cloned().unwrap_or_default();
         wires.sort_by_key(|(field, _)| field.as_str());
@@ -107,12 +108,12 @@ impl<'j> Connections<'j> {
         wires.chunk_by(|a, b| a.0 == b.0).map(binding).collect()
     }
 
-    /// The node, with the wires that lead to it.
+    /// Converts a node, with its connections as bindings.
     pub fn convert(&self, saved: &Saved, id: &str, reader: &mut Reader) -> NodeSpec {
         let Some((type_name, span)) = saved.type_name() else {
             let error =
-                Diagnostic::error("missing-field", "this node does not say what type it is");
-            reader.report(saved.json.span, error.with_help("give it a `className`"));
+                Diagnostic::error("missing-field", "this node has no type");
+            reader.report(saved.json.span, error.with_help("add a `className`"));
             return NodeSpec::default();
         };
         let mut node = NodeSpec::new(type_name);

@@ -1,4 +1,4 @@
-//! Rewrites what that runtime accepts and the loader would not, into nodes that do the same.
+//! Rewrites constructs that esengine accepts but the loader would reject into equivalent nodes.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -35,7 +35,7 @@ const LEAVES: &[&str] = &[
     "Wait",
 ];
 
-/// Fields that start as an empty box. While one is empty, that runtime fails the node.
+/// Fields that are initially empty. esengine fails the node while one is empty.
 const NAME_FIELDS: &[(&str, &str)] = &[
     ("BlackboardCompare", "key"),
     ("BlackboardExists", "key"),
@@ -48,7 +48,7 @@ const NAME_FIELDS: &[(&str, &str)] = &[
     ("SubTree", "treeAssetId"),
 ];
 
-/// The other fields that can be bound there, and not here.
+/// The other fields that can be bound in esengine but not here.
 const UNBINDABLE: &[(&str, &str)] = &[
     ("BlackboardCompare", "operator"),
     ("BlackboardExists", "checkNull"),
@@ -70,7 +70,7 @@ const COMPARISONS: &[(&str, &str, &str)] = &[
 
 type Fit = fn(f64) -> f64;
 
-/// Number fields, with the value here that acts as any number does there.
+/// Number fields, each with a function from esengine's value to the equivalent value here.
 const NUMBERS: &[(&str, &str, Fit)] = &[
     ("Cooldown", "cooldownTime", |seconds| seconds.max(0.0)),
     ("RandomProbability", "probability", |odds| odds.clamp(0.0, 1.0)),
@@ -98,7 +98,7 @@ pub(super) fn repair(document: &mut Document, reader: &mut Reader) {
     }
 }
 
-/// By variable, the texts that the tree's SetBlackboardValue nodes write to it.
+/// Returns the strings that the tree's SetBlackboardValue nodes write, by variable.
 fn written_texts(root: Option<&NodeSpec>) -> HashMap<String, BTreeSet<String>> {
     let (mut written, mut to_visit) = (HashMap::<_, BTreeSet<_>>::new(), Vec::from_iter(root));
     while let Some(node) = to_visit.pop() {
@@ -115,13 +115,13 @@ fn written_texts(root: Option<&NodeSpec>) -> HashMap<String, BTreeSet<String>> {
 struct Repair<'a, 'r> {
     initial: HashMap<&'a str, &'a Value>,
     written: HashMap<String, BTreeSet<String>>,
-    /// Bounds the copies that bound names make.
+    /// Limits the nodes that `unbind_name` may create.
     spare_nodes: usize,
     reader: &'a mut Reader<'r>,
 }
 
 impl Repair<'_, '_> {
-    /// The nodes that it adds have the prefix `bt:`, so they are not repaired in turn.
+    /// Added nodes have the prefix `bt:`, so they are not repaired again.
     fn node(&mut self, node: &mut NodeSpec) {
         if node.type_name.contains(':') {
             return;
@@ -195,13 +195,14 @@ impl Repair<'_, '_> {
         };
         if fit(given) != given {
             let (given, meant) = (Value::from(given), Value::from(fit(given)));
-            let message = format!("`{field}` is {given}, which acts as {meant}");
-            self.warn("adapted-node", span, message, "write the number that you mean");
+            let message = format!("`{field}` is {given}, which is treated as {meant}");
+            self.warn("adapted-node", span, message, "change it to the number that you intend");
             put(node, field, Json::from(meant).at(span));
         }
     }
 
-    /// A leaf whose name is bound becomes a choice among the names that the file gives that variable.
+    /// Replaces a leaf whose name field is bound with a Selector over the names that the file
+    /// assigns to that variable.
     fn unbind_name(&mut self, node: &mut NodeSpec) {
         let is_leaf =
             |row: &&(&str, &str)| is(node, row.0) && row.0 != "SubTree" && node.children.is_empty();
@@ -230,7 +231,7 @@ impl Repair<'_, '_> {
         }
         let listed: Vec<_> = names.iter().take(5).map(|name| quote(name)).collect();
         let message = format!(
-            "`{field}` is bound, so this node fails unless {} holds a name that the file gives it: {}",
+            "`{field}` is bound, so this node fails unless {} is one of the names that the file assigns to it: {}",
             quote(&variable),
             listed.join(", ")
         );
@@ -256,7 +257,7 @@ impl Repair<'_, '_> {
         }
     }
 
-    /// There `add` joins texts, and `set` writes any value.
+    /// In esengine, `add` concatenates strings and `set` writes any value.
     fn modify_with_text(&mut self, node: &mut NodeSpec) {
         let is_no_number =
             |value: &&Json| value.to_number().is_none() && binding(node, "value").is_none();
@@ -281,12 +282,12 @@ impl Repair<'_, '_> {
             }
             _ => return,
         };
-        let message = "`value` is no number, so this node runs as a SetBlackboardValue".into();
-        self.warn("adapted-node", value.span, message, "use that node");
+        let message = "`value` is not a number, so this node runs as a SetBlackboardValue".into();
+        self.warn("adapted-node", value.span, message, "use SetBlackboardValue instead");
         replace(node, set);
     }
 
-    /// There an unset variable does not equal null. One that the file declares is never unset.
+    /// In esengine, an unset variable does not equal null. A declared variable is never unset.
     fn tell_unset_from_null(&mut self, node: &mut NodeSpec) {
         let Some((_, key_field, value_field)) = COMPARISONS.iter().find(|row| is(node, row.0))
         else {
@@ -332,7 +333,8 @@ fn text<'n>(node: &'n NodeSpec, field: &str) -> Option<&'n str> {
     literal(node, field)?.as_str()
 }
 
-/// Returns the variable that a field is bound to, and where. Of several wires the last one counts.
+/// Returns the variable that a field is bound to, and its span. With several connections, the last
+/// one wins.
 fn binding(node: &NodeSpec, field: &str) -> Option<(String, Span)> {
     let wires = &node.bindings.iter().find(|member| member.key == field)?.value;
     let wire = wires.as_list().and_then(<[Json]>::last).unwrap_or(wires);

@@ -5,12 +5,13 @@ use crate::ValueType;
 use crate::base::json::{Json, Object, object};
 use crate::format::meta::{FieldMeta, FieldType, VariantMeta};
 
-/// A field's name, and its former ones.
+/// Returns a field's name, and its former ones.
 pub(super) fn names(field: &FieldMeta) -> impl Iterator<Item = &str> {
     [&field.name].into_iter().chain(&field.aliases).map(String::as_str)
 }
 
-/// A property for each name of each field. Former names are accepted, and not offered.
+/// Returns a property for each name of each field. Aliases are accepted, but not offered as
+/// completions.
 pub(super) fn properties<'a>(
     fields: impl IntoIterator<Item = &'a FieldMeta>,
     schema_of: impl Fn(&FieldMeta) -> Object,
@@ -34,7 +35,8 @@ pub(super) fn literal(field: &FieldMeta) -> Object {
         .with_optional("default", field.default.as_ref())
 }
 
-/// The initial value of a variable of this type, unless anything will do.
+/// Returns the schema for the initial value of a variable of this type, or `None` if any value is
+/// valid.
 pub(super) fn of_variable(value_type: ValueType) -> Option<Object> {
     let item = Box::new(FieldType::Any);
     let field_type = match value_type {

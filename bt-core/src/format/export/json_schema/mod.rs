@@ -12,10 +12,11 @@ use crate::format::document::FORMAT_VERSION;
 use crate::format::meta::NodeMeta;
 use crate::{AbortType, ValueType};
 
-/// A JSON Schema (draft-07) of the native tree files that use these nodes. Print it with `{:#}`.
+/// Returns a JSON Schema (draft-07) for native tree files that use these nodes. Print it with
+/// `{:#}`.
 ///
-/// It describes the clean form of a file. The loader also forgives loose spellings, and checks what
-/// a schema cannot, such as the types of bound variables.
+/// The schema describes the canonical form of a file. The loader also accepts loose spellings, and
+/// checks things that a schema cannot, such as the types of bound variables.
 pub fn json_schema<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
     let properties = object! {
         "$schema": text("Where an editor finds this schema."),
@@ -26,7 +27,7 @@ pub fn json_schema<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
         "name": text("The name by which a SubTree can refer to this tree."),
         "description": text("What this tree is for."),
         "blackboard": object! {
-            "description": "The tree's variables: an object of name to initial value, or a list of declarations.",
+            "description": "The tree's variables: an object of names and initial values, or a list of declarations.",
             "type": vec!["object", "array"],
             "items": reference("variable"),
         },
@@ -58,17 +59,17 @@ pub fn json_schema<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> Json {
 
 fn any_node(nodes: &[&NodeMeta]) -> Object {
     let abort_descriptions = [
-        "Looked at on entry only.",
-        "Interrupts its own branch when it stops holding.",
-        "Interrupts later branches of the Selectors above it when it starts to hold.",
+        "Aborts nothing. The condition is checked only when the node starts.",
+        "Aborts its own branch when the condition becomes false.",
+        "Aborts lower-priority branches of the Selectors above it when the condition becomes true.",
         "Both self and lower-priority.",
     ];
     let abort_types = AbortType::ALL.iter().zip(abort_descriptions);
     let abort_types = abort_types.map(|(abort_type, text)| (abort_type.name().into(), text.into()));
     let properties = object! {
         "type": object! { "description": "The node's type." },
-        "id": text("Unique in this file. It keeps the node's state across a reload."),
-        "name": text("A label for people."),
+        "id": text("An id that is unique in this file. Hot reload uses it to preserve the node's state."),
+        "name": text("A display name."),
         "description": text("What this node is for."),
         "config": object! { "description": "The node's fields, as literals.", "type": "object" },
         "bindings": object! {
@@ -76,7 +77,7 @@ fn any_node(nodes: &[&NodeMeta]) -> Object {
             "type": "object",
         },
         "abortType": choices(abort_types)
-            .with("description", "What this node interrupts when its answer changes."),
+            .with("description", "Which branches this node aborts when its condition changes."),
         "children": object! {
             "description": "The node's children, in order.",
             "type": "array",
@@ -120,20 +121,20 @@ fn variable() -> Object {
         "required": vec!["name"],
         "properties": object! {
             "name": text("The variable's name."),
-            "type": object! { "description": "What it may hold.", "enum": names },
+            "type": object! { "description": "The variable's type.", "enum": names },
             "default": object! { "description": "Its initial value. Without one it starts unset." },
             "options": object! {
-                "description": "For a string: the only values that it may have.",
+                "description": "The allowed values of a string variable.",
                 "type": "array",
                 "items": object! { "type": "string" },
             },
             "parameter": choices([
-                ("in".into(), "At each start it gets its value from `args`, else its default.".into()),
-                ("out".into(), "It takes no `args`. Map it with `remap` to read it outside.".into()),
+                ("in".into(), "An input. Each time the subtree starts, it is set from `args`, or else to its default.".into()),
+                ("out".into(), "An output. It cannot be in `args`. Use `remap` to read it outside the subtree.".into()),
             ])
-            .with("description", "Gives each SubTree node that includes this tree a copy of its own."),
+            .with("description", "Makes it a parameter. Each SubTree node that includes this tree has its own copy."),
             "readonly": object! {
-                "description": "Keeps nodes from writing it. The game still can.",
+                "description": "Forbids nodes to write it. The game still can.",
                 "type": "boolean",
             },
             "description": text("What it is for."),
@@ -147,7 +148,7 @@ fn binding() -> Object {
     // With `required`, a misspelt `expr` would be both unknown and missing.
     object! {
         "type": vec!["string", "object"],
-        "properties": object! { "expr": text("A formula over variables, such as patience * 2.") },
+        "properties": object! { "expr": text("An expression over variables, such as patience * 2.") },
         "minProperties": 1,
         "additionalProperties": false,
     }
@@ -163,7 +164,7 @@ fn at_most(children: usize) -> Object {
 }
 
 fn editor_data() -> Object {
-    object! { "description": "What tools keep and the engine ignores.", "type": "object" }
+    object! { "description": "Data for editors and other tools. It does not affect behavior.", "type": "object" }
 }
 
 fn text(description: &str) -> Object {
@@ -174,12 +175,12 @@ fn reference(definition: &str) -> Object {
     object! { "$ref": format!("#/definitions/{definition}") }
 }
 
-/// An object in which `key` is present and fits `schema`.
+/// Returns the schema of an object in which `key` is present and matches `schema`.
 fn has(key: &str, schema: Object) -> Object {
     object! { "required": vec![key], "properties": Object::default().with(key, schema) }
 }
 
-/// One of some values, each with a description.
+/// Returns the schema of an enum whose values have descriptions.
 fn choices(options: impl IntoIterator<Item = (Json, String)>) -> Object {
     let (values, descriptions): (Vec<_>, Vec<_>) = options.into_iter().unzip();
     let is_described = descriptions.iter().any(|description| !description.is_empty());

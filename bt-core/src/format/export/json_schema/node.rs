@@ -4,7 +4,7 @@ use super::{field, former_name_of, has, reference};
 use crate::base::json::{Json, Object, object};
 use crate::format::meta::{FieldMeta, FieldType, NodeMeta};
 
-/// Each `type` that means this node, with its description.
+/// Returns each `type` that means this node, with its description.
 pub(super) fn spellings(meta: &NodeMeta) -> Vec<(Json, String)> {
     let former = meta.aliases.iter().map(|name| (name.as_str().into(), former_name_of(&meta.name)));
     [(meta.name.as_str().into(), meta.description.clone())].into_iter().chain(former).collect()

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// Binary formats store fields by position, so any change to a saved type is a new version.
-const NEWEST: u32 = 1;
+const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
@@ -11,7 +11,7 @@ pub(crate) struct Version;
 
 impl From<Version> for u32 {
     fn from(_: Version) -> u32 {
-        NEWEST
+        VERSION
     }
 }
 
@@ -20,10 +20,10 @@ impl TryFrom<u32> for Version {
 
     fn try_from(version: u32) -> Result<Version, String> {
         match version {
-            NEWEST => Ok(Version),
+            VERSION => Ok(Version),
             0 => Err("the AI kit's save is damaged: there is no version 0".into()),
             newer => Err(format!(
-                "the AI kit's save has version {newer}, which is newer than this release supports (up to {NEWEST})"
+                "the AI kit's save has version {newer}, which is newer than this release supports (up to {VERSION})"
             )),
         }
     }

@@ -7,8 +7,9 @@ use bt_core::names::quote;
 use bt_core::trace::{Entry, Moment, NodeId, Trace, TraceNode};
 use bt_core::{Status, rename_in_expression};
 
-/// A wide Parallel halts many nodes in one tick, and the cause is near each.
-const NEARBY: usize = 256;
+/// How many entries around a halt are searched for its cause. A wide Parallel can halt many nodes
+/// in one tick.
+const MAX_DISTANCE: usize = 256;
 
 /// Why a node was halted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,24 +35,24 @@ pub fn explain(
     let Some(by) = *by else {
         let text = match &**cause {
             "host" => "the game stopped the agent",
-            "reload" => "a reload took it away",
+            "reload" => "a reload removed or changed it",
             "panic" => "a node panicked",
             other => other,
         };
         return Some(Explanation { text: text.into(), holds: None });
     };
     let (before, after) =
-        (&entries[at.saturating_sub(NEARBY)..at], &entries[at..entries.len().min(at + NEARBY)]);
+        (&entries[at.saturating_sub(MAX_DISTANCE)..at], &entries[at..entries.len().min(at + MAX_DISTANCE)]);
     // A node in a dynamic subtree is followed by the halt of its SubTree, which is in the cause's tree.
     let beside_cause = after.iter().find_map(|entry| match entry {
         Entry::Halt { node, by: Some(same), .. } if *same == by && node.0 == by.0 => Some(*node),
         _ => None,
     });
     let halt = Halt { trace, node: beside_cause.unwrap_or(*node), by, before, after };
-    let Cause { subject, deed, deciders, only, holds } =
+    let Cause { subject, what, deciders, only, holds } =
         if cause == "observer" { halt.by_observer() } else { halt.by_parent() };
     let under = if subject == by { String::new() } else { format!(" under {}", label(by)) };
-    let text = format!("{} {deed}{under}{}", label(subject), halt.values(&deciders, only, now));
+    let text = format!("{} {what}{under}{}", label(subject), halt.values(&deciders, only, now));
     Some(Explanation { text, holds })
 }
 
@@ -65,10 +66,10 @@ struct Halt<'t> {
 
 struct Cause {
     subject: NodeId,
-    deed: String,
+    what: String,
     /// The nodes whose variables decided it.
     deciders: Vec<NodeId>,
-    /// The only ones of those variables that count, if not all do.
+    /// If set, only these variables are shown.
     only: Option<Vec<String>>,
     holds: Option<bool>,
 }
@@ -82,8 +83,8 @@ impl Halt<'_> {
         Some(NodeId(node.0, self.trace.node(node)?.parent?))
     }
 
-    /// Returns the node and those above it, nearest first.
-    fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+    /// Returns the node and its ancestors, nearest first.
+    fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |node| self.parent(*node))
     }
 
@@ -96,12 +97,12 @@ impl Halt<'_> {
         let part = |(id, node): (_, &TraceNode)| {
             (node.kind != NodeKind::Action || node.scope.is_some()).then_some(id)
         };
-        let parts: Option<Vec<_>> = below.take_while(is_below).take(NEARBY).map(part).collect();
+        let parts: Option<Vec<_>> = below.take_while(is_below).take(MAX_DISTANCE).map(part).collect();
         parts.into_iter().flatten().chain([top]).collect()
     }
 
-    fn own(&self, deed: &str, holds: Option<bool>) -> Cause {
-        Cause { subject: self.by, deed: deed.into(), deciders: vec![self.by], only: None, holds }
+    fn own(&self, what: &str, holds: Option<bool>) -> Cause {
+        Cause { subject: self.by, what: what.into(), deciders: vec![self.by], only: None, holds }
     }
 
     fn has_faulted(&self, nodes: &[NodeId]) -> bool {
@@ -113,9 +114,9 @@ impl Halt<'_> {
     fn by_observer(&self) -> Cause {
         let deciders = self.with_parts(self.by);
         let common =
-            self.lineage(self.by).find(|above| self.lineage(self.node).any(|own| own == *above));
+            self.ancestors(self.by).find(|above| self.ancestors(self.node).any(|own| own == *above));
         let cause = match common {
-            None => self.own("changed its answer", None),
+            None => self.own("changed its result", None),
             Some(common) if common != self.by && self.type_of(common) == "Selector" => {
                 self.own("now holds, and its branch comes first", Some(true))
             }
@@ -133,14 +134,14 @@ impl Halt<'_> {
             "RestartOnChange" => return self.own("saw its variable change", None),
             _ => {}
         }
-        let left = self.lineage(self.node).find(|above| self.parent(*above) == Some(self.by));
+        let left = self.ancestors(self.node).find(|above| self.parent(*above) == Some(self.by));
         let decision = self.before.iter().rev().find_map(|entry| match entry {
             Entry::Decision { node, choice, reason, .. } if *node == self.by => {
                 Some((choice, reason))
             }
             _ => None,
         });
-        let cause = match (decision, self.deed_of_sibling(left)) {
+        let cause = match (decision, self.sibling_event(left)) {
             (Some((Some(_), transition)), _) => {
                 let mut named = Vec::new();
                 let condition = transition.split_once(" when ").unwrap_or_default().1;
@@ -150,13 +151,13 @@ impl Halt<'_> {
                 });
                 Cause { only: Some(named), ..self.own(&format!("went {transition}"), None) }
             }
-            (Some((None, reason)), _) => self.own(&format!("said: {reason}"), None),
-            (None, Some((subject, deed))) => {
-                Cause { subject, deciders: self.with_parts(subject), ..self.own(deed, None) }
+            (Some((None, reason)), _) => self.own(&format!("reported: {reason}"), None),
+            (None, Some((subject, what))) => {
+                Cause { subject, deciders: self.with_parts(subject), ..self.own(what, None) }
             }
             (None, None) => self.own("halted its child", None),
         };
-        // A State has its transitions, and a Score what it lost by.
+        // The variables of a State's transitions, or of a Score's expression, also explain the halt.
         let left = left.filter(|left| matches!(self.type_of(*left), "State" | "Score"));
         Cause {
             deciders: cause.deciders.into_iter().chain(left).chain([self.by]).collect(),
@@ -164,18 +165,18 @@ impl Halt<'_> {
         }
     }
 
-    /// Returns what another child of the parent did in this tick, for the parent to act on.
-    fn deed_of_sibling(&self, left: Option<NodeId>) -> Option<(NodeId, &'static str)> {
-        let deed = |entry: &Entry| {
-            let (child, deed) = match *entry {
+    /// Returns what another child of the parent did in this tick, which the parent reacted to.
+    fn sibling_event(&self, left: Option<NodeId>) -> Option<(NodeId, &'static str)> {
+        let what = |entry: &Entry| {
+            let (child, what) = match *entry {
                 Entry::Start { node, .. } => (node, "took over"),
                 Entry::Finish { node, status: Status::Success, .. } => (node, "succeeded"),
                 Entry::Finish { node, .. } => (node, "failed"),
                 _ => return None,
             };
-            (self.parent(child) == Some(self.by) && Some(child) != left).then_some((child, deed))
+            (self.parent(child) == Some(self.by) && Some(child) != left).then_some((child, what))
         };
-        self.before.iter().rev().find_map(deed).or_else(|| self.after.iter().find_map(deed))
+        self.before.iter().rev().find_map(what).or_else(|| self.after.iter().find_map(what))
     }
 
     /// Returns text such as " (`health` is 10)".
@@ -187,12 +188,12 @@ impl Halt<'_> {
         let nodes = deciders.iter().filter_map(|node| self.trace.node(*node));
         let variables: BTreeSet<_> = nodes.flat_map(|node| &node.variables).collect();
         let counts = |name| only.as_ref().is_none_or(|only| only.contains(name));
-        let told = variables.into_iter().filter(|(_, name)| counts(name)).map(|(scope, name)| {
+        let shown = variables.into_iter().filter(|(_, name)| counts(name)).map(|(scope, name)| {
             let all = if scope.is_empty() { Some(&now.variables) } else { now.private.get(scope) };
             let value = all.and_then(|all| all.get(name));
             format!("{} is {}", quote(name), value.map_or("unset".into(), ToString::to_string))
         });
-        let told = told.collect::<Vec<_>>().join(", ");
-        if told.is_empty() { told } else { format!(" ({told})") }
+        let shown = shown.collect::<Vec<_>>().join(", ");
+        if shown.is_empty() { shown } else { format!(" ({shown})") }
     }
 }

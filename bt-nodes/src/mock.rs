@@ -22,7 +22,7 @@ use bt_core::meta::{Flow, NodeKind, NodeMeta};
 use bt_core::prelude::*;
 use bt_core::{AbortType, NodeDefinition};
 
-/// A stand-in for one of the game's nodes. See the [module's example](self).
+/// A mock for one of the game's nodes. See the [module's example](self).
 #[derive(Clone, Debug)]
 pub struct Mock {
     behavior: Behavior,
@@ -210,9 +210,9 @@ struct Mocked {
 
 impl Mocked {
     fn load(mut self, loader: &mut Loader) -> Option<Mocked> {
-        let is_rhythm = |name: &str| matches!(name, "tickInterval" | "randomDeviation");
+        let is_interval = |name: &str| matches!(name, "tickInterval" | "randomDeviation");
         let is_service = matches!(self.mock.behavior, Behavior::Service);
-        for name in loader.field_names().filter(|name| !(is_service && is_rhythm(name))) {
+        for name in loader.field_names().filter(|name| !(is_service && is_interval(name))) {
             if self.mock.given.is_some() {
                 self.fields.push((name.into(), loader.field(name)?));
             }

@@ -12,9 +12,9 @@ use crate::level::{HIDEOUTS, Level};
 use crate::rules::{GUARDS, HEROES, Rules, load_guard};
 use crate::world::{Blows, Character, World, entity, index};
 
-pub const FRAMES_A_SECOND: u32 = 30;
-pub const DT: f64 = 1.0 / FRAMES_A_SECOND as f64;
-pub const GUARDS_A_YARD: usize = 5;
+pub const FRAMES_PER_SECOND: u32 = 30;
+pub const DT: f64 = 1.0 / FRAMES_PER_SECOND as f64;
+pub const GUARDS_PER_YARD: usize = 5;
 
 pub struct Arena {
     pub world: World,
@@ -60,7 +60,7 @@ impl Arena {
             hero.body.gives_way = 0.3;
             characters.push(hero);
 
-            for lane in 0..GUARDS_A_YARD {
+            for lane in 0..GUARDS_PER_YARD {
                 // Each in a lane of its own, so that none starts inside another.
                 let draw = || Vec3::new(3.0 * lane as f64 - 5.0, rng.between(-6.0, 6.0), 0.0);
                 let mut spots = std::iter::repeat_with(|| middle + draw());
@@ -90,7 +90,7 @@ impl Arena {
     pub fn frame(&mut self) {
         let (world, mut blows) = (&mut self.world, Blows::default());
         world.update_scene(DT);
-        let yards = self.heroes.iter_mut().zip(self.guards.chunks_mut(GUARDS_A_YARD));
+        let yards = self.heroes.iter_mut().zip(self.guards.chunks_mut(GUARDS_PER_YARD));
         for ((hero, has_struck), guards) in yards {
             *has_struck |= guards.iter().any(|guard| guard.was_staggered);
             let is_hunted = guards.iter().any(|guard| guard.target.is_some());

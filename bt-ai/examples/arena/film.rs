@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use bt_ai::angles;
 
-use crate::arena::{Arena, FRAMES_A_SECOND};
+use crate::arena::{Arena, FRAMES_PER_SECOND};
 use crate::level::{BODY_RADIUS, WALLS, YARD};
 use crate::rules::HEROES;
 use crate::world::{REACH, entity};
@@ -119,7 +119,7 @@ fn units(metres: f64) -> i32 {
 fn draw(track: &[Pose], f: &mut Formatter) -> fmt::Result {
     let frames = (track.len() - 1).max(1) as f64;
     let timing =
-        format!(r#"dur="{}s" repeatCount="indefinite""#, frames / f64::from(FRAMES_A_SECOND));
+        format!(r#"dur="{}s" repeatCount="indefinite""#, frames / f64::from(FRAMES_PER_SECOND));
     let glide = |kind: &str, value: &dyn Fn(&Pose) -> String| {
         let values: Vec<_> = track.iter().step_by(KEEP_EVERY).map(value).collect();
         let values = values.join(";");

@@ -21,10 +21,10 @@ use std::time::{Duration, Instant};
 use bt_ai::Kit;
 use clap::Parser;
 
-use arena::{Arena, Counts, FRAMES_A_SECOND, GUARDS_A_YARD};
+use arena::{Arena, Counts, FRAMES_PER_SECOND, GUARDS_PER_YARD};
 use film::Film;
 
-const FRAMES: u32 = 60 * FRAMES_A_SECOND;
+const FRAMES: u32 = 60 * FRAMES_PER_SECOND;
 
 /// Runs a minute of a hero against five guards, and counts what happens.
 #[derive(Parser)]
@@ -105,11 +105,11 @@ fn save(path: &Path, text: &str) -> Result<(), String> {
 /// Runs are deterministic, so each frame is timed five times and the fastest counts. That filters
 /// out noise from a busy machine.
 fn bench(seed: u64) -> Result<String, Box<dyn Error>> {
-    const TIMED: u32 = 30 * FRAMES_A_SECOND;
+    const TIMED: u32 = 30 * FRAMES_PER_SECOND;
     let mut quickest = [[Duration::MAX; TIMED as usize]; 2];
     for _ in 0..5 {
         for (guards, times) in [100, 1000].into_iter().zip(&mut quickest) {
-            let mut arena = Arena::new(Kit::new(), seed, guards / GUARDS_A_YARD)?;
+            let mut arena = Arena::new(Kit::new(), seed, guards / GUARDS_PER_YARD)?;
             for time in times {
                 let start = Instant::now();
                 arena.frame();

@@ -4,7 +4,7 @@ use bt_ai::{Body, Kit, angles};
 use bt_core::Vec3;
 
 use crate::FRAMES;
-use crate::arena::{Arena, Counts, DT, FRAMES_A_SECOND};
+use crate::arena::{Arena, Counts, DT, FRAMES_PER_SECOND};
 use crate::level::{BODY_RADIUS, WALLS, YARD};
 use crate::world::index;
 
@@ -87,7 +87,7 @@ fn most_swings(values: &[f64], size: f64) -> usize {
             peak = *value;
         }
     }
-    let second = FRAMES_A_SECOND as usize;
+    let second = FRAMES_PER_SECOND as usize;
     let from = |n: usize| swings[n..].partition_point(|frame| *frame < swings[n] + second);
     (0..swings.len()).map(from).max().unwrap_or(0)
 }

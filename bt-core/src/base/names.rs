@@ -57,8 +57,8 @@ pub fn find<'a, T: PartialEq>(
 /// ```
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and nobody types a name this long.
-    const LONGEST: usize = 200;
-    if name.len() > LONGEST {
+    const MAX_LENGTH: usize = 200;
+    if name.len() > MAX_LENGTH {
         return None;
     }
     let folded = fold(name);
@@ -72,7 +72,7 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     };
     candidates
         .into_iter()
-        .filter(|candidate| candidate.len() <= LONGEST)
+        .filter(|candidate| candidate.len() <= MAX_LENGTH)
         .filter_map(|candidate| Some((distance_to(candidate)?, candidate)))
         .min()
         .map(|(_, candidate)| candidate)

@@ -1,6 +1,6 @@
 //! Checks a node's config against its metadata. One checker serves every node, however registered.
 
-use super::slips::Notes;
+use super::typos::Notes;
 use super::{Compiler, Use};
 use crate::base::diagnostic::{Severity, Span};
 use crate::base::json::{Json, Member, Members, Reader};

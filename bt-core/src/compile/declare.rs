@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::slips::Notes;
+use super::typos::Notes;
 use super::{Compiler, DocumentRef};
 use crate::base::diagnostic::Place;
 use crate::base::json::Reader;
@@ -12,7 +12,7 @@ use crate::vm::variables::{Declared, ScopeId, TOP_SCOPE, VariableInfo, VariableT
 use crate::{Diagnostic, Text, ValueType};
 
 impl Compiler<'_> {
-    /// Gives a document's variables their slots, types and initial values.
+    /// Assigns slots, types and initial values to a document's variables.
     #[inline(never)]
     pub(super) fn declare(
         &mut self,

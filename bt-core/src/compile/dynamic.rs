@@ -13,7 +13,7 @@ use crate::{Diagnostic, Text, Tree};
 pub(super) type FinalTable = Arc<OnceLock<Arc<VariableTable>>>;
 
 /// The approximate overhead of a dynamic subtree's tree, measured in nodes.
-const NODES_FOR_A_PICK: usize = 32;
+const NODES_PER_DYNAMIC_SUBTREE: usize = 32;
 
 struct DynamicCompiler {
     environment: Environment,
@@ -41,7 +41,7 @@ impl Finder for &dyn Loaded {
 }
 
 impl DynamicCompiler {
-    fn pick(&self, name: &str) -> Result<Tree, String> {
+    fn tree_named(&self, name: &str) -> Result<Tree, String> {
         let loaded = &*self.environment.loaded;
         let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         if cache.revision != loaded.revision() {
@@ -55,8 +55,8 @@ impl DynamicCompiler {
             cache.by_name.clear();
             cache.by_document.retain(|_, tree| tree.is_ok());
         }
-        if let Some(picked) = cache.by_name.get(name) {
-            return picked.clone();
+        if let Some(tree) = cache.by_name.get(name) {
+            return tree.clone();
         }
         let document = loaded.find(name, &self.from).map_err(|error| match error.place() {
             Some(place) => {
@@ -64,13 +64,13 @@ impl DynamicCompiler {
             }
             None => error.message().to_owned(),
         })?;
-        let picked = cache
+        let tree = cache
             .by_document
             .entry(document.key())
             .or_insert_with(|| self.compile(&document))
             .clone();
-        cache.by_name.insert(name.into(), picked.clone());
-        picked
+        cache.by_name.insert(name.into(), tree.clone());
+        tree
     }
 
     fn compile(&self, document: &DocumentRef) -> Result<Tree, String> {
@@ -97,7 +97,7 @@ impl DynamicCompiler {
                 first.map_or("", Diagnostic::message)
             )
         })?;
-        if self.is_nested && Some(tree.nodes().len() + NODES_FOR_A_PICK) > self.site.share {
+        if self.is_nested && Some(tree.nodes().len() + NODES_PER_DYNAMIC_SUBTREE) > self.site.share {
             return Err(format!(
                 "the tree {name} is larger than this node's share of the node limit: nest \
                  fewer dynamic subtrees, or raise `Limits::nodes`"
@@ -123,7 +123,7 @@ impl Compiler<'_> {
         let mut above: Vec<_> = self.site.above.iter().cloned().chain(lineage).collect();
         above.dedup_by(|a, b| a.is_same(b));
         let path = self.site.path.iter().cloned().chain([self.expanded.path(node)]);
-        let used = self.expanded.nodes.len() + NODES_FOR_A_PICK;
+        let used = self.expanded.nodes.len() + NODES_PER_DYNAMIC_SUBTREE;
         let left =
             self.site.share.map_or(self.environment.limits.nodes, |own| own.saturating_sub(used));
         let compiler = DynamicCompiler {
@@ -144,7 +144,7 @@ impl Compiler<'_> {
         Some(Built::of(Code::dynamic_subtree(
             name,
             args,
-            Box::new(move |name| compiler.pick(name)),
+            Box::new(move |name| compiler.tree_named(name)),
         )))
     }
 }

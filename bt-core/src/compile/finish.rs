@@ -1,4 +1,4 @@
-//! Hands the checked nodes to the VM.
+//! Passes the checked nodes to the VM.
 
 use std::collections::BTreeSet;
 
@@ -47,7 +47,7 @@ fn checked(info: &NodeInfo, built: Built, is_dynamic_subtree: bool) -> CheckedNo
         NodeKind::Decorator | NodeKind::Composite => !meta.decides,
     };
     let keeps_state = is_dynamic_subtree || (meta.keeps_state && meta.flow.is_none());
-    // A node without code has had an error reported, so none gets here.
+    // A node without code has already caused an error, so this fallback is never used.
     let code = code.unwrap_or_else(|| Code::routing(Flow::Fail));
     CheckedNode { code, acts, keeps_state, reads, guards, watches }
 }

@@ -8,7 +8,7 @@ use crate::{AbortType, Diagnostic, Status};
 
 impl Compiler<'_> {
     pub(super) fn lint(&mut self) {
-        self.find_slips();
+        self.find_typos();
         self.find_event_guards();
         for node in (0..self.node_count()).rev() {
             let Promises { never_succeeds, never_fails, .. } = self.find_unreachable_children(node);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Compiler;
-use super::slips::{MAX_CANDIDATES, MAX_SEARCHES};
+use super::typos::{MAX_CANDIDATES, MAX_SEARCHES};
 use crate::base::diagnostic::Span;
 use crate::base::names::{self, quote};
 use crate::{Diagnostic, Mention};

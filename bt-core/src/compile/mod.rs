@@ -19,7 +19,7 @@ mod lints;
 mod mentions;
 mod named;
 mod options;
-mod slips;
+mod typos;
 mod sources;
 mod subtree;
 
@@ -121,7 +121,7 @@ struct Compiler<'c> {
     table: VariableTable,
     /// Each mention of a variable, with its node.
     uses: Vec<(u32, Use)>,
-    notes: slips::Notes,
+    notes: typos::Notes,
     /// The first part of the fingerprint.
     node_hash: StateHasher,
     problems: Diagnostics,

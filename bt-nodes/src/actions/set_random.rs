@@ -68,7 +68,7 @@ impl NodeExecutor for SetRandom {
 fn whole_between(rng: &Rng, first: f64, last: f64) -> f64 {
     let count = last - first + 1.0;
     if count.is_finite() {
-        // Adding 0 turns into 0 the -0 that `min` gives on some platforms.
+        // `min` returns -0 on some platforms, and adding 0 turns that into 0.
         (first + (rng.unit() * count).floor()).min(last) + 0.0
     } else {
         rng.between(first, last).floor()

@@ -21,7 +21,7 @@ impl NodeExecutor for Wait {
     fn execute(&self, ctx: &mut Context, started: &mut f64) -> NodeResult {
         let duration = ctx.value(&self.duration)?;
         if ctx.is_start() {
-            // Moving the start moves the end, and leaves one number to remember.
+            // Adding the deviation to the start time leaves only one number to store.
             *started = ctx.time() + ctx.rng().deviation(ctx.value(&self.random_deviation)?);
         } else if ctx.is_due(*started, duration) {
             return Ok(Status::Success);

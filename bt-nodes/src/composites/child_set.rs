@@ -31,7 +31,7 @@ impl ChildSet {
         self.rest.iter().chain([&self.first]).map(|word| word.count_ones() as usize).sum()
     }
 
-    /// Gives each child its new index, and drops those that are gone. It always can.
+    /// Moves each child to its new index, and drops the removed ones. Always returns true.
     pub fn follow(&mut self, moves: &ChildMoves) -> bool {
         let before = std::mem::take(self);
         moves.iter().filter(|(old, _)| before.contains(*old)).for_each(|(_, new)| self.insert(new));

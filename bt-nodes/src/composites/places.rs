@@ -1,8 +1,8 @@
 use bt_core::Diagnostic;
 use bt_core::prelude::*;
 
-/// The children of a composite in which each place has a meaning. A disabled child keeps its
-/// place, and fails.
+/// The children of a composite in which each position has a meaning. A disabled child keeps its
+/// position, and fails.
 #[derive(Default)]
 pub struct Places {
     /// By place: the child's index, unless it is disabled.
@@ -10,14 +10,14 @@ pub struct Places {
 }
 
 impl Places {
-    /// Reports an error unless the node has `least` children or, with an `optional` one, one more.
-    /// `roles` says what they are. With none the node is unfinished, which is only a warning.
-    pub fn load(loader: &mut Loader, least: usize, optional: bool, roles: &str) -> Places {
+    /// Reports an error unless the node has `min` children or, with an `optional` one, one more.
+    /// `roles` says what they are. With no children the node is unfinished, which is only a warning.
+    pub fn load(loader: &mut Loader, min: usize, optional: bool, roles: &str) -> Places {
         let indexes: Box<[_]> =
             loader.listed_children().iter().map(|child| child.index()).collect();
-        let (count, most) = (indexes.len(), least + usize::from(optional));
-        if count > 0 && !(least..=most).contains(&count) {
-            let wanted = if optional { format!("{least} or {most}") } else { least.to_string() };
+        let (count, max) = (indexes.len(), min + usize::from(optional));
+        if count > 0 && !(min..=max).contains(&count) {
+            let wanted = if optional { format!("{min} or {max}") } else { min.to_string() };
             let message = format!("this node takes {wanted} children, but has {count}");
             let error = Diagnostic::error("wrong-child-count", message);
             loader.report(Default::default(), error.with_help(format!("give it {roles}")));

@@ -75,30 +75,30 @@ fn go_on(
     tried: &mut ChildSet,
     child: usize,
     status: Status,
-    goes_on: Status,
+    continues_on: Status,
 ) -> Status {
-    if status != goes_on {
+    if status != continues_on {
         return status;
     }
     tried.insert(child);
-    tick_shuffled(ctx, tried, goes_on)
+    tick_shuffled(ctx, tried, continues_on)
 }
 
 /// Each child is drawn when its turn comes. That has a shuffle's odds, and needs no list.
-fn tick_shuffled(ctx: &mut Context, tried: &mut ChildSet, goes_on: Status) -> Status {
+fn tick_shuffled(ctx: &mut Context, tried: &mut ChildSet, continues_on: Status) -> Status {
     ctx.sleep();
     let (mut running, mut deck) = (ctx.running_child(), Deck::default());
     while let Some(child) = running.take().or_else(|| deck.draw(ctx, tried)) {
         let status = ctx.tick_child(child);
-        if status != goes_on {
+        if status != continues_on {
             return status;
         }
         tried.insert(child);
     }
-    goes_on
+    continues_on
 }
 
-/// The draws of one tick. A scan and the index give the same child.
+/// Chooses random untried children during one tick. A scan and the index choose the same child.
 #[derive(Default)]
 struct Deck {
     scans: usize,

@@ -33,7 +33,7 @@ impl SumTree {
         let leaves = sums.len() / 2;
         while at < leaves {
             at *= 2;
-            // Rounding must not lead to a half that has nothing in it.
+            // A rounding error must not select an empty half.
             if point >= sums[at] && sums[at + 1] > 0.0 {
                 point -= sums[at];
                 at += 1;

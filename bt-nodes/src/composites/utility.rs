@@ -19,13 +19,13 @@ pub struct UtilitySelector {
 
 #[node_data]
 pub struct Ranking {
-    /// Since the start.
+    /// The children that have failed since the node started.
     failed: ChildSet,
-    /// By child, as this tick began.
+    /// Each child's score at the start of this tick.
     scores: Vec<f64>,
 }
 
-/// The searches of one tick for the best child. A scan and the sorted list give the same one.
+/// Finds the best child, repeatedly in one tick. A scan and the sorted list find the same child.
 #[derive(Default)]
 struct Search {
     scans: usize,

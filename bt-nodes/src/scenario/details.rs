@@ -1,4 +1,4 @@
-//! What only a tracer sees of a tick: which leaves ran, and each change of a variable.
+//! A tracer that records which leaves ran in a tick, and each change to a variable.
 
 use bt_core::meta::{Flow, NodeKind};
 use bt_core::trace::{TraceEvent, Tracer};
@@ -9,7 +9,7 @@ use super::node_names::NodeNames;
 
 #[derive(Default)]
 pub(super) struct Details {
-    /// A leaf's tree and position, and its answer unless it was halted.
+    /// A leaf's tree and position, and its result unless it was halted.
     leaves: Vec<(Tree, usize, Option<Status>)>,
     /// A variable's scope and name, and its new value.
     changes: Vec<(String, String, Value)>,

@@ -12,7 +12,7 @@ use super::mentions::{Mentions, Received};
 use super::node_names::{NodeNames, split_number};
 use super::player::{TickReport, event_json};
 
-/// Far past the expected length, more of a list would only fill memory.
+/// Lists are truncated this far past their expected length, to save memory.
 const MAX_EXCESS: usize = 100;
 
 #[derive(Debug, Default)]
@@ -148,7 +148,7 @@ fn is_same_leaf(expected: &str, actual: &str) -> bool {
     })
 }
 
-/// Equal, but for the rounding by which 0.1 + 0.2 is not 0.3.
+/// Compares two values, ignoring rounding errors such as that of 0.1 + 0.2.
 pub(super) fn is_close(expected: &Plain, actual: &Plain) -> bool {
     match (expected, actual) {
         (Plain::Number(a), Plain::Number(b)) if a.is_f64() || b.is_f64() => a

@@ -94,7 +94,7 @@ impl Mentions {
         }
     }
 
-    /// Returns the names that mean nothing in the agent's tree. `inactive` would hold for any of them.
+    /// Returns the names that are not in the agent's tree. `inactive` would always pass for them.
     pub fn unknown_names(&self, agent: &Agent, names: &mut NodeNames) -> Vec<(Span, String)> {
         let tree = agent.tree();
         if self.nodes.is_empty() && self.calls.is_empty() || has_dynamic_subtree(tree) {

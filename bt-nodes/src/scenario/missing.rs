@@ -7,8 +7,8 @@ use bt_core::diagnostic::{Source, Span};
 use bt_core::names::quote;
 use bt_core::{Diagnostic, Diagnostics, Library};
 
-/// Puts the error of a file that cannot be opened at its path in the scenario, which is in `folder`.
-/// With a library, it suggests a tree's file.
+/// Points the error for an unreadable file at its path in the scenario, which is in `folder`. With a
+/// library, it also suggests a similar tree file.
 pub(super) fn locate(
     problems: Diagnostics,
     path: &Path,

@@ -72,7 +72,7 @@ impl NodeNames {
     }
 }
 
-/// Says that a tree has no `what` of this name among `nodes`.
+/// Returns the message that a tree has no `what` of this name among `nodes`.
 pub(super) fn unknown<'t>(
     what: &str,
     name: &str,

@@ -149,7 +149,7 @@ fn read(
     });
     let dt = members.get("dt").and_then(|json| match reader.number(json, "`dt`")? {
         dt if dt >= 0.0 => Some(dt),
-        _ => reader.wrong_type(json, "`dt`", "a number from 0 up"),
+        _ => reader.wrong_type(json, "`dt`", "a number that is 0 or more"),
     });
     let mocks = object(&members, "mocks", reader).iter();
     let steps = steps.and_then(|json| reader.list(json, "`steps`")).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Finds misspelt names, with which a scenario would pass and test nothing.
+//! Finds misspelled names, which can make a scenario pass without testing anything.
 
 use std::collections::BTreeSet;
 
@@ -54,7 +54,7 @@ impl Scenario {
             .collect();
         let mut told = BTreeSet::new();
         for step in &self.steps {
-            // Any other expected value of a misspelt name fails by itself.
+            // Any other expected value of a misspelled name fails by itself.
             let unset = step.expect.blackboard.iter().filter(|member| member.value.is_null());
             for member in step.set.iter().chain(unset) {
                 let name = &*member.key;

@@ -1,11 +1,11 @@
-//! Which names in which units are one variable.
+//! Finds the names, across units, that refer to the same variable.
 
 use std::collections::BTreeSet;
 
 use super::Usage;
 use super::unit::{Call, Role};
 
-/// Returns `starts` and all that `next` leads to from them.
+/// Returns `starts` and everything reachable from them through `next`.
 pub(super) fn closure<T: Copy + Ord>(
     starts: impl IntoIterator<Item = T>,
     mut next: impl FnMut(T) -> Vec<T>,
@@ -100,7 +100,7 @@ impl Usage {
         })
     }
 
-    /// Returns whether a tree with a dynamic subtree hands this name to whichever tree it picks.
+    /// Returns whether a tree with a dynamic subtree shares this name with the tree that it chooses.
     pub(super) fn is_handed_to_picks(&self, name: &str) -> bool {
         let above = closure([self.picker()], |unit| self.sharing_callers(unit, name).collect());
         above.iter().any(|unit| self.units[*unit].has(name))

@@ -13,7 +13,7 @@ use bt_core::{Diagnostic, Diagnostics, Globals, Library};
 use super::unit::{Call, Form, Role, Unit, member};
 use super::{File, Usage, UseKind};
 
-/// In place of a tree's index: the tree that its file's path stands for.
+/// Used in place of a tree's index, for the file's selected tree.
 pub(super) const SELECTED: usize = usize::MAX;
 
 struct Reading {
@@ -24,7 +24,7 @@ struct Reading {
     queries: HashMap<String, usize>,
     /// By file and name: the trees that their own file's SubTrees find first.
     neighbors: HashMap<(usize, String), usize>,
-    /// The trees that scenarios give SubTrees, by id.
+    /// The trees in scenarios' `trees`, by id.
     overrides: HashMap<String, Vec<usize>>,
 }
 
@@ -257,7 +257,7 @@ impl Reading {
         Some(())
     }
 
-    /// Gives each call its targets, and each unit its callers.
+    /// Finds each call's targets and each unit's callers.
     fn link(mut self) -> Usage {
         let picker = self.usage.units.len();
         let trees = (0..picker).filter(|unit| self.usage.units[*unit].role == Role::Tree);

@@ -192,7 +192,7 @@ impl Usage {
                 || (is_global && self.falls_to_globals(*unit, new))
         });
         let rivals = self.same_spelling(rivals, new, &taken);
-        // A rival among the renamed units is the most useful one to show.
+        // A conflict in one of the renamed units is the most useful one to show.
         let mentions = rivals.intersection(units).chain(&rivals).flat_map(|&unit| {
             let mentions =
                 self.units[unit].mentions(new).iter().filter(|one| one.form != Form::Guess);

@@ -59,7 +59,7 @@ pub(super) struct Call {
     pub id: String,
     pub span: Span,
     pub callee: Role,
-    /// More than one where a scenario gives the id a tree of its own.
+    /// There is more than one if a scenario supplies its own tree for the id.
     pub targets: Vec<usize>,
     pub is_name: bool,
     pub is_isolated: bool,

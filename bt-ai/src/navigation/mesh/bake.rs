@@ -15,7 +15,7 @@ use spade::{ConstrainedDelaunayTriangulation, InsertionError, Point2, Triangulat
 use super::search::{is_triangle, origin_of};
 
 /// Corners down to this angle, in radians, are mitered instead of cut off.
-const SHARPEST_CORNER: f64 = 0.5;
+const MIN_MITER_ANGLE: f64 = 0.5;
 
 /// The grid's steps from the origin to the farthest corner. An `f32` holds their differences.
 const STEPS: f64 = (1 << 23) as f64;
@@ -57,7 +57,7 @@ pub(super) fn triangulate(
 }
 
 fn grow(floor: &MultiPolygon, distance: f64) -> MultiPolygon {
-    let style = BufferStyle::new(distance).line_join(LineJoin::Miter(SHARPEST_CORNER));
+    let style = BufferStyle::new(distance).line_join(LineJoin::Miter(MIN_MITER_ANGLE));
     floor.orient(Direction::Default).buffer_with_style(style)
 }
 

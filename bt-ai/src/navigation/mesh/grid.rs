@@ -45,7 +45,7 @@ pub(super) struct Grid {
 }
 
 /// Long slanted polygons touch many cells. Cells grow until they take no more entries than this.
-const MAX_ENTRIES_A_BOX: usize = 32;
+const MAX_ENTRIES_PER_BOX: usize = 32;
 
 impl Grid {
     /// There is at least one box, and all are finite.
@@ -58,7 +58,7 @@ impl Grid {
             let grid =
                 Grid { origin, cell_size, columns, rows, entries: Vec::new(), starts: Vec::new() };
             let mut entries = boxes.iter().flat_map(|it| grid.cells_of(*it));
-            if entries.nth(MAX_ENTRIES_A_BOX * boxes.len()).is_none() {
+            if entries.nth(MAX_ENTRIES_PER_BOX * boxes.len()).is_none() {
                 break grid;
             }
             cell_size *= 2.0;

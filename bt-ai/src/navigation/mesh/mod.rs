@@ -45,7 +45,7 @@ pub struct NavMesh {
 }
 
 /// The largest coordinate that landmass's 32-bit numbers still hold to a useful precision.
-const FARTHEST: f64 = 1e7;
+const MAX_DISTANCE: f64 = 1e7;
 
 impl NavMesh {
     /// Creates a mesh from polygons that an engine has baked. Each polygon lists its vertex indices
@@ -56,7 +56,7 @@ impl NavMesh {
     /// than 10⁷ from the origin.
     pub fn new(vertices: &[Vec3], polygons: &[Vec<usize>]) -> Result<NavMesh, Diagnostic> {
         if let Some(index) = vertices.iter().position(|&vertex| !is_usable(vertex)) {
-            return Err(bad_mesh(format!("vertex {index} is not within {FARTHEST} of the origin")));
+            return Err(bad_mesh(format!("vertex {index} is not within {MAX_DISTANCE} of the origin")));
         }
         if polygons.is_empty() {
             return Err(bad_mesh("it has no walkable area"));
@@ -89,16 +89,16 @@ impl NavMesh {
         let is_shape = |corners: &[Vec2]| {
             corners.len() >= 3 && corners.iter().all(|at| is_usable(Vec3::new(at.x, at.y, 0.0)))
         };
-        let needs = format!("needs three or more corners within {FARTHEST} of the origin");
+        let needs = format!("needs three or more corners within {MAX_DISTANCE} of the origin");
         if !is_shape(outline) {
             return Err(bad_mesh(format!("the outline {needs}")));
         }
         if let Some(index) = obstacles.iter().position(|corners| !is_shape(corners)) {
             return Err(bad_mesh(format!("obstacle {index} {needs}")));
         }
-        if !(0.0..=FARTHEST).contains(&clearance) {
+        if !(0.0..=MAX_DISTANCE).contains(&clearance) {
             return Err(bad_mesh(format!(
-                "the clearance must be from 0 to {FARTHEST}, not {clearance}"
+                "the clearance must be from 0 to {MAX_DISTANCE}, not {clearance}"
             )));
         }
         let (vertices, triangles) =
@@ -208,7 +208,7 @@ impl fmt::Debug for NavMesh {
 }
 
 fn is_usable(point: Vec3) -> bool {
-    point.length() <= FARTHEST
+    point.length() <= MAX_DISTANCE
 }
 
 fn bad_mesh(why: impl fmt::Display) -> Diagnostic {

@@ -35,7 +35,7 @@ struct Count {
 }
 
 /// Errors and warnings have separate limits, so that many warnings cannot hide an error.
-const MAX_OF_A_SEVERITY: usize = 200;
+const MAX_PER_SEVERITY: usize = 200;
 
 impl Diagnostics {
     /// Creates an empty list.
@@ -68,7 +68,7 @@ impl Diagnostics {
     /// are expensive to build.
     pub(crate) fn push_with(&mut self, severity: Severity, make: impl FnOnce() -> Diagnostic) {
         let count = self.count_of(severity);
-        if count.kept < MAX_OF_A_SEVERITY {
+        if count.kept < MAX_PER_SEVERITY {
             self.push(make().with_severity(severity));
         } else {
             count.omitted += 1;
@@ -84,7 +84,7 @@ impl Diagnostics {
 
     fn has_room_for(&mut self, severity: Severity) -> bool {
         let count = self.count_of(severity);
-        let has_room = count.kept < MAX_OF_A_SEVERITY;
+        let has_room = count.kept < MAX_PER_SEVERITY;
         *(if has_room { &mut count.kept } else { &mut count.omitted }) += 1;
         has_room
     }

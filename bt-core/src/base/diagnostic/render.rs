@@ -8,17 +8,17 @@ use super::{Diagnostic, Place};
 use crate::base::names::printable;
 
 const BYTES_AROUND_SPOT: usize = 50;
-const LONGEST_TEXT: usize = 600;
-const LONGEST_CHAIN: usize = 8;
+const MAX_TEXT_LENGTH: usize = 600;
+const MAX_CHAIN_LENGTH: usize = 8;
 
 impl Diagnostic {
     /// Formats the diagnostic with its source line and the location underlined, with terminal
     /// colors if `color` is `true`.
     pub fn render(&self, color: bool) -> String {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
-        let title = level.primary_title(printable(self.message(), LONGEST_TEXT)).id(self.code());
+        let title = level.primary_title(printable(self.message(), MAX_TEXT_LENGTH)).id(self.code());
         let mut group = Group::with_title(title);
-        let file = self.file().map(|file| printable(file, LONGEST_TEXT));
+        let file = self.file().map(|file| printable(file, MAX_TEXT_LENGTH));
         // The renderer counts the column in the clipped line, so the real column is substituted
         // afterwards.
         let mut origins = None;
@@ -33,10 +33,10 @@ impl Diagnostic {
             group = group.element(Origin::path(file));
         }
         for note in self.notes() {
-            group = group.element(Level::NOTE.message(printable(&note, LONGEST_TEXT)));
+            group = group.element(Level::NOTE.message(printable(&note, MAX_TEXT_LENGTH)));
         }
         if let Some(help) = self.help() {
-            group = group.element(Level::HELP.message(printable(help, LONGEST_TEXT)));
+            group = group.element(Level::HELP.message(printable(help, MAX_TEXT_LENGTH)));
         }
         let renderer = if color { Renderer::styled() } else { Renderer::plain() };
         let rendered = renderer.term_width(400).render(&[group]);
@@ -50,9 +50,9 @@ impl Diagnostic {
         let chain = self.included_from();
         let mut notes: Vec<_> = self.node().iter().map(|path| format!("in {path}")).collect();
         notes
-            .extend(chain.iter().take(LONGEST_CHAIN).map(|place| format!("included from {place}")));
-        if chain.len() > LONGEST_CHAIN {
-            notes.push(format!("and through {} more files", chain.len() - LONGEST_CHAIN));
+            .extend(chain.iter().take(MAX_CHAIN_LENGTH).map(|place| format!("included from {place}")));
+        if chain.len() > MAX_CHAIN_LENGTH {
+            notes.push(format!("and through {} more files", chain.len() - MAX_CHAIN_LENGTH));
         }
         notes
     }

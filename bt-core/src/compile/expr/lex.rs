@@ -23,7 +23,7 @@ const SYMBOLS: &[&str] = &[
 ];
 
 /// Operators from other languages, and their equivalents. Checked before the symbols.
-const SLIPS: &[(&str, &str)] =
+const TYPOS: &[(&str, &str)] =
     &[("===", "=="), ("!==", "!="), ("<>", "!="), ("=>", ">="), ("=<", "<=")];
 
 /// Returns the tokens. The last is [`Token::End`].
@@ -68,9 +68,9 @@ fn unquoted(rest: &str, first: char) -> Result<(Token<'_>, usize), Problem> {
         let length = length_while(rest, is_xid_continue);
         return Ok((Token::Word(&rest[..length]), length));
     }
-    if let Some((slip, meant)) = SLIPS.iter().find(|(slip, _)| rest.starts_with(slip)) {
-        let error = syntax_error(format!("`{slip}` is not an operator"));
-        return Err((0..slip.len(), error.with_help(format!("did you mean `{meant}`?"))));
+    if let Some((typo, meant)) = TYPOS.iter().find(|(typo, _)| rest.starts_with(typo)) {
+        let error = syntax_error(format!("`{typo}` is not an operator"));
+        return Err((0..typo.len(), error.with_help(format!("did you mean `{meant}`?"))));
     }
     let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
     symbol.map(|symbol| (Token::Symbol(symbol), symbol.len())).ok_or_else(|| stray(first))

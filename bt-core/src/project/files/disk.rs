@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::FileSource;
 use crate::{Diagnostic, Diagnostics};
 
-/// Bounds a search that was started in somebody's home folder.
+/// Limits a search that was started by mistake in a huge folder, such as a home folder.
 const MAX_ENTRIES: usize = 100_000;
 
 pub(super) struct Disk;
@@ -43,7 +43,7 @@ fn walk(folder: &Path, max_entries: usize, problems: &mut Diagnostics) -> Vec<Pa
         if count == max_entries {
             let message = format!("the folder has over {max_entries} entries");
             let error = Diagnostic::error("folder-too-large", message)
-                .with_help("choose the folder that holds the trees");
+                .with_help("choose the folder that contains the trees");
             problems.push(error.in_file(folder.display().to_string()));
             break;
         }
@@ -69,7 +69,7 @@ fn is_wanted(entry: &DirEntry) -> bool {
     !(name.starts_with('.') || name.eq_ignore_ascii_case("node_modules") || is_build_output())
 }
 
-/// Reading a pipe could wait for ever. A broken link is listed, so that reading it reports it.
+/// Reading a pipe could block forever. A broken link is listed, so that reading it reports it.
 fn is_readable(entry: &DirEntry) -> bool {
     entry.file_type().is_file()
         || (entry.path_is_symlink() && (entry.path().is_file() || !entry.path().exists()))

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::{FileSource, clean};
 use crate::Diagnostics;
 
-/// A [`FileSource`] in memory, for trees that are built into a program.
+/// A [`FileSource`] in memory, for trees that are built into a program. See [`Files`](super::Files)
+/// for an example.
 #[derive(Clone, Default)]
 pub struct MemoryFiles(BTreeMap<PathBuf, Vec<u8>>);
 

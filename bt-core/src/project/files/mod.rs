@@ -18,12 +18,45 @@ use crate::{Diagnostic, Diagnostics, Limits};
 ///
 /// The other methods receive paths as [`FileSource::canonicalize`] returns them. By default those
 /// are relative and have no `.` or `..`, and the top folder is the empty path.
+///
+/// # Examples
+///
+/// ```
+/// use std::io::{self, Read};
+/// use std::path::{Path, PathBuf};
+///
+/// use bt_core::project::{FileSource, Files};
+/// use bt_core::{Diagnostics, Library, Registry};
+///
+/// struct Archive(Vec<(PathBuf, &'static [u8])>);
+///
+/// impl FileSource for Archive {
+///     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+///         let found = self.0.iter().find(|(name, _)| name == path);
+///         Ok(Box::new(found.ok_or(io::ErrorKind::NotFound)?.1))
+///     }
+///
+///     fn list(&self, folder: &Path, _: &mut Diagnostics) -> Vec<PathBuf> {
+///         let names = self.0.iter().map(|(name, _)| name.clone());
+///         names.filter(|name| name.starts_with(folder)).collect()
+///     }
+/// }
+///
+/// let archive = Archive(vec![("ai/guard.bt.json".into(), br#"{ "root": null }"#)]);
+/// let mut library = Library::new(Registry::new());
+/// library.set_files(Files::new(archive));
+/// assert_eq!(library.load_file("ai/guard.bt.json")?.name(), "guard");
+/// # Ok::<(), Diagnostics>(())
+/// ```
 pub trait FileSource: Send + Sync + 'static {
     /// Opens a file for reading.
+    ///
+    /// # Errors
+    /// Returns an error if `path` is not a readable file. Its text is shown in the diagnostic.
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>>;
 
-    /// Returns the files in a folder and the folders in it, in any order. Each path begins with
-    /// `folder`. Whatever cannot be listed is added to `problems`.
+    /// Returns the files in a folder and its subfolders, in any order. Each path begins with
+    /// `folder`. Anything that cannot be listed is added to `problems`.
     fn list(&self, folder: &Path, problems: &mut Diagnostics) -> Vec<PathBuf>;
 
     /// Returns whether `path` is a file.
@@ -36,7 +69,7 @@ pub trait FileSource: Send + Sync + 'static {
         !self.is_file(path) && !self.list(path, &mut Diagnostics::new()).is_empty()
     }
 
-    /// Returns the one spelling that all paths to a file or a folder share.
+    /// Returns the canonical form of `path`, which is the same for all paths to one file or folder.
     fn canonicalize(&self, path: &Path) -> PathBuf {
         clean(path)
     }
@@ -44,7 +77,9 @@ pub trait FileSource: Send + Sync + 'static {
 
 /// A shared handle to a [`FileSource`]. The default is the disk.
 ///
-/// Libraries with clones of one handle share what they have learned of its folders.
+/// Libraries with clones of one handle share its cache of folder searches.
+///
+/// # Examples
 ///
 /// ```
 /// use bt_core::project::{Files, MemoryFiles};
@@ -60,7 +95,7 @@ pub struct Files {
     source: Arc<dyn FileSource>,
     pub(super) scans: Arc<Scans>,
     pub(super) can_change: bool,
-    /// A relative path names another file once the process has changed its directory.
+    /// A relative path refers to another file once the process has changed its directory.
     working_directory: Option<Arc<Path>>,
 }
 
@@ -78,18 +113,22 @@ impl Files {
         Files { source, scans: Arc::default(), can_change: true, working_directory: None }
     }
 
-    /// Returns a new handle for files that will not change while it is used. It searches each folder only once.
+    /// Returns a new handle for files that will not change while it is used. It searches each
+    /// folder only once.
     #[must_use]
     pub fn unchanging(&self) -> Files {
         Files { can_change: false, scans: Arc::default(), ..self.clone() }
     }
 
-    /// Reads and decodes a file, unless it is larger than the limit.
+    /// Reads and decodes a file.
+    ///
+    /// # Errors
+    /// Returns `unreadable-file`, `file-too-large` or `bad-encoding`.
     pub fn read(&self, path: &Path, limits: &Limits) -> Result<Arc<Source>, Diagnostic> {
         self.read_as(path, &self.canonicalize(path), limits)
     }
 
-    /// Returns the files in a folder and the folders in it, sorted.
+    /// Returns the files in a folder and its subfolders, sorted.
     ///
     /// On the disk it skips hidden entries, build output and links to folders, and stops with an
     /// error after 100,000 entries.
@@ -104,7 +143,7 @@ impl Files {
         files
     }
 
-    /// Returns the one spelling that all paths to a file or a folder share.
+    /// Returns the canonical form of `path`, which is the same for all paths to one file or folder.
     pub fn canonicalize(&self, path: &Path) -> PathBuf {
         portable_path(&self.source.canonicalize(path)).into_owned()
     }
@@ -122,7 +161,7 @@ impl Files {
         )
     }
 
-    /// `real` must be canonical, but for its last parts.
+    /// `real` must be canonical, except for its last components.
     pub(super) fn is_file(&self, real: &Path) -> bool {
         self.source.is_file(&portable_path(real))
     }
@@ -131,7 +170,7 @@ impl Files {
         self.source.is_folder(&self.canonicalize(path))
     }
 
-    /// Returns whether a path that was given earlier still starts from the same place.
+    /// Returns whether a path that was given earlier still has the same base directory.
     pub(super) fn is_anchored(&self, path: &Path) -> bool {
         let is_current = |first: &Path| std::env::current_dir().is_ok_and(|now| now == first);
         path.is_absolute() || self.working_directory.as_deref().is_none_or(is_current)

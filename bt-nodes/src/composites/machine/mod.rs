@@ -102,7 +102,7 @@ impl NodeExecutor for StateMachine {
             take(ctx, edge, current);
         }
         let status = ctx.tick_child(*current);
-        // After a transition it stays awake, since the new state's have yet to be looked at.
+        // After a transition it stays awake, to check the new state's transitions.
         if status == Status::Running && interruption.is_none() {
             ctx.watch_child(*current);
         }

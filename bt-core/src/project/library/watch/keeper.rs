@@ -1,6 +1,7 @@
 //! Keeps a watch on whichever folder is at a path.
 //!
-//! The system watches a folder itself, and says nothing once another has taken its place.
+//! The operating system watches a folder and not its path, so it reports nothing once that folder
+//! has been replaced.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -20,10 +21,11 @@ use crate::project::library::folder::has_tree_ending;
 
 /// How often it checks that the folder is still the same one.
 const CHECK_INTERVAL: Duration = Duration::from_millis(200);
-/// How long the folder may be away before that is reported. A checkout or a build brings it back sooner.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// How long the folder can be missing before that is reported. A checkout or a build restores it
+/// sooner.
+const GRACE_PERIOD: Duration = Duration::from_secs(1);
 
-/// Its thread ends when it is dropped.
+/// Dropping it ends its thread.
 pub(super) struct Keeper {
     _stop: Sender<()>,
 }
@@ -54,18 +56,18 @@ impl Keeper {
         let target = Target { shown: folder.display().to_string(), path, interval, inbox };
         let (watch, (stop, stopped)) = (target.watch()?, mpsc::channel());
         let kept = target.clone();
-        let goes_on =
+        let should_continue =
             move || stopped.recv_timeout(CHECK_INTERVAL) == Err(RecvTimeoutError::Timeout);
         let thread = std::thread::Builder::new().name("bt watcher".into());
-        thread.spawn(move || kept.keep(watch, goes_on)).map_err(|error| target.error(error))?;
+        thread.spawn(move || kept.keep(watch, should_continue)).map_err(|error| target.error(error))?;
         Ok(Keeper { _stop: stop })
     }
 }
 
 impl Target {
-    fn keep(&self, first: Watch, goes_on: impl Fn() -> bool) {
+    fn keep(&self, first: Watch, should_continue: impl Fn() -> bool) {
         let (mut watch, mut last_seen, mut has_reported) = (Some(first), Instant::now(), false);
-        while goes_on() {
+        while should_continue() {
             watch.take_if(|watch| {
                 watch.is_broken.load(Ordering::Relaxed)
                     || !Handle::from_path(&self.path).is_ok_and(|now| now == watch.folder)
@@ -76,9 +78,9 @@ impl Target {
                         watch = Some(new);
                         self.inbox.note_change();
                     }
-                    Err(error) if !has_reported && last_seen.elapsed() >= PATIENCE => {
+                    Err(error) if !has_reported && last_seen.elapsed() >= GRACE_PERIOD => {
                         has_reported = true;
-                        let help = "changes are not seen until it can be watched again";
+                        let help = "changes are not detected until it can be watched again";
                         self.inbox.lock().problems.push(error.with_help(help));
                     }
                     Err(_) => {}
@@ -95,12 +97,12 @@ impl Target {
         let folder = Handle::from_path(&real).map_err(|error| self.error(error))?;
         let is_broken = Arc::new(AtomicBool::new(false));
         let (target, top, broken) = (self.clone(), real.clone(), is_broken.clone());
-        let hear = move |event: notify::Result<Event>| {
+        let on_event = move |event: notify::Result<Event>| {
             match &event {
-                Ok(event) if takes_away(event, &top) => broken.store(true, Ordering::Relaxed),
+                Ok(event) if removes_folder(event, &top) => broken.store(true, Ordering::Relaxed),
                 Ok(event) if !may_concern_trees(event) => return,
                 Err(notify::Error { kind: notify::ErrorKind::MaxFilesWatch, .. }) => {
-                    let error = target.error("the system's limit of watches is reached");
+                    let error = target.error("the system's limit on file watches has been reached");
                     let help = "raise that limit, or use `Watcher::polling`";
                     target.inbox.lock().problems.push(error.with_help(help));
                 }
@@ -109,13 +111,13 @@ impl Target {
             }
             target.inbox.note_change();
         };
-        // Without reads, or each reload would set off the next.
+        // Ignore reads, or each reload would trigger the next.
         let config =
             Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let notify: notify::Result<Box<dyn Watcher + Send>> = match self.interval {
-            Some(interval) => PollWatcher::new(hear, config.with_poll_interval(interval))
+            Some(interval) => PollWatcher::new(on_event, config.with_poll_interval(interval))
                 .map(|new| Box::new(new) as _),
-            None => RecommendedWatcher::new(hear, config).map(|new| Box::new(new) as _),
+            None => RecommendedWatcher::new(on_event, config).map(|new| Box::new(new) as _),
         };
         let notify = notify
             .and_then(|mut notify| notify.watch(&real, RecursiveMode::Recursive).map(|()| notify))
@@ -132,13 +134,13 @@ impl Target {
     }
 }
 
-fn takes_away(event: &Event, folder: &Path) -> bool {
+fn removes_folder(event: &Event, folder: &Path) -> bool {
     matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)))
         && event.paths.iter().any(|path| path == folder)
 }
 
 fn may_concern_trees(event: &Event) -> bool {
-    // A folder that has been moved away can only be told by its having no ending.
+    // A folder that has been moved away can be recognized only by its lack of an extension.
     let may_hold_trees = |path: &Path| {
         path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("json"))
             || has_tree_ending(path)

@@ -12,17 +12,20 @@ use keeper::Keeper;
 use super::reload::Outcome;
 use crate::{Diagnostic, Diagnostics, Library, Reload};
 
-/// How long the folder must be still. An editor's rename, or its second write, comes sooner.
-const QUIET: Duration = Duration::from_millis(150);
-/// How long a folder that is never still may put a reload off.
-const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// How long to wait after the last change, so that an editor can finish a save of several steps.
+const DEBOUNCE: Duration = Duration::from_millis(150);
+/// How long continuous changes can delay a reload.
+const MAX_DELAY: Duration = Duration::from_secs(2);
 /// The usual stack of a main thread, so that what loads there also reloads in the background.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Watches a folder, and the folders in it, for as long as it lives. It needs the feature `watch`.
+/// Watches a folder and its subfolders for changes, until it is dropped. It needs the feature
+/// `watch`.
 ///
-/// It carries on if the folder is deleted and made again, or swapped for another. When it cannot
-/// watch, [`Watcher::poll`] reports that once among a reload's problems, and it keeps trying.
+/// It keeps working if the folder is deleted and created again, or replaced. If watching fails
+/// later, [`Watcher::poll`] reports that once in a reload's problems, and the watcher keeps trying.
+///
+/// # Examples
 ///
 /// ```no_run
 /// # use bt_core::prelude::*;
@@ -48,10 +51,10 @@ pub struct Watcher {
 
 /// What the watching threads have found since the last poll.
 #[derive(Clone, Default)]
-struct Inbox(Arc<Mutex<News>>);
+struct Inbox(Arc<Mutex<Pending>>);
 
 #[derive(Default)]
-struct News {
+struct Pending {
     burst: Option<Burst>,
     problems: Diagnostics,
 }
@@ -65,12 +68,12 @@ struct Burst {
 
 impl Burst {
     fn is_over(&self, now: Instant) -> bool {
-        now - self.last >= QUIET || now - self.first >= LONGEST_WAIT
+        now - self.last >= DEBOUNCE || now - self.first >= MAX_DELAY
     }
 }
 
 impl Inbox {
-    fn lock(&self) -> MutexGuard<'_, News> {
+    fn lock(&self) -> MutexGuard<'_, Pending> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -81,25 +84,34 @@ impl Inbox {
 }
 
 impl Watcher {
-    /// Begins to watch, through the operating system's notifications.
+    /// Starts watching `folder`, using the operating system's notifications.
+    ///
+    /// # Errors
+    /// Returns `unreadable-file` if the folder does not exist or cannot be watched.
     pub fn new(folder: impl AsRef<Path>) -> Result<Watcher, Diagnostic> {
         Watcher::start(folder.as_ref(), None)
     }
 
-    /// Begins to watch by looking at the files at each `interval`. Use it where no notifications
-    /// come: on network drives, and on Windows drives under WSL.
+    /// Starts watching `folder` by checking its files once per `interval`. Use this where there are
+    /// no notifications: on network drives, and on Windows drives under WSL.
+    ///
+    /// # Errors
+    /// Returns `unreadable-file` if the folder does not exist or cannot be read.
     pub fn polling(folder: impl AsRef<Path>, interval: Duration) -> Result<Watcher, Diagnostic> {
         Watcher::start(folder.as_ref(), Some(interval))
     }
 
-    /// Has reloads read and compile on another thread. A later [`Watcher::poll`] returns the result.
+    /// Makes reloads read and compile on another thread. A later [`Watcher::poll`] returns the
+    /// result.
     #[must_use]
     pub fn in_background(self) -> Watcher {
         Watcher { is_in_background: true, ..self }
     }
 
-    /// [Reloads](Library::reload) the library if files have changed and have since been still for a
-    /// moment. It never waits for a change, so call it once a frame. Returns `None` if there is nothing new.
+    /// [Reloads](Library::reload) the library if files have changed, once the changes have stopped
+    /// for a moment. Returns `None` if there is nothing new.
+    ///
+    /// This does not wait for a change, so call it once per frame.
     pub fn poll(&mut self, library: &mut Library) -> Option<Reload> {
         let mut reload = self.reload_if_due(library).unwrap_or_default();
         reload.problems.merge(&std::mem::take(&mut self.inbox.lock().problems));
@@ -116,9 +128,9 @@ impl Watcher {
         let job = self.job.get_mut().unwrap_or_else(PoisonError::into_inner);
         if job.is_some() {
             let outcome = job.take_if(|job| job.is_finished())?.join();
-            // A node that panics as it loads does so on the game's thread, as without a background.
+            // A panic while loading a node reaches the game's thread, as it does in the foreground.
             let outcome = outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            // Another try in the background could be overtaken again, for ever.
+            // If the result is stale, reload here: another background reload could be stale too.
             let can_finish = library.can_finish(&outcome);
             return Some(if can_finish {
                 library.finish_reload(outcome)
@@ -150,8 +162,8 @@ mod tests {
     fn a_burst_is_over_after_a_quiet_moment_or_the_longest_wait() {
         let first = Instant::now();
         let burst = |length| Burst { first, last: first + length };
-        assert!(!burst(QUIET).is_over(first + QUIET * 3 / 2));
-        assert!(burst(QUIET).is_over(first + QUIET * 2));
-        assert!(burst(LONGEST_WAIT).is_over(first + LONGEST_WAIT));
+        assert!(!burst(DEBOUNCE).is_over(first + DEBOUNCE * 3 / 2));
+        assert!(burst(DEBOUNCE).is_over(first + DEBOUNCE * 2));
+        assert!(burst(MAX_DELAY).is_over(first + MAX_DELAY));
     }
 }

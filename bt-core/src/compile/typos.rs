@@ -51,7 +51,7 @@ struct Usage {
 }
 
 impl Compiler<'_> {
-    pub(super) fn find_slips(&mut self) {
+    pub(super) fn find_typos(&mut self) {
         let in_texts = self.names_in_texts();
         let mut usage: HashMap<u32, Usage> = HashMap::new();
         let by_field = self.uses.iter().map(|(node, one)| (*node, one.variable.slot, one.writes));

@@ -198,7 +198,8 @@ fn every_command_names_an_unfinished_rename_until_it_is_finished_or_undone() {
             json!({ "path": path, "after": before.replace("alarms", "bells"), "before": before })
         });
         std::fs::write(at("globals.json"), entries[0]["after"].as_str().unwrap()).unwrap();
-        std::fs::write(at(".bt-rename.json"), json!(entries).to_string()).unwrap();
+        let journal = json!({ "version": 1, "files": entries });
+        std::fs::write(at(".bt-rename.json"), journal.to_string()).unwrap();
         for line in [
             "check .",
             "check ai/dog",

@@ -13,21 +13,40 @@ use serde::{Deserialize, Serialize};
 use super::FileEdit;
 
 const FILE_NAME: &str = ".bt-rename.json";
-/// One name will do, since the journal's lock admits one writer.
+const VERSION: u64 = 1;
+/// One name is enough, since the journal's lock allows only one writer.
 const DRAFT_NAME: &str = ".bt-rename.tmp";
 
 /// Writes a rename to disk, so that either all its files change or none do.
 ///
 /// A journal file is written before any file changes, and removed after the last one has. If the
 /// process is interrupted, `bt rename --finish` or `bt rename --undo` recovers from it.
+///
+/// # Examples
+///
+/// ```no_run
+/// use bt_nodes::usage::{Journal, Usage};
+///
+/// let usage = Usage::read(&bt_nodes::library(), "ai".as_ref(), None)?;
+/// let rename = usage.rename_variable("hp", "health", None)?;
+/// Journal::write("ai".as_ref(), &rename.files)?;
+/// # Ok::<(), bt_core::Diagnostics>(())
+/// ```
 #[derive(Debug)]
 pub struct Journal {
     folder: PathBuf,
 }
 
+/// The content of the journal file.
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    version: u64,
+    files: T,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Entry {
-    /// From the journal's folder, unless it is outside.
+    /// Relative to the journal's folder, unless the file is outside it.
     path: PathBuf,
     before: String,
     after: String,
@@ -122,7 +141,7 @@ impl Journal {
     }
 
     fn create(&self, entries: &[Entry]) -> io::Result<File> {
-        let json = serde_json::to_vec(entries)?;
+        let json = serde_json::to_vec(&Stored { version: VERSION, files: entries })?;
         let mut file = File::create_new(self.path())?;
         let written =
             lock(&file).and_then(|()| file.write_all(&json)).and_then(|()| file.sync_all());
@@ -135,10 +154,21 @@ impl Journal {
             (File::options().read(true).write(true).open(self.path())?, Vec::new());
         lock(&file)?;
         file.read_to_end(&mut json)?;
+        // The version is read alone first, since a newer journal may have other keys.
+        #[derive(Deserialize)]
+        struct Header {
+            version: u64,
+        }
         match serde_json::from_slice(&json) {
-            // It was cut short, so no file had changed yet.
+            // The journal is incomplete, so no file had changed yet.
             Err(error) if error.is_eof() => Ok((file, Vec::new())),
-            entries => Ok((file, entries?)),
+            Err(error) => Err(error.into()),
+            Ok(Header { version: VERSION }) => {
+                Ok((file, serde_json::from_slice::<Stored<_>>(&json)?.files))
+            }
+            Ok(Header { version }) => Err(io::Error::other(format!(
+                "its journal has version {version}, and this release reads version {VERSION}"
+            ))),
         }
     }
 
@@ -305,6 +335,20 @@ mod tests {
         let (_folder, journal) = interrupted(1);
         let _running = journal.open().unwrap();
         assert!(journal.resume(false).unwrap_err().message().contains("still running"));
+    }
+
+    #[test]
+    fn a_truncated_journal_is_dropped_and_a_newer_one_is_kept() {
+        let (folder, journal) = interrupted(0);
+        let whole = fs::read(journal.path()).unwrap();
+        fs::write(journal.path(), r#"{ "version": 2, "steps": [] }"#).unwrap();
+        assert!(journal.resume(false).unwrap_err().message().contains("has version 2"));
+        assert!(journal.path().exists());
+        for end in 0..whole.len() {
+            fs::write(journal.path(), &whole[..end]).unwrap();
+            assert!(journal.resume(false).unwrap().is_empty() && !journal.path().exists());
+        }
+        assert_eq!(fs::read_to_string(folder.path().join(NAMES[0])).unwrap(), "old");
     }
 
     #[test]

@@ -71,3 +71,20 @@ fn a_global_keeps_its_type_and_a_readonly_one_is_the_hosts_alone() {
     assert!(globals.set("level", "two").is_err() && globals.set("lvl", 2).is_err());
     globals.set("level", 2).unwrap();
 }
+
+#[test]
+fn globals_are_read_from_memory_and_a_mistake_names_its_source() {
+    let read = |text| Globals::from_source(&bt_core::diagnostic::Source::new("pack/globals", text));
+    let globals = read(r#"{ "$version": 1, "$schema": "s", "alarms": 2 }"#).unwrap();
+    assert_eq!((globals.declarations().len(), globals.get("alarms")), (1, Some(2)));
+    for (text, code) in [
+        (r#"{ "alarms": "#, "syntax"),
+        (r#"{ "$version": 2 }"#, "newer-version"),
+        (r#"{ "root": { "type": "Wait" } }"#, "wrong-type"),
+        (r#"[{ "name": "a" }, { "name": "a" }]"#, "duplicate-variable"),
+    ] {
+        let problems = read(text).unwrap_err();
+        let found: Vec<_> = problems.iter().map(|one| (one.code(), one.file())).collect();
+        assert_eq!(found, [(code, Some("pack/globals"))]);
+    }
+}

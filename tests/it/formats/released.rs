@@ -3,6 +3,7 @@
 use bt_core::export::{manifest, read_manifest};
 use bt_core::meta::{FieldMeta, FieldType};
 use bt_nodes::scenario::Scenario;
+use bt_nodes::usage::Journal;
 
 use super::*;
 
@@ -12,6 +13,12 @@ fn in_repository(path: &str) -> PathBuf {
 
 fn released(name: &str) -> PathBuf {
     in_repository("tests/released/version-1").join(name)
+}
+
+/// `extended` has the keys and nodes that were added to version 1 after the first release.
+fn in_both_folders(manifests: &[&str]) -> impl Iterator<Item = String> {
+    let in_both = |name| ["", "extended/"].map(|folder| format!("{folder}{name}.manifest.json"));
+    manifests.iter().flat_map(in_both)
 }
 
 fn nodes_in(path: &Path) -> Vec<NodeMeta> {
@@ -31,6 +38,34 @@ fn a_tree_a_scenario_and_globals_of_version_1_run_as_they_did() {
 }
 
 #[test]
+fn parameters_options_and_control_nodes_of_version_1_run_as_they_did() {
+    let scenario = Scenario::load_file(released("extended/gate.scenario.json")).unwrap();
+    let mut player = scenario.start(Library::new(bt_nodes::registry())).unwrap();
+    assert!(player.agent_mut().set("mood", "sleepy").is_err());
+    scenario.check(&mut player).unwrap();
+}
+
+#[test]
+fn a_rename_journal_of_version_1_can_be_finished_or_undone() {
+    for name in ["health", "hp"] {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |path| folder.path().join(path);
+        std::fs::create_dir(at("deep")).unwrap();
+        std::fs::write(at("done.json"), r#"{ "health": 1 }"#).unwrap();
+        std::fs::write(at("deep/waiting.json"), r#"{ "hp": 2 }"#).unwrap();
+        std::fs::copy(released("extended/rename-journal.json"), at(".bt-rename.json")).unwrap();
+
+        let journal = Journal::find(folder.path()).unwrap();
+        let skipped = if name == "health" { journal.finish() } else { journal.undo() };
+        assert!(skipped.unwrap().is_empty());
+        assert_eq!(
+            ["done.json", "deep/waiting.json"].map(|path| std::fs::read_to_string(at(path)).unwrap()),
+            [1, 2].map(|value| format!(r#"{{ "{name}": {value} }}"#))
+        );
+    }
+}
+
+#[test]
 fn a_project_file_of_version_1_loses_nothing() {
     let mut library = library();
     let project = library.open_project(released("project")).unwrap();
@@ -47,10 +82,10 @@ fn globals_of_a_newer_version_are_refused() {
 
 #[test]
 fn a_manifest_of_version_1_loses_nothing() {
-    for name in ["game.manifest.json", "built-ins.manifest.json", "ai-kit.manifest.json"] {
+    for name in in_both_folders(&["game", "built-ins", "ai-kit"]) {
         let stored: Plain =
-            serde_json::from_slice(&std::fs::read(released(name)).unwrap()).unwrap();
-        let written = manifest(&nodes_in(&released(name))).to_serde();
+            serde_json::from_slice(&std::fs::read(released(&name)).unwrap()).unwrap();
+        let written = manifest(&nodes_in(&released(&name))).to_serde();
         for node in stored["nodes"].as_array().unwrap() {
             assert!(
                 written["nodes"].as_array().unwrap().iter().any(|kept| says_all_of(kept, node)),
@@ -74,9 +109,9 @@ fn says_all_of(kept: &Plain, stored: &Plain) -> bool {
 /// Other tests hold `schemas/` to the nodes themselves.
 #[test]
 fn every_released_node_still_takes_what_it_took() {
-    for name in ["built-ins.manifest.json", "ai-kit.manifest.json"] {
-        let current = nodes_in(&in_repository("schemas").join(name));
-        for old in nodes_in(&released(name)) {
+    for name in in_both_folders(&["built-ins", "ai-kit"]) {
+        let current = nodes_in(&in_repository("schemas").join(name.replace("extended/", "")));
+        for old in nodes_in(&released(&name)) {
             let new = current.iter().find(|new| is_called(&old.name, &new.name, &new.aliases));
             let new = new.unwrap_or_else(|| panic!("{} is gone", old.name));
             assert!(

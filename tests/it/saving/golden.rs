@@ -4,7 +4,11 @@ use std::path::PathBuf;
 
 use bt_core::document::Declaration;
 use bt_core::prelude::*;
-use bt_core::{Capture, GlobalsSnapshot, ManagerSnapshot, Snapshot, ValueType};
+use bt_core::{
+    Capture, GlobalsSnapshot, ManagerSnapshot, Schedule, ScheduleSnapshot, Scheduler,
+    SchedulerSnapshot, Snapshot, ValueType,
+};
+use bt_nodes::scenario::Scenario;
 use serde::de::DeserializeOwned;
 
 use crate::reload::library;
@@ -38,16 +42,50 @@ pub fn crowd() -> Manager {
     manager
 }
 
+/// An agent with the control nodes that `keeper` lacks, after `ticks` ticks.
+fn gate(ticks: usize) -> Agent {
+    let file = path("../released/version-1/extended/gate.scenario.json");
+    let scenario = Scenario::load_file(file).unwrap();
+    let mut agent = scenario.start(Library::new(bt_nodes::registry())).unwrap().agent().clone();
+    agent.run_to_end(0.25, ticks, &mut Capture::new(()));
+    agent
+}
+
+/// Agents that the game stores, with their scheduler.
+struct Shift {
+    scheduler: Scheduler,
+    agents: Vec<(Agent, Schedule)>,
+}
+
+type SavedShift = (SchedulerSnapshot, Vec<(Snapshot, ScheduleSnapshot)>);
+
+impl Shift {
+    fn after(frames: usize) -> Shift {
+        let agents = [1, 2, 3].map(|period| (gate(0), Schedule::every(period))).into();
+        let mut shift = Shift { scheduler: Scheduler::new(), agents };
+        shift.scheduler.set_frame_cap(Some(2));
+        (0..frames).for_each(|_| shift.tick(&mut Capture::new(())));
+        shift
+    }
+
+    fn tick(&mut self, host: &mut Capture) {
+        let agents = self.agents.iter_mut().map(|(agent, schedule)| (agent, schedule));
+        self.scheduler.tick(0.125, host, agents);
+    }
+
+    fn snapshot(&self) -> SavedShift {
+        let save = |(agent, schedule): &(Agent, Schedule)| (agent.snapshot(), schedule.snapshot(agent));
+        (self.scheduler.snapshot(), self.agents.iter().map(save).collect())
+    }
+}
+
+fn in_each_format<T: DeserializeOwned>(name: &str, version: u32) -> [T; 2] {
+    let read = |ending| std::fs::read(path(&format!("{name}.v{version}.{ending}"))).unwrap();
+    [serde_json::from_slice(&read("json")).unwrap(), postcard::from_bytes(&read("postcard")).unwrap()]
+}
+
 fn in_each_version_and_format<T: DeserializeOwned>(name: &str) -> Vec<T> {
-    let read =
-        |version, ending| std::fs::read(path(&format!("{name}.v{version}.{ending}"))).unwrap();
-    let in_both = |version| -> [T; 2] {
-        [
-            serde_json::from_slice(&read(version, "json")).unwrap(),
-            postcard::from_bytes(&read(version, "postcard")).unwrap(),
-        ]
-    };
-    (1..=2).flat_map(in_both).collect()
+    (1..=2).flat_map(|version| in_each_format(name, version)).collect()
 }
 
 fn log_of(mut tick: impl FnMut(&mut Capture)) -> Vec<String> {
@@ -81,6 +119,33 @@ fn a_manager_of_each_version_goes_on_as_it_did() {
             log_of(|host| unbroken.tick(0.3, host))
         );
         assert_eq!(restored.state_hash(), unbroken.state_hash());
+    }
+}
+
+#[test]
+fn the_control_nodes_of_version_2_go_on_as_they_did() {
+    for saved in in_each_format::<Snapshot>("gate", 2) {
+        let (mut restored, mut unbroken) = (gate(0), gate(4));
+        assert_eq!(restored.restore(&saved), []);
+        for _ in 0..12 {
+            assert_eq!(restored.state_hash(), unbroken.state_hash());
+            assert_eq!(restored.tick(0.25, &mut ()), unbroken.tick(0.25, &mut ()));
+        }
+        assert_eq!((restored.get("walked"), restored.get("tokens")), (Some(4), Some(0)));
+    }
+}
+
+#[test]
+fn a_scheduler_and_its_schedules_of_version_1_go_on_as_they_did() {
+    for (scheduler, agents) in in_each_format::<SavedShift>("scheduler", 1) {
+        let (mut restored, mut unbroken) = (Shift::after(0), Shift::after(7));
+        restored.scheduler.restore(&scheduler);
+        for ((agent, schedule), saved) in restored.agents.iter_mut().zip(&agents) {
+            assert_eq!(agent.restore(&saved.0), []);
+            schedule.restore(&saved.1, agent);
+        }
+        assert_eq!(log_of(|host| restored.tick(host)), log_of(|host| unbroken.tick(host)));
+        assert_eq!(restored.snapshot(), unbroken.snapshot());
     }
 }
 

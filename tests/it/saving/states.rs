@@ -145,6 +145,90 @@ fn a_state_may_gain_optional_fields_and_lose_any() {
     assert_eq!((state.added, state.kept), (None, Some(5.0)));
 }
 
+/// Counts its ticks. A restore rejects a count above `limit`, and otherwise adds 100 to it.
+#[node_executor(action, manual)]
+struct CountsTicks {
+    limit: u32,
+}
+
+/// The same, as a service.
+#[node_executor(service, manual)]
+struct CountsAsService {
+    limit: u32,
+}
+
+fn check_count(count: &mut u32, limit: u32) -> NodeResult<()> {
+    if *count > limit {
+        return Err(NodeError::new("the count is too high"));
+    }
+    *count += 100;
+    Ok(())
+}
+
+impl NodeExecutor for CountsTicks {
+    type State = u32;
+
+    fn execute(&self, ctx: &mut Context, count: &mut u32) -> NodeResult {
+        *count += 1;
+        ctx.emit(*count);
+        Ok(Status::Running)
+    }
+
+    fn on_restore(&self, count: &mut u32) -> NodeResult<()> {
+        check_count(count, self.limit)
+    }
+}
+
+impl Service for CountsAsService {
+    type State = u32;
+
+    fn tick(&self, ctx: &mut Context, count: &mut u32) -> NodeResult<()> {
+        *count += 1;
+        ctx.emit(*count);
+        Ok(())
+    }
+
+    fn on_restore(&self, count: &mut u32) -> NodeResult<()> {
+        check_count(count, self.limit)
+    }
+}
+
+fn counting_trees() -> [Tree; 2] {
+    let mut library = library();
+    library.registry_mut().add_plugin(&bt_core::plugin![CountsTicks, CountsAsService]).unwrap();
+    let service = NodeSpec::new("CountsAsService").set("tickInterval", 0).child(NodeSpec::new("Idle"));
+    [NodeSpec::new("CountsTicks"), service]
+        .map(|root| library.load(Document::new(root.set("limit", 1))).unwrap())
+}
+
+fn next_count(agent: &mut Agent) -> u32 {
+    agent.tick(0.1, &mut ());
+    agent.drain().last().unwrap()
+}
+
+#[test]
+fn on_restore_can_change_a_restored_state_and_is_not_called_for_a_clone() {
+    for tree in counting_trees() {
+        let mut agent = Agent::new(&tree);
+        assert_eq!(next_count(&mut agent), 1);
+        let (mut copy, changes) = restored(&tree, &agent.snapshot());
+        assert!(changes.is_empty(), "{changes:?}");
+        assert_eq!([&mut copy, &mut agent.clone(), &mut agent].map(next_count), [102, 2, 2]);
+    }
+}
+
+#[test]
+fn an_error_from_on_restore_starts_the_node_again_and_is_reported() {
+    for tree in counting_trees() {
+        let mut agent = Agent::new(&tree);
+        assert_eq!([(); 2].map(|()| next_count(&mut agent)), [1, 2]);
+        let changes = agent.restore(&agent.snapshot());
+        assert!(matches!(&changes[..], [Change::NodeStartsAgain { .. }]), "{changes:?}");
+        assert!(changes[0].to_string().contains("the count is too high"), "{changes:?}");
+        assert_eq!(next_count(&mut agent), 1);
+    }
+}
+
 type Task = (Value, Transient<u8>);
 
 #[test]

@@ -24,10 +24,23 @@ impl Globals {
         Globals::from_source(&Source::read(path.as_ref(), &Limits::default())?)
     }
 
-    /// Parses the text of such a file, for one that is not on the disk.
+    /// Parses a declaration of globals from memory. The format is that of [`Globals::load_file`].
     ///
     /// # Errors
-    /// Returns the problems in the text.
+    ///
+    /// Returns diagnostics if the text is not valid JSON, has a newer version, or has an invalid
+    /// declaration.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use bt_core::Globals;
+    /// use bt_core::diagnostic::Source;
+    ///
+    /// let globals = Globals::from_source(&Source::new("globals.json", r#"{ "alarm": false }"#))?;
+    /// assert_eq!(globals.get("alarm"), Some(false));
+    /// # Ok::<(), bt_core::Diagnostics>(())
+    /// ```
     pub fn from_source(source: &Arc<Source>) -> Result<Self, Diagnostics> {
         let (limits, mut problems) = (Limits::default(), Diagnostics::new());
         let json = Json::parse(source, &limits, &mut problems);

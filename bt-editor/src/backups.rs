@@ -100,3 +100,19 @@ impl Backups {
         self.heard.remove(page);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The file never changes, and neither does its name.
+    #[test]
+    fn a_backup_of_version_1_is_found_and_read() {
+        let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/state");
+        let mut backups = Backups::new(Store::in_directory(golden.as_ref()));
+        let [listed] = &backups.list_for("another page")[..] else { panic!("expected one backup") };
+        assert_eq!((&*listed.owner.path, listed.owner.index), ("ai/guard.bt.json", 0));
+        let edits = backups.get(&listed.owner).unwrap();
+        assert_eq!([edits.base, edits.text], [r#"{ "root": null }"#, r#"{ "root": { "type": "Idle" } }"#]);
+    }
+}

@@ -30,6 +30,11 @@ impl Store {
         Store { directory: home.map(|home| home.join(&id)), id }
     }
 
+    #[cfg(test)]
+    pub fn in_directory(directory: &Path) -> Store {
+        Store { id: String::new(), directory: Some(directory.into()) }
+    }
+
     fn directory(&self) -> io::Result<&Path> {
         self.directory.as_deref().ok_or_else(|| io::Error::other("the user has no home directory"))
     }

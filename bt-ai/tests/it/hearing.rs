@@ -1,7 +1,7 @@
 //! Noises and SenseNoise.
 
 use bt_ai::{Noise, Scene, Team};
-use bt_core::{Entity, Value, Vec3};
+use bt_core::{Entity, Snapshot, Value, Vec3};
 use serde_json::json;
 
 use crate::game::*;
@@ -59,6 +59,16 @@ fn the_nearest_is_heard_of_those_that_carry_far_enough_and_are_no_friends() {
     assert_eq!(scene.last_noise(id(0)), None);
     [4.0, 3.0, 5.0].into_iter().for_each(|x| scene.make_noise(Noise::new(at(x, 0.0), 8.0)));
     assert_eq!(scene.last_noise(id(0)).unwrap().position, at(3.0, 0.0));
+}
+
+/// The snapshot was taken one frame after the noise, as in the first test. It never changes.
+#[test]
+fn a_saved_listener_of_version_2_forgets_its_noise_on_time() {
+    let mut game = listener(json!({ "forgetAfter": 1 }));
+    let saved = Snapshot::from_json(include_str!("../golden/version-2.listener.json")).unwrap();
+    assert_eq!(game.agent.restore(&saved), []);
+    assert_eq!(game.agent.get("noise"), Some(at(0.0, 6.0)));
+    assert_eq!((2..50).find(|_| noise_after_a_frame(&mut game).is_none()), Some(10));
 }
 
 #[test]

@@ -44,6 +44,17 @@ fn points_come_from_the_scene_by_a_tag_or_one_above_it() {
 }
 
 #[test]
+fn the_points_queries_of_version_1_load() {
+    let mut kit = Kit::new();
+    kit.tags_mut().declare("Cover").unwrap();
+    kit.load_query_str("far", include_str!("../golden/version-1.points.query.json")).unwrap();
+    kit.load_query_str("cover", include_str!("../golden/version-1.tagged.query.json")).unwrap();
+    let points: Value = [at(1.0, 0.0), at(0.0, 5.0), at(6.0, 0.0)].into_iter().collect();
+    let mut game = Game::with_kit(&kit, ask(), &[body(0.0, 0.0, 0)]).targeting(points);
+    assert_eq!((game.frame(), game.agent.get("spot")), (Status::Success, Some(at(0.0, 5.0))));
+}
+
+#[test]
 fn a_missing_source_and_an_undeclared_tag_are_load_errors() {
     let both = json!({ "type": "Points", "radius": 5, "tag": "Cover", "points": "querier" });
     for generator in [json!({ "type": "Points", "radius": 5 }), both] {

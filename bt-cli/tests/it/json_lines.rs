@@ -40,6 +40,7 @@ fn version_1_is_printed_as_it_was() {
     for (command, golden) in [
         ("check outer.bt.json", include_str!("../golden/version-1.check.jsonl")),
         ("run --scenario busy.scenario.json", include_str!("../golden/version-1.run.jsonl")),
+        ("uses tree inner.bt.json --lib .", include_str!("../golden/version-1.uses.jsonl")),
     ] {
         for flag in ["--json", "--json=1"] {
             let printed = String::from_utf8(bt(&format!("{command} {flag}")).stdout).unwrap();

@@ -18,10 +18,10 @@ pub fn repository() -> &'static Path {
 }
 
 impl Page {
-    /// The README, and every page under `docs`.
+    /// The pages at the top of the repository, and every page under `docs`.
     pub fn all() -> Vec<Page> {
         let mut pages = Vec::new();
-        let mut paths = vec![PathBuf::from("README.md"), PathBuf::from("docs")];
+        let mut paths = Vec::from(["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs"].map(PathBuf::from));
         while let Some(path) = paths.pop() {
             if let Ok(entries) = repository().join(&path).read_dir() {
                 paths.extend(entries.map(|entry| path.join(entry.unwrap().file_name())));

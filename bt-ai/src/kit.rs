@@ -174,7 +174,10 @@ impl Kit {
         if self.queries.contains_key(query.name()) {
             let message = format!("a query named {} is already loaded", quote(query.name()));
             let error = Diagnostic::error("duplicate-query", message);
-            return Err(error.with_help("change the `name` of one of them").in_file(file_name).into());
+            return Err(error
+                .with_help("change the `name` of one of them")
+                .in_file(file_name)
+                .into());
         }
         self.queries.insert(query.name().into(), Arc::new(query));
         Ok(())

@@ -64,8 +64,11 @@ impl TagRegistry {
     pub fn declare(&mut self, name: &str) -> Result<Tag, Diagnostic> {
         let name = names::normalize(name);
         if name.split('.').any(|level| level.is_empty() || level.contains(char::is_whitespace)) {
-            return Err(Diagnostic::error("bad-tag", format!("{} is not a valid tag", quote(&name)))
-                .with_help("write words without spaces, joined by single dots: `Status.Dead`"));
+            return Err(Diagnostic::error(
+                "bad-tag",
+                format!("{} is not a valid tag", quote(&name)),
+            )
+            .with_help("write words without spaces, joined by single dots: `Status.Dead`"));
         }
         let levels = name.match_indices('.').map(|(dot, _)| &name[..dot]);
         self.0.extend(levels.chain([&*name]).map(Text::from));

@@ -113,6 +113,9 @@ mod tests {
         let [listed] = &backups.list_for("another page")[..] else { panic!("expected one backup") };
         assert_eq!((&*listed.owner.path, listed.owner.index), ("ai/guard.bt.json", 0));
         let edits = backups.get(&listed.owner).unwrap();
-        assert_eq!([edits.base, edits.text], [r#"{ "root": null }"#, r#"{ "root": { "type": "Idle" } }"#]);
+        assert_eq!(
+            [edits.base, edits.text],
+            [r#"{ "root": null }"#, r#"{ "root": { "type": "Idle" } }"#]
+        );
     }
 }

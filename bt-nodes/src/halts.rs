@@ -41,8 +41,10 @@ pub fn explain(
         };
         return Some(Explanation { text: text.into(), holds: None });
     };
-    let (before, after) =
-        (&entries[at.saturating_sub(MAX_DISTANCE)..at], &entries[at..entries.len().min(at + MAX_DISTANCE)]);
+    let (before, after) = (
+        &entries[at.saturating_sub(MAX_DISTANCE)..at],
+        &entries[at..entries.len().min(at + MAX_DISTANCE)],
+    );
     // A node in a dynamic subtree is followed by the halt of its SubTree, which is in the cause's tree.
     let beside_cause = after.iter().find_map(|entry| match entry {
         Entry::Halt { node, by: Some(same), .. } if *same == by && node.0 == by.0 => Some(*node),
@@ -97,7 +99,8 @@ impl Halt<'_> {
         let part = |(id, node): (_, &TraceNode)| {
             (node.kind != NodeKind::Action || node.scope.is_some()).then_some(id)
         };
-        let parts: Option<Vec<_>> = below.take_while(is_below).take(MAX_DISTANCE).map(part).collect();
+        let parts: Option<Vec<_>> =
+            below.take_while(is_below).take(MAX_DISTANCE).map(part).collect();
         parts.into_iter().flatten().chain([top]).collect()
     }
 
@@ -113,8 +116,9 @@ impl Halt<'_> {
     /// An observer in an earlier branch of a Selector interrupts; any other guards its own branch.
     fn by_observer(&self) -> Cause {
         let deciders = self.with_parts(self.by);
-        let common =
-            self.ancestors(self.by).find(|above| self.ancestors(self.node).any(|own| own == *above));
+        let common = self
+            .ancestors(self.by)
+            .find(|above| self.ancestors(self.node).any(|own| own == *above));
         let cause = match common {
             None => self.own("changed its result", None),
             Some(common) if common != self.by && self.type_of(common) == "Selector" => {

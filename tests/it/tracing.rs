@@ -152,7 +152,8 @@ fn a_trace_of_version_1_keeps_its_decisions_and_private_variables() {
     let file = std::fs::read(fixture("v1.gate.trace.jsonl")).unwrap();
     let trace = Trace::read("gate", &file).unwrap();
     let entries = trace.ticks.iter().flat_map(|tick| &tick.entries);
-    let decisions = entries.filter(|entry| matches!(entry, Entry::Decision { choice: Some(_), .. }));
+    let decisions =
+        entries.filter(|entry| matches!(entry, Entry::Decision { choice: Some(_), .. }));
     assert_eq!(decisions.count(), 2);
     assert!(trace.start.private.values().any(|variables| variables["pace"] == 5));
     assert_eq!(String::from_utf8(written(&trace)), String::from_utf8(file));

@@ -67,6 +67,9 @@ pub(super) fn check_place(loader: &mut Loader, field: &str, key: Key<Value>) {
     if let ValueType::Boolean | ValueType::String = loader.declared_type(key) {
         let message = format!("{} needs a variable that holds an entity or a vector", quote(field));
         let error = Diagnostic::error("wrong-variable-type", message);
-        loader.report(loader.span_of(field), error.with_help("use another variable, or change its type"));
+        loader.report(
+            loader.span_of(field),
+            error.with_help("use another variable, or change its type"),
+        );
     }
 }

@@ -54,7 +54,8 @@ impl NodeExecutor for RunQuery {
         let remapped = self.remap.keys().map(|name| ("remap", name));
         for (field, name) in remapped.chain(self.args.keys().map(|name| ("args", name))) {
             let error = if !query.variables().any(|read| read == name) {
-                let message = format!("the query {} has no variable {}", quote(query.name()), quote(name));
+                let message =
+                    format!("the query {} has no variable {}", quote(query.name()), quote(name));
                 Diagnostic::error("unknown-field", message)
                     .with_help("remove it")
                     .with_optional_help(names::suggest(name, query.variables()))

@@ -175,8 +175,9 @@ impl FieldReader<'_> {
         let (json, _) = self.given(fields, "name")?;
         let (name, known) = (self.reader.text(&json, "`name`")?, self.loader.tests.iter());
         names::find(name, known.clone().map(|test| (&**test, test.clone()))).or_else(|| {
-            let help = names::suggest(name, known.map(|test| &**test))
-                .unwrap_or_else(|| "the game must add the test with `Kit::add_test` before it loads the query".into());
+            let help = names::suggest(name, known.map(|test| &**test)).unwrap_or_else(|| {
+                "the game must add the test with `Kit::add_test` before it loads the query".into()
+            });
             self.fail(&json, "unknown-test", format!("the game has no test {}", quote(name)), help)
         })
     }

@@ -51,9 +51,14 @@ const fn range(min: f64, max: f64) -> Holds {
 const ANY: Holds = range(f64::MIN, f64::MAX);
 const QUERIER: Absent = Absent::Means(r#""querier""#);
 
-const AROUND: Field = field("around", Holds::Context, QUERIER, "The center around which items are generated.");
-const RADIUS: Field =
-    field("radius", range(0.0, f64::MAX), Absent::Error, "The maximum distance of the items from the center.");
+const AROUND: Field =
+    field("around", Holds::Context, QUERIER, "The center around which items are generated.");
+const RADIUS: Field = field(
+    "radius",
+    range(0.0, f64::MAX),
+    Absent::Error,
+    "The maximum distance of the items from the center.",
+);
 const FROM: Field = field("from", Holds::Context, QUERIER, "The place to measure from.");
 const MIN: Field = field("min", ANY, Absent::Nothing, "Drops the items with a lower value.");
 const MAX: Field = field("max", ANY, Absent::Nothing, "Drops the items with a higher value.");

@@ -108,7 +108,10 @@ fn a_newer_save_is_refused_for_its_version_and_not_for_its_fields() {
         refusal::<Motion>(),
         refusal::<Contact>(),
     ] {
-        assert!(refusal.contains("version 2, which is newer than this release supports"), "{refusal}");
+        assert!(
+            refusal.contains("version 2, which is newer than this release supports"),
+            "{refusal}"
+        );
     }
 }
 

@@ -97,7 +97,8 @@ impl DynamicCompiler {
                 first.map_or("", Diagnostic::message)
             )
         })?;
-        if self.is_nested && Some(tree.nodes().len() + NODES_PER_DYNAMIC_SUBTREE) > self.site.share {
+        if self.is_nested && Some(tree.nodes().len() + NODES_PER_DYNAMIC_SUBTREE) > self.site.share
+        {
             return Err(format!(
                 "the tree {name} is larger than this node's share of the node limit: nest \
                  fewer dynamic subtrees, or raise `Limits::nodes`"

@@ -39,7 +39,8 @@ impl Compiler<'_> {
                 AbortType::Both => "did you mean `lower-priority`?",
                 _ => "remove the `abortType`, or use `lower-priority` to abort later branches",
             };
-            let message = "an event lasts one tick, so this test aborts its own branch in the next tick";
+            let message =
+                "an event lasts one tick, so this test aborts its own branch in the next tick";
             let span = self.expanded.drafts[marked as usize].spec.spans.abort_type;
             self.report(
                 marked,

@@ -69,7 +69,9 @@ fn unbound(name: &str) -> Diagnostic {
 
 fn unknown_event(name: &str, near: &str) -> Diagnostic {
     let message = format!("nothing in the tree waits for the event {}", quote(name));
-    let help =
-        format!("a node waits for {}, which nothing raises: should they have the same name?", quote(near));
+    let help = format!(
+        "a node waits for {}, which nothing raises: should they have the same name?",
+        quote(near)
+    );
     Diagnostic::warning("unknown-event", message).with_help(help)
 }

@@ -19,9 +19,9 @@ mod lints;
 mod mentions;
 mod named;
 mod options;
-mod typos;
 mod sources;
 mod subtree;
+mod typos;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -250,7 +250,9 @@ fn every_code_is_in_the_manual() {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let manual = std::fs::read_to_string(workspace.join("docs/diagnostics.md")).unwrap();
     let mut to_visit: Vec<_> =
-        ["bt-core", "bt-nodes", "bt-cli", "bt-ai", "bt-bevy", "bt-c", "bt-editor"].map(|name| workspace.join(name).join("src")).into();
+        ["bt-core", "bt-nodes", "bt-cli", "bt-ai", "bt-bevy", "bt-c", "bt-editor"]
+            .map(|name| workspace.join(name).join("src"))
+            .into();
     let (mut found, mut missing) = (0, std::collections::BTreeSet::new());
     while let Some(path) = to_visit.pop() {
         to_visit.extend(

@@ -59,7 +59,8 @@ fn a_rename_journal_of_version_1_can_be_finished_or_undone() {
         let skipped = if name == "health" { journal.finish() } else { journal.undo() };
         assert!(skipped.unwrap().is_empty());
         assert_eq!(
-            ["done.json", "deep/waiting.json"].map(|path| std::fs::read_to_string(at(path)).unwrap()),
+            ["done.json", "deep/waiting.json"]
+                .map(|path| std::fs::read_to_string(at(path)).unwrap()),
             [1, 2].map(|value| format!(r#"{{ "{name}": {value} }}"#))
         );
     }

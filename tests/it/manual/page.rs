@@ -21,7 +21,8 @@ impl Page {
     /// The pages at the top of the repository, and every page under `docs`.
     pub fn all() -> Vec<Page> {
         let mut pages = Vec::new();
-        let mut paths = Vec::from(["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs"].map(PathBuf::from));
+        let mut paths =
+            Vec::from(["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs"].map(PathBuf::from));
         while let Some(path) = paths.pop() {
             if let Ok(entries) = repository().join(&path).read_dir() {
                 paths.extend(entries.map(|entry| path.join(entry.unwrap().file_name())));

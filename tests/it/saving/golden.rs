@@ -74,14 +74,18 @@ impl Shift {
     }
 
     fn snapshot(&self) -> SavedShift {
-        let save = |(agent, schedule): &(Agent, Schedule)| (agent.snapshot(), schedule.snapshot(agent));
+        let save =
+            |(agent, schedule): &(Agent, Schedule)| (agent.snapshot(), schedule.snapshot(agent));
         (self.scheduler.snapshot(), self.agents.iter().map(save).collect())
     }
 }
 
 fn in_each_format<T: DeserializeOwned>(name: &str, version: u32) -> [T; 2] {
     let read = |ending| std::fs::read(path(&format!("{name}.v{version}.{ending}"))).unwrap();
-    [serde_json::from_slice(&read("json")).unwrap(), postcard::from_bytes(&read("postcard")).unwrap()]
+    [
+        serde_json::from_slice(&read("json")).unwrap(),
+        postcard::from_bytes(&read("postcard")).unwrap(),
+    ]
 }
 
 fn in_each_version_and_format<T: DeserializeOwned>(name: &str) -> Vec<T> {

@@ -196,7 +196,8 @@ impl Service for CountsAsService {
 fn counting_trees() -> [Tree; 2] {
     let mut library = library();
     library.registry_mut().add_plugin(&bt_core::plugin![CountsTicks, CountsAsService]).unwrap();
-    let service = NodeSpec::new("CountsAsService").set("tickInterval", 0).child(NodeSpec::new("Idle"));
+    let service =
+        NodeSpec::new("CountsAsService").set("tickInterval", 0).child(NodeSpec::new("Idle"));
     [NodeSpec::new("CountsTicks"), service]
         .map(|root| library.load(Document::new(root.set("limit", 1))).unwrap())
 }

@@ -56,7 +56,9 @@ impl NavMesh {
     /// than 10⁷ from the origin.
     pub fn new(vertices: &[Vec3], polygons: &[Vec<usize>]) -> Result<NavMesh, Diagnostic> {
         if let Some(index) = vertices.iter().position(|&vertex| !is_usable(vertex)) {
-            return Err(bad_mesh(format!("vertex {index} is not within {MAX_DISTANCE} of the origin")));
+            return Err(bad_mesh(format!(
+                "vertex {index} is not within {MAX_DISTANCE} of the origin"
+            )));
         }
         if polygons.is_empty() {
             return Err(bad_mesh("it has no walkable area"));

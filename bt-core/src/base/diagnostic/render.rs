@@ -49,8 +49,9 @@ impl Diagnostic {
     fn notes(&self) -> Vec<String> {
         let chain = self.included_from();
         let mut notes: Vec<_> = self.node().iter().map(|path| format!("in {path}")).collect();
-        notes
-            .extend(chain.iter().take(MAX_CHAIN_LENGTH).map(|place| format!("included from {place}")));
+        notes.extend(
+            chain.iter().take(MAX_CHAIN_LENGTH).map(|place| format!("included from {place}")),
+        );
         if chain.len() > MAX_CHAIN_LENGTH {
             notes.push(format!("and through {} more files", chain.len() - MAX_CHAIN_LENGTH));
         }

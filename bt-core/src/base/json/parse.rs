@@ -268,8 +268,7 @@ impl<'a> Parser<'a> {
 
     fn number(&self, digits: &str) -> Result<serde_json::Number, Diagnostic> {
         number(digits).ok_or_else(|| {
-            Diagnostic::error("syntax", "this number is too large")
-                .at(self.source, self.span())
+            Diagnostic::error("syntax", "this number is too large").at(self.source, self.span())
         })
     }
 

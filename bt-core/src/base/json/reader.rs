@@ -137,8 +137,7 @@ impl<'a> Reader<'a> {
                 text.contains(',') && text.replace([',', '.'], "").trim().parse::<f64>().is_ok()
             });
             let help = if has_comma && expected.contains("number") {
-                "a comma is ambiguous: write the number with a decimal point and no comma"
-                    .into()
+                "a comma is ambiguous: write the number with a decimal point and no comma".into()
             } else {
                 format!("write {expected} here")
             };
@@ -259,8 +258,10 @@ impl<'a> Reader<'a> {
     /// Reads a value for a variable of the type `wanted`. Null is valid for every type.
     pub fn value(&mut self, json: &Json, what: &str, wanted: ValueType) -> Option<Value> {
         if json.depth() > self.limits.value_depth {
-            let message =
-                format!("{what} is nested deeper than the limit of {} levels", self.limits.value_depth);
+            let message = format!(
+                "{what} is nested deeper than the limit of {} levels",
+                self.limits.value_depth
+            );
             self.report(json.span, Diagnostic::error("too-deep", message));
             return None;
         }

@@ -116,7 +116,8 @@ impl<'t> Parser<'t> {
     /// Parses one level deeper, inside what the last token opened.
     fn nested(&mut self, parse: fn(&mut Self) -> Parsed<'t>) -> Parsed<'t> {
         if self.level == MAX_LEVELS {
-            let message = format!("the expression is nested deeper than the limit of {MAX_LEVELS} levels");
+            let message =
+                format!("the expression is nested deeper than the limit of {MAX_LEVELS} levels");
             return Err((self.taken(), too_much("too-deep", message)));
         }
         self.level += 1;

@@ -134,8 +134,10 @@ fn node_list<'j>(json: &'j Json, reader: &mut Reader) -> Option<&'j [Json]> {
 
 fn read_node(json: &Json, reader: &mut Reader) -> Option<NodeMeta> {
     if json.depth() > reader.limits().value_depth {
-        let message =
-            format!("this is nested deeper than the limit of {} levels", reader.limits().value_depth);
+        let message = format!(
+            "this is nested deeper than the limit of {} levels",
+            reader.limits().value_depth
+        );
         reader.report(json.span, Diagnostic::error("too-deep", message));
         return None;
     }
@@ -225,7 +227,10 @@ fn deserialize<T: DeserializeOwned>(
     let report = |error: serde_json::Error| {
         let message = format!("{what} cannot be read: {}", printable(&error.to_string(), 300));
         let error = Diagnostic::error("bad-manifest", message);
-        reader.report(span, error.with_help("`bt schema --format manifest` shows the expected format"));
+        reader.report(
+            span,
+            error.with_help("`bt schema --format manifest` shows the expected format"),
+        );
     };
     T::deserialize(plain).map_err(report).ok()
 }

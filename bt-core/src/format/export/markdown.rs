@@ -19,9 +19,13 @@ pub fn markdown<'a>(nodes: impl IntoIterator<Item = &'a NodeMeta>) -> String {
         let (title, children) = match group[0].kind {
             NodeKind::Composite => ("Composites", "A composite has any number of children."),
             NodeKind::Decorator => ("Decorators", "A decorator has one child."),
-            NodeKind::Service => ("Services", "A service has one child, and returns that child's status."),
+            NodeKind::Service => {
+                ("Services", "A service has one child, and returns that child's status.")
+            }
             NodeKind::Action => ("Actions", "An action has no children."),
-            NodeKind::Condition => ("Conditions", "A condition has no children, and never returns running."),
+            NodeKind::Condition => {
+                ("Conditions", "A condition has no children, and never returns running.")
+            }
         };
         blocks.extend([format!("## {title}"), children.into()]);
         blocks.extend(group.iter().copied().flat_map(section));

@@ -111,8 +111,7 @@ impl<'j> Connections<'j> {
     /// Converts a node, with its connections as bindings.
     pub fn convert(&self, saved: &Saved, id: &str, reader: &mut Reader) -> NodeSpec {
         let Some((type_name, span)) = saved.type_name() else {
-            let error =
-                Diagnostic::error("missing-field", "this node has no type");
+            let error = Diagnostic::error("missing-field", "this node has no type");
             reader.report(saved.json.span, error.with_help("add a `className`"));
             return NodeSpec::default();
         };

@@ -59,7 +59,9 @@ impl Keeper {
         let should_continue =
             move || stopped.recv_timeout(CHECK_INTERVAL) == Err(RecvTimeoutError::Timeout);
         let thread = std::thread::Builder::new().name("bt watcher".into());
-        thread.spawn(move || kept.keep(watch, should_continue)).map_err(|error| target.error(error))?;
+        thread
+            .spawn(move || kept.keep(watch, should_continue))
+            .map_err(|error| target.error(error))?;
         Ok(Keeper { _stop: stop })
     }
 }

@@ -170,7 +170,10 @@ impl<'t> Parser<'t> {
         match open.last_mut().filter(|chain| chain.tightness == tightness) {
             Some(_) if matches!(infix, Infix::Compare(_)) => {
                 let error = syntax_error("comparisons cannot be chained");
-                return Err((last.1, error.with_help("write `a < b and b < c`, or add parentheses")));
+                return Err((
+                    last.1,
+                    error.with_help("write `a < b and b < c`, or add parentheses"),
+                ));
             }
             Some(chain) => {
                 let (infix, spot) = std::mem::replace(&mut chain.last, last);

@@ -8,10 +8,12 @@
 
 enum { HP, DIST, AMMO, ACTS };
 
-#define VARIABLE(name) \
-    "{\"name\":\"" name "\",\"default\":\"" name "\",\"type\":\"variable\",\"holds\":\"number\",\"writes\":true}"
-#define ACTION(name) \
-    "{\"name\":\"" name "\",\"kind\":\"action\",\"fields\":[" VARIABLE("hp") "," VARIABLE("dist") "," VARIABLE("ammo") "," VARIABLE("acts") "]}"
+#define VARIABLE(name)                                                                             \
+    "{\"name\":\"" name "\",\"default\":\"" name                                                   \
+    "\",\"type\":\"variable\",\"holds\":\"number\",\"writes\":true}"
+#define ACTION(name)                                                                               \
+    "{\"name\":\"" name "\",\"kind\":\"action\",\"fields\":[" VARIABLE("hp") "," VARIABLE(         \
+        "dist") "," VARIABLE("ammo") "," VARIABLE("acts") "]}"
 
 static void add(bt_context context, uint32_t field, double amount) {
     double number;

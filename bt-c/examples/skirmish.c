@@ -71,7 +71,8 @@ static bt_status attack(bt_context context, const bt_call *call) {
 
 enum { TARGET_POSITION, SPEED, ARRIVAL_DISTANCE };
 
-static const char move_meta[] = BT_META({
+static const char move_meta[] =
+    BT_META({
     "name": "MoveToPosition", "kind": "action", "category": "Movement",
     "description": "Walks in a straight line, and never past the place.",
     "fields": [
@@ -99,7 +100,8 @@ static bt_status move_to_position(bt_context context, const bt_call *call) {
 
 enum { DURATION };
 
-static const char delay_meta[] = BT_META({
+static const char delay_meta[] =
+    BT_META({
     "name": "DelayAction", "kind": "action", "displayName": "Delay", "category": "Timing",
     "description": "Does nothing for a time.",
     "fields": [{ "name": "duration", "type": "number", "default": 1, "min": 0, "bindable": true }]
@@ -134,7 +136,7 @@ static bt_status check_health(bt_context context, const bt_call *call) {
     const double health = fighter_of(call)->health;
     const double limit = call->fields[THRESHOLD].as.number;
     const int holds[] = {
-        health == limit, health != limit, (health > limit),
+        health == limit,  health != limit, (health > limit),
         (health < limit), health >= limit, health <= limit,
     };
     return holds[call->fields[OPERATOR].option];

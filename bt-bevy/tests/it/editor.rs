@@ -1,4 +1,7 @@
-//! The editor's plugin, as its page sees it.
+//! The editor's plugin, as its page sees it. This binary is the game too, so that no other is linked.
+
+#[path = "../../../bt-editor/tests/it/node.rs"]
+mod node;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -45,7 +48,7 @@ fn the_page_lists_agents_by_name_and_a_save_reaches_them() {
         let [state, folder] = [(); 2].map(|()| tempfile::tempdir().unwrap());
         let mut again = Command::new(std::env::current_exe().unwrap());
         let run = again
-            .arg("editor::")
+            .arg("editor::the_page_lists")
             .env(STATE, state.path())
             .env(SCRATCH, folder.path())
             .env("BEVY_ASSET_ROOT", folder.path())
@@ -84,4 +87,30 @@ fn the_page_lists_agents_by_name_and_a_save_reaches_them() {
         newcomer.tick(0.1, &mut ());
         newcomer.get::<String>("mood").as_deref() == Some("angry")
     });
+}
+
+#[test]
+fn the_page_debugs_a_bevy_game() {
+    let tests = [node::browser_tests().join("others/bevy.js")];
+    node::run(tests, "BT_BEVY_TESTS", &std::env::current_exe().unwrap());
+}
+
+#[test]
+#[ignore = "the browser test starts it, and it runs until it is killed"]
+fn game() {
+    let Ok(file_path) = std::env::var("BT_FOLDER") else { return };
+    let mut app = App::new();
+    let assets = AssetPlugin { file_path, ..AssetPlugin::default() };
+    app.add_plugins((TaskPoolPlugin::default(), assets, bevy_time::TimePlugin));
+    app.add_plugins((BehaviorPlugin::default(), EditorPlugin::default()));
+    let tree = app.world().resource::<AssetServer>().load("worker.bt.json");
+    for _ in 0..3 {
+        app.world_mut().spawn(Behavior::new(tree.clone()));
+    }
+    run_until(&mut app, "the load", |app| app.world().resource::<Trees>().get(&tree).is_some());
+    println!("The editor is at {}", app.world().resource::<AttachedEditor>().url());
+    loop {
+        app.update();
+        std::thread::sleep(std::time::Duration::from_millis(16));
+    }
 }

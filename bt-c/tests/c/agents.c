@@ -140,8 +140,10 @@ static uint64_t despawn_count(void *world) { return *(bt_entity *)world; }
 
 TEST(a_variable_that_holds_a_despawned_entity_becomes_null) {
     bt_entity despawned = 0;
-    const bt_manager_options options = {.size = sizeof options, .world = &despawned,
-                                        .is_alive = is_alive, .despawn_count = despawn_count};
+    const bt_manager_options options = {.size = sizeof options,
+                                        .world = &despawned,
+                                        .is_alive = is_alive,
+                                        .despawn_count = despawn_count};
     OK(bt_free(game.manager));
     OK(bt_manager_new(game.library, &options, &game.manager));
     play(JSON({"blackboard": [{"name": "target", "type": "entity"}],

@@ -9,11 +9,12 @@
 
 static const char *const project[][2] = {
     {"ai/bt.project.json", JSON({"version": 1, "globals": "globals.json"})},
-    {"ai/globals.json", JSON({"greeting": "hello"})},
-    {"ai/guard.bt.json", JSON({"root": {"type": "SubTree", "config": {"treeAssetId": "parts/greet"}}})},
-    // As Notepad saves it.
-    {"ai/parts/greet.bt.json",
-     "\xEF\xBB\xBF{\r\n\"root\": {\"type\": \"Log\", \"bindings\": {\"message\": \"greeting\"}}}\r\n"},
+     {"ai/globals.json", JSON({"greeting": "hello"})},
+      {"ai/guard.bt.json",
+       JSON({"root": {"type": "SubTree", "config": {"treeAssetId": "parts/greet"}}})},
+       // As Notepad saves it.
+       {"ai/parts/greet.bt.json", "\xEF\xBB\xBF{\r\n\"root\": {\"type\": \"Log\", \"bindings\": "
+                                  "{\"message\": \"greeting\"}}}\r\n"},
 };
 
 static void write_project(void) {
@@ -90,8 +91,11 @@ static void use_library(const bt_library_options *options) {
 
 TEST(files_come_from_the_games_callbacks) {
     bool is_damaged = true;
-    use_library(&(bt_library_options){.size = sizeof(bt_library_options), .user = &is_damaged,
-        .release = note_release, .read_file = read_packed, .list_files = list_packed});
+    use_library(&(bt_library_options){.size = sizeof(bt_library_options),
+                                      .user = &is_damaged,
+                                      .release = note_release,
+                                      .read_file = read_packed,
+                                      .list_files = list_packed});
     FAILS(bt_library_load_folder(game.library, "pak/ai"), BT_ERROR_LOAD, "the archive is damaged");
     is_damaged = false;
     OK(bt_library_load_folder(game.library, "pak/ai"));
@@ -115,14 +119,15 @@ static void note_details(void *user, const bt_message *message) {
 }
 
 TEST(diagnostics_come_as_data_and_as_text) {
-    use_library(&(bt_library_options){.size = sizeof(bt_library_options), .on_message = note_details});
+    use_library(
+        &(bt_library_options){.size = sizeof(bt_library_options), .on_message = note_details});
     FAILS(load("{\"root\": {\"type\": \"Sequence\", \"children\": [\n"
                "  {\"type\": \"Wiat\"},\n"
                "  {\"type\": \"Wait\", \"config\": {\"duration\": \"é\"}}]}}"),
           BT_ERROR_LOAD, "main:2:12");
     CHECK(game.tree == 0 && strstr(bt_last_error(), "main:3:43"));
     NOTES("2 unknown-node main:2:12 Sequence > Wiat [did you mean `Wait`?]; "
-"2 wrong-type main:3:43 Sequence > Wait [write a number here]");
+          "2 wrong-type main:3:43 Sequence > Wait [write a number here]");
 }
 
 TEST(a_file_that_is_not_text_is_a_diagnostic) {

@@ -164,7 +164,8 @@ TEST(null_pointers_and_bad_arguments_are_named_and_outputs_are_zeroed) {
 TEST(text_that_is_not_utf8_is_rejected) {
     bt_handle out;
     play(IDLE);
-    FAILS(bt_library_load(game.library, "caf\xE9", &out), BT_ERROR_UTF8, "`name` is not UTF-8 at byte 3");
+    FAILS(bt_library_load(game.library, "caf\xE9", &out), BT_ERROR_UTF8,
+          "`name` is not UTF-8 at byte 3");
     FAILS(bt_library_load_folder(game.library, "\xFF"), BT_ERROR_UTF8, "folder");
     FAILS(bt_tree_variable(game.tree, "\xFF", &out), BT_ERROR_UTF8, "name");
     FAILS(bt_agent_send(game.agent, "\xFF", NULL), BT_ERROR_UTF8, "name");
@@ -201,20 +202,23 @@ static void note_release(void *user) {
 
 TEST(a_node_type_that_makes_no_sense_is_rejected_and_not_released) {
 #define REJECTS(code, words, ...)                                                                  \
-    FAILS(bt_library_register(game.library, NODE(.release = note_release, __VA_ARGS__)), code, words)
+    FAILS(bt_library_register(game.library, NODE(.release = note_release, __VA_ARGS__)), code,     \
+          words)
     REJECTS(BT_ERROR_NULL, "tick", .meta = ACTION);
     REJECTS(BT_ERROR_ARGUMENT, "16 MiB", .meta = ACTION, .tick = succeed, .state_size = UINT32_MAX);
     REJECTS(BT_ERROR_ARGUMENT, "observes", .meta = ACTION, .tick = succeed, .allows = succeed);
     REJECTS(BT_ERROR_ARGUMENT, "no state", .tick = succeed, .state_size = 1,
             .meta = JSON({"name": "Is", "kind": "condition"}));
-    REJECTS(BT_ERROR_ARGUMENT, "twice", .tick = succeed, .meta = JSON({"name": "A", "kind": "action",
+    REJECTS(BT_ERROR_ARGUMENT, "twice", .tick = succeed,
+            .meta = JSON({"name": "A", "kind": "action",
             "fields": [{"name": "a", "type": "number"}, {"name": "A", "type": "number"}]}));
     NOTES("");
     REJECTS(BT_ERROR_LOAD, "<meta>", .meta = "{", .tick = succeed);
     REJECTS(BT_ERROR_LOAD, "exactly one", .meta = "", .tick = succeed);
     REJECTS(BT_ERROR_LOAD, "feilds", .tick = succeed,
             .meta = JSON({"name": "A", "kind": "action", "feilds": []}));
-    add_node(NODE(.tick = succeed, .meta = JSON({"name": "A", "kind": "action",
+    add_node(NODE(.tick = succeed,
+                  .meta = JSON({"name": "A", "kind": "action",
             "fields": [{"name": "a", "type": "number", "default": "fast"}]})));
     FAILS(load(JSON({"root": {"type": "A"}})), BT_ERROR_LOAD, "not the text \"fast\"");
     NOTES_HAVE("diagnostic: ");
@@ -274,36 +278,71 @@ static bt_status misbehave(bt_context context, const bt_call *call) {
     bt_status status;
     bt_ticket ticket;
     switch (*(const int *)call->user) {
-    case 0: bt_get(context, 9, &value); break;
-    case 1: bt_get(context, 0, NULL); break;
-    case 2: bt_set_number(context, 0, 1); break;
-    case 3: bt_set_number(context, 1, INFINITY); break;
-    case 4: bt_set(context, 1, TEXT(BT_TEXT, "one")); break;
-    case 5: bt_tick_child(context, 0, &status); break;
-    case 6: bt_emit(context, "\xFF", NULL); break;
-    case 7: bt_log(context, 9, "a"); break;
-    case 8: bt_fault(context, "first"), bt_fault(context, "second"); break;
-    case 9: return 42;
-    case 10: bt_emit(context, "a", NULL); break;
-    case 11: bt_defer(context, &ticket); break;
-    default: return BT_RUNNING;
+    case 0:
+        bt_get(context, 9, &value);
+        break;
+    case 1:
+        bt_get(context, 0, NULL);
+        break;
+    case 2:
+        bt_set_number(context, 0, 1);
+        break;
+    case 3:
+        bt_set_number(context, 1, INFINITY);
+        break;
+    case 4:
+        bt_set(context, 1, TEXT(BT_TEXT, "one"));
+        break;
+    case 5:
+        bt_tick_child(context, 0, &status);
+        break;
+    case 6:
+        bt_emit(context, "\xFF", NULL);
+        break;
+    case 7:
+        bt_log(context, 9, "a");
+        break;
+    case 8:
+        bt_fault(context, "first"), bt_fault(context, "second");
+        break;
+    case 9:
+        return 42;
+    case 10:
+        bt_emit(context, "a", NULL);
+        break;
+    case 11:
+        bt_defer(context, &ticket);
+        break;
+    default:
+        return BT_RUNNING;
     }
     return BT_SUCCESS;
 }
 
 TEST(a_nodes_mistake_is_a_fault_and_the_node_fails) {
-    static const char *const faults[] = {
-        "index 9",   "`value` is NULL", "writes", "finite", "number",
-        "no child",  "UTF-8",           "bt_level", "fault: first", "returned 42",
-        "must change nothing", "must change nothing", "returned 2"};
+    static const char *const faults[] = {"index 9",
+                                         "`value` is NULL",
+                                         "writes",
+                                         "finite",
+                                         "number",
+                                         "no child",
+                                         "UTF-8",
+                                         "bt_level",
+                                         "fault: first",
+                                         "returned 42",
+                                         "must change nothing",
+                                         "must change nothing",
+                                         "returned 2"};
     static int mistake;
-    add_node(NODE(.tick = misbehave, .user = &mistake, .meta = JSON({"name": "Act", "kind": "action",
+    add_node(NODE(.tick = misbehave, .user = &mistake,
+                  .meta = JSON({"name": "Act", "kind": "action",
         "fields": [{"name": "in", "type": "variable", "holds": "number", "default": "n"},
                    {"name": "out", "type": "variable", "holds": "number", "default": "n", "writes": true}]})));
-    add_node(NODE(.tick = misbehave, .user = &mistake, .meta = JSON({"name": "Is", "kind": "condition"})));
+    add_node(NODE(.tick = misbehave, .user = &mistake,
+                  .meta = JSON({"name": "Is", "kind": "condition"})));
     for (mistake = 0; mistake < (int)COUNT(faults); mistake++) {
-        play(mistake < 10 ? JSON({"blackboard": {"n": 0}, "root": {"type": "Act"}})
-                          : JSON({"root": {"type": "Is"}}));
+        play(mistake < 10        ? JSON({"blackboard": {"n": 0}, "root": {"type": "Act"}})
+                                 : JSON({"root": {"type": "Is"}}));
         CHECK(frame() == BT_FAILURE);
         NOTES_HAVE(faults[mistake]);
         OK(bt_agent_remove(game.agent));
@@ -319,7 +358,9 @@ static bt_status free_what_runs(bt_context context, const bt_call *call) {
 }
 
 TEST(a_node_may_free_its_own_tree_and_library) {
-    add_node(NODE(.tick = free_what_runs, .meta = JSON({"name": "Act", "kind": "action",
+    add_node(
+        NODE(.tick = free_what_runs,
+             .meta = JSON({"name": "Act", "kind": "action",
         "fields": [{"name": "word", "type": "string", "default": "alive"}]})));
     play(JSON({"root": {"type": "Act"}}));
     CHECK(frame() == BT_SUCCESS && frame() == BT_SUCCESS);

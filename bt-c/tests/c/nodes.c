@@ -28,7 +28,8 @@ TEST(plain_state_of_any_size_is_zeroed_at_each_start) {
     static uint32_t sizes[] = {1, 8, 9, 32, 33, 128, 129, 100000};
     for (size_t index = 0; index < COUNT(sizes); index++) {
         add_node(NODE(.meta = JSON({"name": "Count", "kind": "action"}), .tick = count_to_two,
-                      .end = note_end, .state_size = sizes[index], .user = &sizes[index]));
+                                   .end = note_end, .state_size = sizes[index],
+                                   .user = &sizes[index]));
         play(JSON({"root": {"type": "Count"}}));
         CHECK(frame() == BT_RUNNING && frame() == BT_SUCCESS && frame() == BT_RUNNING);
         OK(bt_agent_remove(game.agent));
@@ -87,10 +88,10 @@ TEST(fields_are_checked_at_load) {
     FAILS(load(JSON({"root": {"type": "Fields", "config": {"sped": 1}}})), BT_ERROR_LOAD, "speed");
     FAILS(load(JSON({"root": {"type": "Fields", "config": {"speed": 10}}})), BT_ERROR_LOAD, "9");
     FAILS(load(JSON({"root": {"type": "Fields", "config": {"gait": "fly"}}})), BT_ERROR_LOAD,
-          "walk");
+               "walk");
     FAILS(load(JSON({"blackboard": {"name": "Ann"},
                      "root": {"type": "Fields", "bindings": {"speed": "name"}}})),
-          BT_ERROR_LOAD, "number");
+                    BT_ERROR_LOAD, "number");
     NOTES_HAVE("diagnostic: ");
 }
 
@@ -117,7 +118,9 @@ static bt_status copy_and_count(bt_context context, const bt_call *call) {
 }
 
 TEST(a_node_reads_and_writes_the_variables_that_its_fields_name) {
-    add_node(NODE(.tick = copy_and_count, .meta = JSON({
+    add_node(
+        NODE(.tick = copy_and_count,
+             .meta = JSON({
         "name": "Copy", "kind": "action", "fields": [
             {"name": "from", "type": "variable", "holds": "any"},
             {"name": "to", "type": "variable", "holds": "any", "writes": true},
@@ -156,11 +159,11 @@ TEST(a_condition_and_a_decorator_abort_the_branches_that_they_observe) {
     static bool is_alarmed;
     is_open = true, is_alarmed = false;
     add_node(NODE(.meta = JSON({"name": "Alarmed", "kind": "condition"}), .tick = is_set,
-                  .user = &is_alarmed));
+                               .user = &is_alarmed));
     add_node(NODE(.meta = JSON({"name": "Gate", "kind": "decorator", "observes": "both"}),
-                  .tick = run_child, .allows = is_set, .user = &is_open));
+                               .tick = run_child, .allows = is_set, .user = &is_open));
     add_node(NODE(.meta = JSON({"name": "Work", "kind": "action"}), .tick = keep_running,
-                  .end = note_end));
+                               .end = note_end));
     play(JSON({"root": {"type": "Selector", "children": [
         {"type": "Sequence", "children": [
             {"type": "Alarmed", "abortType": "both"},
@@ -189,9 +192,9 @@ static bt_status take_turns(bt_context context, const bt_call *call) {
 
 TEST(a_composite_ticks_and_halts_its_children) {
     add_node(NODE(.meta = JSON({"name": "Turns", "kind": "composite"}), .tick = take_turns,
-                  .state_size = sizeof(uint32_t)));
+                               .state_size = sizeof(uint32_t)));
     add_node(NODE(.meta = JSON({"name": "Work", "kind": "action"}), .tick = keep_running,
-                  .end = note_end));
+                               .end = note_end));
     play(JSON({"root": {"type": "Turns", "children": [{"type": "Fail"}, {"type": "Work"}]}}));
     CHECK(frame() == BT_RUNNING && frame() == BT_FAILURE);
     NOTES("end halted");
@@ -204,7 +207,8 @@ static bt_status note_time(bt_context context, const bt_call *call) {
 }
 
 TEST(a_service_is_called_at_its_interval_while_its_node_runs) {
-    add_node(NODE(.tick = note_time, .end = note_end, .meta = JSON({
+    add_node(NODE(.tick = note_time, .end = note_end,
+                  .meta = JSON({
         "name": "Sense", "kind": "service", "fields": [{"name": "offset", "type": "number"}]})));
     play(JSON({"root": {"type": "Sense", "config": {"tickInterval": 2, "offset": 10},
                         "children": [{"type": "Wait", "config": {"duration": 3}}]}}));
@@ -270,7 +274,8 @@ static bt_status defer(bt_context context, const bt_call *call) {
     return BT_RUNNING;
 }
 
-static const char move_meta[] = JSON({"name": "Move", "kind": "action", "fields": [
+static const char move_meta[] =
+    JSON({"name": "Move", "kind": "action", "fields": [
     {"name": "atOnce", "type": "boolean", "default": false}]});
 
 TEST(a_deferred_action_sleeps_until_its_ticket_is_finished) {
@@ -340,10 +345,11 @@ static void note_release(void *user) {
 
 TEST(prepare_checks_each_node_at_load_and_the_type_is_released_last) {
     add_node(NODE(.tick = play_sound, .prepare = find_sound, .release_node = free, .user = &game,
-                  .release = note_release, .meta = JSON({"name": "Sound", "kind": "action",
+                  .release = note_release,
+                  .meta = JSON({"name": "Sound", "kind": "action",
                       "fields": [{"name": "name", "type": "string"}]})));
     FAILS(load(JSON({"root": {"type": "Sound", "config": {"name": "gong"}}})), BT_ERROR_LOAD,
-          "error[rejected-config]: there is no such sound");
+               "error[rejected-config]: there is no such sound");
     CHECK(strstr(bt_last_error(), "main:1:"));
     NOTES("diagnostic: there is no such sound");
     play(JSON({"root": {"type": "Sound", "config": {"name": "bell"}}}));
@@ -357,7 +363,8 @@ TEST(prepare_checks_each_node_at_load_and_the_type_is_released_last) {
 }
 
 TEST(a_node_type_replaces_a_built_in_one_but_not_one_of_the_game) {
-    const bt_node_type *wait = NODE(.meta = JSON({"name": "Wait", "kind": "action"}), .tick = succeed);
+    const bt_node_type *wait =
+        NODE(.meta = JSON({"name": "Wait", "kind": "action"}), .tick = succeed);
     add_node(wait);
     FAILS(bt_library_register(game.library, wait), BT_ERROR_ARGUMENT, "registered already");
     play(JSON({"root": {"type": "Wait"}}));

@@ -67,13 +67,13 @@ static bt_status count(bt_context context, const bt_call *call) {
 static bt_node_type walk_type(void) {
     can_save = true;
     return *NODE(.meta = JSON({"name": "Walk", "kind": "action"}), .tick = walk, .state_version = 1,
-                 .create_state = create_trail, .drop_state = drop_trail,
-                 .save_state = save_trail, .load_state = load_trail);
+                              .create_state = create_trail, .drop_state = drop_trail,
+                              .save_state = save_trail, .load_state = load_trail);
 }
 
 static bt_node_type count_type(void) {
     return *NODE(.meta = JSON({"name": "Count", "kind": "action"}), .tick = count,
-                 .state_size = sizeof(uint32_t));
+                              .state_size = sizeof(uint32_t));
 }
 
 static void play_both(bt_node_type walk_node, bt_node_type count_node) {
@@ -244,7 +244,8 @@ TEST(one_agent_is_restored_into_another_with_its_entities_mapped) {
     frame();
     NOTES("walk 123; count 3");
     options.user = NULL;
-    FAILS(bt_agent_restore(game.agent, save.data, save.length, &options), BT_ERROR_CALLBACK, "no map");
+    FAILS(bt_agent_restore(game.agent, save.data, save.length, &options), BT_ERROR_CALLBACK,
+          "no map");
     CHECK(info_of(game.agent).time == 3);
 }
 

@@ -35,7 +35,8 @@ static void *run_a_manager(void *sum) {
 TEST(managers_of_one_library_tick_at_once) {
     pthread_t threads[THREADS];
     double sums[THREADS] = {0};
-    add_node(NODE(.tick = add_one, .meta = JSON({"name": "Add", "kind": "action", "fields": [
+    add_node(NODE(.tick = add_one,
+                  .meta = JSON({"name": "Add", "kind": "action", "fields": [
         {"name": "to", "type": "variable", "holds": "number", "writes": true, "default": "n"}]})));
     OK(load(JSON({"blackboard": {"n": 1}, "root": {"type": "Add"}})));
     bt_error("an error of the main thread");

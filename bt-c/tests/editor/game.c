@@ -18,7 +18,8 @@ static bt_status whistle(bt_context context, const bt_call *call) {
     return BT_SUCCESS;
 }
 
-static const char whistle_meta[] = BT_META({
+static const char whistle_meta[] =
+    BT_META({
     "name": "Whistle", "kind": "action", "description": "Whistles a tune.",
     "fields": [{ "name": "tune", "type": "string", "default": "a jig" }]
 });

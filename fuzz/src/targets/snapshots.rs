@@ -1,4 +1,4 @@
-//! Snapshots of agents, managers and globals, as JSON and as postcard.
+//! Snapshots of agents, managers, schedulers and globals, as JSON and as postcard.
 
 use std::sync::LazyLock;
 
@@ -6,6 +6,7 @@ use bt_core::diagnostic::Source;
 use bt_core::document::{Declaration, TreeFile};
 use bt_core::prelude::*;
 use bt_core::{Capture, GlobalsSnapshot, Limits, ManagerSnapshot, Snapshot, ValueType};
+use bt_core::{Schedule, ScheduleSnapshot, Scheduler, SchedulerSnapshot};
 use serde_json::json;
 
 use super::{Target, trees};
@@ -38,8 +39,9 @@ fn versions(source: &std::sync::Arc<Source>, library: &mut Library) -> [Tree; 2]
 }
 
 fn seeds() -> Vec<Vec<u8>> {
-    let mut all =
-        [".v1.json", ".v1.postcard"].map(|end| seeds::files("tests/snapshots", end)).concat();
+    let mut all = [".v1.json", ".v1.postcard", ".v2.json", ".v2.postcard"]
+        .map(|end| seeds::files("tests/snapshots", end))
+        .concat();
     for [tree, _] in &*TREES {
         let (mut agent, mut crowd) = (new_agent(tree), Manager::new());
         ticks(&mut agent, 2);
@@ -81,6 +83,31 @@ fn open(input: &[u8]) -> bool {
     read!(Snapshot).map(agent).is_some()
         || read!(ManagerSnapshot).is_some_and(manager)
         || read!(GlobalsSnapshot).map(globals).is_some()
+        || serde_json::from_slice(input)
+            .ok()
+            .or_else(|| postcard::from_bytes(input).ok())
+            .map(shift)
+            .is_some()
+}
+
+/// Agents that the game stores, with their scheduler.
+fn shift((saved, agents): (SchedulerSnapshot, Vec<(Snapshot, ScheduleSnapshot)>)) {
+    let (mut scheduler, host) = (Scheduler::new(), &mut Capture::new(()));
+    scheduler.restore(&saved);
+    let restore = |saved: &(Snapshot, ScheduleSnapshot)| {
+        let (mut agent, mut schedule) = (new_agent(&TREES[0][0]), Schedule::new());
+        agent.restore(&saved.0);
+        schedule.restore(&saved.1, &mut agent);
+        (agent, schedule)
+    };
+    let mut agents: Vec<_> = agents.iter().map(restore).collect();
+    for _ in 0..4 {
+        scheduler.tick(0.3, host, agents.iter_mut().map(|(agent, schedule)| (agent, schedule)));
+    }
+    let schedules = agents.iter().map(|(agent, schedule)| schedule.snapshot(agent));
+    let saved = (scheduler.snapshot(), schedules.collect::<Vec<_>>());
+    let json = serde_json::to_string(&saved).unwrap();
+    serde_json::from_str::<(SchedulerSnapshot, Vec<ScheduleSnapshot>)>(&json).expect(&json);
 }
 
 fn agent(mut saved: Snapshot) {

@@ -143,7 +143,7 @@ namespace Bt
         }
 
         /// <summary>Takes on the state that <see cref="Save"/> returned, as in <see cref="Bt.Manager.Restore"/>.</summary>
-        /// <exception cref="BtException">The save is damaged. Nothing changes.</exception>
+        /// <exception cref="BtException">The save is damaged, or the mapper threw. Nothing changes.</exception>
         public void Restore(string save, Func<Entity, Entity> mapEntity = null)
         {
             new Restoring { Manager = Owner, Map = mapEntity }.Run(save, Handle);

@@ -50,9 +50,9 @@ namespace Bt
         /// <summary>The errors and warnings of a load that failed. Otherwise it is empty.</summary>
         public IReadOnlyList<Message> Diagnostics { get; internal set; } = Array.Empty<Message>();
 
-        internal static unsafe BtException Last(int result)
+        internal static unsafe BtException Last(int result, Exception cause = null)
         {
-            return new BtException((ErrorCode)result, Utf8.Decode(Native.bt_last_error()));
+            return new BtException((ErrorCode)result, Utf8.Decode(Native.bt_last_error()), cause);
         }
 
         // Returns false for BT_NO_VALUE.

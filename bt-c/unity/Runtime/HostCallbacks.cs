@@ -118,8 +118,8 @@ namespace Bt
             }
             catch (Exception error)
             {
-                Fault(((Restoring)Roots.Get(user)).Manager, error);
-                return 0;
+                ((Restoring)Roots.Get(user)).Failure = error;
+                return Callbacks.Fail(error);
             }
         }
     }

@@ -152,8 +152,8 @@ namespace Bt
             }
         }
 
-        /// <summary>Returns a loaded tree by its name.</summary>
-        /// <exception cref="BtException">No tree with that name is loaded.</exception>
+        /// <summary>Returns a loaded tree by its name, or by the end of its path.</summary>
+        /// <exception cref="BtException">No loaded tree matches, or several do.</exception>
         public BehaviorTree Find(string name)
         {
             ulong handle;

@@ -137,8 +137,10 @@ namespace Bt
         }
 
         /// <summary>Saves every agent, with the globals, as one line of JSON.</summary>
-        /// <remarks>Events that have not been drained and the game's own objects are left out.</remarks>
-        /// <exception cref="BtException">An <see cref="ISavedState"/> threw an exception.</exception>
+        /// <remarks>
+        /// It leaves out events that have not been drained, the game's own objects, and a state whose
+        /// <see cref="ISavedState.Save"/> throws.
+        /// </remarks>
         public string Save()
         {
             Native.bt_text save;
@@ -152,13 +154,16 @@ namespace Bt
         /// Returns today's id for a saved entity, or <see cref="Entity.None"/> if it is gone. It is not called for the
         /// entities in a node's state.
         /// </param>
-        /// <exception cref="BtException">The save is damaged, or one of its trees is not loaded. Nothing changes.</exception>
+        /// <exception cref="BtException">
+        /// The save is damaged, one of its trees is not loaded, or <paramref name="mapEntity"/> threw. Nothing changes.
+        /// </exception>
         public void Restore(string save, Func<Entity, Entity> mapEntity = null)
         {
             new Restoring { Manager = this, Map = mapEntity }.Run(save, null);
         }
 
         /// <summary>Copies the state of the agents in memory. This is much faster than a save.</summary>
+        /// <exception cref="BtException">An <see cref="ISavedState"/> threw an exception.</exception>
         public Checkpoint Checkpoint()
         {
             ulong checkpoint;

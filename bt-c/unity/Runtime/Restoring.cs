@@ -7,6 +7,8 @@ namespace Bt
     {
         public Manager Manager;
         public Func<Entity, Entity> Map;
+        // What Map threw, which cancels the restore.
+        public Exception Failure;
 
         public unsafe void Run(string save, Native.bt_agent? agent)
         {
@@ -27,6 +29,8 @@ namespace Bt
                     result = Native.bt_manager_restore(manager, data, size, &options);
             }
             Roots.Remove(options.user);
+            if (result < 0)
+                throw BtException.Last(result, Failure);
             Manager.Finish(result);
         }
     }

@@ -14,8 +14,6 @@ namespace Bt
         Foreign = -3,
         /// <summary>The object is in use, by a call further up the stack or on another thread.</summary>
         Busy = -4,
-        /// <summary>Text was not UTF-8.</summary>
-        Utf8 = -5,
         /// <summary>An argument was out of range, a node class is invalid, or the call is not allowed here.</summary>
         Argument = -6,
         /// <summary>There is no such file, tree or variable.</summary>

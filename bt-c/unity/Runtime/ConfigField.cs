@@ -91,13 +91,18 @@ namespace Bt
                 initial = ((Slot)slot.GetValue(initial))?.Literal;
             if (initial == null)
                 return config.Optional ? "null" : null;
-            if (IsVariable)
-                return Json.Quote((string)initial);
+            return IsVariable ? Json.Quote((string)initial) : Literal(initial, converter);
+        }
+
+        static string Literal(object value, Converter converter)
+        {
+            if (value != null && converter.Item != null)
+                return Json.List(((Array)value).Cast<object>().Select(item => Literal(item, converter.Item)));
             // A designer must see 0.1f as 0.1, and not as 0.10000000149011612.
-            if (initial is float)
-                return Json.Of(double.Parse(((float)initial).ToString("R", CultureInfo.InvariantCulture),
+            if (value is float)
+                return Json.Of(double.Parse(((float)value).ToString("R", CultureInfo.InvariantCulture),
                                             CultureInfo.InvariantCulture));
-            return Json.Of(converter.FromObject(initial));
+            return Json.Of(converter.FromObject(value));
         }
 
         static string[] Spellings(EnumOptions.Option option)

@@ -7,7 +7,7 @@ namespace Bt
     /// <remarks>Paths are relative and use '/'. The editor calls these methods on threads of its own.</remarks>
     public interface IFileSource
     {
-        /// <summary>Returns a file's bytes, or null if there is no such file.</summary>
+        /// <summary>Returns a file's bytes, or null if there is no such file or the path is a folder.</summary>
         byte[] Read(string path);
 
         /// <summary>Returns the path of each file in a folder and below it. Other paths are ignored.</summary>
@@ -88,26 +88,6 @@ namespace Bt
         /// </summary>
         /// <remarks>It runs on the calling thread, just before the method that caused the message returns.</remarks>
         public Action<Message> OnMessage { get; set; }
-
-        /// <summary>Disposes every library. Unloading the domain, as Unity does to reload scripts, calls this.</summary>
-        /// <exception cref="BtException">One of them is in use. The others are still disposed.</exception>
-        public static void DisposeAll()
-        {
-            BtException failure = null;
-            foreach (NativeObject library in All())
-            {
-                try
-                {
-                    library.Dispose();
-                }
-                catch (BtException error)
-                {
-                    failure = error;
-                }
-            }
-            if (failure != null)
-                throw failure;
-        }
 
         /// <summary>Registers a node class, for the trees that are loaded afterwards.</summary>
         /// <exception cref="BtException">The class is invalid, or its name was registered before.</exception>
@@ -271,6 +251,22 @@ namespace Bt
             lock (all)
             {
                 return all.ToArray();
+            }
+        }
+
+        static void DisposeAll()
+        {
+            foreach (NativeObject library in All())
+            {
+                try
+                {
+                    library.Dispose();
+                }
+                catch (BtException error)
+                {
+                    // An exception would keep the other libraries and the domain's other handlers from cleaning up.
+                    Console.Error.WriteLine("bt: a library was in use when its domain was unloaded: " + error.Message);
+                }
             }
         }
 

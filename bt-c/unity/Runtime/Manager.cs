@@ -10,6 +10,7 @@ namespace Bt
     public sealed unsafe class Manager : NativeObject
     {
         internal readonly Inbox Inbox = new Inbox();
+        internal readonly object World;
         internal readonly Func<Entity, bool> IsAlive;
         internal readonly Func<ulong> DespawnCount;
         readonly IntPtr root;
@@ -48,9 +49,6 @@ namespace Bt
 
         /// <summary>The library that its trees come from.</summary>
         public Library Library { get; }
-
-        /// <summary>The world that it was created with.</summary>
-        public object World { get; }
 
         /// <summary>
         /// Receives faults, log lines, and what a restore or a reload could not keep. If it is null, they go to
@@ -193,6 +191,12 @@ namespace Bt
         {
             BtException.Check(result);
             Inbox.Deliver(OnMessage ?? Library.OnMessage);
+        }
+
+        internal void ThrowIfTicking()
+        {
+            UIntPtr count;
+            BtException.Check(Native.bt_manager_agents(Handle, null, UIntPtr.Zero, &count));
         }
 
         internal override void OnFreed() => Roots.Remove(root);

@@ -26,7 +26,10 @@ namespace Bt
         {
             if (handle == 0)
                 return;
-            // The editor's threads must stop first. A manager that is ticking throws before its trees are freed.
+            // A manager that is ticking must throw before anything is freed.
+            foreach (Manager manager in Owned<Manager>())
+                manager.ThrowIfTicking();
+            // The editor's threads must stop first.
             foreach (EditorServer editor in Owned<EditorServer>())
                 editor.Dispose();
             foreach (Manager manager in Owned<Manager>())

@@ -236,8 +236,9 @@ typedef struct bt_node_type {
     bt_status (*tick)(bt_context context, const struct bt_call *call);
     // Called once after each run in which `tick` was called, however it ended. A condition has none.
     void (*end)(bt_context context, const struct bt_call *call);
-    // For a decorator whose `meta` has `observes`: returns `BT_SUCCESS` if it would let its child
-    // start. It must change nothing.
+    // For a decorator whose `meta` has `observes`: returns `BT_SUCCESS` if its child may run. It
+    // must change nothing. It is asked at each start, and later as the node's `abortType` says.
+    // If it returns `BT_FAILURE` the node fails, and `tick` is not called.
     bt_status (*allows)(bt_context context, const struct bt_call *call);
     // Called as a tree loads, for each node of this type. An error rejects the tree. What it
     // stores in `*node` is that node's `call->node`. A field that is bound or names a variable
@@ -342,8 +343,9 @@ typedef struct bt_restore_options {
     uint32_t size;
     // Passed to `map_entity`.
     void *user;
-    // Replaces a saved entity with today's id for it, or returns 0 if it is gone. It is called
-    // for agents, variables and events, and not for the bytes of a node's state.
+    // Replaces a saved entity with today's id for it and returns 1, or returns 0 if it is gone.
+    // A negative result cancels the restore. It is called for agents, variables and events, and
+    // not for the bytes of a node's state.
     int32_t (*map_entity)(void *user, bt_entity *entity);
 } bt_restore_options;
 
@@ -549,7 +551,8 @@ bt_result bt_library_load(bt_library library, const char *name, bt_tree *tree);
 // Threads: any, while no other call uses the library.
 bt_result bt_library_load_folder(bt_library library, const char *folder);
 
-// Finds a loaded tree by its name.
+// Finds a loaded tree by its `name`. One without a name is found by the end of its path, with
+// or without the extension, such as "guard" or "town/guard.bt.json".
 //
 // Ownership: free `*tree` with `bt_free`.
 // Threads: any, while no other call uses the library.

@@ -136,9 +136,9 @@ fn a_bad_mesh_is_refused_with_its_cause() {
         (NavMesh::floor(&outline[..2], &[], 0.0), "the outline"),
         (NavMesh::floor(&outline, &[vec![]], 0.0), "obstacle 0"),
         (NavMesh::floor(&outline, &[], f64::NAN), "clearance"),
-        (NavMesh::floor(&outline, &[], 5.0), "nowhere to stand"),
-        (NavMesh::floor(&outline, &[], 1e6), "nowhere to stand"),
-        (NavMesh::floor(&[Vec2::ZERO; 3], &[], 0.1), "nowhere to stand"),
+        (NavMesh::floor(&outline, &[], 5.0), "no walkable area"),
+        (NavMesh::floor(&outline, &[], 1e6), "no walkable area"),
+        (NavMesh::floor(&[Vec2::ZERO; 3], &[], 0.1), "no walkable area"),
     ] {
         let error = mesh.unwrap_err();
         assert!(error.message().contains(cause), "{error}");

@@ -141,7 +141,7 @@ fn a_misspelt_query_or_argument_is_a_load_error() {
         ),
         (
             json!({ "query": "ring", "result": "a", "args": { "range": 1 }, "remap": { "range": "a" } }),
-            "keep the one that you mean",
+            "remove it from one of them",
         ),
     ] {
         let problems =

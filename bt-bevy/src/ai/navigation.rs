@@ -34,7 +34,7 @@ impl AiNavigation {
     /// use bt_bevy::ai::AiNavigation;
     ///
     /// # let mut world = bevy_ecs::world::World::new();
-    /// let square = |half| vec![vec2(-half, -half), vec2(half, -half), vec2(half, half), vec2(-half, half)];
+    /// let square = |half: f32| vec![vec2(-half, -half), vec2(half, -half), vec2(half, half), vec2(-half, half)];
     /// let (room, pillar) = (square(10.0), square(1.0));
     /// world.insert_resource(AiNavigation::floor(&room, &[pillar], 0.45)?);
     /// # Ok::<(), bt_core::Diagnostic>(())

@@ -85,7 +85,7 @@ fn a_node_can_write_a_component_beside_its_queries() {
 #[test]
 fn a_missing_resource_and_a_parameter_that_defers_are_faults() {
     for (name, parts) in [
-        ("FindFittest", ["`Res<'_, Threshold>`", "does not exist; if that is expected, wrap"]),
+        ("FindFittest", ["`Res<Threshold>`", "does not exist; if that is expected, wrap"]),
         ("SpawnInVain", ["Commands", "ctx.commands"]),
     ] {
         let mut game = Game::new();

@@ -290,7 +290,7 @@ fn a_tree_is_no_declaration_of_globals() {
         .with("a.bt.json", json!({ "root": { "type": "Idle" } }))
         .with("plant.json", json!({ "root": { "depth": 2 }, "name": "oak" }));
     let (status, _, problems) = folder.bt("run a.bt.json --ticks 1 --globals a.bt.json");
-    assert!(status == 1 && problems.contains("this is a tree"), "{problems}");
+    assert!(status == 1 && problems.contains("this file is a tree"), "{problems}");
     assert_eq!(folder.bt("run a.bt.json --ticks 1 --globals plant.json").0, 0);
 }
 

@@ -48,9 +48,10 @@ fn a_new_tree_does_not_replace_a_file_and_an_imported_file_is_never_written() {
 
 #[test]
 fn a_file_that_could_not_be_saved_whole_is_not_opened() {
-    for (text, reason) in
-        [(r#"{ "root": null, "root": {} }"#, "given twice"), (r#"{ "version": 99 }"#, "version 99")]
-    {
+    for (text, reason) in [
+        (r#"{ "root": null, "root": {} }"#, "appears twice"),
+        (r#"{ "version": 99 }"#, "version 99"),
+    ] {
         let opened =
             Client::new(&[("a.bt.json", text)]).call("open", json!({ "path": "a.bt.json" }));
         assert!(opened["unreadable"].as_str().unwrap().contains(reason), "{opened}");

@@ -123,7 +123,7 @@ fn every_kind_of_variant_is_the_same_in_a_file_and_a_variable() {
 fn mistakes() -> [(Json, &'static str); 11] {
     [
         (json!({ "reload": -1 }), "must be at least 0"),
-        (json!({ "range": [1] }), "a list of 2, and has 1"),
+        (json!({ "range": [1] }), "a list of length 2, not 1"),
         (json!({ "range": [1, 6] }), "from 0 to 5"),
         (json!({ "order": "idel" }), "did you mean `idle`"),
         (json!({ "order": "attack" }), r#"write { "attack": … }"#),

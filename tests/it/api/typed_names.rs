@@ -67,8 +67,8 @@ fn a_misspelt_name_or_a_wrong_type_is_an_error_and_changes_nothing() {
     let errors = [
         (agent.set_var(Var::new("alret"), Alert::Calm), "did you mean `alert`?"),
         (agent.get_var(Var::<f64>::new("helath")).map(drop), "did you mean `health`?"),
-        (agent.set_var(Var::new("health"), true), "is a number, and not a boolean"),
-        (agent.get_var(Var::<Entity>::new("health")).map(drop), "is a number, and not an entity"),
+        (agent.set_var(Var::new("health"), true), "is a number, not a boolean"),
+        (agent.get_var(Var::<Entity>::new("health")).map(drop), "is a number, not an entity"),
         (agent.set_var(Var::new("undeclared"), true), "is a number to the tree's nodes"),
         (agent.set_var(Var::new("alert"), Mood::Calm), "has no option `cross`"),
         (agent.set_var(HEALTH, f64::NAN), "not finite"),

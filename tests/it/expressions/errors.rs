@@ -40,7 +40,7 @@ fn a_slip_of_syntax_is_marked_and_explained() {
         ("a == 3 != no", "!=", "cannot be chained"),
         ("a < 5m", "5m", "is not a number"),
         ("1e999", "1e999", "too large"),
-        ("a * 2,5", ",", "with a point"),
+        ("a * 2,5", ",", "a decimal point"),
         ("hit points", "points", "var('its name')"),
         ("name == ‘Ada’", "‘", "straight quotes"),
         ("name == 'Ada", "'Ada", "never closed"),
@@ -79,7 +79,7 @@ fn declared_types_that_cannot_fit_are_load_errors() {
         ("any * name", "*", "cannot take any value and a string"),
         ("distance(here, up)", "distance", "a vector2 and a vector3"),
         ("min(1, 2, name, 4)", "min", "a number and a string"),
-        ("yes and a + 1", "a + 1", "`and` needs a boolean, and this is a number"),
+        ("yes and a + 1", "a + 1", "`and` needs a boolean, but this is a number"),
         ("not a == 3", "a", "write `not (a == b)`"),
         ("name ? 1 : 2", "name", "`?` needs a boolean"),
         ("path.length", ".length", "write len(…)"),
@@ -93,10 +93,10 @@ fn a_result_that_cannot_fit_its_field_is_a_load_error() {
     let wait = |text| json!({ "type": "Wait", "bindings": { "duration": { "expr": text } } });
     let check = |text| json!({ "type": "Check", "config": { "expr": text } });
     for (root, spot, message) in [
-        (wait("a > 1"), "a > 1", "`duration` needs a number, and this is a boolean"),
-        (wait("yes ? 1 : 'long'"), "'long'", "`duration` needs a number, and this is a string"),
-        (wait("unset ?? here"), "here", "`duration` needs a number, and this is a vector2"),
-        (check("a - 1"), "a - 1", "`expr` needs a boolean, and this is a number"),
+        (wait("a > 1"), "a > 1", "`duration` needs a number, but this is a boolean"),
+        (wait("yes ? 1 : 'long'"), "'long'", "`duration` needs a number, but this is a string"),
+        (wait("unset ?? here"), "here", "`duration` needs a number, but this is a vector2"),
+        (check("a - 1"), "a - 1", "`expr` needs a boolean, but this is a number"),
     ] {
         let error = only_error(root);
         assert_eq!((marked(&error), error.message()), (spot, message));
@@ -170,7 +170,10 @@ fn the_limit_of_levels_holds_for_each_way_to_nest() {
         assert!(evaluate(&nested(64)).is_ok());
         for levels in [65, 600] {
             let error = only_error(writing(&nested(levels)));
-            assert_eq!(error.message(), "the expression is nested past the limit of 64 levels");
+            assert_eq!(
+                error.message(),
+                "the expression is nested deeper than the limit of 64 levels"
+            );
         }
     }
 }

@@ -147,7 +147,7 @@ fn thirty_trees_that_each_pick_the_next_twice_stay_within_the_limit_of_nodes() {
     assert!(status == Status::Running && faults.is_empty(), "{faults:?}");
     for (status, faults) in [7, 30].map(tick) {
         assert_eq!(status, Status::Failure);
-        assert!(faults[0].message().contains("this node's share of the limit"), "{faults:?}");
+        assert!(faults[0].message().contains("this node's share of the node limit"), "{faults:?}");
     }
 }
 

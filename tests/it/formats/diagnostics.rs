@@ -66,7 +66,7 @@ fn mistakes() -> Vec<(Plain, &'static str, &'static str, &'static str)> {
             json!({ "type": "Inverter" }),
             "wrong-child-count",
             r#""Inverter""#,
-            "takes one child, and has 0",
+            "takes one child, but has 0",
         ),
         (
             json!({ "type": "Attack", "children": [idle] }),

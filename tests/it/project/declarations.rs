@@ -206,7 +206,7 @@ fn a_remapped_parameter_is_the_outer_variable_and_alone_it_is_an_ordinary_one() 
 fn a_missing_or_unfit_argument_is_a_load_error_and_for_a_picked_tree_a_fault() {
     for (args, code, says) in [
         (json!({}), "missing-argument", "has no value"),
-        (json!({ "pace": 1, "result": 1 }), "bad-argument", "takes no arg"),
+        (json!({ "pace": 1, "result": 1 }), "bad-argument", "cannot be in `args`"),
         (json!({ "pace": "fast" }), "wrong-type", "must be a number"),
         (json!({ "pace": { "expr": "'fast'" } }), "wrong-type", "needs a number"),
     ] {

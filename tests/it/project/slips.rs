@@ -112,7 +112,7 @@ fn a_guard_that_needs_an_event_is_warned_of() {
         (
             sequence([check("alert"), event()]),
             "self",
-            r#"event-aborts-self "self" take the abortType off"#,
+            r#"event-aborts-self "self" remove the `abortType`"#,
         ),
         (event(), "lower-priority", ""),
         (parent("Inverter", vec![event()]), "self", ""),

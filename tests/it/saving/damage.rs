@@ -25,7 +25,7 @@ fn a_snapshot_that_is_cut_short_anywhere_is_an_error() {
     let saved = midway(&Case::new(1)).snapshot();
     let (json, bytes) = (saved.to_json(), postcard::to_stdvec(&saved).unwrap());
     for length in (0..json.len()).step_by(7) {
-        assert!(error_of(&json[..length]).contains("cut short"), "{length}");
+        assert!(error_of(&json[..length]).contains("truncated"), "{length}");
     }
     assert!(
         (0..bytes.len()).all(|length| postcard::from_bytes::<Snapshot>(&bytes[..length]).is_err())

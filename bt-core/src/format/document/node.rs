@@ -9,7 +9,7 @@ use crate::base::json::{Json, JsonKind, Member};
 /// use bt_core::prelude::*;
 /// use bt_core::AbortType;
 ///
-/// let is_calm = NodeSpec::new("Check").set("expression", "fear < 5").aborts(AbortType::SelfBranch);
+/// let is_calm = NodeSpec::new("Check").set("expr", "fear < 5").aborts(AbortType::SelfBranch);
 /// let rest = NodeSpec::new("Wait").bind_expression("duration", "fear * 2");
 /// let root = NodeSpec::new("Sequence").children([is_calm, rest]);
 ///

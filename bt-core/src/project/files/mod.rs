@@ -42,7 +42,7 @@ use crate::{Diagnostic, Diagnostics, Limits};
 ///     }
 /// }
 ///
-/// let archive = Archive(vec![("ai/guard.bt.json".into(), br#"{ "root": null }"#)]);
+/// let archive = Archive(vec![("ai/guard.bt.json".into(), br#"{ "name": "guard", "root": null }"#)]);
 /// let mut library = Library::new(Registry::new());
 /// library.set_files(Files::new(archive));
 /// assert_eq!(library.load_file("ai/guard.bt.json")?.name(), "guard");

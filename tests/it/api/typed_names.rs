@@ -69,7 +69,7 @@ fn a_misspelt_name_or_a_wrong_type_is_an_error_and_changes_nothing() {
         (agent.get_var(Var::<f64>::new("helath")).map(drop), "did you mean `health`?"),
         (agent.set_var(Var::new("health"), true), "is a number, not a boolean"),
         (agent.get_var(Var::<Entity>::new("health")).map(drop), "is a number, not an entity"),
-        (agent.set_var(Var::new("undeclared"), true), "is a number to the tree's nodes"),
+        (agent.set_var(Var::new("undeclared"), true), "is a number in the tree's nodes"),
         (agent.set_var(Var::new("alert"), Mood::Calm), "has no option `cross`"),
         (agent.set_var(HEALTH, f64::NAN), "not finite"),
     ];

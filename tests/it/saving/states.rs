@@ -304,7 +304,7 @@ fn entities_are_remapped_wherever_they_are() {
     assert_eq!(agent.entity(), entity(103));
 
     saved.map_entities(|_| None);
-    assert!(lines(agent.restore(&saved))[0].ends_with("is gone, and is not in an `Option`"));
+    assert!(lines(agent.restore(&saved))[0].ends_with("entity that is not in an `Option`"));
     assert_eq!((held::<Targets>(&mut agent), agent.entity()), (None, entity(103)));
 }
 

@@ -6,68 +6,70 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { HP, DIST, AMMO, ACTS };
-
 #define VARIABLE(name)                                                                             \
     "{\"name\":\"" name "\",\"default\":\"" name                                                   \
     "\",\"type\":\"variable\",\"holds\":\"number\",\"writes\":true}"
-#define ACTION(name)                                                                               \
-    "{\"name\":\"" name "\",\"kind\":\"action\",\"fields\":[" VARIABLE("hp") "," VARIABLE(         \
-        "dist") "," VARIABLE("ammo") "," VARIABLE("acts") "]}"
-
-static void add(bt_context context, uint32_t field, double amount) {
-    double number;
-    bt_get_number(context, field, &number);
-    bt_set_number(context, field, number + amount);
-}
+#define ACTION(name, fields)                                                                       \
+    "{\"name\":\"" name "\",\"kind\":\"action\",\"fields\":[" fields "," VARIABLE("acts") "]}"
+#define HP VARIABLE("hp")
+#define DIST VARIABLE("dist")
+#define AMMO VARIABLE("ammo")
 
 static bt_status flee(bt_context context, const bt_call *call) {
+    (void)context;
+    double *hp = call->numbers[0], *dist = call->numbers[1], *acts = call->numbers[2];
     const uint32_t ticks = ++*(uint32_t *)call->state;
-    add(context, DIST, 4);
-    add(context, ACTS, 1);
+    *dist += 4;
+    *acts += 1;
     if (ticks == 3) {
-        bt_set_number(context, HP, 100);
+        *hp = 100;
     }
     return ticks == 3 ? BT_SUCCESS : BT_RUNNING;
 }
 
 static bt_status shoot(bt_context context, const bt_call *call) {
-    (void)call;
-    add(context, AMMO, -1);
-    add(context, HP, -9);
-    add(context, ACTS, 2);
+    (void)context;
+    double *hp = call->numbers[0], *ammo = call->numbers[1], *acts = call->numbers[2];
+    *ammo -= 1;
+    *hp -= 9;
+    *acts += 2;
     return BT_SUCCESS;
 }
 
 static bt_status reload(bt_context context, const bt_call *call) {
+    (void)context;
+    double *ammo = call->numbers[0], *acts = call->numbers[1];
     const uint32_t ticks = ++*(uint32_t *)call->state;
     if (ticks == 2) {
-        bt_set_number(context, AMMO, 4);
-        add(context, ACTS, 3);
+        *ammo = 4;
+        *acts += 3;
     }
     return ticks == 2 ? BT_SUCCESS : BT_RUNNING;
 }
 
 static bt_status chase(bt_context context, const bt_call *call) {
-    (void)call;
-    add(context, DIST, -3);
-    add(context, ACTS, 5);
+    (void)context;
+    double *dist = call->numbers[0], *acts = call->numbers[1];
+    *dist -= 3;
+    *acts += 5;
     return BT_SUCCESS;
 }
 
 static bt_status patrol(bt_context context, const bt_call *call) {
+    (void)context;
+    double *dist = call->numbers[0], *acts = call->numbers[1];
     const uint32_t ticks = ++*(uint32_t *)call->state;
-    add(context, DIST, -1);
-    add(context, ACTS, 7);
+    *dist -= 1;
+    *acts += 7;
     return ticks == 4 ? BT_SUCCESS : BT_RUNNING;
 }
 
 static const bt_node_type node_types[] = {
-    {sizeof(bt_node_type), .meta = ACTION("Flee"), .tick = flee, .state_size = 4},
-    {sizeof(bt_node_type), .meta = ACTION("Shoot"), .tick = shoot},
-    {sizeof(bt_node_type), .meta = ACTION("Reload"), .tick = reload, .state_size = 4},
-    {sizeof(bt_node_type), .meta = ACTION("Chase"), .tick = chase},
-    {sizeof(bt_node_type), .meta = ACTION("Patrol"), .tick = patrol, .state_size = 4},
+    {sizeof(bt_node_type), .meta = ACTION("Flee", HP "," DIST), .tick = flee, .state_size = 4},
+    {sizeof(bt_node_type), .meta = ACTION("Shoot", HP "," AMMO), .tick = shoot},
+    {sizeof(bt_node_type), .meta = ACTION("Reload", AMMO), .tick = reload, .state_size = 4},
+    {sizeof(bt_node_type), .meta = ACTION("Chase", DIST), .tick = chase},
+    {sizeof(bt_node_type), .meta = ACTION("Patrol", DIST), .tick = patrol, .state_size = 4},
 };
 
 static void must(bt_result result) {

@@ -202,9 +202,14 @@ typedef struct bt_call {
     // The agent's clock, in seconds.
     double time;
     // The values of the fields, in the order of `meta`, with bindings and expressions evaluated.
-    // A field that names a variable is `BT_UNSET`: use `bt_get`. An optional field that a tree
-    // leaves out is `BT_NULL`.
+    // A field that names a variable is `BT_UNSET`: use `numbers` or `bt_get`. An optional field
+    // that a tree leaves out is `BT_NULL`.
     const struct bt_value *fields;
+    // For each field that names a variable and `holds` a number, the address of that number. It
+    // is NaN while the variable has no number. Assign to it to write a field that has `writes`.
+    // This is much quicker than `bt_get` and `bt_set`, and can be mixed with them. The address is
+    // NULL for any other field, and for one that a tree leaves out.
+    double *const *numbers;
     // The node's state for this agent, or NULL if the type has none.
     void *state;
     // The manager's `world`.
@@ -614,18 +619,6 @@ bt_result bt_get(bt_context context, uint32_t field, struct bt_value *value);
 // Ownership: `value` is copied.
 // Threads: the callback's.
 bt_result bt_set(bt_context context, uint32_t field, const struct bt_value *value);
-
-// A quicker `bt_get` for a number. `*number` is 0 unless the result is `BT_OK`.
-//
-// Ownership: nothing changes hands.
-// Threads: the callback's.
-bt_result bt_get_number(bt_context context, uint32_t field, double *number);
-
-// A quicker `bt_set` for a number.
-//
-// Ownership: nothing changes hands.
-// Threads: the callback's.
-bt_result bt_set_number(bt_context context, uint32_t field, double number);
 
 // Ticks a child of a decorator or a composite, which starts if it was not running. A child that
 // is still running when the node finishes is halted.

@@ -159,6 +159,13 @@ namespace detail {
 
 template <class> inline constexpr bool never = false;
 
+// Unlike `std::isfinite`, this works under -ffast-math.
+inline bool is_finite(double number) {
+    std::uint64_t bits;
+    std::memcpy(&bits, &number, sizeof bits);
+    return (bits >> 52 & 0x7FF) != 0x7FF;
+}
+
 template <class T> struct Same { using Type = T; };
 
 // A pointer to characters is left out, so that wide text cannot pass for an object.
@@ -654,6 +661,12 @@ public:
 
     /// Reads a variable. Returns nothing while it is unset or null.
     template <class T> std::optional<T> get(Key<T> key) const {
+        if constexpr (std::is_same_v<T, double>) {
+            if (const double *number = call_.numbers[key.field];
+                number && detail::is_finite(*number)) {
+                return *number;
+            }
+        }
         bt_value raw;
         if (bt_get(handle_, key.field, &raw) != BT_OK) {
             return std::nullopt;
@@ -667,6 +680,12 @@ public:
     }
 
     template <class T> void set(Out<T> out, typename detail::Same<T>::Type value) {
+        if constexpr (std::is_same_v<T, double>) {
+            if (double *number = call_.numbers[out.field]; number && detail::is_finite(value)) {
+                *number = value;
+                return;
+            }
+        }
         bt_set(handle_, out.field, &Value(value).raw());
     }
     template <class T> void unset(Out<T> out) { bt_set(handle_, out.field, &Value().raw()); }

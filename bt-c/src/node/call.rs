@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,6 +12,7 @@ use bt_core::{Context, NodeError, NodeResult, Transient};
 
 use super::bt_status;
 use super::fields::Fields;
+use super::numbers::Numbers;
 use super::ticket::Ticket;
 use crate::error::{Error, Result, Success, bt_result};
 use crate::handles::{Kind, bt_handle};
@@ -41,9 +43,14 @@ pub struct bt_call {
     /// The agent's clock, in seconds.
     pub time: f64,
     /// The values of the fields, in the order of `meta`, with bindings and expressions evaluated.
-    /// A field that names a variable is `BT_UNSET`: use `bt_get`. An optional field that a tree
-    /// leaves out is `BT_NULL`.
+    /// A field that names a variable is `BT_UNSET`: use `numbers` or `bt_get`. An optional field
+    /// that a tree leaves out is `BT_NULL`.
     pub fields: *const bt_value,
+    /// For each field that names a variable and `holds` a number, the address of that number. It
+    /// is NaN while the variable has no number. Assign to it to write a field that has `writes`.
+    /// This is much quicker than `bt_get` and `bt_set`, and can be mixed with them. The address is
+    /// NULL for any other field, and for one that a tree leaves out.
+    pub numbers: *const *mut f64,
     /// The node's state for this agent, or NULL if the type has none.
     pub state: *mut c_void,
     /// The manager's `world`.
@@ -105,8 +112,10 @@ pub(super) struct Call<'c> {
     context: NonNull<Context<'c>>,
     pub access: Access<'c>,
     pub fields: &'c Fields,
+    pub numbers: Numbers<'c>,
     pub arena: Arena,
-    failure: Option<Box<Failure>>,
+    /// `run` always takes it, and a drop would cost a call.
+    failure: ManuallyDrop<Option<Box<Failure>>>,
 }
 
 impl<'c> Call<'c> {
@@ -122,7 +131,16 @@ impl<'c> Call<'c> {
 
     #[inline(always)]
     fn new(context: NonNull<Context<'c>>, access: Access<'c>, fields: &'c Fields) -> Self {
-        Call { handle: 0, context, access, fields, arena: Arena::default(), failure: None }
+        let (numbers, arena) = (Numbers::NONE, Arena::default());
+        Call {
+            handle: 0,
+            context,
+            access,
+            fields,
+            numbers,
+            arena,
+            failure: ManuallyDrop::new(None),
+        }
     }
 
     #[inline(always)]
@@ -147,6 +165,13 @@ impl<'c> Call<'c> {
         Ok(unsafe { self.context.as_mut() })
     }
 
+    /// Does work that may write variables, and then updates the callback's numbers.
+    pub fn change_variables<R>(&mut self, work: impl FnOnce(&mut Context) -> R) -> Result<R> {
+        let result = work(self.context_mut()?);
+        self.numbers.load(self.context());
+        Ok(result)
+    }
+
     pub fn child(&self, index: u32) -> Result<usize> {
         let index =
             Some(index as usize).filter(|index| *index < self.context().child_count()).ok_or(index);
@@ -155,17 +180,17 @@ impl<'c> Call<'c> {
 
     /// Calls the game, with this as the current call.
     #[inline(always)]
-    pub fn run<R>(mut self, thread: &Thread, call: impl FnOnce(bt_context) -> R) -> NodeResult<R> {
+    pub fn run<R>(&mut self, thread: &Thread, call: impl FnOnce(bt_context) -> R) -> NodeResult<R> {
         let handle = thread.last_context.get() + 1;
         thread.last_context.set(handle);
         self.handle = handle;
-        let outer = thread.current.replace((&raw mut self).cast());
+        let outer = thread.current.replace(std::ptr::from_mut(self).cast());
         let result = call(handle);
         thread.current.set(outer);
-        match self.failure.take() {
-            None => Ok(result),
-            Some(failure) => Err(failure.into_error()),
+        if let Err(error) = self.numbers.store(self) {
+            self.reject(error);
         }
+        self.failure.take().map_or(Ok(result), |failure| Err(failure.into_error()))
     }
 
     pub fn fail(&mut self, error: NodeError) {
@@ -187,7 +212,7 @@ impl<'c> Call<'c> {
     #[inline(never)]
     fn keep_panic(&mut self, payload: Box<dyn Any + Send>) -> bt_result {
         let code = Error::of_panic(&*payload).publish();
-        self.failure = Some(Box::new(Failure::Panic(payload)));
+        *self.failure = Some(Box::new(Failure::Panic(payload)));
         code
     }
 }
@@ -225,11 +250,13 @@ pub(super) fn with_call<T: Success>(
         return reject(context);
     };
     current.set(null_mut());
-    let code = match catch_unwind(AssertUnwindSafe(|| body(call))) {
-        Ok(Ok(success)) => success.code(),
-        Ok(Err(error)) => call.reject(error),
-        Err(payload) => call.keep_panic(payload),
-    };
+    let code =
+        match catch_unwind(AssertUnwindSafe(|| call.numbers.store(call).and_then(|()| body(call))))
+        {
+            Ok(Ok(success)) => success.code(),
+            Ok(Err(error)) => call.reject(error),
+            Err(payload) => call.keep_panic(payload),
+        };
     current.set(pointer);
     code
 }

@@ -51,44 +51,11 @@ pub unsafe extern "C" fn bt_set(
 ) -> bt_result {
     with_call(context, |call| {
         let (value, fields) = (unsafe { bt_value::read(value) }?, call.fields);
-        let context = call.context_mut()?;
-        match (fields.output(field)?, value) {
+        call.change_variables(|context| match (fields.output(field)?, value) {
             (None, _) => Ok(()),
             (Some(out), Some(value)) => context.set(out, value).map_err(unfit),
             (Some(out), None) => context.unset(out).map_err(unfit),
-        }
-    })
-}
-
-/// A quicker `bt_get` for a number. `*number` is 0 unless the result is `BT_OK`.
-///
-/// Ownership: nothing changes hands.
-/// Threads: the callback's.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn bt_get_number(
-    context: bt_context,
-    field: u32,
-    number: *mut f64,
-) -> bt_result {
-    let out = unsafe { Output::optional(number) };
-    with_call(context, |call| {
-        let out = out.ok_or_else(|| crate::arguments::null("number"))?;
-        let Some(variable) = call.fields.variable(field)? else { return Ok(false) };
-        let number = call.context().get(variable.key.cast::<f64>()).map_err(unfit)?;
-        Ok(number.map(|number| out.set(number)).is_some())
-    })
-}
-
-/// A quicker `bt_set` for a number.
-///
-/// Ownership: nothing changes hands.
-/// Threads: the callback's.
-#[unsafe(no_mangle)]
-pub extern "C" fn bt_set_number(context: bt_context, field: u32, number: f64) -> bt_result {
-    with_call(context, |call| {
-        let fields = call.fields;
-        let context = call.context_mut()?;
-        fields.output(field)?.map_or(Ok(()), |out| context.set(out.cast(), number).map_err(unfit))
+        })?
     })
 }
 
@@ -109,7 +76,7 @@ pub unsafe extern "C" fn bt_tick_child(
         let status = if call.has_panicked() {
             BT_FAILURE
         } else {
-            status_of(call.context_mut()?.tick_child(child))
+            status_of(call.change_variables(|context| context.tick_child(child))?)
         };
         out.set(status);
         Ok(())
@@ -124,7 +91,7 @@ pub unsafe extern "C" fn bt_tick_child(
 pub extern "C" fn bt_halt_child(context: bt_context, child: u32) -> bt_result {
     with_call(context, |call| {
         let child = call.child(child)?;
-        call.context_mut().map(|context| context.halt_child(child))
+        call.change_variables(|context| context.halt_child(child))
     })
 }
 

@@ -14,6 +14,7 @@ use bt_core::{
 
 use super::call::{Access, Call, THREAD, bt_call, bt_context};
 use super::fields::Fields;
+use super::numbers::Room;
 use super::state::{Header, Inline, OnHeap, State, Storage};
 use super::{BT_FAILURE, BT_HALTED, BT_NO_STATUS, BT_RUNNING, BT_SUCCESS, NodeType, bt_status};
 use crate::arguments::UserData;
@@ -29,21 +30,29 @@ struct Node {
     tick: Callback<bt_status>,
     header: Header,
     child_count: u32,
-    is_action: bool,
     aborts_self: bool,
 }
 
-struct Stateful<S>(Node, PhantomData<S>);
+/// An action has a type of its own, which leaves out the checks for children.
+struct Stateful<S, const IS_ACTION: bool>(Node, PhantomData<S>);
+
+impl<S, const IS_ACTION: bool> Stateful<S, IS_ACTION> {
+    fn loader(node_type: Arc<NodeType>) -> impl Fn(&mut Loader) -> Option<Self> {
+        move |loader| Some(Stateful(Node::load(&node_type, loader)?, PhantomData))
+    }
+}
 
 pub(super) fn definition(node_type: Arc<NodeType>) -> NodeDefinition {
     fn with<S: Storage>(node_type: Arc<NodeType>) -> NodeDefinition {
         let meta = node_type.meta.clone();
-        let load = move |loader: &mut Loader| {
-            Some(Stateful::<S>(Node::load(&node_type, loader)?, PhantomData))
-        };
         match meta.kind {
-            NodeKind::Service => NodeDefinition::service(meta, load),
-            _ => NodeDefinition::executor(meta, load),
+            NodeKind::Action => {
+                NodeDefinition::executor(meta, Stateful::<S, true>::loader(node_type))
+            }
+            NodeKind::Service => {
+                NodeDefinition::service(meta, Stateful::<S, false>::loader(node_type))
+            }
+            _ => NodeDefinition::executor(meta, Stateful::<S, false>::loader(node_type)),
         }
     }
     match node_type.callbacks.state_size {
@@ -109,17 +118,16 @@ impl Node {
             tick: callbacks.tick?,
             header: Header::begun(node_type),
             child_count: loader.children().len() as u32,
-            is_action: node_type.meta.kind == NodeKind::Action,
             aborts_self: loader.abort_type().aborts_self(),
         })
     }
 
     /// `state` is asked for last, so that it is not touched unless the callback is called.
     #[inline(always)]
-    fn call<R>(
-        &self,
+    fn call<'c, R>(
+        &'c self,
         callback: Callback<R>,
-        mut call: Call,
+        call: &mut Call<'c>,
         moment: Moment,
         state: impl FnOnce() -> NodeResult<*mut c_void>,
     ) -> NodeResult<R> {
@@ -127,8 +135,12 @@ impl Node {
         let thread = unsafe { &*THREAD.with(std::ptr::from_ref) };
         let world = thread.world.get().ok_or_else(outside_the_game)?;
         let (context, arena) = call.context_and_arena();
+        let mut room = Room::new();
+        // SAFETY: both last until `run` has returned.
+        let (numbers, addresses) = unsafe { self.fields.numbers.lend(context, &mut room, arena) };
         let given = bt_call {
             fields: self.fields.values(context, arena, moment.is_end)?,
+            numbers: addresses,
             size: size_of::<bt_call>() as u32,
             is_start: moment.is_start.into(),
             ending: moment.ending,
@@ -141,6 +153,7 @@ impl Node {
             user: self.node_type.user.pointer,
             node: self.prepared.pointer,
         };
+        call.numbers = numbers;
         call.run(thread, |context| unsafe { callback(context, &given) })
     }
 
@@ -149,11 +162,12 @@ impl Node {
         &self,
         context: &mut Context,
         state: &mut State<S>,
+        is_action: bool,
     ) -> NodeResult<bt_status> {
         let State { header, ticket, storage } = state;
-        let access = if self.is_action { Access::Defer(ticket) } else { Access::Write };
+        let access = if is_action { Access::Defer(ticket) } else { Access::Write };
         let moment = Moment { is_start: !header.has_begun, ..Moment::ASKED };
-        self.call(self.tick, Call::writing(context, access, &self.fields), moment, || {
+        self.call(self.tick, &mut Call::writing(context, access, &self.fields), moment, || {
             let address = storage.address(&self.node_type)?;
             *header = self.header;
             Ok(address)
@@ -183,7 +197,7 @@ impl Node {
         storage: &mut impl Storage,
         ending: bt_status,
     ) -> NodeResult<()> {
-        let call = Call::writing(context, Access::Write, &self.fields);
+        let call = &mut Call::writing(context, Access::Write, &self.fields);
         let moment = Moment { is_start: false, is_end: true, ending };
         self.call(end, call, moment, || storage.address(&self.node_type))
     }
@@ -196,7 +210,7 @@ impl Node {
         storage: &impl Storage,
     ) -> NodeResult<bool> {
         storage.peek(&self.node_type, |address| {
-            let call = Call::reading(context, &self.fields);
+            let call = &mut Call::reading(context, &self.fields);
             holds(self.call(allows, call, Moment::ASKED, || Ok(address))?)
         })
     }
@@ -208,14 +222,15 @@ fn is_in_game() -> bool {
 
 impl Condition for Node {
     fn check(&self, context: &Context) -> NodeResult<bool> {
-        let call = Call::reading(context, &self.fields);
+        let call = &mut Call::reading(context, &self.fields);
         holds(self.call(self.tick, call, Moment::ASKED, || Ok(null_mut()))?)
     }
 }
 
-impl<S: Storage> NodeExecutor for Stateful<S> {
+impl<S: Storage, const IS_ACTION: bool> NodeExecutor for Stateful<S, IS_ACTION> {
     type State = State<S>;
 
+    #[inline(always)]
     fn execute(&self, context: &mut Context, state: &mut State<S>) -> NodeResult {
         if context.is_start() {
             // A state that is kept between runs may come from a run that a restore dropped.
@@ -224,13 +239,14 @@ impl<S: Storage> NodeExecutor for Stateful<S> {
             return Ok(ticket.poll(context));
         }
         // The editor's simulation has no game, and there a decorator stands for its child.
-        if self.0.child_count == 1 && !is_in_game() {
+        if !IS_ACTION && self.0.child_count == 1 && !is_in_game() {
             return Ok(context.tick_child(0));
         }
-        if (context.is_start() || self.0.aborts_self) && !self.allows(context, state)? {
+        let is_asked = !IS_ACTION && (context.is_start() || self.0.aborts_self);
+        if is_asked && !self.allows(context, state)? {
             return Ok(Status::Failure);
         }
-        match self.0.tick(context, state)? {
+        match self.0.tick(context, state, IS_ACTION)? {
             BT_SUCCESS => Ok(Status::Success),
             BT_FAILURE => Ok(Status::Failure),
             BT_RUNNING => {
@@ -273,7 +289,7 @@ impl<S: Storage> NodeExecutor for Stateful<S> {
     }
 }
 
-impl<S: Storage> Service for Stateful<S> {
+impl<S: Storage> Service for Stateful<S, false> {
     type State = State<S>;
 
     fn start(&self, _: &mut Context, state: &mut State<S>) -> NodeResult<()> {
@@ -282,7 +298,7 @@ impl<S: Storage> Service for Stateful<S> {
     }
 
     fn tick(&self, context: &mut Context, state: &mut State<S>) -> NodeResult<()> {
-        self.0.tick(context, state).map(drop)
+        self.0.tick(context, state, false).map(drop)
     }
 
     fn end(&self, context: &mut Context, state: &mut State<S>) -> NodeResult<()> {

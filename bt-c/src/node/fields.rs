@@ -7,6 +7,7 @@ use bt_core::{
     Out, Text, Value, ValueType, Vec2, Vec3,
 };
 
+use super::numbers::NumberFields;
 use crate::error::{Error, Result};
 use crate::value::{Arena, BT_NULL, bt_value};
 
@@ -19,7 +20,7 @@ enum Source {
 
 #[derive(Clone, Copy)]
 pub(super) struct Variable {
-    pub key: Key,
+    key: Key,
     holds: ValueType,
 }
 
@@ -44,6 +45,7 @@ pub(super) struct Fields {
     evaluated: Box<[Evaluated]>,
     variables: Box<[Use<Variable>]>,
     outputs: Box<[Use<Out>]>,
+    pub numbers: NumberFields,
 }
 
 // SAFETY: the arena and what points into it are only read after the load.
@@ -170,6 +172,7 @@ impl Fields {
             evaluated: Box::default(),
             variables: vec![Use::Never; count].into(),
             outputs: vec![Use::Never; count].into(),
+            numbers: NumberFields::new(count),
         };
         let mut evaluated = Vec::new();
         let load = |(index, meta)| fields.load_one(index, meta, loader, &mut evaluated);
@@ -190,12 +193,17 @@ impl Fields {
                 let key: Option<Key> = loader.field(&meta.name)?;
                 self.variables[index] =
                     key.map_or(Use::LeftOut, |key| Use::Given(Variable { key, holds }));
+                let mut out: Option<Out> = None;
                 if writes {
-                    let out: Option<Out> = loader.field(&meta.name)?;
+                    out = loader.field(&meta.name)?;
                     self.outputs[index] = out.map_or(Use::LeftOut, Use::Given);
                 }
-                if key.is_none() {
-                    self.literals[index].r#type = BT_NULL;
+                match key {
+                    None => self.literals[index].r#type = BT_NULL,
+                    Some(key) if holds == ValueType::Number => {
+                        self.numbers.add(index, key.cast(), out.map(Out::cast));
+                    }
+                    Some(_) => {}
                 }
                 return Some(());
             }

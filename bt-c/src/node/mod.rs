@@ -4,6 +4,7 @@ mod call;
 mod context;
 mod executor;
 mod fields;
+mod numbers;
 mod state;
 mod ticket;
 

@@ -68,8 +68,6 @@ static void every_function_rejects(bt_handle bad, bt_result code) {
         bt_finish(bad, BT_SUCCESS),
         bt_get(bad, 0, &value),
         bt_set(bad, 0, NUMBER(1)),
-        bt_get_number(bad, 0, &value.as.number),
-        bt_set_number(bad, 0, 1),
         bt_tick_child(bad, 0, &info.status),
         bt_halt_child(bad, 0),
         bt_sleep(bad, 1),
@@ -242,7 +240,7 @@ static bt_status call_back(bt_context context, const bt_call *call) {
 
 TEST(a_call_back_into_a_manager_that_is_ticking_is_busy) {
     add_node(NODE(.meta = ACTION, .tick = call_back));
-    play(JSON({"blackboard": {"n": 0}, "root": {"type": "Act"}}));
+    play(JSON({"blackboard": {"m": 0, "n": 0}, "root": {"type": "Act"}}));
     CHECK(frame() == BT_SUCCESS);
 }
 
@@ -285,10 +283,10 @@ static bt_status misbehave(bt_context context, const bt_call *call) {
         bt_get(context, 0, NULL);
         break;
     case 2:
-        bt_set_number(context, 0, 1);
+        *call->numbers[0] = 7;
         break;
     case 3:
-        bt_set_number(context, 1, INFINITY);
+        *call->numbers[1] = INFINITY;
         break;
     case 4:
         bt_set(context, 1, TEXT(BT_TEXT, "one"));
@@ -336,12 +334,12 @@ TEST(a_nodes_mistake_is_a_fault_and_the_node_fails) {
     static int mistake;
     add_node(NODE(.tick = misbehave, .user = &mistake,
                   .meta = JSON({"name": "Act", "kind": "action",
-        "fields": [{"name": "in", "type": "variable", "holds": "number", "default": "n"},
+        "fields": [{"name": "in", "type": "variable", "holds": "number", "default": "m"},
                    {"name": "out", "type": "variable", "holds": "number", "default": "n", "writes": true}]})));
     add_node(NODE(.tick = misbehave, .user = &mistake,
                   .meta = JSON({"name": "Is", "kind": "condition"})));
     for (mistake = 0; mistake < (int)COUNT(faults); mistake++) {
-        play(mistake < 10        ? JSON({"blackboard": {"n": 0}, "root": {"type": "Act"}})
+        play(mistake < 10        ? JSON({"blackboard": {"m": 0, "n": 0}, "root": {"type": "Act"}})
                                  : JSON({"root": {"type": "Is"}}));
         CHECK(frame() == BT_FAILURE);
         NOTES_HAVE(faults[mistake]);

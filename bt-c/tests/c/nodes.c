@@ -105,15 +105,15 @@ TEST(node_types_are_in_the_manifest_and_the_schema) {
 }
 
 static bt_status copy_and_count(bt_context context, const bt_call *call) {
-    (void)call;
     bt_value value;
-    double count;
+    double *count = call->numbers[2];
     bt_get(context, 0, &value);
     bt_set(context, 1, &value);
-    note("%d", bt_get_number(context, 2, &count));
-    bt_set_number(context, 2, count + 1);
+    note("%d", isnan(*count) != 0);
+    *count = isnan(*count) ? 1 : *count + 1;
+    CHECK(!call->numbers[0] && !call->numbers[3]);
     RETURNS(bt_get(context, 3, &value), BT_NO_VALUE);
-    OK(bt_set_number(context, 3, 1));
+    OK(bt_set(context, 3, NUMBER(1)));
     return BT_SUCCESS;
 }
 
@@ -135,6 +135,44 @@ TEST(a_node_reads_and_writes_the_variables_that_its_fields_name) {
     OK(set("a", &(bt_value){.type = BT_UNSET}));
     CHECK(frame() == BT_SUCCESS && get("b").type == BT_UNSET && get("n").as.number == 2);
     NOTES("1; 0");
+}
+
+static bt_status mix_numbers(bt_context context, const bt_call *call) {
+    double *read = call->numbers[0], *written = call->numbers[1];
+    bt_value value;
+    bt_status status;
+    *written += 1;
+    OK(bt_get(context, 0, &value));
+    note("%g %g", *read, value.as.number);
+    OK(bt_set(context, 1, NUMBER(5)));
+    *written *= 2;
+    OK(bt_tick_child(context, 0, &status));
+    note("%g", *read);
+    *written += 1;
+    return status;
+}
+
+TEST(numbers_agree_with_each_other_with_bt_get_and_bt_set_and_with_children) {
+    // The second has too many fields for the stack.
+    for (int extra = 0; extra <= 7; extra += 7) {
+        char meta[1024];
+        int length = sprintf(meta, "%s", "{\"name\":\"Mix\",\"kind\":\"decorator\",\"fields\":[");
+        for (int index = 0; index < 2 + extra; index++) {
+            length += sprintf(meta + length,
+                              "%s{\"name\":\"f%d\",\"default\":\"n\",\"type\":\"variable\","
+                              "\"holds\":\"number\",\"writes\":%s}",
+                              index ? "," : "", index, index == 1 ? "true" : "false");
+        }
+        sprintf(meta + length, "]}");
+        end_game();
+        start_game();
+        add_node(NODE(.meta = meta, .tick = mix_numbers));
+        play(JSON({"blackboard": {"n": 1}, "root": {"type": "Mix", "children": [
+            {"type": "SetBlackboardValue", "config": {"key": "n"}, "bindings": {"value": {"expr": "n * 3"}}}
+        ]}}));
+        CHECK(frame() == BT_SUCCESS && get("n").as.number == 31);
+        NOTES("2 2; 30");
+    }
 }
 
 static bt_status is_set(bt_context context, const bt_call *call) {

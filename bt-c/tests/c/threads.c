@@ -8,10 +8,10 @@
 enum { THREADS = 3, AGENTS = 20, FRAMES = 20 };
 
 static bt_status add_one(bt_context context, const bt_call *call) {
-    double count;
-    bt_get_number(context, 0, &count);
-    bt_set_number(context, 0, count + 1);
-    *(double *)call->world += count;
+    bt_value count;
+    bt_get(context, 0, &count);
+    bt_set(context, 0, NUMBER(count.as.number + 1));
+    *(double *)call->world += count.as.number;
     sched_yield();
     return BT_SUCCESS;
 }

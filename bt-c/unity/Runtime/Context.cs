@@ -4,7 +4,7 @@ namespace Bt
 {
     /// <summary>A node's way to its own agent, for the length of one call.</summary>
     /// <remarks>
-    /// A method that the library rejects, such as a write in a condition, throws <see cref="BtException"/>. The node
+    /// A method that the library rejects, such as an event in a condition, throws <see cref="BtException"/>. The node
     /// then has a fault, even if it catches the exception.
     /// </remarks>
     public readonly unsafe ref struct Context
@@ -87,12 +87,14 @@ namespace Bt
             {
                 double number = 0;
                 Memory.At<T>(&number) = value;
-                BtException.Check(Native.bt_set_number(handle, IndexOf(field.Slot), number));
+                double* address = call->numbers[IndexOf(field.Slot)];
+                if (address != null && double.IsFinite(number))
+                {
+                    *address = number;
+                    return;
+                }
             }
-            else
-            {
-                Write(field.Slot, Value.From(value));
-            }
+            Write(field.Slot, Value.From(value));
         }
 
         /// <summary>Unsets the variable that the field names.</summary>
@@ -184,16 +186,17 @@ namespace Bt
 
         bool Read<T>(Slot slot, out T value)
         {
-            if (typeof(T) != typeof(double))
-            {
-                Value read = Read(slot);
-                value = read.HasValue ? read.As<T>() : default(T);
-                return read.HasValue;
-            }
-            double number;
-            bool hasValue = BtException.Check(Native.bt_get_number(handle, IndexOf(slot), &number));
-            value = Memory.At<T>(&number);
-            return hasValue;
+            double* address = typeof(T) == typeof(double) ? call->numbers[IndexOf(slot)] : null;
+            if (address == null || double.IsNaN(*address))
+                return Convert(Read(slot), out value);
+            value = Memory.At<T>(address);
+            return true;
+        }
+
+        static bool Convert<T>(Value read, out T value)
+        {
+            value = read.HasValue ? read.As<T>() : default(T);
+            return read.HasValue;
         }
 
         Value Read(Slot slot)

@@ -106,6 +106,7 @@ namespace Bt
             public double dt;
             public double time;
             public bt_value* fields;
+            public double** numbers;
             public IntPtr state;
             public IntPtr world;
             public IntPtr user;
@@ -211,10 +212,6 @@ namespace Bt
         public static extern int bt_get(ulong context, uint field, bt_value* value);
         [DllImport(Dll, CallingConvention = C)]
         public static extern int bt_set(ulong context, uint field, bt_value* value);
-        [DllImport(Dll, CallingConvention = C)]
-        public static extern int bt_get_number(ulong context, uint field, double* number);
-        [DllImport(Dll, CallingConvention = C)]
-        public static extern int bt_set_number(ulong context, uint field, double number);
         [DllImport(Dll, CallingConvention = C)]
         public static extern int bt_tick_child(ulong context, uint child, int* status);
         [DllImport(Dll, CallingConvention = C)]

@@ -25,7 +25,6 @@ fn run(input: &[u8]) -> bool {
     let me = Entity::from_bits(0);
     for dt in [0.1, 0.0, 5.0] {
         Sight::default().look(scene, me, None, dt, |_, _| true);
-        scene.heard(me);
         let mut bodies: Vec<_> = scene.within(Vec3::ZERO, 1e3).map(|(id, it)| (id, *it)).collect();
         bodies.retain(|(id, _)| *id != me);
         bodies.extend(motion.step(me, scene, dt).map(|moved| (me, moved)));

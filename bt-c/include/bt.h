@@ -197,7 +197,8 @@ typedef struct bt_call {
     uint32_t child_count;
     // The agent's entity.
     bt_entity entity;
-    // The seconds that this tick covers. They do not include time spent asleep.
+    // The seconds that this tick covers. They do not include time spent asleep, or the rest of a
+    // service's interval.
     double dt;
     // The agent's clock, in seconds.
     double time;
@@ -556,7 +557,7 @@ bt_result bt_library_load(bt_library library, const char *name, bt_tree *tree);
 // Threads: any, while no other call uses the library.
 bt_result bt_library_load_folder(bt_library library, const char *folder);
 
-// Finds a loaded tree by its `name`. One without a name is found by the end of its path, with
+// Finds a loaded tree by its `name`, or else by the end of its path, with
 // or without the extension, such as "guard" or "town/guard.bt.json".
 //
 // Ownership: free `*tree` with `bt_free`.
@@ -808,6 +809,9 @@ bt_result bt_manager_save(bt_manager manager, struct bt_text *save);
 // Replaces a manager's agents with those of a save, under their old ids. Their trees must be
 // loaded. No node's `end` is called. On an error nothing changes. `options` may be NULL.
 //
+// Undrained events are discarded. Forget the agents that the save lacks, because new agents get
+// their ids, as they would have in the saved game.
+//
 // Ownership: `data` is copied.
 // Threads: any, while no other call uses the manager or is changing its library.
 bt_result bt_manager_restore(bt_manager manager,
@@ -838,6 +842,7 @@ bt_result bt_agent_restore(struct bt_agent agent,
 bt_result bt_manager_checkpoint(bt_manager manager, bt_checkpoint *checkpoint);
 
 // Returns a manager to one of its checkpoints, which can be used again. No node's `end` is called.
+// Undrained events and the ids of later agents are treated as in `bt_manager_restore`.
 //
 // Ownership: nothing changes hands.
 // Threads: any, while no other call uses the manager or the checkpoint.

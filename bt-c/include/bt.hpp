@@ -374,6 +374,14 @@ inline std::string json_number(double number) {
     return json;
 }
 
+// Turns `0.1f` into 0.1, so that a tree can have that value at the end of a range.
+inline double as_written(double number) {
+    char digits[40];
+    std::snprintf(digits, sizeof digits, "%.6g", number);
+    const bool is_float = static_cast<double>(std::strtof(digits, nullptr)) == number;
+    return is_float ? std::strtod(digits, nullptr) : number;
+}
+
 template <class Items, class Write> std::string joined(const Items &items, Write write) {
     std::string json;
     for (const auto &item : items) {
@@ -534,6 +542,8 @@ public:
             }
             problem_ = "has a default that is none of its options";
             return *this;
+        } else if constexpr (std::is_floating_point_v<Item>) {
+            return this->put("default", detail::json_number(detail::as_written(value)));
         } else {
             return this->put("default", detail::json_value(value));
         }
@@ -542,8 +552,10 @@ public:
     /// Limits the number that a tree may give it. Either end may be infinite.
     Field &range(double least, double most = HUGE_VAL) {
         static_assert(is_number, "only a number has a range");
-        this->put("min", std::isinf(least) ? "null" : detail::json_number(least));
-        return this->put("max", std::isinf(most) ? "null" : detail::json_number(most));
+        this->put("min",
+                  std::isinf(least) ? "null" : detail::json_number(detail::as_written(least)));
+        return this->put("max",
+                         std::isinf(most) ? "null" : detail::json_number(detail::as_written(most)));
     }
 
     /// Lets a tree bind it to a variable or an expression.

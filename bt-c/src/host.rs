@@ -48,9 +48,13 @@ impl World {
     }
 
     pub fn report_change(&self, agent: AgentId, entity: Entity, change: &Change) {
-        let summary = &change.to_string();
+        // Only Rust programmers know that type.
+        let summary = &change.to_string().replace(
+            "its state held a `Transient`",
+            "it was waiting for a ticket, or its state cannot be saved",
+        );
         let (kind, level) = (BT_MESSAGE_CHANGE, BT_LEVEL_WARNING);
-        let text = format!("agent {agent}: {summary}");
+        let text = format!("agent {}: {summary}", agent.to_bits());
         self.send(
             Some(agent),
             Message { kind, level, entity, text, summary, ..Message::default() },

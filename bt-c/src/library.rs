@@ -154,16 +154,20 @@ impl Library {
             return Ok(tree);
         }
         let endings = ["", ".bt.json", ".json"].map(|extension| format!("{name}{extension}"));
+        let path_of = |tree: &Tree| match tree.root().and_then(|root| root.place()) {
+            Some(place) => place.source().name().to_owned(),
+            None => tree.name().to_owned(),
+        };
         let has_ending =
-            |tree: &&Tree| endings.iter().any(|end| Path::new(tree.name()).ends_with(end));
+            |tree: &&Tree| endings.iter().any(|end| Path::new(&path_of(tree)).ends_with(end));
         let mut found = self.core.trees().filter(has_ending).filter(|_| !name.is_empty());
         match (found.next(), found.next()) {
             (Some(tree), None) => Ok(tree),
             (Some(one), Some(other)) => Err(Error::argument(format!(
                 "{} could be {} or {}: give more of the path",
                 quote(&name),
-                quote(one.name()),
-                quote(other.name())
+                quote(&path_of(one)),
+                quote(&path_of(other))
             ))),
             (None, _) => {
                 let known = self.core.trees().map(Tree::name);
@@ -216,6 +220,10 @@ pub unsafe extern "C" fn bt_library_new(
         }
         let user = Arc::new(UserData { pointer: options.user, release: options.release });
         let mut core = bt_core::Library::new(bt_nodes::registry());
+        core.registry_mut().set_unknown_node_help(
+            "the game must register its own nodes before it loads a tree: with `[NodeExecutor]` on \
+             the class in C#, or with `bt_library_register` or its wrapper in C and C++",
+        );
         if options.read_file.is_some() {
             let (read, list) = (options.read_file, options.list_files);
             core.set_files(Files::new(GameFiles { read, list, user: user.clone() }));
@@ -306,7 +314,7 @@ pub unsafe extern "C" fn bt_library_load_folder(
     })
 }
 
-/// Finds a loaded tree by its `name`. One without a name is found by the end of its path, with
+/// Finds a loaded tree by its `name`, or else by the end of its path, with
 /// or without the extension, such as "guard" or "town/guard.bt.json".
 ///
 /// Ownership: free `*tree` with `bt_free`.

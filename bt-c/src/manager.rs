@@ -73,6 +73,14 @@ impl Manager {
         }
         Ok(())
     }
+
+    /// Does a restore or a rollback. Earlier events would name ids that may now be other agents'.
+    pub fn rewind(
+        &mut self,
+        work: impl FnOnce(&mut bt_core::Manager) -> Result<Vec<(AgentId, Change)>>,
+    ) -> Result {
+        self.change(|core, _| work(core).inspect(|_| core.drain::<Event>().for_each(drop)))
+    }
 }
 
 /// The managers of one library, oldest first.

@@ -86,6 +86,9 @@ pub unsafe extern "C" fn bt_manager_save(manager: bt_manager, save: *mut bt_text
 /// Replaces a manager's agents with those of a save, under their old ids. Their trees must be
 /// loaded. No node's `end` is called. On an error nothing changes. `options` may be NULL.
 ///
+/// Undrained events are discarded. Forget the agents that the save lacks, because new agents get
+/// their ids, as they would have in the saved game.
+///
 /// Ownership: `data` is copied.
 /// Threads: any, while no other call uses the manager or is changing its library.
 #[unsafe(no_mangle)]
@@ -102,7 +105,7 @@ pub unsafe extern "C" fn bt_manager_restore(
         let library = LIBRARIES.read(manager.library)?;
         let mut save = ManagerSnapshot::from_json(json).map_err(unusable)?;
         options.map_entities(|map| save.map_entities(map))?;
-        manager.change(|core, _| core.restore(&save, library.core.trees()).map_err(unusable))
+        manager.rewind(|core| core.restore(&save, library.core.trees()).map_err(unusable))
     })
 }
 
@@ -165,6 +168,7 @@ pub unsafe extern "C" fn bt_manager_checkpoint(
 }
 
 /// Returns a manager to one of its checkpoints, which can be used again. No node's `end` is called.
+/// Undrained events and the ids of later agents are treated as in `bt_manager_restore`.
 ///
 /// Ownership: nothing changes hands.
 /// Threads: any, while no other call uses the manager or the checkpoint.
@@ -178,7 +182,7 @@ pub extern "C" fn bt_manager_roll_back(
         if checkpoint.manager != manager {
             return Err(Error::new(BT_ERROR_FOREIGN, "the checkpoint is of another manager"));
         }
-        owner.change(|core, _| crate::node::copying(|| core.roll_back(&checkpoint.core)))
+        owner.rewind(|core| crate::node::copying(|| core.roll_back(&checkpoint.core)))
     })
 }
 

@@ -38,7 +38,8 @@ pub struct bt_call {
     pub child_count: u32,
     /// The agent's entity.
     pub entity: bt_entity,
-    /// The seconds that this tick covers. They do not include time spent asleep.
+    /// The seconds that this tick covers. They do not include time spent asleep, or the rest of a
+    /// service's interval.
     pub dt: f64,
     /// The agent's clock, in seconds.
     pub time: f64,

@@ -76,6 +76,12 @@ fn has_variables_inside(field_type: &FieldType) -> bool {
     }
 }
 
+fn default_is_out_of_range(field: &FieldMeta) -> bool {
+    field.default.as_ref().and_then(serde_json::Value::as_f64).is_some_and(|default| {
+        field.min.is_some_and(|min| default < min) || field.max.is_some_and(|max| default > max)
+    })
+}
+
 /// Returns what is wrong with a node type's fields.
 pub(super) fn check(fields: &[FieldMeta]) -> Option<String> {
     let mut names = std::collections::HashSet::new();
@@ -89,6 +95,8 @@ pub(super) fn check(fields: &[FieldMeta]) -> Option<String> {
             "is a variable or an expression, and cannot also be `bindable`"
         } else if !field.bindable && *field_type == FieldType::Object {
             "is an `object`, which no file can write, so it must be `bindable`"
+        } else if default_is_out_of_range(field) {
+            "has a default that is outside its `min` and `max`: change it, or make it required"
         } else {
             return None;
         };

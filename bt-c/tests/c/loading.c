@@ -40,7 +40,13 @@ TEST(a_file_is_loaded_with_its_subtrees_and_its_project) {
 TEST(a_folder_is_loaded_and_its_trees_are_found_by_name) {
     write_project();
     write_file("ai/parts/guard.bt.json", SAY("another"));
+    write_file("ai/orc.bt.json", JSON({"name": "chief", "root": {"type": "Idle"}}));
     OK(bt_library_load_folder(game.library, "ai"));
+    for (int by_path = 0; by_path < 2; by_path++) {
+        bt_tree orc;
+        OK(bt_library_find(game.library, by_path ? "ai/orc.bt.json" : "chief", &orc));
+        bt_free(orc);
+    }
     FAILS(bt_library_find(game.library, "uard", &game.tree), BT_ERROR_NOT_FOUND, "guard");
     FAILS(bt_library_find(game.library, "guard", &game.tree), BT_ERROR_ARGUMENT, "parts/guard");
     OK(bt_library_find(game.library, "ai/guard", &game.tree));

@@ -171,7 +171,7 @@ TEST(a_node_whose_state_is_not_saved_starts_again) {
         char *save = save_and_quit();
         play_both(unsaved, count_type());
         restore(save);
-        NOTES_HAVE("change: ");
+        NOTES_HAVE(has_callbacks ? "change: " : "its state cannot be saved");
         frame();
         NOTES("walk 3; count 3");
         free(save_and_quit());
@@ -193,6 +193,18 @@ TEST(a_rollback_repeats_the_same_frames_with_the_same_hash) {
     CHECK(hashes[0] == hashes[1] && hashes[0] != hashes[2]);
     OK(bt_free(checkpoint));
     CHECK(live_trails == 1);
+}
+
+TEST(a_rollback_discards_the_events_of_the_frames_that_it_undoes) {
+    bt_checkpoint checkpoint;
+    bt_event event = {.size = sizeof event};
+    play(JSON({"root": {"type": "EmitEvent", "config": {"event": "died"}}}));
+    OK(bt_manager_checkpoint(game.manager, &checkpoint));
+    CHECK(frame() == BT_SUCCESS && frame() == BT_SUCCESS);
+    OK(bt_manager_drain(game.manager, &event));
+    OK(bt_manager_roll_back(game.manager, checkpoint));
+    RETURNS(bt_manager_drain(game.manager, &event), BT_NO_VALUE);
+    bt_free(checkpoint);
 }
 
 TEST(a_checkpoint_uses_copy_state_and_outlives_its_game) {

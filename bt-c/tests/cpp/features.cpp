@@ -125,7 +125,7 @@ void metadata() {
     Game game;
     game.define(bt::condition("Near",
                               Field<std::uint8_t>("metres")
-                                  .range(0.5, 1e3)
+                                  .range(0.1F, 1e3)
                                   .description("How far.")
                                   .aliases({"meters"})
                                   .bindable(),
@@ -143,13 +143,13 @@ void metadata() {
         }));
     const std::string manifest = game.library.manifest().value();
     for (const char *part : {"Is near", "Senses", R"(Says \"yes\".)", "How far.", "Slowly.",
-                             "Use Near.", "Nearby", R"("min": 0.5)"}) {
+                             "Use Near.", "Nearby", R"("min": 0.1,)"}) {
         expect(has(manifest, part), part, __FILE__, __LINE__);
     }
     CHECK(has(game.library.json_schema().value(), "How far."));
 
     CHECK_ERROR(game.load(R"({"type": "Near"})"), BT_ERROR_LOAD, "metres");
-    for (const auto &[metres, problem] : {std::pair{"0", "0.5"},
+    for (const auto &[metres, problem] : {std::pair{"0", "0.1 to"},
                                           {"1.5", "whole"},
                                           {"256", "256 does not fit the C++ type of the field"}}) {
         const std::string config = std::string(R"("config": {"metres": )") + metres + "}";

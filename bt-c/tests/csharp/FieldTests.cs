@@ -50,6 +50,7 @@ class FieldTests : Suite
 
     public void A_manual_class_waits_to_be_registered()
     {
+        Fails(ErrorCode.Load, () => Load("{'type': 'Unmarked'}"), "[NodeExecutor]");
         Fails(ErrorCode.Load, () => Load("{'type': 'Shy'}"), "Shy");
         Start(findNodes: false);
         Fails(ErrorCode.Load, () => Load("{'type': 'Greet'}"), "Greet");
@@ -97,6 +98,36 @@ class FieldTests : Suite
     {
     }
 
+    [NodeExecutor(Manual = true)]
+    class LacksConfig : Shy
+    {
+        public Bind<double> Speed = 1;
+    }
+
+    [NodeExecutor(Manual = true)]
+    class StartsTooLow : Shy
+    {
+        [Config(Min = 1)]
+        public int Count = 0;
+    }
+
+    [NodeExecutor(Manual = true)]
+    class HasFloatRange : Shy
+    {
+        [Config(Min = 0.1f, Max = 0.7f)]
+        public float Low = 0.1f;
+        [Config(Min = 0.1f, Max = 0.7f)]
+        public double High = 0.7f;
+    }
+
+    public void A_range_of_floats_has_its_ends()
+    {
+        library.Register(typeof(HasFloatRange));
+        Play("{'type': 'HasFloatRange'}");
+        Play("{'type': 'HasFloatRange', 'config': {'low': 0.7, 'high': 0.1}}");
+        Fails(ErrorCode.Load, () => Load("{'type': 'HasFloatRange', 'config': {'low': 0.71}}"), "from 0.1 to 0.7,");
+    }
+
     public void An_invalid_class_is_named_with_its_mistake()
     {
         Fails(ErrorCode.Argument, () => library.Register(typeof(Sword)), "Sword", "[NodeExecutor]");
@@ -105,6 +136,8 @@ class FieldTests : Suite
         Fails(ErrorCode.Argument, () => library.Register(typeof(ThrowsAtOnce)), "no assets");
         Fails(ErrorCode.Argument, () => library.Register(typeof(HasDate)), "`day`", "not supported");
         Fails(ErrorCode.Argument, () => library.Register(typeof(HasObject)), "`sword`", "Bind");
+        Fails(ErrorCode.Argument, () => library.Register(typeof(LacksConfig)), "`Speed`", "[Config]");
+        Fails(ErrorCode.Argument, () => library.Register(typeof(StartsTooLow)), "`count`", "default");
         Fails(ErrorCode.Argument, () => library.Register(typeof(CannotObserve)), "Allows");
     }
 

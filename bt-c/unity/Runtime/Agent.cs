@@ -131,7 +131,7 @@ namespace Bt
         /// <summary>Halts its running nodes. The next tick starts at the root, with the same variables.</summary>
         public void Restart() => Control(Native.BT_RESTART);
 
-        /// <summary>Halts its running nodes, and removes it. Its id never names another agent.</summary>
+        /// <summary>Halts its running nodes, and removes it. Its id is not used again, except after a restore or a rollback.</summary>
         public void Remove() => Owner.Finish(Native.bt_agent_remove(Handle));
 
         /// <summary>Saves this agent, without the globals, as one line of JSON.</summary>
@@ -157,6 +157,9 @@ namespace Bt
 
         /// <inheritdoc/>
         public override int GetHashCode() => Id.GetHashCode();
+
+        /// <summary>Returns "agent" and its id, as in messages.</summary>
+        public override string ToString() => $"agent {Id}";
 
         void Control(int command) => Owner.Finish(Native.bt_agent_control(Handle, command));
 

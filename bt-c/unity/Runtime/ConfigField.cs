@@ -20,10 +20,9 @@ namespace Bt
             this.field = field;
             config = field.GetCustomAttribute<ConfigAttribute>();
             Type type = field.FieldType;
-            Type generic = type.IsGenericType ? type.GetGenericTypeDefinition() : null;
-            if (generic == typeof(Bind<>) || generic == typeof(Key<>) || generic == typeof(Out<>))
+            if (IsWrapper(type))
             {
-                wrapper = generic;
+                wrapper = type.GetGenericTypeDefinition();
                 slot = type.GetField(nameof(Slot), BindingFlags.Instance | BindingFlags.NonPublic);
                 type = type.GetGenericArguments()[0];
             }
@@ -34,6 +33,12 @@ namespace Bt
 
         bool IsVariable => wrapper == typeof(Key<>) || wrapper == typeof(Out<>);
 
+        public static bool IsWrapper(Type type)
+        {
+            Type generic = type.IsGenericType ? type.GetGenericTypeDefinition() : null;
+            return generic == typeof(Bind<>) || generic == typeof(Key<>) || generic == typeof(Out<>);
+        }
+
         public string Describe(NodeBase prototype)
         {
             if (!converter.IsSupported)
@@ -42,7 +47,7 @@ namespace Bt
                 throw new ArgumentException("It must not be static.");
             if (wrapper == null && converter.Kind == ValueKind.Object)
                 throw new ArgumentException(
-                    "No file can write an object of the game's. Use a Bind, a Key or an array.");
+                    $"A tree file cannot hold a {converter.Type}. Use an array for a list, or a Bind or a Key for an object in a variable.");
             if (config.Optional && (config.Required || wrapper == null && converter.Type.IsValueType))
                 throw new ArgumentException("It cannot be Optional. A field with a default can be left out.");
 
@@ -63,8 +68,8 @@ namespace Bt
             if (type != null)
                 json.Add("type", "optional").Raw("item", type.ToString());
             json.Raw("default", config.Required ? null : DefaultOf(prototype));
-            json.Raw("min", double.IsNegativeInfinity(config.Min) ? null : Json.Of(config.Min));
-            json.Raw("max", double.IsPositiveInfinity(config.Max) ? null : Json.Of(config.Max));
+            json.Raw("min", double.IsNegativeInfinity(config.Min) ? null : Json.Of(AsWritten(config.Min)));
+            json.Raw("max", double.IsPositiveInfinity(config.Max) ? null : Json.Of(AsWritten(config.Max)));
             json.Add("bindable", wrapper == typeof(Bind<>)).Add("description", config.Description);
             return json.Add("aliases", config.Aliases).Add("deprecated", config.Deprecated).ToString();
         }
@@ -102,7 +107,17 @@ namespace Bt
             if (value is float)
                 return Json.Of(double.Parse(((float)value).ToString("R", CultureInfo.InvariantCulture),
                                             CultureInfo.InvariantCulture));
-            return Json.Of(converter.FromObject(value));
+            return value is double ? Json.Of(AsWritten((double)value)) : Json.Of(converter.FromObject(value));
+        }
+
+        // Turns 0.1f into 0.1, so that a tree can have that value at the end of a range.
+        static double AsWritten(double number)
+        {
+            if (!(Math.Abs(number) < float.MaxValue))
+                return number;
+            double written =
+                double.Parse(number.ToString("G6", CultureInfo.InvariantCulture), CultureInfo.InvariantCulture);
+            return (float)written == number ? written : number;
         }
 
         static string[] Spellings(EnumOptions.Option option)

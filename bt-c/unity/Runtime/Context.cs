@@ -21,7 +21,7 @@ namespace Bt
         /// <summary>The agent's entity.</summary>
         public Entity Entity => new Entity(call->entity);
 
-        /// <summary>The seconds that this tick covers. They do not include time spent asleep.</summary>
+        /// <summary>The seconds that this tick covers. They leave out sleep, and the rest of a service's interval.</summary>
         public double DeltaTime => call->dt;
 
         /// <summary>The agent's clock, in seconds.</summary>

@@ -6,7 +6,7 @@ namespace Bt
     /// <summary>The game's own id for a thing in its world.</summary>
     public readonly struct Entity : IEquatable<Entity>
     {
-        /// <summary>Creates an entity from any id that the game chooses.</summary>
+        /// <summary>Creates an entity from any id that the game chooses. The default, 0, is an id like any other.</summary>
         public Entity(ulong id)
         {
             Id = id;

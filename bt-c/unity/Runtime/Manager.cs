@@ -147,6 +147,10 @@ namespace Bt
         }
 
         /// <summary>Replaces the agents with those of a save, under their old ids. No <c>OnEnd</c> is called.</summary>
+        /// <remarks>
+        /// Undrained events are discarded. Forget each <see cref="Agent"/> that the save lacks, because new agents get
+        /// their ids, as they would have in the saved game.
+        /// </remarks>
         /// <param name="save">What <see cref="Save"/> returned.</param>
         /// <param name="mapEntity">
         /// Returns today's id for a saved entity, or <see cref="Entity.None"/> if it is gone. It is not called for the
@@ -170,6 +174,7 @@ namespace Bt
         }
 
         /// <summary>Returns to a checkpoint, which can be used again. No <c>OnEnd</c> is called.</summary>
+        /// <remarks>Undrained events and the ids of later agents are treated as in <see cref="Restore"/>.</remarks>
         /// <exception cref="BtException">The checkpoint is another manager's.</exception>
         public void RollBack(Checkpoint checkpoint)
         {

@@ -42,6 +42,9 @@ namespace Bt
             Line = (int)message->line;
             Column = (int)message->column;
             Node = Utf8.Decode(message->node);
+            // The library's text is one line, which would make a stack trace hard to read.
+            if (Kind == MessageKind.Fault && Node != "" && Summary.Contains("\n"))
+                Text = $"{Summary}\n(in {Node} at {File}:{Line}:{Column})";
             Entity = new Entity(message->entity);
             if (message->agent.manager != 0)
                 Agent = new Agent(manager, message->agent.id);

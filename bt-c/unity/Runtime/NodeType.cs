@@ -149,6 +149,8 @@ namespace Bt
             {
                 if (field.IsDefined(typeof(ConfigAttribute)))
                     fields.Add(new ConfigField(field));
+                else if (field.IsPublic && ConfigField.IsWrapper(field.FieldType))
+                    throw Invalid($"The field `{field.Name}` needs a [Config] attribute.");
             }
         }
 

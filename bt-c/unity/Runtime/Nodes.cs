@@ -167,7 +167,7 @@ namespace Bt
     {
         internal override string Kind => "service";
 
-        /// <summary>Does one interval's work.</summary>
+        /// <summary>Runs once an interval. Measure that with <see cref="Context.Time"/>, not the delta time.</summary>
         public abstract void Tick(Context context);
 
         /// <summary>Runs once after each run in which <see cref="Tick"/> was called.</summary>
@@ -190,7 +190,7 @@ namespace Bt
     {
         internal override string Kind => "service";
 
-        /// <summary>Does one interval's work.</summary>
+        /// <summary>Runs once an interval. Measure that with <see cref="Context.Time"/>, not the delta time.</summary>
         public abstract void Tick(Context context, ref TState state);
 
         /// <summary>Runs once after each run in which <see cref="Tick"/> was called.</summary>

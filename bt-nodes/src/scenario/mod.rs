@@ -35,6 +35,7 @@ use bt_core::json::Member;
 use bt_core::project::Project;
 use bt_core::{Agent, Diagnostic, Diagnostics, Event, Globals, Host, Library, Limits, Tree};
 use expect::{Expectation, Seen};
+pub(crate) use node_names::split_number;
 pub use player::{Player, TickReport};
 pub use schema::json_schema;
 

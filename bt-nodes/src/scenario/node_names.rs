@@ -24,7 +24,7 @@ pub(super) fn has_dynamic_subtree(tree: &Tree) -> bool {
 }
 
 /// Returns a name without its `#2`, and that number.
-pub(super) fn split_number(name: &str) -> Option<(&str, usize)> {
+pub(crate) fn split_number(name: &str) -> Option<(&str, usize)> {
     let (name, number) = name.rsplit_once('#')?;
     Some((name, number.parse().ok()?))
 }

@@ -20,7 +20,7 @@ pub(super) fn closure<T: Copy + Ord>(
 
 impl Usage {
     /// Returns whether a name means the same variable on both sides of a call.
-    fn shares(&self, call: &Call, callee: usize, name: &str) -> bool {
+    pub(super) fn shares(&self, call: &Call, callee: usize, name: &str) -> bool {
         !call.is_isolated
             && !call.keys.contains_key(name)
             && !self.units[callee].parameters.contains(name)

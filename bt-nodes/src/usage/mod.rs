@@ -19,6 +19,7 @@
 
 mod journal;
 mod links;
+mod private;
 mod read;
 mod rename;
 mod text;

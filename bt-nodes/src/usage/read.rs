@@ -10,7 +10,7 @@ use bt_core::names::{fold, normalize};
 use bt_core::project::Project;
 use bt_core::{Diagnostic, Diagnostics, Globals, Library};
 
-use super::unit::{Call, Form, Role, Unit, member};
+use super::unit::{Call, Form, Private, Role, Unit, member, splits};
 use super::{File, Usage, UseKind};
 
 /// Used in place of a tree's index, for the file's selected tree.
@@ -253,6 +253,7 @@ impl Reading {
         for key in mocks.iter().filter_map(|mock| member(&mock.value, "key")) {
             unit.add_text(key, UseKind::Reads, Form::Name);
         }
+        unit.private = steps.iter().flat_map(private_names).collect();
         self.push(unit);
         Some(())
     }
@@ -314,6 +315,27 @@ impl Reading {
             }
         }
     }
+}
+
+/// Returns the private variables in a step's `setPrivate` and `changes`.
+fn private_names(step: &Json) -> Vec<Private> {
+    let mut found = Vec::new();
+    let mut add = |subtree: &str, name: &str, form, span| {
+        let (subtree, name) = (normalize(subtree).into(), normalize(name).into());
+        found.push(Private { subtree, name, form, span });
+    };
+    for subtree in entries(member(step, &fold("setPrivate"))) {
+        for variable in entries(Some(&subtree.value)) {
+            add(&subtree.key, &variable.key, Form::Name, variable.key_span);
+        }
+    }
+    let changes = member(step, "expect").and_then(|expect| member(expect, "changes"));
+    for change in items(changes).iter().flat_map(|change| entries(Some(change))) {
+        for (subtree, name) in splits(&change.key) {
+            add(subtree, name, Form::Path, change.key_span);
+        }
+    }
+    found
 }
 
 fn items(json: Option<&Json>) -> &[Json] {

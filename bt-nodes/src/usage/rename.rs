@@ -93,6 +93,9 @@ impl Usage {
                 call.keys.get(old).inspect(|key| add(caller, key.span, Form::Name));
             }
         }
+        for (scenario, mention) in self.private_mentions(old, &units, &holders, &mut problems) {
+            add(scenario, mention.span, mention.form);
+        }
         self.warn_of_guesses(old, &mut problems);
         self.warn_of_placeholders(old, &mut problems);
         let has_picks = !self.callers[self.picker()].is_empty();

@@ -21,6 +21,17 @@ pub(super) struct Unit {
     /// The variables that it never shares with a tree that includes it.
     pub parameters: BTreeSet<String>,
     pub mentions: BTreeMap<String, Vec<Mention>>,
+    /// The private variables that a scenario may name.
+    pub private: Vec<Private>,
+}
+
+/// A variable that a scenario names together with the SubTree that it is private to.
+#[derive(Debug)]
+pub(super) struct Private {
+    pub subtree: String,
+    pub name: String,
+    pub form: Form,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,6 +58,8 @@ pub(super) enum Form {
     Name,
     Expression,
     Template,
+    /// `SubTree/name`, in a scenario's `changes`.
+    Path,
     /// The default of a field that the file leaves out.
     Default,
     /// Text in a node whose type is unknown, which may or may not be a variable's name.
@@ -63,6 +76,8 @@ pub(super) struct Call {
     pub targets: Vec<usize>,
     pub is_name: bool,
     pub is_isolated: bool,
+    /// The names that a scenario can use for the SubTree node.
+    pub labels: Vec<String>,
     /// The keys of `remap` and `args`.
     pub keys: BTreeMap<String, Key>,
 }
@@ -161,6 +176,10 @@ impl Unit {
                 (None, Some(id)) => Call::new(id, Role::Tree),
                 (None, None) => return,
             };
+            let labels =
+                [node.name.as_deref(), node.id.as_deref(), Some(&*meta.name), Some(&call.id)];
+            call.labels =
+                labels.into_iter().flatten().map(|label| normalize(label).into()).collect();
             call.is_isolated = literal("shareBlackboard").and_then(Json::to_bool) == Some(false);
             let entries = |name| literal(name).and_then(Json::as_object).unwrap_or_default();
             for arg in entries("args") {
@@ -239,9 +258,17 @@ impl Form {
         match self {
             Form::Expression => bt_core::rename_in_expression(text, visit),
             Form::Template => text::in_template(text, visit),
+            Form::Path => splits(text)
+                .find_map(|(subtree, name)| Some(format!("{subtree}/{}", visit(name)?)))
+                .unwrap_or_else(|| text.into()),
             _ => visit(text).unwrap_or_else(|| text.into()),
         }
     }
+}
+
+/// Returns each way to read `SubTree/name`, since both parts can contain a slash.
+pub(super) fn splits(path: &str) -> impl Iterator<Item = (&str, &str)> {
+    path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..]))
 }
 
 /// Returns the value of an object's member, however loosely its key is spelled.

@@ -10,6 +10,9 @@ use bt_core::{Diagnostics, export};
 use crate::loading::{Loading, NewLibrary};
 use crate::output::{Outcome, Output, shown, unwritable};
 
+const GLOBALS_FILE: &str = "globals.json";
+const PROJECT: &str =
+    "{\n  \"version\": 1,\n  \"globals\": \"globals.json\",\n  \"nodes\": []\n}\n";
 const SETTINGS_FILE: &str = ".vscode/settings.json";
 const SETTINGS: &str = include_str!("settings.json");
 
@@ -28,13 +31,17 @@ impl Init {
         let library = loading.set_up(new_library(), project.as_ref())?;
         let tree_schema = export::json_schema(library.registry().nodes());
         let mut files = vec![
-            (Project::FILE_NAME, "{\n  \"version\": 1,\n  \"nodes\": []\n}\n".into()),
+            (Project::FILE_NAME, PROJECT.into()),
             ("schemas/tree.schema.json", format!("{tree_schema:#}\n")),
             ("schemas/scenario.schema.json", format!("{:#}\n", bt_nodes::scenario::json_schema())),
             ("schemas/query.schema.json", format!("{:#}\n", bt_ai::query::json_schema())),
             ("schemas/project.schema.json", format!("{:#}\n", Project::json_schema())),
             (SETTINGS_FILE, SETTINGS.into()),
         ];
+        // A project file that is kept may name another file, or none.
+        if is_new {
+            files.insert(1, (GLOBALS_FILE, "{}\n".into()));
+        }
         if !self.has_trees(&loading) {
             files.push(("guard.bt.json", include_str!("first.bt.json").into()));
             files.push(("guard.scenario.json", include_str!("first.scenario.json").into()));

@@ -77,7 +77,16 @@ fn init_makes_a_project_that_passes_and_overwrites_nothing() {
     assert!(folder.bt("test ai").1.ends_with("1 passed, 0 failed\n"));
     assert!(!folder.bt("init ai").1.contains("wrote"));
 
+    let folder = folder.with("old/bt.project.json", json!({}));
+    assert!(!folder.bt("init old").1.contains("globals.json"));
+    let reader = json!({ "root": { "type": "Check", "config": { "expr": "night" } } });
+    let folder =
+        folder.with("ai/globals.json", json!({ "night": true })).with("ai/owl.bt.json", reader);
+    assert!(folder.bt("uses variable night --lib ai").1.contains("globals.json"));
+
+    let read = |name: &str| std::fs::read_to_string(folder.0.path().join(name)).unwrap();
     folder.bt("init new");
+    assert_eq!(read("new/globals.json"), "{}\n");
     let settings: serde_json::Value =
         serde_json::from_str(&read("new/.vscode/settings.json")).unwrap();
     for schema in settings["json.schemas"].as_array().unwrap() {
@@ -126,6 +135,45 @@ fn rename_keeps_comments_and_the_encoding_and_a_dry_run_writes_nothing() {
         uses[1],
         json!({ "kind": "declares", "name": "bells", "file": "ai/globals.json", "line": 3, "column": 3 })
     );
+}
+
+/// A project whose scenario names the private `price` of the subtrees `buy` and `sell`.
+fn shop(names: [Option<&str>; 2], labels: [&str; 2]) -> Folder {
+    let trade = json!({ "blackboard": [{ "name": "price", "parameter": "in", "default": 1 }], "root": {
+        "type": "Sequence", "children": [
+            { "type": "ModifyBlackboardValue", "config": { "key": "price", "value": 1 } }, { "type": "Idle" }] } });
+    let call =
+        |id, name| json!({ "type": "SubTree", "name": name, "config": { "treeAssetId": id } });
+    let children = [call("buy", names[0]), call("sell", names[1])];
+    let changes = labels.map(|label| json!({ format!("{label}/price"): 2 }));
+    let steps = json!([{ "expect": { "changes": changes } }, { "setPrivate": { labels[0]: { "price": 5 } } }]);
+    empty()
+        .with("bt.project.json", json!({}))
+        .with("buy.bt.json", trade.clone())
+        .with("sell.bt.json", trade)
+        .with("shop.bt.json", json!({ "root": { "type": "Parallel", "children": children } }))
+        .with("shop.scenario.json", json!({ "tree": "shop.bt.json", "steps": steps }))
+}
+
+#[test]
+fn rename_follows_private_variables_into_scenarios_or_warns() {
+    let named = || shop([Some("Buy/Haggle"), Some("Sell")], ["Buy/Haggle", "Sell"]);
+    let numbered = || shop([None, None], ["SubTree#1", "SubTree#2"]);
+    for (folder, flags, count) in [
+        (named(), "", 3),
+        (named(), " --in buy", 2),
+        (named(), " --in sell", 1),
+        (numbered(), "", 3),
+    ] {
+        let (status, _, problems) = folder.bt(&format!("rename variable price cost{flags}"));
+        assert_eq!((status, &*problems), (0, ""));
+        let text = std::fs::read_to_string(folder.0.path().join("shop.scenario.json")).unwrap();
+        assert_eq!(text.matches("cost").count(), count, "{text}");
+        let (status, results, problems) = folder.bt("test");
+        assert_eq!(status, 0, "{results}{problems}");
+    }
+    let problems = numbered().bt("rename variable price cost --in buy").2;
+    assert_eq!(problems.matches("not-renamed").count(), 3, "{problems}");
 }
 
 #[test]

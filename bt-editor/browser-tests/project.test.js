@@ -63,3 +63,36 @@ editorTest("a variable's uses lead to their nodes in other trees", { files }, as
   await editor.dialog("Uses of hp").getByText("reads hp").click();
   await editor.page.locator(".row.selected", { hasText: "Check" }).waitFor();
 });
+
+editorTest("a banner asks for a restart once the project file has changed", { files }, async (editor) => {
+  editor.write("globals.json", {});
+  editor.write("bt.project.json", { globals: "globals.json" });
+  await editor.banner("Restart bt edit").waitFor();
+  await editor.server.stop();
+  await editor.server.start();
+  await editor.file("globals.json").click();
+  await editor.banner("Restart bt edit").waitFor({ state: "detached" });
+  await editor.page.getByRole("heading", { name: "Globals", level: 2 }).waitFor();
+  await editor.button("New variable").click();
+  await editor.answer("tax", "Add");
+  assert.deepEqual(await editor.save("globals.json"), { tax: 0 });
+});
+
+editorTest("a tree is saved with a scenario only once the scenario may be written", { files }, async (editor) => {
+  const before = texts(editor);
+  await editor.file("guard.bt.json").click();
+  await editor.select("Idle");
+  await editor.input("Name").fill("Rest");
+  await editor.button("Simulate").click();
+  await editor.button("Step").click();
+  const saveAnd = async (choice) => {
+    await editor.button("Save as a scenario…").click();
+    await editor.answer(null, "Save");
+    await editor.dialog("already exists").getByRole("button", { name: choice }).click();
+  };
+  await saveAnd("Cancel");
+  assert.deepEqual(texts(editor), before);
+  await saveAnd("Overwrite");
+  await eventually(() => assert.match(editor.read("guard.scenario.json"), /Rest:running/));
+  assert.match(editor.read("guard.bt.json"), /Rest/);
+});

@@ -26,6 +26,8 @@ export const state = {
   variable: null,
   sideways: false,
   offline: false,
+  /** Whether the project file has changed since the server read it. */
+  isProjectOutdated: false,
 };
 
 /** @type {(() => void)[]} */

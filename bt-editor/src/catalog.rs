@@ -51,6 +51,8 @@ pub(crate) struct Catalog {
     pub globals: Option<String>,
     /// Whether the library's subtree folder was set directly, and not by a project file.
     has_own_folder: bool,
+    /// The project file as it was at the start, when the library was set up from it.
+    project_stamp: Option<(PathBuf, String)>,
     limits: Limits,
     /// The page lists the folder often, so a file is read again only once it has changed.
     listed: Mutex<HashMap<String, (Stamp, Vec<Entry>)>>,
@@ -82,12 +84,18 @@ impl Catalog {
             library.folder().is_some_and(|own| !own.join(Project::FILE_NAME).exists());
         Catalog {
             has_own_folder,
+            project_stamp: project_stamp(&folder, library.limits()),
             folder,
             assets,
             globals,
             limits: *library.limits(),
             listed: Mutex::default(),
         }
+    }
+
+    /// Returns whether the project file was changed, created or deleted since the start.
+    pub fn is_project_outdated(&self) -> bool {
+        project_stamp(&self.folder, &self.limits) != self.project_stamp
     }
 
     /// Returns the folder of the project that a file is in.
@@ -215,6 +223,14 @@ impl Catalog {
         }
         std::fs::read(path).map_err(|error| unreadable(error.to_string()))
     }
+}
+
+/// Returns the path of the folder's project file, and a digest of its text.
+fn project_stamp(folder: &Folder, limits: &Limits) -> Option<(PathBuf, String)> {
+    let mut paths = folder.root().ancestors().map(|above| above.join(Project::FILE_NAME));
+    let path = paths.find(|path| path.is_file())?;
+    let text = Source::read(&path, limits).map(|source| digest(source.text().as_bytes()));
+    Some((path, text.unwrap_or_default()))
 }
 
 /// Parses JSON. A duplicate key is an error, because one of its values would be lost.

@@ -1,5 +1,6 @@
 //! The file that declares the globals, which the page edits as a blackboard without a tree.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use bt_core::diagnostic::Source;
@@ -8,7 +9,9 @@ use bt_core::json::{Json, JsonKind, Reader};
 use bt_core::project::{Files, Project};
 use bt_core::{Diagnostics, Globals, Library, Limits};
 
-use crate::folder::Folder;
+use crate::catalog::Catalog;
+use crate::folder::{Folder, relative};
+use crate::refusal::{Answer, Refusal};
 
 /// Returns the name of the globals file. A library does not record it, so this is the project's
 /// globals file, or else the only file in the folder that declares exactly the library's globals.
@@ -30,6 +33,34 @@ pub(crate) fn find_file(folder: &Folder, library: &Library) -> Option<String> {
     }
     let mut found = folder.names().into_iter().filter(is_plain_json).filter(declares_them);
     found.next().filter(|_| found.next().is_none())
+}
+
+/// Returns the `globals` of a scenario at `path`, for a run of `tree` with the globals `used`.
+///
+/// A copy would hide later changes to them, so it is made only if no file declares them. The
+/// project's globals need no mention.
+pub(crate) fn for_scenario(
+    used: &Globals,
+    path: &str,
+    tree: &str,
+    catalog: &Catalog,
+) -> Answer<Option<Json>> {
+    let root = catalog.folder.root();
+    let declares_them =
+        |file: &Path| Globals::load_file(file).is_ok_and(|own| are_alike(&own, used));
+    let project = Project::find(root.join(tree), &Files::default()).ok().flatten();
+    if used.declarations().is_empty()
+        || project.is_some_and(|project| project.globals().is_some_and(declares_them))
+    {
+        return Ok(None);
+    }
+    match &catalog.globals {
+        Some(name) if declares_them(&root.join(name)) => Ok(Some(relative(path, name).into())),
+        Some(_) => Err(Refusal::new(
+            "The globals have changed since this run began. Restart, and save that run.",
+        )),
+        None => Ok(Some(Declaration::write_all(used.declarations()))),
+    }
 }
 
 /// Returns whether two sets declare the same globals, ignoring order and descriptions.

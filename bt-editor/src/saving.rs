@@ -27,8 +27,14 @@ pub(crate) struct Target {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(crate) enum Outcome {
-    Saved { file: Option<Entry> },
+    Saved {
+        file: Option<Entry>,
+    },
     Conflict(Conflict),
+    /// Nothing was written, but a write with this `base` would succeed.
+    Possible {
+        base: Option<String>,
+    },
 }
 
 /// How the disk differs from what the page expected.
@@ -90,19 +96,26 @@ pub(crate) fn save_text(catalog: &Catalog, target: &Target, text: &str) -> Answe
     Ok(Outcome::Saved { file: catalog.read(name)?.entries(name).pop() })
 }
 
-pub(crate) fn save_scenario(
-    catalog: &Catalog,
-    target: &Target,
-    scenario: &Json,
-) -> Answer<Outcome> {
+/// Returns what saving a scenario would do, without writing it.
+pub(crate) fn check_scenario(catalog: &Catalog, target: &Target) -> Answer<Outcome> {
     let path = catalog.folder.resolve_new(&target.path, None)?;
     if !ends_with(&path, SCENARIO_ENDING) {
         return Err(wrong_name(&target.path, SCENARIO_ENDING));
     }
     let old = path.exists().then(|| catalog.bytes(&path, &target.path)).transpose()?;
-    if let Some(conflict) = target.conflict_with(old.as_deref()) {
+    let conflict = target.conflict_with(old.as_deref());
+    Ok(conflict.unwrap_or_else(|| Outcome::Possible { base: target.base.clone() }))
+}
+
+pub(crate) fn save_scenario(
+    catalog: &Catalog,
+    target: &Target,
+    scenario: &Json,
+) -> Answer<Outcome> {
+    if let conflict @ Outcome::Conflict(_) = check_scenario(catalog, target)? {
         return Ok(conflict);
     }
+    let path = catalog.folder.resolve_new(&target.path, None)?;
     target.write(&path, format!("{scenario:#}\n").as_bytes())?;
     Ok(Outcome::Saved { file: None })
 }

@@ -35,6 +35,8 @@ export function refresh() {
     if (state.offline !== !listing || state.project.hasGame !== hasGame) changed();
     [state.offline, state.project.hasGame] = [!listing, hasGame];
     if (!listing) return;
+    if (state.isProjectOutdated !== listing.isProjectOutdated) changed();
+    state.isProjectOutdated = listing.isProjectOutdated;
     await noteBackups(listing.backups);
     const before = state.trees;
     if (listing.trees) {

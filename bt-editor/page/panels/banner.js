@@ -24,7 +24,10 @@ function note(text, actions = {}) {
 export function banners() {
   const { tab, session } = state;
   const server = state.project.hasGame ? "The game" : "The editor's server";
-  if (state.offline) return note(`${server} is not running. You can go on editing, and save when it is back.`);
+  if (state.offline)
+    return note(
+      `${server} is not running. You can go on editing. Keep this tab open until it is back and you have saved.`,
+    );
   const abandoned = state.backups.find(({ isOpen }) => !isOpen);
   const { file } = tab ?? {};
   return [
@@ -36,6 +39,8 @@ export function banners() {
             isRisky: true,
           })) && discard(abandoned),
       }),
+    state.isProjectOutdated &&
+      note(`\`bt.project.json\` has changed. Restart ${state.project.hasGame ? "the game" : "`bt edit`"} to use it.`),
     tab && diskNote(tab),
     tab && gameNote(tab),
     state.usage?.hasOtherGlobals && note(OTHER_GLOBALS),

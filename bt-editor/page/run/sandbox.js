@@ -147,17 +147,23 @@ export class Sandbox extends Session {
     if (tabs.some((tab) => this.isBehind(tab))) {
       return toast("The tree has changed since this run began. Restart, and save that run.", "error");
     }
-    const needsSaving = tabs.filter((tab) => tab.isDirty || (tab === this.tab && tab.file?.imported));
+    const trees = tabs.filter((tab) => tab.isDirty || (tab === this.tab && tab.file?.imported));
+    const globals = state.tabs.filter((tab) => tab.isDirty && tab.doc.style.isGlobals);
+    const needsSaving = [...trees, ...globals];
     const name = await askText({
       title: "Save as a scenario",
-      note: `bt test replays this run, and fails if the tree no longer does the same.${needsSaving.length > 0 ? " The tree is saved with it." : ""}`,
+      note: `bt test replays this run, and fails if the tree no longer does the same.${trees.length > 0 ? " The tree is saved with it." : ""}${globals.length > 0 ? " The globals are saved with it." : ""}`,
       label: "File name",
       initial: this.tab.file?.path.replace(/(\.bt|\.btree)?\.\w+$/, ".scenario.json"),
       action: "Save",
     });
     if (!name) return;
-    for (const tab of needsSaving) if (!(await save(tab))) return;
     const path = pathFor(name, ".scenario.json");
-    if (await writeNew("simulation/save", { id: this.#id, path, tree: this.tab.file?.path })) toast(`Saved ${path}`);
+    // Nothing is saved until the user has agreed to replace a scenario of that name.
+    const agreed = await writeNew("scenario/check", { path });
+    if (!agreed) return;
+    for (const tab of needsSaving) if (!(await save(tab))) return;
+    const request = { id: this.#id, path, base: agreed.base, tree: this.tab.file?.path };
+    if (await writeNew("simulation/save", request)) toast(`Saved ${path}`);
   }
 }

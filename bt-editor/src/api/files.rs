@@ -28,6 +28,7 @@ pub(super) struct Listing {
     /// `None` if the page has this revision.
     trees: Option<Vec<Entry>>,
     has_game: bool,
+    is_project_outdated: bool,
     backups: Vec<Listed>,
 }
 
@@ -78,6 +79,7 @@ impl Api {
             trees: (revision != request.revision).then_some(trees),
             revision,
             has_game,
+            is_project_outdated: self.catalog.is_project_outdated(),
             backups,
         }
     }

@@ -25,6 +25,7 @@ use crate::http::Address;
 use crate::lock::lock;
 use crate::refusal::{Answer, Refusal};
 use crate::run::{Replay, Simulation, compile_condition, names_in};
+use crate::saving::check_scenario;
 use crate::store::Store;
 
 pub(crate) struct Api {
@@ -112,6 +113,7 @@ impl Api {
             "simulation/force" => write(self.force(read(body)?, read(body)?)?),
             "simulation/send" => write(self.send(read(body)?, read(body)?)?),
             "simulation/save" => write(self.save_run(read(body)?, read(body)?, read(body)?)?),
+            "scenario/check" => write(check_scenario(&self.catalog, &read(body)?)?),
             "trace" => write(self.trace(read(body)?)?),
             "game/poll" => write(lock(&self.viewer).poll(
                 read(body)?,

@@ -172,8 +172,9 @@ impl Api {
         target: Target,
         Subject { tree }: Subject,
     ) -> Answer<Outcome> {
-        let scenario =
-            self.in_simulation(id, |simulation| simulation.to_scenario(&target.path, &tree))?;
+        let scenario = self.in_simulation(id, |simulation| {
+            simulation.to_scenario(&target.path, &tree, &self.catalog)
+        })?;
         let _saving = lock(&self.saving);
         save_scenario(&self.catalog, &target, &scenario)
     }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use bt_core::document::Declaration;
 use bt_core::json::Json;
 use bt_core::trace::{Recorder, TraceTick};
 use bt_core::{Agent, Library, Status, Tree};
@@ -17,6 +16,7 @@ use super::{Breakpoint, BreakpointSpec, Frame, Playback, Present, Sample, Trigge
 use crate::catalog::{Catalog, SCENARIO_ENDING};
 use crate::draft::{Drafts, first_error};
 use crate::folder::{Folder, relative};
+use crate::globals;
 use crate::refusal::{Answer, Refusal};
 
 const MAX_TICKS_AT_ONCE: usize = 2000;
@@ -172,7 +172,7 @@ impl Simulation {
 
     /// Returns the run so far as a scenario to save at `path`, for the tree at `tree`. Both paths
     /// are relative to the folder.
-    pub fn to_scenario(&self, path: &str, tree: &str) -> Answer<Json> {
+    pub fn to_scenario(&self, path: &str, tree: &str, catalog: &Catalog) -> Answer<Json> {
         let steps = self.script.to_json().map_err(|ticks| {
             Refusal::new(format!(
                 "A scenario can hold only {ticks} ticks of this run. Restart, and save a shorter one."
@@ -180,7 +180,7 @@ impl Simulation {
         })?;
         let subtrees = self.subtrees(path, tree);
         let name = path.rsplit('/').next().unwrap_or(path);
-        let globals = self.player.library().globals().declarations();
+        let globals = globals::for_scenario(self.player.library().globals(), path, tree, catalog)?;
         let mut mocks =
             mocks::needed_by_all(&self.playback.program, self.player.library().registry());
         mocks.extend(self.setup.mocks.clone());
@@ -189,7 +189,7 @@ impl Simulation {
             Some(("name", name.trim_end_matches(SCENARIO_ENDING).into())),
             Some(("tree", relative(path, tree).into())),
             (!subtrees.is_empty()).then(|| ("trees", object(subtrees))),
-            (!globals.is_empty()).then(|| ("globals", Declaration::write_all(globals))),
+            globals.map(|globals| ("globals", globals)),
             (!mocks.is_empty()).then(|| ("mocks", json!(mocks).into())),
             Some(("seed", json!(self.setup.seed).into())),
             Some(("dt", self.setup.dt.into())),

@@ -232,3 +232,33 @@ fn a_saved_run_has_mocks_for_unknown_parents_and_for_the_nodes_of_bound_subtrees
     step(&client, 12);
     save(&client);
 }
+
+#[test]
+fn a_saved_run_copies_the_globals_only_if_no_file_declares_them() {
+    let tree = json!({ "root": { "type": "Check", "config": { "expr": "tax > 0" } } });
+    let text = tree.to_string();
+    let files = [
+        ("a.bt.json", &*text),
+        ("globals.json", r#"{ "tax": 1 }"#),
+        ("bt.project.json", r#"{ "globals": "globals.json" }"#),
+    ];
+    let mut library = bt_nodes::library();
+    let tax = bt_core::document::Declaration::new("tax", bt_core::ValueType::Number);
+    library.set_globals(bt_core::Globals::new([tax.with_default(1)]).unwrap());
+    for (count, globals) in [(1, json!({ "tax": 1 })), (2, json!("globals.json")), (3, Json::Null)]
+    {
+        let client = Client::with(&library, &files[..count]);
+        simulate(&client, &tree);
+        step(&client, 1);
+        let save = |path| {
+            client
+                .try_call("simulation/save", json!({ "id": 1, "path": path, "tree": "a.bt.json" }))
+        };
+        save("a.scenario.json").unwrap();
+        let saved: Json = serde_json::from_str(&client.read("a.scenario.json")).unwrap();
+        assert_eq!(saved["globals"], globals);
+
+        std::fs::write(client.path("globals.json"), r#"{ "tax": 0 }"#).unwrap();
+        assert_eq!(save("outdated.scenario.json").is_ok(), count == 1);
+    }
+}

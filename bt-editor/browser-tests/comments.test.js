@@ -134,3 +134,12 @@ editorTest("a formula is still there after a look at the fixed value", { files }
     /0\.50 \}, "bindings": \{ "duration": \{ "expr": "restTime \* 2" \} \} \} \/\/ anim/,
   );
 });
+
+const noted = '{ "root": { "type": "Wait", "config": {\n  "duration": 1 // old\n} } }';
+
+editorTest("a comment that is erased can be typed again", { files: { "a.bt.json": noted } }, async (editor) => {
+  await editor.select("Wait");
+  await editor.input("Comment on Duration").fill("");
+  await editor.page.keyboard.type("a new word", { delay: 30 });
+  assert.equal(await editor.saveText("a.bt.json"), noted.replace("old", "a new word"));
+});

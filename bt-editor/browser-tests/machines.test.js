@@ -103,3 +103,24 @@ editorTest("a formula can be typed as soon as ƒx is chosen", { files: { "a.bt.j
   await editor.page.keyboard.type("rest*2");
   assert.deepEqual((await editor.save("a.bt.json")).root.children[0].bindings, { duration: { expr: "rest*2" } });
 });
+
+editorTest("a new transition's first condition or event replaces its stand-in trigger", { files }, async (editor) => {
+  const add = async (number) => {
+    await editor.button("Add a transition").click();
+    assert.equal(await editor.page.evaluate(() => document.activeElement.ariaLabel), `Transition ${number} to`);
+  };
+  await editor.select("Dead");
+  await add(1);
+  await editor.input("Transition 1 when").pressSequentially("seen");
+  await add(2);
+  await editor.input("Transition 2 event").fill("revive");
+  await add(3);
+  for (const ending of ["on success", "on either end"]) await editor.input("Transition 3 on").selectOption(ending);
+  await editor.input("Transition 3 when").fill("seen");
+  await editor.select("State Machine");
+  await add(2);
+  await editor.input("Transition 2 event").fill("reset");
+  const { root } = await editor.save(FILE);
+  const triggers = [...root.children[3].config.transitions, root.config.transitions[1]].map(({ to, ...rest }) => rest);
+  assert.deepEqual(triggers, [{ when: "seen" }, { event: "revive" }, { on: "end", when: "seen" }, { event: "reset" }]);
+});

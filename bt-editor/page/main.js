@@ -21,6 +21,7 @@ import { watchPanel } from "./run/watch.js";
 import { changed, onChange, state } from "./state.js";
 import { toast } from "./ui/dialog.js";
 import { byId, render } from "./ui/dom.js";
+import { commitTyping } from "./ui/typing.js";
 
 const REFRESH_MS = 1500;
 
@@ -51,7 +52,10 @@ addEventListener("unhandledrejection", (event) => {
   // A refusal of the server's is no fault of the page's.
   if (event.reason?.cause) event.preventDefault();
 });
-addEventListener("beforeunload", (event) => state.tabs.some((tab) => tab.isDirty) && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  commitTyping();
+  if (state.tabs.some((tab) => tab.isDirty)) event.preventDefault();
+});
 addEventListener("pagehide", () => state.session?.stop());
 // An input is left alone while it is typed in, and shows the tree's own value again after.
 addEventListener("focusout", changed);

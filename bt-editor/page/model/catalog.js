@@ -83,6 +83,26 @@ const KIND_ORDER = ["composite", "decorator", "service", "condition", "action"];
 const COMMON =
   /^(Se(quence|lector)|Conditional|Cooldown|Inverter|Repeater|Blackboard\w+|Check|Wait|SubTree|SetBlackboardValue)$/;
 
+/** Words that people search for, and the built-in nodes that they mean, the likeliest first. */
+const SEARCH_WORDS = Object.entries({
+  "timer countdown seconds": ["Wait", "Timeout", "Cooldown", "Delay", "Every"],
+  "sleep pause": ["Wait", "Delay", "Idle"],
+  "loop while forever": ["Repeater", "UntilFail", "UntilSuccess", "ForEach", "Retry", "Every"],
+  "cleanup defer": ["Finally"],
+  "print debug console": ["Log"],
+  once: ["RunLimit"],
+  "not negate": ["Inverter"],
+  fallback: ["Selector"],
+  chance: ["RandomProbability"],
+  "variable assign": ["SetBlackboardValue", "ModifyBlackboardValue", "ClearBlackboardValue"],
+});
+
+/** The rank of a node that only one of those words finds. */
+const BY_SEARCH_WORD = 3;
+
+/** @param {string} text */
+const folded = (text) => text.toLowerCase().replace(/[\s-]/g, "");
+
 /** @param {NodeMeta} meta */
 const isRare = (meta) => !COMMON.test(meta.name);
 
@@ -94,16 +114,20 @@ const isBuiltIn = (meta) => meta.plugin?.name === "bt-nodes";
  * @param {string} query
  */
 export function findTypes(query) {
-  const wanted = query.toLowerCase().replaceAll(" ", "");
+  const wanted = folded(query);
+  const meant = SEARCH_WORDS.flatMap(([words, names]) =>
+    wanted && words.split(" ").some((word) => word.startsWith(wanted)) ? names : [],
+  );
+  /** @param {NodeMeta} meta */
+  const likelihood = (meta) => (isBuiltIn(meta) ? meant.indexOf(meta.name) : -1);
   /** @param {NodeMeta} meta */
   const rank = (meta) => {
-    const [name, shown, prose] = [meta.name, meta.displayName, meta.category + meta.description].map((text) =>
-      text.toLowerCase().replaceAll(" ", ""),
-    );
+    const [name, shown, prose] = [meta.name, meta.displayName, meta.category + meta.description].map(folded);
     return [
       name === wanted || shown === wanted,
       name.startsWith(wanted) || shown.startsWith(wanted),
       name.includes(wanted) || shown.includes(wanted),
+      likelihood(meta) >= 0,
       prose.includes(wanted),
     ].indexOf(true);
   };
@@ -113,6 +137,7 @@ export function findTypes(query) {
       (a, b) =>
         rank(a) - rank(b) ||
         Number(isBuiltIn(a)) - Number(isBuiltIn(b)) ||
+        (rank(a) === BY_SEARCH_WORD ? likelihood(a) - likelihood(b) : 0) ||
         KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) ||
         Number(isRare(a)) - Number(isRare(b)),
     );

@@ -79,11 +79,26 @@ function fieldLines(node) {
     const leads = index === 0 && (field.type === "variable" || typeof field.default === "number");
     return differs || leads || member(bindings, field.name) !== undefined || field.default === undefined;
   });
-  return telling.map((field) => {
+  return telling.flatMap((field) => {
+    const literal = member(config, field.name);
+    if (metaOf(node)?.flow === "subTree" && field.type === "map" && isObject(literal)) {
+      return Object.entries(literal).map(field.name === "remap" ? remapLine : argLine);
+    }
     const token = tokenOf(node, field);
     const speaksForItself = field === subject && token.style !== "missing" && /string|variable|expr/.test(field.type);
-    return speaksForItself ? [token] : [label(inWords(field.name)), token];
+    return [speaksForItself ? [token] : [label(inWords(field.name)), token]];
   });
+}
+
+/** @type {(entry: [string, Json]) => Token[]} */
+const remapLine = ([name, outer]) => [label(`${name} ↔`), { text: String(outer), style: "variable" }];
+
+/** @type {(entry: [string, Json]) => Token[]} */
+function argLine([name, value]) {
+  const isFormula = isObject(value) && Object.keys(value).join() === "expr";
+  /** @type {Token} */
+  const token = isFormula ? { text: String(value.expr), style: "expression" } : { text: brief(value), style: "value" };
+  return [label(`${name} ${OPERATORS.set}`), token];
 }
 
 /**

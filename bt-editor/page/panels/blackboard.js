@@ -9,7 +9,7 @@ import { notesOf } from "../text/notes.js";
 import { heading, iconButton, problemNote, segmented, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { inProgress } from "../ui/typing.js";
+import { focusFieldIn, inProgress } from "../ui/typing.js";
 import { noteRows } from "./notes.js";
 import { typeOfVariable, valueInput } from "./values.js";
 import { knownVariables, newVariable } from "./variables.js";
@@ -28,10 +28,17 @@ function openDetails(name) {
   changed();
 }
 
+function focusInitialValue() {
+  focusFieldIn(() => document.querySelector(".blackboard .initial"));
+}
+
 /** @param {Tab} tab */
 export function blackboardPanel(tab) {
   const variables = knownVariables(tab);
-  const onAdd = async () => openDetails((await newVariable(tab)) ?? null);
+  const onAdd = async () => {
+    openDetails((await newVariable(tab)) ?? null);
+    focusInitialValue();
+  };
   return h(
     "section.blackboard",
     { key: tab.id, class: tab.doc.style.isGlobals && "whole" },
@@ -64,7 +71,11 @@ function variableView(tab, variable) {
     !tab.doc.style.isGlobals && h("span.muted", {}, `${uses || "No"} node${uses > 1 ? "s" : ""} here`),
     tab.file && h("button.link", { onclick: () => showUses(tab, name) }, "All uses…"),
   );
-  const adopt = h("button", { onclick: () => tab.edit(declare(tab.doc, name, "any")) }, "Declare");
+  const onDeclare = () => {
+    tab.edit(declare(tab.doc, name, "any"));
+    focusInitialValue();
+  };
+  const adopt = h("button", { onclick: onDeclare }, "Declare");
   const { globalsFile: path } = state.project;
   const editGlobals = path
     ? h("button", { onclick: () => editGlobal(path, name) }, "Edit")
@@ -106,6 +117,7 @@ function variableView(tab, variable) {
 async function editGlobal(path, name) {
   await open({ path, index: 0 });
   openDetails(name);
+  focusInitialValue();
 }
 
 /** @type {(tab: Tab, variable: Variable) => void} */
@@ -156,7 +168,7 @@ function declarationForm(tab, variable, usage) {
       ),
     ),
     type === "string" && h("label.pair", {}, "Options", optionsInput(variable, set)),
-    h("div.pair", {}, "Starts as", initial),
+    h("div.pair.initial", {}, "Starts as", initial),
     !tab.doc.style.isGlobals &&
       h(
         "div.pair",
@@ -173,8 +185,11 @@ function declarationForm(tab, variable, usage) {
         oninput: ({ target }) => set({ description: target.value || undefined }, "notes"),
       }),
     ),
-    ...noteRows(tab.doc.variables.find((one) => one.uid === uid)?.source, (change) =>
-      tab.edit(replaceVariable(tab.doc, uid, (latest) => [{ ...latest, source: change(latest.source) }])),
+    ...noteRows(tab.doc.variables.find((one) => one.uid === uid)?.source, (change, typingIn) =>
+      tab.edit(
+        replaceVariable(tab.doc, uid, (latest) => [{ ...latest, source: change(latest.source) }]),
+        `${name} ${typingIn}`,
+      ),
     ),
     h(
       "label.pair",
@@ -193,14 +208,19 @@ function declarationForm(tab, variable, usage) {
 
 /**
  * @param {Variable} variable
- * @param {(parts: JsonObject) => void} set
+ * @param {(parts: JsonObject, typingIn: string) => void} set
  */
 function optionsInput(variable, set) {
   /** @param {{target: HTMLTextAreaElement}} event */
-  const onchange = ({ target }) => {
+  const oninput = ({ target }) => {
     const options = [...new Set(target.value.split("\n").map((option) => option.trim()))].filter(Boolean);
-    const isBlank = variable.default === "" && options.length > 0;
-    set({ options: options.length > 0 ? options : undefined, default: isBlank ? options[0] : variable.default });
+    set({ options: options.length > 0 ? options : undefined }, "options");
+  };
+  // The first option becomes the initial value only once it is typed in full.
+  /** @param {{target: HTMLTextAreaElement}} event */
+  const onchange = ({ target }) => {
+    const first = target.value.trim().split("\n")[0].trim();
+    if (first && variable.default === "") set({ default: first }, "options");
   };
   const options = [variable.options ?? []].flat();
   return h("textarea", {
@@ -208,6 +228,7 @@ function optionsInput(variable, set) {
     placeholder: "One a line",
     rows: options.length || 1,
     value: options.join("\n"),
+    oninput,
     onchange,
   });
 }

@@ -5,9 +5,9 @@ import { spell } from "../model/expressions.js";
 import { isObject, member } from "../model/json.js";
 import { isMachine, isState, machineOf } from "../model/machine.js";
 import { withField } from "../model/tree.js";
-import { changed, flush } from "../state.js";
 import { iconButton, problemNote, prose, segmented } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { focusFieldIn } from "../ui/typing.js";
 import { parametersOf } from "./parameters.js";
 import { subtreePicker } from "./subtree.js";
 import { statePicker, transitionsInput } from "./transitions.js";
@@ -55,11 +55,7 @@ export function fieldView(tab, node, field, problems) {
     const restored = setAside.get(`${key} ${next}`) ?? carried;
     if (binding !== undefined || restored !== undefined) bind(restored);
     if (restored === undefined) chosen.set(key, next);
-    changed();
-    // Left on the button, what is typed next would be taken for shortcuts.
-    flush();
-    const control = document.querySelector(`.field[data-field="${CSS.escape(field.name)}"] .control`);
-    /** @type {HTMLElement | null | undefined} */ (control?.querySelector("input, textarea, select"))?.focus();
+    focusFieldIn(() => document.querySelector(`.field[data-field="${CSS.escape(field.name)}"] .control`));
   };
 
   const control =

@@ -122,7 +122,9 @@ function nodeForm(tab, node) {
         onchange: isState(node) ? ({ target }) => nameState(tab, uid, target.value.trim()) : undefined,
         placeholder: typeLabel(node),
       }),
-      noteRows(node.source, (change) => tab.editNode(uid, (latest) => ({ ...latest, source: change(latest.source) }))),
+      noteRows(node.source, (change, typingIn) =>
+        tab.editNode(uid, (latest) => ({ ...latest, source: change(latest.source) }), typingIn),
+      ),
     ),
     h(
       "div.block.fields",
@@ -210,7 +212,9 @@ function treeForm(tab) {
   /** @type {(key: string, value: Json) => void} */
   const set = (key, value) => tab.edit({ ...tab.doc, head: withMember(tab.doc.head, key, value) }, key);
   const count = preorder(root).length;
-  const notes = noteRows(tab.doc.source, (change) => tab.edit({ ...tab.doc, source: change(tab.doc.source) }));
+  const notes = noteRows(tab.doc.source, (change, typingIn) =>
+    tab.edit({ ...tab.doc, source: change(tab.doc.source) }, typingIn),
+  );
   if (tab.doc.style.isGlobals) return h("div.block", {}, notes);
   return h(
     "div.block",

@@ -8,6 +8,7 @@ import { withField } from "../model/tree.js";
 import { changed } from "../state.js";
 import { prose, segmented } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { focusFieldIn } from "../ui/typing.js";
 import { SOURCES } from "./field.js";
 import { typeOfVariable, valueInput } from "./values.js";
 import { variablePicker } from "./variables.js";
@@ -71,6 +72,7 @@ export function parameterView(tab, node, variable) {
       next,
       setAside.get(`${key} ${next}`) ?? (next === "expression" && mapped ? { expr: spell(mapped) } : undefined),
     );
+    focusFieldIn(() => document.querySelector(`.field[data-parameter="${CSS.escape(name)}"] .control`));
   };
   const control =
     source === "variable"

@@ -1,13 +1,34 @@
 // The form of a state's or a machine's transitions.
 
 import { isObject, withMember } from "../model/json.js";
-import { iconButton } from "../ui/controls.js";
+import { addRowButton, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { valueInput } from "./values.js";
 
 /** @import { Slot } from "./values.js" */
 
 const ENDINGS = { "": "at any time", success: "on success", failure: "on failure", end: "on either end" };
+
+/** The transitions whose `on` the user has chosen, or has had together with a condition. @type {WeakSet<JsonObject>} */
+const deliberate = new WeakSet();
+
+/**
+ * Sets a part of a transition. A new one has a trigger only so that it is valid: `on: end`, or
+ * `when: false` in a machine. The first real trigger replaces that, or it might never be taken.
+ * @param {JsonObject} old
+ * @param {string} key
+ * @param {Json} value
+ */
+function withTransitionPart(old, key, value) {
+  let next = withMember(old, key, value);
+  const isDeliberate = deliberate.has(old) || key === "on" || Boolean(old.on && (old.when || old.event));
+  if (value && /^(when|event)$/.test(key) && old.on === "end" && !isDeliberate)
+    next = withMember(next, "on", undefined);
+  if (value && /^(on|event)$/.test(key) && old.when === "false" && !old.on && !old.event)
+    next = withMember(next, "when", undefined);
+  if (isDeliberate) deliberate.add(next);
+  return next;
+}
 
 /**
  * @param {TreeNode} machine
@@ -35,7 +56,7 @@ export function transitionsInput(machine, owner, { value, set }) {
       label: `${title} ${key}`,
       value: transition[key] ?? undefined,
       fallback,
-      set: (next, isTyping) => set(list.with(index, withMember(transition, key, next)), isTyping),
+      set: (next, isTyping) => set(list.with(index, withTransitionPart(transition, key, next)), isTyping),
     });
     const endings = Object.entries(ENDINGS).map(([value, text]) => h("option", { value }, text));
     const on = slot("on");
@@ -67,5 +88,10 @@ export function transitionsInput(machine, owner, { value, set }) {
   });
   const next = machine.children[(machine.children.indexOf(owner) + 1) % machine.children.length];
   const added = { to: next?.json.name ?? "", ...(owner === machine ? { when: "false" } : { on: "end" }) };
-  return h("div.group", {}, rows, h("button.link", { onclick: () => set([...list, added]) }, "Add a transition"));
+  return h(
+    "div.group",
+    {},
+    rows,
+    addRowButton("Add a transition", () => set([...list, added])),
+  );
 }

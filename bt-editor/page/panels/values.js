@@ -3,7 +3,7 @@
 import { INITIAL_VALUES } from "../model/blackboard.js";
 import { inWords } from "../model/catalog.js";
 import { fromText, isObject, member, toText, withMember } from "../model/json.js";
-import { iconButton, toggle } from "../ui/controls.js";
+import { addRowButton, iconButton, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { formulaInput } from "./formula.js";
 import { variablePicker } from "./variables.js";
@@ -206,7 +206,7 @@ function listInput(type, slot, items) {
     "div.group",
     {},
     rows,
-    h("button.link", { onclick: () => slot.set([...items, blank(type)]) }, "Add an item"),
+    addRowButton("Add an item", () => slot.set([...items, blank(type)])),
   );
 }
 
@@ -234,8 +234,8 @@ function mapInput(type, slot, map) {
   });
   let fresh = "name";
   for (let count = 2; Object.hasOwn(map, fresh); count++) fresh = `name${count}`;
-  const onclick = () => slot.set(withMember(map, fresh, blank(type)));
-  return h("div.group", {}, rows, h("button.link", { onclick }, "Add an entry"));
+  const add = () => slot.set(withMember(map, fresh, blank(type)));
+  return h("div.group", {}, rows, addRowButton("Add an entry", add));
 }
 
 /**

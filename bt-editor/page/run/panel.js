@@ -8,6 +8,7 @@ import { segmented, toggle } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { icon, nodeIcon } from "../ui/icons.js";
+import { refuseDecimalComma } from "../ui/typing.js";
 import { breakpointList } from "./breakpoints.js";
 import { forcedList } from "./forcing.js";
 import { Live } from "./live.js";
@@ -227,7 +228,8 @@ function settings(sandbox) {
     /** @param {{target: HTMLInputElement}} event */
     const onchange = async ({ target }) => {
       const value = Number(target.value);
-      if (!isValid(value) || value === sandbox[key]) return changed();
+      if ((key === "dt" && refuseDecimalComma(target.value)) || !isValid(value) || value === sandbox[key])
+        return changed();
       const note = `A change of "${label}" discards the ticks so far. The variables that you set are kept.`;
       const agrees = sandbox.frames.length <= 1 || (await confirm("Restart the simulation?", note, "Restart"));
       if (agrees) sandbox[key] = value;

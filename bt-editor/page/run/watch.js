@@ -6,6 +6,7 @@ import { typeOfVariable, valueInput } from "../panels/values.js";
 import { state } from "../state.js";
 import { heading } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { refuseDecimalComma } from "../ui/typing.js";
 import { toggleBreakpoint } from "./breakpoints.js";
 import { splitKey, usesOf } from "./variables.js";
 
@@ -39,7 +40,7 @@ export function watchPanel(session) {
       fallback: isUnknown(key) ? "not recorded" : "unset",
       isLive: true,
       isVerbatim: true,
-      set: (next) => session.set(key, next ?? null),
+      set: (next) => (own.type === "number" && refuseDecimalComma(next)) || session.set(key, next ?? null),
     });
     const hasChanged = JSON.stringify(value) !== JSON.stringify(member(earlier, key));
     return h(

@@ -5,7 +5,7 @@ import { state } from "../state.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { keyLabel } from "./keys.js";
-import { inProgress } from "./typing.js";
+import { focusFieldIn, inProgress } from "./typing.js";
 
 /** @import { Children } from "./dom.js" */
 
@@ -31,6 +31,20 @@ export function commandButton(command, style) {
     onclick: () => command.run(),
   };
   return h("button", props, command.icon && icon(command.icon), style !== undefined && command.label);
+}
+
+/**
+ * The last child of a list, which adds a row above itself and focuses it.
+ * @param {string} text
+ * @param {() => void} add
+ */
+export function addRowButton(text, add) {
+  /** @param {{currentTarget: HTMLElement}} event */
+  const onclick = ({ currentTarget: { parentElement: list } }) => {
+    add();
+    focusFieldIn(() => list?.lastElementChild?.previousElementSibling);
+  };
+  return h("button.link", { onclick }, text);
 }
 
 /**

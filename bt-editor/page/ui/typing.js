@@ -1,5 +1,7 @@
 // Text that is typed and not yet in the tree.
 
+import { changed, flush } from "../state.js";
+import { toast } from "./dialog.js";
 import { isTextInput } from "./dom.js";
 
 /** @type {Set<Promise<unknown>>} */
@@ -20,6 +22,19 @@ export function isTyping() {
   return isTextInput(field) || Boolean(field?.matches(".inspector select"));
 }
 
+/**
+ * Draws a field that a button has revealed, and focuses it. Left on the button, what is typed next
+ * would be taken for shortcuts.
+ * @param {() => Element | null | undefined} find Returns what holds the field, once that is drawn.
+ */
+export function focusFieldIn(find) {
+  changed();
+  flush();
+  const field = find()?.querySelector("input, textarea, select");
+  if (field instanceof HTMLElement) field.focus();
+  if (field instanceof HTMLInputElement && !field.matches(".code")) field.select();
+}
+
 /** Makes the input that has the focus hand in its text. */
 export function commitTyping() {
   const input = document.activeElement;
@@ -32,4 +47,14 @@ export function commitTyping() {
 export async function settle() {
   commitTyping();
   await Promise.all(pending);
+}
+
+/**
+ * Says so if a number was typed with a decimal comma, and returns whether it was.
+ * @param {Json} typed
+ */
+export function refuseDecimalComma(typed) {
+  const hasComma = typeof typed === "string" && /^\s*[-+]?\d*,\d+\s*$/.test(typed);
+  if (hasComma) toast(`Use a decimal point and no comma, as in ${typed.trim().replace(",", ".")}`, "error");
+  return hasComma;
 }

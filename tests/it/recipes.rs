@@ -22,6 +22,11 @@ fn steps_of(recipe: &str) -> Vec<Json> {
         "steady-rate" | "steady-pause" => {
             vec![json!({ "ticks": 100, "expect": { "calls": vec!["Taunt:start"; 50] } })]
         }
+        "timer" => vec![
+            json!({ "ticks": 5, "expect": { "active": ["Chase"] } }),
+            then(&["Chase:halt"]),
+            json!({ "within": 2, "expect": { "status": "success" } }),
+        ],
         "clean-up" => vec![
             then(&["Rest:start"]),
             step(json!({ "alarm": true }), &["Rest:halt", "Reload:start"]),
@@ -80,10 +85,10 @@ fn every_tree_loads_without_a_warning_and_does_what_its_page_says() {
     let mocks = json!({
         "Shoot": { "result": "failure" }, "WalkTo": { "ticks": 2 },
         "Chop": { "ticks": 4, "result": "failure" }, "Reload": {}, "Greet": {}, "Trade": {}, "Taunt": {},
-        "Patrol": running, "Charge": running, "Rest": running, "Hide": running,
+        "Patrol": running, "Charge": running, "Rest": running, "Hide": running, "Chase": running,
     });
     let blocks = Vec::from_iter(PAGES.iter().flat_map(|page| page.split("```json").skip(1)));
-    assert_eq!(blocks.len(), 13);
+    assert_eq!(blocks.len(), 14);
     for block in blocks {
         let tree: Json = serde_json::from_str(block.split_once("```").unwrap().0).unwrap();
         let name = tree["name"].as_str().unwrap();

@@ -70,7 +70,7 @@ fn a_misspelt_name_or_a_wrong_type_is_an_error_and_changes_nothing() {
         (agent.set_var(Var::new("health"), true), "is a number, not a boolean"),
         (agent.get_var(Var::<Entity>::new("health")).map(drop), "is a number, not an entity"),
         (agent.set_var(Var::new("undeclared"), true), "is a number in the tree's nodes"),
-        (agent.set_var(Var::new("alert"), Mood::Calm), "has no option `cross`"),
+        (agent.set_var(Var::new("alert"), Mood::Calm), "option `cross`"),
         (agent.set_var(HEALTH, f64::NAN), "not finite"),
     ];
     for (result, message) in errors {

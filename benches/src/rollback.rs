@@ -8,7 +8,7 @@ use crate::{Case, DT, Subject, guard};
 /// Guards at all stages of their work, each with a spare agent and the hash that it has.
 struct Rollback {
     guards: Vec<(Agent, Agent, u64)>,
-    /// Gives whether its result was right, where that is known at once.
+    /// Returns whether its result was right, where that is known at once.
     work: fn(&Agent, &mut Agent, u64) -> bool,
     right: u64,
 }

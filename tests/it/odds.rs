@@ -25,7 +25,7 @@ fn assert_odds<T: Ord + std::fmt::Debug>(mut draw: impl FnMut() -> T, odds: &[(T
     }
 }
 
-/// Gives the order in which a WeightedSelector tries children a, b and c, which all fail.
+/// Returns the order in which a WeightedSelector tries children a, b and c, which all fail.
 fn orders(scores: [f64; 3]) -> impl FnMut() -> String {
     let children = ["a", "b", "c"].into_iter().zip(scores).map(|(name, score)| {
         let emit = json!({ "type": "EmitEvent", "config": { "event": name } });
@@ -97,7 +97,7 @@ fn a_range_that_is_backwards_or_has_no_whole_number_is_a_warning() {
     }
 }
 
-/// Gives how many ticks of a second it takes until the root next succeeds.
+/// Returns how many ticks of a second it takes until the root next succeeds.
 fn ticks_to_success(root: Json) -> impl FnMut() -> usize {
     let mut agent = agent(root);
     let mut next = move || (1..).find(|_| agent.tick(1.0, &mut ()) == Status::Success).unwrap();

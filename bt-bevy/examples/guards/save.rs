@@ -23,7 +23,7 @@ pub fn save(world: &World, entities: &[Entity]) -> Result<Save, ron::Error> {
     entities.iter().map(of).collect()
 }
 
-/// Gives the new entity for each saved one.
+/// Returns the new entity for each saved one.
 pub fn load(world: &mut World, save: &Save) -> Result<EntityHashMap<Entity>, Box<dyn Error>> {
     let registry = world.resource::<AppTypeRegistry>().clone();
     let registry = registry.read();

@@ -52,7 +52,7 @@ impl Client {
         TcpStream::connect(self.address().0).unwrap()
     }
 
-    /// Gives the status and the body. `head` has the request line and headers.
+    /// Returns the status and the body. `head` has the request line and headers.
     pub fn send(&self, head: &str, body: &str) -> (u16, String) {
         let (mut stream, mut reply) = (self.connect(), Vec::new());
         // A server that refuses early may close before it has read all.

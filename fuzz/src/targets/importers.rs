@@ -25,7 +25,7 @@ fn seeds() -> Vec<Vec<u8>> {
     trees.chain(fixtures.concat()).chain(seeds::files("fuzz/seeds", ".b3")).collect()
 }
 
-/// Gives whether the file's selected tree loaded.
+/// Returns whether the file's selected tree loaded.
 pub fn tree_file(source: &Arc<Source>) -> bool {
     let (file, mut library) = (TreeFile::read(source, &Limits::default()), library());
     exercise::show(&file.left_out);

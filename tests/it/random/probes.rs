@@ -192,7 +192,7 @@ impl Service for Pulse {
     }
 }
 
-/// Gives its child's answer. It declares nothing, and so acts.
+/// Returns its child's answer. It declares nothing, and so acts.
 #[node_executor(decorator, manual)]
 struct Wrap;
 

@@ -87,7 +87,7 @@ pub fn may_panic(site: Site) {
     }
 }
 
-/// Gives `None` after a planned panic. Those have no text, so one with text is the engine's own.
+/// Returns `None` after a planned panic. Those have no text, so one with text is the engine's own.
 pub fn surviving<R>(work: impl FnOnce() -> R) -> Option<R> {
     let check = |panic: Box<dyn Any + Send>| {
         require(!panic.is::<&str>() && !panic.is::<String>(), "the engine panicked");

@@ -48,7 +48,7 @@ impl Game {
         self.crowd.get_mut(id).unwrap().set_period(1 + seed as u32 % 3);
     }
 
-    /// Gives the frame's line of the record.
+    /// Returns the frame's line of the record.
     pub fn play(&mut self, frame: u32) -> String {
         let (fate, mut host) = (Rng::new(frame.into()), Capture::new(()));
         let ids: Vec<_> = self.crowd.iter().map(|agent| agent.id()).collect();

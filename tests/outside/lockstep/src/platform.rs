@@ -7,7 +7,7 @@ pub use streams::{say, start};
 
 #[cfg(not(target_family = "wasm"))]
 mod streams {
-    /// Gives all of the input.
+    /// Returns all of the input.
     pub fn start() -> String {
         std::io::read_to_string(std::io::stdin()).unwrap()
     }
@@ -26,7 +26,7 @@ mod streams {
         safe fn write_byte(descriptor: u32, byte: u8);
     }
 
-    /// Gives all of the input.
+    /// Returns all of the input.
     pub fn start() -> String {
         std::panic::set_hook(Box::new(|panic| write_line(2, &panic.to_string())));
         String::from_utf8(std::iter::from_fn(|| read_byte().try_into().ok()).collect()).unwrap()

@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bevy_app::{App, Last, Plugin};
 use bevy_asset::io::file::FileAssetReader;
 use bevy_asset::{AssetPlugin, AssetServer, Assets};
 use bevy_ecs::prelude::*;
-use bt_core::Globals;
 use bt_editor::Editor;
 
 use crate::error::show;
@@ -18,9 +17,8 @@ use crate::{Behavior, BehaviorSystems, TreeAsset, Trees, with_agent};
 /// A plugin that serves the editor and debugger from the running game. Requires the feature `editor`.
 ///
 /// The editor listens on loopback, logs its address, and lists every agent by its `Name`. It starts in
-/// the first frame in which trees can compile, and uses the library as it is then. It restarts at the same
-/// address when the library gets a project's globals. If it cannot start, the error is logged and the
-/// game continues.
+/// the first frame in which trees can compile, and uses the library as it is then. If it cannot start,
+/// the error is logged and the game continues.
 ///
 /// # Panics
 ///
@@ -94,16 +92,13 @@ impl EditorPlugin {
         FileAssetReader::get_base_path().join(folder)
     }
 
-    fn start(world: &mut World, folder: &Path, port: u16) {
-        let old_url = world.remove_resource::<AttachedEditor>().map(|old| old.url().to_owned());
+    fn start(world: &mut World, folder: PathBuf, port: u16) {
         // If Bevy watches the files, it reloads them itself.
         let reloads = !world.resource::<AssetServer>().watching_for_changes();
         let builder = Editor::builder(folder).port(port).hot_reload(reloads);
         match builder.start(world.resource::<Trees>().library()) {
             Ok(editor) => {
-                if old_url.as_deref() != Some(editor.url()) {
-                    show(log::Level::Info, format_args!("the tree editor is at {}", editor.url()));
-                }
+                show(log::Level::Info, format_args!("the tree editor is at {}", editor.url()));
                 world.insert_resource(AttachedEditor(editor));
             }
             Err(error) => {
@@ -115,14 +110,11 @@ impl EditorPlugin {
 
 impl Plugin for EditorPlugin {
     fn build(&self, app: &mut App) {
-        let (folder, port) = (self.folder_in(app), self.port);
-        // A project's globals arrive with its first tree, which may load after the editor starts.
-        let start = move |world: &mut World, mut started_with: Local<Option<Globals>>| {
-            let trees = world.get_resource::<Trees>().filter(|trees| !trees.is_held);
-            let Some(globals) = trees.map(|trees| trees.library().globals()) else { return };
-            if !started_with.as_ref().is_some_and(|known| known.is_same_set(globals)) {
-                *started_with = Some(globals.clone());
-                EditorPlugin::start(world, &folder, port);
+        let (mut waiting, port) = (Some(self.folder_in(app)), self.port);
+        let start = move |world: &mut World| {
+            let is_ready = world.get_resource::<Trees>().is_some_and(|trees| !trees.is_held);
+            if let Some(folder) = waiting.take_if(|_| is_ready) {
+                EditorPlugin::start(world, folder, port);
             }
         };
         app.add_systems(Last, (start, sync).chain().after(BehaviorSystems));
@@ -132,6 +124,8 @@ impl Plugin for EditorPlugin {
 fn sync(world: &mut World, agents: &mut QueryState<(Entity, Option<&Name>), With<Behavior>>) {
     let mut has_reloaded = false;
     world.try_resource_scope(|world, editor: Mut<AttachedEditor>| {
+        // A project's globals arrive with its first tree, which may load after the editor starts.
+        editor.0.set_globals(world.resource::<Trees>().library().globals());
         editor.0.sync(|offered| {
             let labels: Vec<_> =
                 agents.iter(world).map(|(entity, name)| Label(entity, name.cloned())).collect();

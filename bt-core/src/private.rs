@@ -203,7 +203,8 @@ impl<T: crate::NodeState> AsState for T {
 /// A return type that is allowed for a node function.
 #[diagnostic::on_unimplemented(
     message = "this kind of node cannot return `{Self}`",
-    note = "a condition returns `bool`, a service `()`, and any other node `Status`; each also in a `NodeResult`"
+    note = "a condition returns `bool`, a service `()`, and any other node `Status`; each also in a `NodeResult`",
+    note = "an action that returns a Bevy component is marked `system`"
 )]
 pub trait Answer<T> {
     /// Converts the return value to the node's result.

@@ -105,6 +105,12 @@ impl Editor {
     pub fn is_at_breakpoint(&self) -> bool {
         lock(&self.api.link).is_at_breakpoint()
     }
+
+    /// Sets the globals that reloaded trees are compiled with, for a game whose library gets its
+    /// globals after the editor has started.
+    pub fn set_globals(&self, globals: &bt_core::Globals) {
+        *lock(&self.api.globals) = globals.clone();
+    }
 }
 
 impl fmt::Debug for Editor {

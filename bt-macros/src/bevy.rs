@@ -83,5 +83,11 @@ fn items(
         fn on_halt(&self, _ctx: &mut ::bt_core::Context, _: &mut ()) -> ::bt_core::NodeResult<()> {
             #action::halt(_ctx)
         }
+
+        fn missed_halt() -> ::core::option::Option<::bt_core::MissedHalt> {
+            ::core::option::Option::Some(::bt_core::MissedHalt::Report(
+                "the entity still has the action's component, so remove it",
+            ))
+        }
     }
 }

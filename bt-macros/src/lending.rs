@@ -52,7 +52,8 @@ pub fn checks(function: &Function) -> Vec<Check> {
         }
         Reach::Writes => {
             "the node may also write the world through its context, or passes the context on, so it \
-             works on a clone. Alternatively, access this value through the context too"
+             works on a clone. Alternatively, access this value through the context too. A node \
+             with a Bevy `#[param]` cannot call `ctx.commands`: emit an event for a system"
         }
     };
     let plan = plan(function);

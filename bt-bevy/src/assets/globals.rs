@@ -13,13 +13,21 @@ pub(super) struct ProjectGlobals(BTreeMap<String, Globals>);
 impl ProjectGlobals {
     /// Adds a project. If the library has no globals, it takes those of the first project that declares any.
     pub fn add(&mut self, (folder, declared): &(String, Globals), library: &mut Library) {
-        if self.0.contains_key(folder) {
+        let first_missing_from = |globals: &Globals| {
+            let mut names = declared.declarations().iter().map(|one| &one.name);
+            names.find(|name| globals.declarations().iter().all(|one| one.name != **name))
+        };
+        if let Some(known) = self.0.get(folder) {
+            if let Some(name) = first_missing_from(known) {
+                let message = format_args!(
+                    "the global `{name}` is new: restart the game, since until then each agent has a variable of its own"
+                );
+                show(log::Level::Warn, message);
+            }
             return;
         }
         if self.is_the_games(library.globals()) {
-            let given = library.globals().declarations();
-            let mut names = declared.declarations().iter().map(|one| &one.name);
-            if let Some(name) = names.find(|name| given.iter().all(|one| one.name != **name)) {
+            if let Some(name) = first_missing_from(library.globals()) {
                 let message = format_args!(
                     "the project in `{folder}` declares the global `{name}`, and the library's own globals lack it"
                 );

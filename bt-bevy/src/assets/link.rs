@@ -1,14 +1,15 @@
 //! Finds the files of a tree's subtrees, and starts loading them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use bevy_asset::io::AssetSourceId;
+use bevy_asset::io::{AssetReaderError, AssetSourceId, ErasedAssetReader};
 use bevy_asset::{AssetPath, AssetServer, AssetServerMode};
 use bt_core::diagnostic::Source;
 use bt_core::document::TreeFile;
+use bt_core::names::quote;
 use bt_core::project::TreeLocation;
 use bt_core::{Diagnostic, Limits};
 
@@ -78,7 +79,15 @@ impl Linker {
                 }
                 // The library would match the end of a path, as for a dynamic subtree, but `bt check` rejects that.
                 Err(Miss { error: Some(error), .. }) if found.project.is_some() && is_alias(id) => {
-                    refusals.push(error.clone().at(&text, span));
+                    // An error inside that file has its own place, where the library reports it.
+                    let error = match error.place() {
+                        Some(_) => {
+                            let message = format!("the tree {} could not be read", quote(id));
+                            Diagnostic::error("unknown-tree", message)
+                        }
+                        None => error.clone(),
+                    };
+                    refusals.push(error.at(&text, span));
                 }
                 // The library reports a missing or ambiguous tree.
                 _ => {}
@@ -126,6 +135,20 @@ impl Linker {
         }
     }
 
+    /// Reloads each file that uses a subtree whose file has been moved or deleted.
+    pub async fn follow_moves(&self, users: HashMap<AssetPath<'static>, Vec<AssetPath<'static>>>) {
+        let Ok(server) = self.server() else { return };
+        let mut stale = HashSet::new();
+        for (subtree, users) in &users {
+            if let Ok(reader) = reader_of(&server, subtree)
+                && let Err(AssetReaderError::NotFound(_)) = reader.read(subtree.path()).await
+            {
+                stale.extend(users);
+            }
+        }
+        stale.into_iter().for_each(|user| server.reload(user));
+    }
+
     /// Searches a scan that began after `time`. If the file's `bytes` are given, an older scan may be reused.
     async fn find(
         &self,
@@ -135,13 +158,9 @@ impl Linker {
         bytes: Option<&[u8]>,
     ) -> Result<Found, Diagnostic> {
         let server = self.server()?;
-        let source = server.get_source(path.source().clone_owned()).map_err(unreadable)?;
-        let reader = match server.mode() {
-            AssetServerMode::Unprocessed => source.reader(),
-            AssetServerMode::Processed => source.processed_reader().map_err(unreadable)?,
-        };
+        let reader = reader_of(&server, path)?;
         let mut scans = self.scans.lock().await;
-        let scan = scans.entry(source.id()).or_default();
+        let scan = scans.entry(path.source().clone_owned()).or_default();
         let mut scanner = Scanner { scan, reader, limits: self.limits };
         if scanner.scan.began < time {
             if bytes.is_some_and(|bytes| scanner.scan.may_reuse(&needs.path, bytes)) {
@@ -154,6 +173,17 @@ impl Linker {
         }
         scanner.scan.add_user(&needs.path);
         Ok(scanner.find_all(needs).await)
+    }
+}
+
+fn reader_of<'s>(
+    server: &'s AssetServer,
+    path: &AssetPath,
+) -> Result<&'s dyn ErasedAssetReader, Diagnostic> {
+    let source = server.get_source(path.source().clone_owned()).map_err(unreadable)?;
+    match server.mode() {
+        AssetServerMode::Unprocessed => Ok(source.reader()),
+        AssetServerMode::Processed => source.processed_reader().map_err(unreadable),
     }
 }
 

@@ -1,11 +1,13 @@
 //! Keeps a compiled tree for each asset.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bevy_asset::{AssetId, AssetLoadError, AssetLoadFailedEvent, AssetServer, Assets, Handle};
+use bevy_asset::{
+    AssetId, AssetLoadError, AssetLoadFailedEvent, AssetPath, AssetServer, Assets, Handle,
+};
 use bevy_ecs::prelude::*;
 use bevy_tasks::{IoTaskPool, Task};
 use bevy_time::{Real, Time};
@@ -192,6 +194,18 @@ impl Trees {
         reached
     }
 
+    /// Returns each subtree's file, with the readable files that use it.
+    fn users_of_subtrees(&self) -> HashMap<AssetPath<'static>, Vec<AssetPath<'static>>> {
+        let file_of = |id: Id| Some(self.server.get_path(id)?.without_label().into_owned());
+        let mut users = HashMap::<_, Vec<_>>::new();
+        for (id, entry) in self.entries.iter().filter(|(id, _)| !self.unreadable.contains_key(id)) {
+            for subtree in entry.content.subtrees.iter().filter_map(|one| file_of(one.id())) {
+                users.entry(subtree).or_default().extend(file_of(*id));
+            }
+        }
+        users
+    }
+
     /// Returns the assets whose dependencies have all loaded, and whose compiled tree is out of date.
     fn due(&self) -> Vec<Id> {
         let mut ready = BTreeSet::from_iter(self.entries.keys().chain(self.unreadable.keys()));
@@ -290,7 +304,7 @@ pub(crate) fn compile_trees(
     trees.settled = trees.clock;
 }
 
-/// Searches again for the files that failed trees need. Bevy's watcher only reports files that are loaded.
+/// Searches again for subtrees that were missing or have moved. Bevy's watcher reports neither.
 pub(crate) fn retry_missing(
     trees: Res<Trees>,
     time: Option<Res<Time<Real>>>,
@@ -304,11 +318,15 @@ pub(crate) fn retry_missing(
     if *paused < RETRY_PAUSE {
         return;
     }
+    *paused = Duration::ZERO;
+    if !trees.server.watching_for_changes() {
+        return;
+    }
     let failed = trees.entries.values().filter(|entry| entry.problems.is_some());
     let lacking: Vec<_> = failed.filter_map(|entry| entry.content.lack.clone()).collect();
-    *paused = Duration::ZERO;
-    if !lacking.is_empty() && trees.server.watching_for_changes() {
-        let linker = trees.linker.clone();
-        *search = Some(IoTaskPool::get().spawn(async move { linker.retry(lacking).await }));
-    }
+    let (linker, users) = (trees.linker.clone(), trees.users_of_subtrees());
+    *search = Some(IoTaskPool::get().spawn(async move {
+        linker.retry(lacking).await;
+        linker.follow_moves(users).await;
+    }));
 }

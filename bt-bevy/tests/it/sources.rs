@@ -190,3 +190,35 @@ fn while_files_are_watched_a_subtree_that_is_created_later_is_found() {
     game.write("jobs/new.bt.json", json!({ "name": "late", "root": work("dig") }));
     game.wait(|game| game.trees().get(&tree).is_some());
 }
+
+#[test]
+fn while_files_are_watched_a_subtree_that_moves_is_followed_and_a_deleted_one_is_reported() {
+    let assets = AssetPlugin { watch_for_changes_override: Some(true), ..Default::default() };
+    let mut game = Game::reading(BehaviorPlugin::default(), assets, |files| files);
+    game.write("main.bt.json", json!({ "root": subtree("job") }));
+    game.write("old.bt.json", json!({ "name": "job", "root": work("dig") }));
+    let tree = game.load("main.bt.json");
+    let first = game.trees().get(&tree).unwrap().clone();
+    game.write("jobs/new.bt.json", json!({ "name": "job", "root": work("haul") }));
+    game.delete("old.bt.json");
+    game.wait(|game| !game.trees().get(&tree).unwrap().is_same(&first));
+    game.spawn(Behavior::new(tree.clone()));
+    game.frames(1);
+    assert_eq!(game.journal(), ["haul 1"]);
+
+    game.delete("jobs/new.bt.json");
+    game.wait(|game| game.trees().problems(&tree).is_some());
+    assert_one_with(&game.errors(), &["there is no tree `job`"]);
+}
+
+#[test]
+fn a_subtrees_syntax_error_is_not_placed_in_the_file_that_uses_it() {
+    let mut game = Game::new();
+    game.write("bt.project.json", "{}");
+    game.write("main.bt.json", json!({ "root": subtree("job") }));
+    game.write("job.bt.json", r#"{ "name": "job", "root": {"#);
+    let tree = game.load("main.bt.json");
+    let problems = game.trees().problems(&tree).unwrap();
+    let syntax = problems.iter().filter(|one| one.code() == "syntax");
+    assert_eq!(syntax.map(|one| one.file()).collect::<Vec<_>>(), [Some("job.bt.json")]);
+}

@@ -86,6 +86,10 @@ impl Game {
         self.files.insert_asset_text(Path::new(path), &text.to_string());
     }
 
+    pub fn delete(&self, path: &str) {
+        self.files.remove_asset(Path::new(path)).unwrap();
+    }
+
     pub fn server(&self) -> &AssetServer {
         self.app.world().resource()
     }

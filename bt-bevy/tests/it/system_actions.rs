@@ -66,6 +66,18 @@ fn an_outcome_waits_for_a_slow_agent_and_is_saved_with_it() {
 }
 
 #[test]
+fn a_save_whose_action_was_patched_away_reports_the_component_that_is_left() {
+    let (mut game, [medic, _]) = medic(3.0);
+    let saved = ron::to_string(game.of(medic)).unwrap();
+    let tree = game.of(medic).tree().clone();
+    game.world().despawn(medic);
+    game.edit(&tree.path().unwrap().to_string(), json!({ "root": work("rest") }), &tree);
+    game.spawn(ron::from_str::<Behavior>(&saved).unwrap());
+    game.frames(1);
+    assert_one_with(&game.errors(), &["Tend", "still has the action's component"]);
+}
+
+#[test]
 fn a_halt_removes_the_component() {
     let halts: [fn(&mut Game, [Entity; 2]); 2] = [
         |game, [_, patient]| _ = game.world().despawn(patient),

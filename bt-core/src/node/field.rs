@@ -55,7 +55,7 @@ use crate::{
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a config field",
     note = "put `#[node_data]` on your own struct or enum, wrap a serde type in `Serde`, or use `#[config(skip)]`",
-    note = "a parameter from the game is marked `#[component]` or `#[resource]`, and only an `async fn` takes a `Task`"
+    note = "a parameter from the game is marked `#[component]`, `#[resource]` or, for Bevy's `Query` and `Res`, `#[param]`, and only an `async fn` takes a `Task`"
 )]
 pub trait Field: Sized {
     /// The type in which `#[config(default = …)]` is written.

@@ -45,8 +45,8 @@ impl Api {
             (link.census.clone(), link.rounds)
         };
         let usage = census.usage_of(&path, &self.catalog, || self.game_library());
-        let has_other_globals =
-            !globals::are_alike(self.library.globals(), self.library().globals());
+        let in_game = lock(&self.globals).clone();
+        let has_other_globals = !globals::are_alike(&in_game, self.library().globals());
         Report { usage, round, hot_reload: self.hot_reload, has_other_globals }
     }
 }

@@ -9,8 +9,8 @@ mod running;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use bt_core::Library;
 use bt_core::json::Json;
+use bt_core::{Globals, Library};
 use hyper::StatusCode;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
@@ -36,6 +36,8 @@ pub(crate) struct Api {
     backups: Mutex<Backups>,
     /// Stays unchanged. Each call that compiles a tree works on a copy.
     library: Library,
+    /// The game's, which replace those of `library`.
+    pub globals: Mutex<Globals>,
     /// The tree that the page opens first.
     first: Option<Entry>,
     hot_reload: bool,
@@ -61,6 +63,7 @@ impl Api {
             backups: Mutex::new(Backups::new(store.clone())),
             store,
             catalog,
+            globals: Mutex::new(library.globals().clone()),
             library,
             first,
             hot_reload,
@@ -75,6 +78,7 @@ impl Api {
     /// Returns a copy of the library with the current files and the game's globals.
     fn game_library(&self) -> Library {
         let mut library = self.library.clone();
+        library.set_globals(lock(&self.globals).clone());
         Drafts::overlay([], &self.catalog, &mut library);
         self.catalog.assets.update(&mut library, &self.catalog);
         library
@@ -83,6 +87,7 @@ impl Api {
     /// Returns a copy of the library for drafts, with the globals that their file now declares.
     fn library(&self) -> Library {
         let mut library = self.library.clone();
+        library.set_globals(lock(&self.globals).clone());
         if let Some(source) = self.catalog.globals_source() {
             library.set_globals(globals::read(&source, library.limits()).0);
         }

@@ -57,6 +57,9 @@ pub fn new_agent(tree: &Tree) -> Agent {
 
 /// An agent's snapshot reads back in both formats, and gives one that goes on alike.
 pub fn save_and_go_on(agent: &mut Agent) {
+    // A snapshot leaves these out, and a full queue is reported only once.
+    agent.drain::<bt_nodes::mock::Call>().for_each(drop);
+    agent.drain::<bt_core::Event>().for_each(drop);
     let saved = agent.snapshot().with_globals(agent.globals());
     let json = saved.to_json();
     let binary: Snapshot = postcard::from_bytes(&postcard::to_stdvec(&saved).unwrap()).unwrap();

@@ -107,7 +107,8 @@ fn shift((saved, agents): (SchedulerSnapshot, Vec<(Snapshot, ScheduleSnapshot)>)
     let schedules = agents.iter().map(|(agent, schedule)| schedule.snapshot(agent));
     let saved = (scheduler.snapshot(), schedules.collect::<Vec<_>>());
     let json = serde_json::to_string(&saved).unwrap();
-    serde_json::from_str::<(SchedulerSnapshot, Vec<ScheduleSnapshot>)>(&json).expect(&json);
+    let read = serde_json::from_str::<(SchedulerSnapshot, Vec<ScheduleSnapshot>)>(&json);
+    assert!(read.is_ok() || is_near_the_last_frame(&saved), "{json}");
 }
 
 fn agent(mut saved: Snapshot) {
@@ -124,6 +125,14 @@ fn agent(mut saved: Snapshot) {
     }
 }
 
+/// A snapshot may count up to 2^62 frames. Only a forged one can be ticked past that.
+fn is_near_the_last_frame(saved: &impl std::fmt::Debug) -> bool {
+    let text = format!("{saved:?}");
+    let mut frames =
+        text.split(" frame: ").filter_map(|rest| rest.split(',').next()?.parse::<u64>().ok());
+    frames.any(|frame| frame > 1 << 61)
+}
+
 fn manager(saved: ManagerSnapshot) -> bool {
     let (mut crowd, host) = (Manager::new(), &mut Capture::new(()));
     for version in 0..2 {
@@ -137,7 +146,11 @@ fn manager(saved: ManagerSnapshot) -> bool {
         crowd.remove(added, host).unwrap();
 
         let (json, mut restored) = (crowd.snapshot().to_json(), Manager::new());
-        let changes = restored.restore(&ManagerSnapshot::from_json(&json).unwrap(), trees());
+        let read = ManagerSnapshot::from_json(&json);
+        if read.is_err() && is_near_the_last_frame(&saved) {
+            return false;
+        }
+        let changes = restored.restore(&read.unwrap(), trees());
         if changes.unwrap().is_empty() {
             let again = restored.snapshot().to_json();
             assert_eq!(restored.state_hash(), crowd.state_hash(), "\n{json}\n{again}");

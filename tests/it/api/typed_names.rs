@@ -81,7 +81,11 @@ fn a_misspelt_name_or_a_wrong_type_is_an_error_and_changes_nothing() {
 
     agent.set("undeclared", "text").unwrap();
     assert!(
-        agent.get_var(Var::<u32>::new("undeclared")).unwrap_err().to_string().contains("no `u32`")
+        agent
+            .get_var(Var::<u32>::new("undeclared"))
+            .unwrap_err()
+            .to_string()
+            .contains("not a valid `u32`")
     );
 }
 

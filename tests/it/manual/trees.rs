@@ -72,7 +72,7 @@ fn the_designer_s_guard_follows_his_scenario() {
 fn the_designer_s_captain_rests_longer_and_has_his_own_name_for_seen() {
     let trees = Page::read("docs/designers.md").json_with("root");
     play(json!({
-        "tree": trees[1], "trees": { "guard": trees[0] }, "dt": 1,
+        "tree": trees[2], "trees": { "guard": trees[0] }, "dt": 1,
         "mocks": { "Patrol": {}, "Chase": {} },
         "steps": [
             { "ticks": 10, "expect": { "status": "running", "calls": ["Patrol:start"] } },

@@ -80,6 +80,10 @@ pub mod testing;
 pub mod trace;
 mod vm;
 
+// The other crates of this repository replace files too. It is not public API.
+#[doc(hidden)]
+pub use base::disk::rename as rename_file;
+
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;

@@ -14,7 +14,7 @@ use crate::catalog::{
 use crate::digest::digest;
 use crate::draft::first_error;
 use crate::refusal::{Answer, Refusal};
-use crate::writing::{rename, write_atomically};
+use crate::writing::write_atomically;
 
 /// Where to write, and what may be replaced.
 #[derive(Deserialize)]
@@ -133,7 +133,7 @@ pub(crate) fn move_tree(catalog: &Catalog, from: &str, to: &str) -> Answer<()> {
     }
     let target = catalog.folder.root().join(to);
     let made = target.parent().map_or(Ok(()), fs::create_dir_all);
-    made.and_then(|()| rename(&source, &target))
+    made.and_then(|()| bt_core::rename_file(&source, &target))
         .map_err(|error| Refusal::new(format!("Cannot rename {}: {error}.", quote(from))))
 }
 

@@ -1,10 +1,10 @@
-//! Replaces and renames files, so that no reader and no crash sees half of one.
+//! Replaces files, so that no reader and no crash sees half of one.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::Duration;
 
+use bt_core::rename_file;
 use tempfile::NamedTempFile;
 
 /// Replaces a file in one step, and keeps its permissions.
@@ -31,20 +31,5 @@ pub(crate) fn persist(draft: NamedTempFile, path: &Path) -> io::Result<()> {
     draft.as_file().sync_all()?;
     // On Windows, `NamedTempFile::persist` fails if anything is reading the old file.
     let draft = draft.into_temp_path().keep()?;
-    rename(&draft, path).inspect_err(|_| _ = fs::remove_file(&draft))
-}
-
-/// Renames a file. On Windows it retries for up to a second while another program, such as the
-/// game or a virus scanner, has either file open.
-pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    for _ in 0..50 {
-        match fs::rename(from, to) {
-            // ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION
-            Err(error) if cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32)) => {
-                std::thread::sleep(Duration::from_millis(20));
-            }
-            result => return result,
-        }
-    }
-    fs::rename(from, to)
+    rename_file(&draft, path).inspect_err(|_| _ = fs::remove_file(&draft))
 }

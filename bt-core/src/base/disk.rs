@@ -42,7 +42,7 @@ pub(crate) fn open(path: &Path) -> io::Result<File> {
 
 /// Renames a file. On Windows it retries for up to a second while another program, such as a
 /// virus scanner, has either file open.
-pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     for _ in 0..50 {
         match fs::rename(from, to) {
             // ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION

@@ -1,8 +1,6 @@
 //! Finds the variables that each node of a tree's JSON uses. Unlike the project's index, this
 //! includes parked branches.
 
-mod text;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
@@ -92,7 +90,9 @@ fn in_node(node: &mut Json, registry: &Registry, visit: Visit) {
         };
         let mut literal = before.clone();
         match (meta.name.as_str(), field.name.as_str()) {
-            ("Log", "message") => edit_text(&mut literal, |text| text::in_template(text, visit)),
+            ("Log", "message") => {
+                edit_text(&mut literal, |text| bt_nodes::usage::in_template(text, visit))
+            }
             (_, "remap") if meta.flow == Some(Flow::SubTree) => {
                 members_mut(&mut literal)
                     .iter_mut()

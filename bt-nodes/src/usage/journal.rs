@@ -238,22 +238,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         file.write_all(bytes)?;
         file.sync_all()
     };
-    let replaced = write(File::create_new(&draft)?).and_then(|()| rename(&draft, path));
+    let replaced =
+        write(File::create_new(&draft)?).and_then(|()| bt_core::rename_file(&draft, path));
     replaced.inspect_err(|_| _ = fs::remove_file(&draft))
-}
-
-/// On Windows it retries for up to a second while another program has either file open.
-fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    for _ in 0..50 {
-        match fs::rename(from, to) {
-            // ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION
-            Err(error) if cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32)) => {
-                std::thread::sleep(std::time::Duration::from_millis(20));
-            }
-            result => return result,
-        }
-    }
-    fs::rename(from, to)
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {

@@ -34,6 +34,8 @@ use bt_core::names::normalize;
 use bt_core::{Diagnostic, Diagnostics, Library};
 pub use journal::Journal;
 pub use rename::{FileEdit, Rename};
+#[doc(hidden)]
+pub use text::in_template;
 use unit::{Call, Form, Role, Unit};
 
 /// An index of the names used by a folder's trees, scenarios, queries and globals. See the

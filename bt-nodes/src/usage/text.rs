@@ -3,8 +3,8 @@
 /// Receives a variable's name, and may return another for it.
 pub(super) type Visit<'v> = &'v mut dyn FnMut(&str) -> Option<String>;
 
-/// Each `{name}`.
-pub(super) fn in_template(text: &str, visit: Visit) -> String {
+/// Visits each `{name}` in a message, and returns the message with the new names.
+pub fn in_template(text: &str, visit: Visit) -> String {
     let mut pieces = text.split('{');
     let mut out = pieces.next().unwrap_or_default().to_string();
     for piece in pieces {

@@ -110,7 +110,7 @@ fn problems_of(library: &mut Library, text: impl ToString) -> Diagnostics {
     library.load(read(text)).map_or_else(|problems| problems, |tree| tree.warnings().clone())
 }
 
-fn folder_of(
+pub fn folder_of(
     files: impl IntoIterator<Item = (impl AsRef<Path>, impl ToString)>,
 ) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();

@@ -6,20 +6,11 @@ use std::path::{Path, PathBuf};
 use bt_core::project::{FileSource, Project};
 
 use super::*;
-
-fn on_disk(files: &[(&str, Json)]) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, json) in files {
-        let path = folder.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, json.to_string()).unwrap();
-    }
-    folder
-}
+use crate::formats::folder_of;
 
 #[test]
 fn a_file_is_named_with_forward_slashes_and_no_prefix() {
-    let folder = on_disk(&[
+    let folder = folder_of([
         ("bt.project.json", json!({})),
         ("orc/main.bt.json", json!({ "root": subtree("moves\\step") })),
         ("moves/step.bt.json", json!({ "root": log("step") })),
@@ -40,7 +31,7 @@ fn a_file_is_named_with_forward_slashes_and_no_prefix() {
 #[test]
 fn a_subtree_is_found_past_the_260_characters_of_a_windows_path() {
     let deep = vec!["d".repeat(60); 5].join("/");
-    let folder = on_disk(&[
+    let folder = folder_of([
         ("top.bt.json", json!({ "root": sequence([subtree(&format!("{deep}/a")), subtree("b")]) })),
         (&format!("{deep}/a.bt.json"), json!({ "root": log("by path") })),
         (&format!("{deep}/c.bt.json"), json!({ "name": "b", "root": log("by name") })),
@@ -51,7 +42,7 @@ fn a_subtree_is_found_past_the_260_characters_of_a_windows_path() {
 
 #[test]
 fn a_path_in_other_letter_case_is_the_same_file_or_gets_a_suggestion() {
-    let folder = on_disk(&[
+    let folder = folder_of([
         ("top.bt.json", json!({ "root": sequence([subtree("AI/Step.bt.json"), subtree("s")]) })),
         ("ai/step.bt.json", json!({ "name": "s", "root": log("step") })),
     ]);
@@ -65,7 +56,7 @@ fn a_path_in_other_letter_case_is_the_same_file_or_gets_a_suggestion() {
 
 #[test]
 fn a_drive_or_a_device_in_a_path_leads_to_no_file() {
-    let folder = on_disk(&[("a/b.bt.json", json!({ "root": log("") }))]);
+    let folder = folder_of([("a/b.bt.json", json!({ "root": log("") }))]);
     for id in ["a/C:/b.bt.json", "C:b.bt.json", "nul", "con.bt.json"] {
         let top = json!({ "root": subtree(id) }).to_string();
         let codes =
@@ -76,7 +67,7 @@ fn a_drive_or_a_device_in_a_path_leads_to_no_file() {
 
 #[test]
 fn a_folder_in_place_of_a_file_is_named_as_the_cause() {
-    let folder = on_disk(&[]);
+    let folder = tempfile::tempdir().unwrap();
     let error = bt_nodes::library().load_file(folder.path()).unwrap_err().to_string();
     assert!(error.to_lowercase().contains("is a directory"), "{error}");
 }
@@ -127,7 +118,7 @@ fn line_ends_change_neither_the_state_hash_nor_a_snapshot() {
 
 #[test]
 fn a_snapshot_replaces_a_file_that_is_open_for_a_moment() {
-    let folder = on_disk(&[("save.json", json!({}))]);
+    let folder = folder_of([("save.json", json!({}))]);
     let agent = Agent::new(&load(json!({}), log(""), &[]).unwrap());
     let path = folder.path().join("save.json");
     let reader = std::fs::File::open(&path).unwrap();

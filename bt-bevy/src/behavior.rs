@@ -68,7 +68,7 @@ pub struct Behavior {
     pub(crate) period: u32,
     /// The stamp of the last frame that skipped the agent. Any write that could store an entity resets it to 0.
     pub(crate) quiet: u64,
-    pub(crate) scheduled: Option<Box<Scheduled>>,
+    pub(crate) scheduled: Option<Scheduled>,
     pub(crate) home: Home,
     pub(crate) rare: Box<Rare>,
 }

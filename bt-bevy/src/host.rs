@@ -1,8 +1,8 @@
 //! The `Host` through which nodes access a Bevy world.
 
 use std::any::TypeId;
-use std::cell::Cell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::num::NonZero;
 
 use bevy_ecs::change_detection::MutUntyped;
 use bevy_ecs::component::ComponentId;
@@ -12,6 +12,7 @@ use bevy_ecs::ptr::Ptr;
 use bevy_ecs::world::{CommandQueue, DeferredWorld};
 use bt_core::{Agent, Fault, Host, LogLevel, LogLine, Request, RequestMut};
 
+use crate::columns::Columns;
 use crate::error::show;
 use crate::events::Routes;
 use crate::wrapper::Wrapper;
@@ -20,11 +21,10 @@ use crate::{Behavior, BehaviorError, ToBevy, ToBt};
 /// The world cannot change structurally while this exists: no spawn, despawn, insert or remove.
 pub(crate) struct WorldHost<'w> {
     pub world: DeferredWorld<'w>,
-    pub id: u64,
+    pub id: NonZero<u64>,
     /// The world id that is reported to the current agent. See [`Behavior::enter`](crate::Behavior::enter).
     pub shown_id: Option<u64>,
-    /// The component that a node last asked for. The next request is usually for the same one.
-    last_wanted: Cell<Option<(TypeId, ComponentId)>>,
+    pub columns: Columns<'w>,
     routes: Routes,
     events: CommandQueue,
     commands: CommandQueue,
@@ -33,10 +33,11 @@ pub(crate) struct WorldHost<'w> {
 impl<'w> WorldHost<'w> {
     pub fn new(world: DeferredWorld<'w>) -> Self {
         let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(world.id());
+        let id = NonZero::<u64>::MIN | id;
         WorldHost {
             id,
-            shown_id: Some(id),
-            last_wanted: Cell::new(None),
+            shown_id: Some(id.get()),
+            columns: Columns::default(),
             routes: world.get_resource::<Routes>().cloned().unwrap_or_default(),
             events: CommandQueue::default(),
             commands: CommandQueue::default(),
@@ -83,19 +84,34 @@ impl<'w> WorldHost<'w> {
         self.world.commands().append(&mut self.events);
     }
 
-    #[inline(always)]
-    fn component_id(&self, wanted: TypeId) -> Option<ComponentId> {
-        match self.last_wanted.get() {
-            Some((last, id)) if last == wanted => Some(id),
-            _ => self.look_up(wanted),
+    #[inline(never)]
+    #[allow(unsafe_code)]
+    fn search<'a>(&'a self, entity: bt_core::Entity, request: &mut Request<'a>) {
+        match self.columns.id_of(request.wanted(), &self.world) {
+            // SAFETY: `id` is that of the wanted type.
+            Some(id) => unsafe { offer(self.shared().get_by_id(entity, id), request) },
+            None => self.shared().offer_component(entity, request),
         }
     }
 
     #[inline(never)]
-    fn look_up(&self, wanted: TypeId) -> Option<ComponentId> {
-        let id = self.shared().id_of(wanted)?;
-        self.last_wanted.set(Some((wanted, id)));
-        Some(id)
+    #[allow(unsafe_code)]
+    fn search_mut<'a>(&'a mut self, entity: bt_core::Entity, request: &mut RequestMut<'a>) {
+        match self.columns.id_of(request.wanted(), &self.world) {
+            Some(id) if self.shared().is_immutable(id) => request.refuse(IMMUTABLE),
+            Some(id) => {
+                let holder = self.world.as_unsafe_world_cell().get_entity(entity.to_bevy()).ok();
+                // SAFETY: the host is borrowed for `'a`, and `id` is that of the wanted type.
+                unsafe { offer_mut(holder.and_then(|one| one.get_mut_by_id(id).ok()), request) }
+            }
+            None => {
+                if let Some(wrapper) = Wrapper::of(request.wanted(), &self.world)
+                    && let Some(inside) = (wrapper.write)(&mut self.world, entity.to_bevy())
+                {
+                    request.offer_any(inside);
+                }
+            }
+        }
     }
 
     #[inline(always)]
@@ -189,27 +205,19 @@ pub(crate) fn is_alive(entities: &Entities, entity: bt_core::Entity) -> bool {
 #[allow(unsafe_code)]
 impl Host for WorldHost<'_> {
     fn component<'w>(&'w self, entity: bt_core::Entity, request: &mut Request<'w>) {
-        match self.component_id(request.wanted()) {
-            // SAFETY: `id` is that of the wanted type.
-            Some(id) => unsafe { offer(self.shared().get_by_id(entity, id), request) },
-            None => self.shared().offer_component(entity, request),
+        match self.columns.read(entity, request.wanted()) {
+            // SAFETY: the address is of the wanted type, and the host is borrowed for `'w`.
+            Some(address) => unsafe { request.offer_unchecked(address) },
+            None => self.search(entity, request),
         }
     }
 
     fn component_mut<'w>(&'w mut self, entity: bt_core::Entity, request: &mut RequestMut<'w>) {
-        match self.component_id(request.wanted()) {
-            Some(id) if self.shared().is_immutable(id) => request.refuse(IMMUTABLE),
-            Some(id) => {
-                let holder = self.world.as_unsafe_world_cell().get_entity(entity.to_bevy()).ok();
-                // SAFETY: the host is borrowed for `'w`, and `id` is that of the wanted type.
-                unsafe { offer_mut(holder.and_then(|one| one.get_mut_by_id(id).ok()), request) }
-            }
-            None => {
-                if let Some(wrapper) = Wrapper::of(request.wanted(), &self.world)
-                    && let Some(inside) = (wrapper.write)(&mut self.world, entity.to_bevy())
-                {
-                    request.offer_any(inside);
-                }
+        // SAFETY: the host is borrowed mutably for `'w`, and the address is of the wanted type.
+        unsafe {
+            match self.columns.write(entity, request.wanted(), &self.world) {
+                Some(address) => request.offer_unchecked(address),
+                None => self.search_mut(entity, request),
             }
         }
     }
@@ -263,7 +271,7 @@ const IMMUTABLE: &str = "it is immutable; queue a command that inserts a new val
 unsafe fn offer<'w>(value: Option<Ptr<'w>>, request: &mut Request<'w>) {
     if let Some(value) = value {
         // SAFETY: a `Ptr<'w>` is a shared borrow for `'w`, and the caller vouches for its type.
-        request.offer_any(unsafe { &*request.as_wanted(value.as_ptr()) });
+        unsafe { request.offer_unchecked(value.into()) };
     }
 }
 
@@ -275,6 +283,6 @@ unsafe fn offer<'w>(value: Option<Ptr<'w>>, request: &mut Request<'w>) {
 unsafe fn offer_mut<'w>(value: Option<MutUntyped<'w>>, request: &mut RequestMut<'w>) {
     if let Some(value) = value {
         // SAFETY: a `MutUntyped<'w>` is the only borrow for `'w`, and the caller vouches for its type.
-        request.offer_any(unsafe { &mut *request.as_wanted(value.into_inner().as_ptr()) });
+        unsafe { request.offer_unchecked(value.into_inner().into()) };
     }
 }

@@ -56,6 +56,7 @@ pub mod ai;
 mod app;
 mod assets;
 mod behavior;
+mod columns;
 mod commands;
 #[cfg(feature = "editor")]
 mod editor;

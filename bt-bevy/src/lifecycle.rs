@@ -88,12 +88,11 @@ pub(crate) fn halt_on_remove(world: DeferredWorld, HookContext { entity, .. }: H
 }
 
 impl Behavior {
-    /// Moves the agent into `to`, which is empty.
+    /// Moves the agent out.
     #[inline]
-    pub(crate) fn lend_agent<'a>(&mut self, to: &'a mut Option<Agent>) -> Option<&'a mut Agent> {
+    pub(crate) fn lend_agent(&mut self) -> Option<Agent> {
         (self.is_lent, self.quiet) = (self.agent.is_some(), 0);
-        std::mem::swap(&mut self.agent, to);
-        to.as_mut()
+        self.agent.take()
     }
 }
 
@@ -118,9 +117,7 @@ impl WorldHost<'_> {
     ) -> Option<R> {
         let behavior = self.behavior(entity)?;
         behavior.tell_agent_its_home();
-        let mut lent = None;
-        behavior.lend_agent(&mut lent);
-        let mut agent = lent?;
+        let mut agent = behavior.lend_agent()?;
         let result = work(&mut agent, self);
         self.collect_events(&mut agent, entity);
         self.give_back(entity, agent);

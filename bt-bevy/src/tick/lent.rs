@@ -1,39 +1,55 @@
-//! An agent that is moved out of its component, so that its nodes can borrow the world.
+//! Ticks an agent outside its component, so that its nodes can borrow the world.
+
+use std::mem::ManuallyDrop;
 
 use bevy_ecs::prelude::*;
 use bt_core::{Agent, Frame, Reports};
 
-use super::{Behaviors, Scheduled, behavior};
-use crate::Behavior;
+use super::{Row, Scheduled};
 use crate::host::{SharedHost, WorldHost};
 
-#[derive(Default)]
+/// Ticks an agent by `dt`, which is `None` while time is paused.
+#[inline(always)]
+pub(super) fn tick_unscheduled<'w>(row: Row<'w>, dt: Option<f64>, host: &mut WorldHost<'w>) {
+    row.prefetch_later();
+    let (world, behavior) = (host.id, row.behavior(host));
+    // `give_back` leaves it empty, and a drop would cost a call.
+    let (shown_id, lent) = (behavior.enter(world), &mut ManuallyDrop::new(behavior.lend_agent()));
+    if let Some(agent) = &mut **lent {
+        row.enter(host, shown_id);
+        match dt {
+            Some(dt) => _ = agent.tick(dt, host),
+            None => agent.forget_dead(host),
+        }
+    }
+    give_back(lent, row, host);
+}
+
+/// Ticks an agent that has a turn.
+#[inline(always)]
+pub(super) fn tick_scheduled<'w>(row: Row<'w>, frame: &Frame, host: &mut WorldHost<'w>) {
+    let mut lent = Lent::take(row, host);
+    if let (Some(agent), Some(scheduled)) = (&mut lent.agent, &mut lent.scheduled) {
+        row.enter(host, lent.shown_id);
+        frame.tick(agent, &mut scheduled.schedule, host);
+    }
+    lent.give_back(row, host);
+}
+
+/// A scheduled agent that is out of its component.
 pub(super) struct Lent {
-    /// The whole `Option` is swapped. Unwrapping it would copy the agent in unaligned pieces, which stalls the CPU.
     agent: Option<Agent>,
-    scheduled: Option<Box<Scheduled>>,
+    scheduled: Option<Scheduled>,
     shown_id: Option<u64>,
 }
 
 impl Lent {
-    /// Moves a component's agent into `self`, which must be empty.
     #[inline(always)]
-    pub fn take(&mut self, behavior: &mut Behavior, world: u64) {
-        self.shown_id = behavior.enter(world);
-        behavior.lend_agent(&mut self.agent);
-        std::mem::swap(&mut self.scheduled, &mut behavior.scheduled);
-    }
-
-    /// Ticks a scheduled agent through `frame`, and any other by `dt`. Both are `None` while time is paused.
-    #[inline(always)]
-    pub fn tick(&mut self, frame: Option<&Frame>, dt: Option<f64>, host: &mut WorldHost) {
-        let Some(agent) = &mut self.agent else { return };
-        host.shown_id = self.shown_id;
-        match (&mut self.scheduled, frame, dt) {
-            (Some(scheduled), Some(frame), _) => frame.tick(agent, &mut scheduled.schedule, host),
-            (_, _, Some(dt)) => _ = agent.tick(dt, host),
-            (_, _, None) => agent.forget_dead(host),
-        }
+    pub fn take<'w>(row: Row<'w>, host: &mut WorldHost<'w>) -> Lent {
+        row.prefetch_later();
+        let (world, behavior) = (host.id, row.behavior(host));
+        let shown_id = behavior.enter(world);
+        Lent { agent: behavior.lend_agent(), scheduled: behavior.scheduled.take(), shown_id }
     }
 
     pub fn tick_read_only(&mut self, frame: &Frame, world: &World, reports: &mut Reports) {
@@ -43,23 +59,30 @@ impl Lent {
         }
     }
 
-    /// Forwards the agent's events, and moves it back.
     #[inline(always)]
-    pub fn give_back(&mut self, entity: Entity, behaviors: &Behaviors, host: &mut WorldHost) {
-        if let Some(agent) = &mut self.agent {
-            host.collect_events(agent, entity);
+    pub fn give_back<'w>(&mut self, row: Row<'w>, host: &mut WorldHost<'w>) {
+        let behavior = row.behavior(host);
+        if behavior.is_lent {
+            behavior.scheduled = self.scheduled.take();
         }
-        match behavior(entity, behaviors, host).map(Mut::into_inner) {
-            Some(behavior) if behavior.is_lent => {
-                std::mem::swap(&mut behavior.scheduled, &mut self.scheduled);
-                if behavior.synced != 0 {
-                    std::mem::swap(&mut behavior.agent, &mut self.agent);
-                    behavior.is_lent = false;
-                    return;
-                }
-            }
-            _ => self.scheduled = None,
-        }
-        self.agent.take().into_iter().for_each(|agent| host.give_back(entity, agent));
+        give_back(&mut self.agent, row, host);
+    }
+}
+
+/// Forwards an agent's events, and moves it back.
+///
+/// The whole `Option` is moved. Unwrapping it would copy the agent in unaligned pieces, which stalls the CPU.
+#[inline(always)]
+fn give_back<'w>(lent: &mut Option<Agent>, row: Row<'w>, host: &mut WorldHost<'w>) {
+    row.mark_changed(host);
+    let Some(agent) = lent else { return };
+    host.collect_events(agent, row.entity);
+    let behavior = row.behavior(host);
+    if behavior.is_lent && behavior.synced != 0 {
+        // A component has no agent while it is lent, so there is nothing to drop.
+        std::mem::forget(std::mem::replace(&mut behavior.agent, lent.take()));
+        behavior.is_lent = false;
+    } else if let Some(agent) = lent.take() {
+        host.give_back(row.entity, agent);
     }
 }

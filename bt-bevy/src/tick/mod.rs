@@ -7,27 +7,26 @@ mod lent;
 mod parallel;
 mod poll;
 mod prepare;
+mod rows;
 mod sleep;
 
 use bevy_ecs::prelude::*;
 use bevy_time::{Time, Virtual};
-use bt_core::{Frame, Turn};
-use lent::Lent;
-use poll::{Next, Poller};
+use bt_core::Turn;
+use poll::Poller;
+use rows::{Holders, Row, Rows, Run};
 pub(crate) use sleep::Scheduled;
 
 use crate::host::WorldHost;
 use crate::squad::{self, Squads};
-use crate::{Behavior, SchedulerState, Scheduling, Trees, params};
-
-type Behaviors = QueryState<&'static mut Behavior>;
+use crate::{SchedulerState, Scheduling, Trees, params};
 
 pub(crate) fn tick_agents(
     world: &mut World,
-    all: &mut QueryState<(Entity, &'static mut Behavior)>,
-    behaviors: &mut Behaviors,
+    holders: &mut Holders,
     squads: &mut Squads,
     mut turns: Local<Vec<(Turn, Entity)>>,
+    mut found: Local<Vec<Entity>>,
 ) {
     let is_paused = world.get_resource::<Time<Virtual>>().is_some_and(Time::<Virtual>::was_paused);
     let dt = world
@@ -44,57 +43,34 @@ pub(crate) fn tick_agents(
         std::mem::take(&mut world.get_resource_or_init::<SchedulerState>().scheduler);
     scheduler.set_frame_cap(frame_cap);
     turns.clear();
-    behaviors.update_archetypes(world);
 
-    let cell = world.as_unsafe_world_cell();
-    // SAFETY: both come from the only borrow of the world. The host cannot spawn or move an entity, so
-    // the query and `cell.entities()` stay valid. The query borrows no component but the item that it
-    // has returned, and the loop below is done with each item before it uses the host.
-    #[allow(unsafe_code)]
-    let (deferred, all) = unsafe { (cell.into_deferred(), all.query_unchecked(cell)) };
-    let mut host = WorldHost::new(deferred);
+    let (mut host, rows) = Rows::open(world);
     host.world.resource::<Trees>().library().globals().forget_dead(&host);
     host.halt_orphans();
 
     let mut poller = Poller {
         frame: if is_paused { None } else { scheduler.begin_frame(dt, &mut sleep::NoDespawns) },
         turns: (frame_cap.is_some() || parallel).then_some(&mut *turns),
-        at_home: sleep::Liveness { entities: cell.entities(), shown_id: None },
+        at_home: sleep::Liveness { entities: rows.entities(), shown_id: None },
+        found: &mut found,
         world: host.id,
         revision,
         schedules_all,
     };
-    let (mut lent, stamp) = (Lent::default(), poller.stamp());
-    let mut all = all.into_iter();
-    while let Some((mut entity, mut behavior)) = all.next() {
-        let mut turn = None;
-        if behavior.quiet == stamp {
-            let Some(found) = poller.skip_quiet((entity, behavior), &mut all) else { break };
-            (entity, behavior, turn) = found;
-        }
-        let next = match turn {
-            Some(turn) => poller.give_turn(turn, entity, behavior, &mut lent),
-            None if behavior.is_ready(entity, revision) => poller.poll(entity, behavior, &mut lent),
-            None => match host.prepare(entity, revision, behaviors) {
-                Some(behavior) => poller.poll(entity, behavior, &mut lent),
-                None => continue,
-            },
-        };
-        match next {
-            Next::Nothing => {}
-            Next::ForwardEvents => host.collect_events_of(entity),
-            Next::Tick => {
-                lent.tick(poller.frame.as_ref(), (!is_paused).then_some(dt), &mut host);
-                lent.give_back(entity, behaviors, &mut host);
-            }
-        }
+    for run in rows.all(holders) {
+        tick_run(run, &mut poller, (!is_paused).then_some(dt), &mut host);
     }
     if let Poller { frame: Some(mut frame), turns: Some(turns), .. } = poller {
         let first_pass = frame.arrange(turns);
+        let turns = turns.iter().filter_map(|(_, entity)| rows.of(*entity));
         if parallel {
-            parallel::tick(&frame, turns, first_pass, behaviors, &mut host);
+            parallel::tick(&frame, turns, first_pass, &mut host);
         } else {
-            tick_in_turn(&frame, turns, revision, behaviors, &mut host);
+            for row in turns {
+                // Earlier agents may have written what this one mirrors, or overwritten its component.
+                host.prepare(row, revision);
+                lent::tick_scheduled(row, &frame, &mut host);
+            }
         }
     }
     let mut state = host.world.resource_mut::<SchedulerState>();
@@ -104,37 +80,53 @@ pub(crate) fn tick_agents(
     world.flush();
 }
 
-fn tick_in_turn(
-    frame: &Frame,
-    turns: &[(Turn, Entity)],
-    revision: u64,
-    behaviors: &Behaviors,
-    host: &mut WorldHost,
-) {
-    let mut lent = Lent::default();
-    for &(_, entity) in turns {
-        let world = host.id;
-        // Earlier agents may have written what this one mirrors, or overwritten its component.
-        let behavior = match behavior(entity, behaviors, host) {
-            Some(behavior) if behavior.is_ready(entity, revision) => Some(behavior),
-            _ => host.prepare(entity, revision, behaviors),
-        };
-        if let Some(behavior) = behavior.filter(|behavior| behavior.scheduled.is_some()) {
-            lent.take(behavior.into_inner(), world);
-            lent.tick(Some(frame), None, host);
-            lent.give_back(entity, behaviors, host);
+/// Polls some agents, and ticks those that need not wait for a turn. `dt` is `None` while time is paused.
+#[inline(never)]
+fn tick_run<'w>(run: Run<'w>, poller: &mut Poller, dt: Option<f64>, host: &mut WorldHost<'w>) {
+    let (revision, schedules_all, mut index) = (poller.revision, poller.schedules_all, 0);
+    while let Some(row) = run.get(index) {
+        let behavior = row.behavior(host);
+        if schedules_all || behavior.is_scheduled() || !behavior.is_ready(row.entity, revision) {
+            index = poll_from(&run, index, poller, dt, host);
+        } else {
+            lent::tick_unscheduled(row, dt, host);
         }
+        index += 1;
     }
 }
 
-#[inline(always)]
-fn behavior<'h>(
-    entity: Entity,
-    behaviors: &Behaviors,
-    host: &'h mut WorldHost,
-) -> Option<Mut<'h, Behavior>> {
-    // SAFETY: the result borrows the whole host. The state is this system's, so it is of this world.
-    #[allow(unsafe_code)]
-    let query = unsafe { behaviors.query_unchecked_manual(host.world.as_unsafe_world_cell()) };
-    query.get_inner(entity).ok()
+/// Handles the agent at `index`, and the sleeping ones after it. Returns the index of the last.
+#[inline(never)]
+fn poll_from<'w>(
+    run: &Run<'w>,
+    mut index: usize,
+    poller: &mut Poller,
+    dt: Option<f64>,
+    host: &mut WorldHost<'w>,
+) -> usize {
+    let mut turn = None;
+    if run.behaviors(host)[index].quiet == poller.stamp() {
+        let skipped;
+        (skipped, turn) =
+            poller.skip_quiet(&run.entities[index..], &mut run.behaviors(host)[index..]);
+        index += skipped;
+    }
+    let Some(row) = run.get(index) else { return index };
+    if turn.is_none() {
+        host.prepare(row, poller.revision);
+        if poller.frame.is_none() || !(poller.schedules_all || row.behavior(host).is_scheduled()) {
+            lent::tick_unscheduled(row, dt, host);
+            return index;
+        }
+        turn = poller.poll(row, host);
+    }
+    match (turn, &mut poller.turns, &poller.frame) {
+        (Some(turn), Some(turns), _) => {
+            row.behavior(host).quiet = 0;
+            turns.push((turn, row.entity));
+        }
+        (Some(_), None, Some(frame)) => lent::tick_scheduled(row, frame, host),
+        _ => {}
+    }
+    index
 }

@@ -2,29 +2,23 @@
 
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
-use bt_core::{Frame, Reports, Turn};
+use bt_core::{Frame, Reports};
 
-use super::{Behaviors, Lent, behavior};
+use super::Row;
+use super::lent::Lent;
 use crate::host::WorldHost;
 
 /// The number of agents in one task.
 const CHUNK: usize = 256;
 
 /// All the agents are moved out before any ticks, so what a node reads does not depend on thread timing.
-pub(super) fn tick(
+pub(super) fn tick<'w>(
     frame: &Frame,
-    turns: &[(Turn, Entity)],
+    turns: impl Iterator<Item = Row<'w>> + Clone,
     first_pass: usize,
-    behaviors: &Behaviors,
-    host: &mut WorldHost,
+    host: &mut WorldHost<'w>,
 ) {
-    let world_id = host.id;
-    let mut agents: Vec<_> = turns.iter().map(|_| Lent::default()).collect();
-    for (lent, (_, entity)) in agents.iter_mut().zip(turns) {
-        if let Some(behavior) = behavior(*entity, behaviors, host) {
-            lent.take(behavior.into_inner(), world_id);
-        }
-    }
+    let mut agents: Vec<_> = turns.clone().map(|row| Lent::take(row, host)).collect();
 
     let world: &World = &host.world;
     let tick_all = |agents: &mut [Lent], reports: &mut Reports| {
@@ -41,7 +35,7 @@ pub(super) fn tick(
     tick_all(second, &mut last);
 
     reports.iter_mut().chain([&mut last]).for_each(|reports| reports.deliver(host));
-    for (lent, (_, entity)) in agents.iter_mut().zip(turns) {
-        lent.give_back(*entity, behaviors, host);
+    for (lent, row) in agents.iter_mut().zip(turns) {
+        lent.give_back(row, host);
     }
 }

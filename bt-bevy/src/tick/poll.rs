@@ -1,12 +1,13 @@
-//! Decides whether an agent ticks in this frame. This module accesses no other component.
+//! Decides whether an agent ticks in this frame.
 
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::num::NonZero;
 
 use bevy_ecs::prelude::*;
 use bt_core::{Frame, Turn};
 
-use super::Lent;
+use super::Row;
 use super::sleep::Liveness;
+use crate::host::WorldHost;
 use crate::{Behavior, ToBt};
 
 pub(super) struct Poller<'a> {
@@ -16,129 +17,74 @@ pub(super) struct Poller<'a> {
     pub turns: Option<&'a mut Vec<(Turn, Entity)>>,
     /// The host for a quiet agent, which is known to be in its own world.
     pub at_home: Liveness<'a>,
-    pub world: u64,
+    /// Scratch space for a sweep.
+    pub found: &'a mut Vec<Entity>,
+    pub world: NonZero<u64>,
     pub revision: u64,
     pub schedules_all: bool,
 }
 
-/// The work on an agent that remains, and that needs the world.
-pub(super) enum Next {
-    Nothing,
-    /// The agent does not tick, but has events from a halt between frames.
-    ForwardEvents,
-    /// The agent has been moved out, and must tick.
-    Tick,
+impl Behavior {
+    #[inline(always)]
+    pub(super) fn is_scheduled(&self) -> bool {
+        self.period != 0 || self.scheduled.is_some()
+    }
 }
 
 impl Poller<'_> {
     /// Returns the current value of [`Behavior::quiet`]. It depends on the world and the revision of the trees.
     pub fn stamp(&self) -> u64 {
-        (self.world >> 1) + self.revision
+        (self.world.get() >> 1) + self.revision
     }
 
     /// Polls consecutive agents that are unchanged since a frame last skipped them, which is the whole cost
-    /// of a sleeping agent. Returns the first one that gets a turn, or that has changed and was not polled.
+    /// of a sleeping agent. Returns their number, and the turn of the next one if it was polled too.
     #[inline(never)]
-    pub fn skip_quiet<'w>(
+    pub fn skip_quiet(
         &mut self,
-        (entity, mut behavior): (Entity, Mut<'w, Behavior>),
-        rest: &mut impl Iterator<Item = (Entity, Mut<'w, Behavior>)>,
-    ) -> Option<(Entity, Mut<'w, Behavior>, Option<Turn>)> {
+        entities: &[Entity],
+        behaviors: &mut [Behavior],
+    ) -> (usize, Option<Turn>) {
         let (stamp, host) = (self.stamp(), &self.at_home);
-        let Some(frame) = &mut self.frame else { return Some((entity, behavior, None)) };
-        if let Break(turn) = poll_quiet(entity, &mut behavior, stamp, frame, host) {
-            return Some((entity, behavior, turn));
-        }
-        for (entity, mut behavior) in rest {
-            if let Break(turn) = poll_quiet(entity, &mut behavior, stamp, frame, host) {
-                return Some((entity, behavior, turn));
+        let Some(frame) = &mut self.frame else { return (0, None) };
+        for (index, (entity, behavior)) in entities.iter().zip(behaviors).enumerate() {
+            if behavior.quiet == stamp
+                && let (Some(agent), Some(scheduled)) =
+                    (&mut behavior.agent, &mut behavior.scheduled)
+                && agent.entity() == entity.to_bt()
+                && scheduled.holds_only_living(host.entities)
+            {
+                if let turn @ Some(_) = frame.poll(agent, &mut scheduled.schedule, host) {
+                    return (index, turn);
+                }
+            } else {
+                return (index, None);
             }
         }
-        None
+        (entities.len(), None)
     }
 
-    /// Polls an agent that is [ready](Behavior::is_ready).
+    /// Polls an agent that has been [prepared](WorldHost::prepare).
     #[inline(always)]
-    pub fn poll(&mut self, entity: Entity, mut behavior: Mut<Behavior>, lent: &mut Lent) -> Next {
-        if self.schedules_all || behavior.period != 0 || behavior.scheduled.is_some() {
-            if self.frame.is_some() {
-                return self.poll_scheduled(entity, behavior, lent);
-            }
-        } else {
-            behavior.set_changed();
-        }
-        self.lend(behavior, lent)
-    }
-
-    #[inline(never)]
-    fn poll_scheduled(
-        &mut self,
-        entity: Entity,
-        mut tracked: Mut<Behavior>,
-        lent: &mut Lent,
-    ) -> Next {
-        let (stamp, behavior) = (self.stamp(), tracked.bypass_change_detection());
+    pub fn poll<'w>(&mut self, row: Row<'w>, host: &mut WorldHost<'w>) -> Option<Turn> {
+        let (stamp, behavior) = (self.stamp(), row.behavior(host));
         let (shown_id, period) = (behavior.enter(self.world), behavior.period());
-        let (Some(agent), Some(frame)) = (&mut behavior.agent, &mut self.frame) else {
-            return Next::Nothing;
-        };
+        let (agent, frame) = (behavior.agent.as_mut()?, self.frame.as_mut()?);
         let scheduled = behavior.scheduled.get_or_insert_default();
         scheduled.schedule.set_period(period);
-        let host = Liveness { shown_id, ..self.at_home };
-        let has_lost_entity = scheduled.sweep(agent, &host);
-        if let Some(turn) = frame.poll(agent, &mut scheduled.schedule, &host) {
-            return self.give_turn(turn, entity, tracked, lent);
+        let liveness = Liveness { shown_id, ..self.at_home };
+        let has_lost_entity = scheduled.sweep(agent, &liveness, self.found);
+        let turn = frame.poll(agent, &mut scheduled.schedule, &liveness);
+        if turn.is_none() {
+            behavior.quiet = if behavior.has_mirrors { 0 } else { stamp };
+            // A halt between frames may have emitted some.
+            if agent.has_emitted() {
+                host.collect_events_of(row.entity);
+            }
+            if has_lost_entity {
+                row.mark_changed(host);
+            }
         }
-        let next = if agent.has_emitted() { Next::ForwardEvents } else { Next::Nothing };
-        behavior.quiet = if behavior.has_mirrors { 0 } else { stamp };
-        if has_lost_entity {
-            tracked.set_changed();
-        }
-        next
+        turn
     }
-
-    #[inline]
-    pub fn give_turn(
-        &mut self,
-        turn: Turn,
-        entity: Entity,
-        mut behavior: Mut<Behavior>,
-        lent: &mut Lent,
-    ) -> Next {
-        let Some(turns) = &mut self.turns else { return self.lend(behavior, lent) };
-        behavior.bypass_change_detection().quiet = 0;
-        turns.push((turn, entity));
-        Next::Nothing
-    }
-
-    #[inline(always)]
-    fn lend(&self, behavior: Mut<Behavior>, lent: &mut Lent) -> Next {
-        if behavior.agent.is_none() {
-            return Next::Nothing;
-        }
-        lent.take(behavior.into_inner(), self.world);
-        Next::Tick
-    }
-}
-
-#[inline(always)]
-fn poll_quiet(
-    entity: Entity,
-    behavior: &mut Mut<Behavior>,
-    stamp: u64,
-    frame: &mut Frame,
-    host: &Liveness,
-) -> ControlFlow<Option<Turn>> {
-    let behavior = behavior.bypass_change_detection();
-    if behavior.quiet == stamp
-        && let (Some(agent), Some(scheduled)) = (&mut behavior.agent, &mut behavior.scheduled)
-        && agent.entity() == entity.to_bt()
-        && scheduled.holds_only_living(host.entities)
-    {
-        return match frame.poll(agent, &mut scheduled.schedule, host) {
-            None => Continue(()),
-            turn => Break(turn),
-        };
-    }
-    Break(None)
 }

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bt_core::Agent;
 
-use super::{Behaviors, behavior};
+use super::Row;
 use crate::host::WorldHost;
 use crate::{Behavior, ToBt};
 
@@ -20,16 +20,19 @@ impl Behavior {
     }
 }
 
-impl WorldHost<'_> {
+impl<'w> WorldHost<'w> {
+    #[inline(always)]
+    pub(super) fn prepare(&mut self, row: Row<'w>, revision: u64) {
+        if !row.behavior(self).is_ready(row.entity, revision) {
+            self.sync_and_mirror(row, revision);
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn prepare(
-        &mut self,
-        entity: Entity,
-        revision: u64,
-        behaviors: &Behaviors,
-    ) -> Option<Mut<'_, Behavior>> {
-        let world = self.id;
-        let mut held = behavior(entity, behaviors, self)?.into_inner();
+    fn sync_and_mirror(&mut self, row: Row<'w>, revision: u64) {
+        let (world, entity) = (self.id, row.entity);
+        row.mark_changed(self);
+        let mut held = row.behavior(self);
         let (shown_id, has_moved) = (held.enter(world), held.has_moved(entity));
         if has_moved {
             // It may have fallen asleep under another agent's schedule.
@@ -38,21 +41,20 @@ impl WorldHost<'_> {
         if held.synced != revision || has_moved {
             self.shown_id = shown_id;
             self.sync(entity);
-            held = behavior(entity, behaviors, self)?.into_inner();
+            held = row.behavior(self);
         }
-        let mut lent = None;
         if held.has_mirrors
-            && let Some(agent) = held.lend_agent(&mut lent)
+            && let Some(mut agent) = held.lend_agent()
         {
             let mut mirrors = std::mem::take(&mut held.rare.mirrors);
             let holder = self.world.entity(entity);
-            let problems = mirrors.iter_mut().filter_map(|mirror| mirror.copy(holder, agent).err());
+            let problems =
+                mirrors.iter_mut().filter_map(|mirror| mirror.copy(holder, &mut agent).err());
             let problems = problems.collect();
-            held = behavior(entity, behaviors, self)?.into_inner();
-            (held.agent, held.is_lent, held.rare.mirrors) = (lent, false, mirrors);
+            held = row.behavior(self);
+            (held.agent, held.is_lent, held.rare.mirrors) = (Some(agent), false, mirrors);
             self.report_setup(entity, problems);
         }
-        behavior(entity, behaviors, self)
     }
 }
 

@@ -19,41 +19,53 @@ pub(crate) struct Scheduled {
     pub schedule: Schedule,
     /// The entities that the last sweep found. Most agents hold one, which needs no allocation.
     first: Option<Entity>,
-    others: Vec<Entity>,
+    #[expect(clippy::box_collection, reason = "each byte of a `Behavior` slows every frame")]
+    others: Option<Box<Vec<Entity>>>,
 }
 
 impl Scheduled {
     #[inline(always)]
     pub(super) fn holds_only_living(&self, entities: &Entities) -> bool {
         self.first.is_none_or(|first| {
-            entities.contains(first) && (self.others.is_empty() || all_live(&self.others, entities))
+            entities.contains(first)
+                && self.others.as_ref().is_none_or(|others| all_live(others, entities))
         })
     }
 
     /// For an agent that is asleep, paused or stopped, sets references to despawned entities to null and
-    /// lists the others. Returns `true` if it referred to a despawned entity.
+    /// lists the others. Returns `true` if it referred to a despawned entity. `found` is scratch space.
     #[inline]
-    pub(super) fn sweep(&mut self, agent: &mut Agent, liveness: &Liveness) -> bool {
+    pub(super) fn sweep(
+        &mut self,
+        agent: &mut Agent,
+        liveness: &Liveness,
+        found: &mut Vec<Entity>,
+    ) -> bool {
         if !(self.schedule.is_asleep() || agent.is_paused() || agent.is_stopped()) {
             // Its next tick does this.
             self.first = None;
             return false;
         }
         let has_lost_entity = !self.holds_only_living(liveness.entities);
-        self.others.clear();
-        let mut host = Recorder { liveness, found: RefCell::new(&mut self.others) };
+        found.clear();
+        let mut host = Recorder { liveness, found: RefCell::new(found) };
         agent.forget_dead(&mut host);
         let count = host.found.borrow().len();
         if count > 0 {
             // The list starts with the entities in all the globals. Remove them, since the agent has its own
             // copies of the globals that it uses.
             agent.globals().forget_dead(&host);
-            let (all, of_globals) = self.others.split_at(count);
+            let (all, of_globals) = found.split_at(count);
             let skipped = if all.starts_with(of_globals) { of_globals.len() } else { 0 };
-            self.others.truncate(count);
-            self.others.drain(..skipped);
+            found.truncate(count);
+            found.drain(..skipped);
         }
-        self.first = self.others.pop();
+        self.first = found.pop();
+        if found.is_empty() {
+            self.others = None;
+        } else {
+            Vec::clone_from(self.others.get_or_insert_default(), found);
+        }
         has_lost_entity
     }
 }

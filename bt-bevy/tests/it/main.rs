@@ -3,6 +3,7 @@
 mod ai_kit;
 mod ai_plugin;
 mod assets;
+mod columns;
 mod editor;
 mod entities;
 mod forms;

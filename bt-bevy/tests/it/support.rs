@@ -30,6 +30,14 @@ impl Game {
         Game::with(BehaviorPlugin::default())
     }
 
+    /// Like [`Game::new`], with changes to the world before any system has been set up.
+    pub fn prepared(prepare: impl FnOnce(&mut World)) -> Game {
+        let mut game =
+            Game::unstarted(BehaviorPlugin::default(), AssetPlugin::default(), |files| files);
+        prepare(game.world());
+        game.started()
+    }
+
     /// An app whose trees share the globals `tokens`, `alarm` and `foe`.
     pub fn with_globals() -> Game {
         let mut library = bt_nodes::library();
@@ -52,6 +60,14 @@ impl Game {
         assets: AssetPlugin,
         wrap: impl Fn(MemoryAssetReader) -> R + Send + Sync + 'static,
     ) -> Game {
+        Game::unstarted(plugin, assets, wrap).started()
+    }
+
+    fn unstarted<R: AssetReader>(
+        plugin: BehaviorPlugin,
+        assets: AssetPlugin,
+        wrap: impl Fn(MemoryAssetReader) -> R + Send + Sync + 'static,
+    ) -> Game {
         // Keeps the errors that tests cause on purpose off standard error.
         log::set_max_level(log::LevelFilter::Error);
         let (mut app, files) = (App::new(), Dir::default());
@@ -63,11 +79,14 @@ impl Game {
             .add_plugins((TaskPoolPlugin::default(), assets, TimePlugin, plugin))
             .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(250)))
             .init_resource::<Journal>();
-        let mut game = Game { app, files };
-        game.listen::<BehaviorError>();
+        Game { app, files }
+    }
+
+    fn started(mut self) -> Game {
+        self.listen::<BehaviorError>();
         // The first frame takes no time.
-        game.frames(1);
-        game
+        self.frames(1);
+        self
     }
 
     pub fn world(&mut self) -> &mut World {

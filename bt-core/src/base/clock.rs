@@ -51,12 +51,16 @@ impl Clock {
 
     #[inline]
     pub fn to_seconds(self) -> f64 {
-        self.seconds as f64 + self.fraction as f64 / ONE_SECOND
+        // Converting a signed integer is one instruction, and an unsigned one is seven.
+        let seconds = i64::try_from(self.seconds).unwrap_or(i64::MAX);
+        seconds as f64 + self.fraction as f64 / ONE_SECOND
     }
 
     #[inline]
     pub fn plus(self, other: Clock) -> Clock {
-        self.to_bits().checked_add(other.to_bits()).map_or_else(Clock::last, Clock::from_bits)
+        let (fraction, carry) = self.fraction.overflowing_add(other.fraction);
+        let (seconds, overflows) = self.seconds.carrying_add(other.seconds, carry);
+        if overflows { Clock::last() } else { Clock { seconds, fraction } }
     }
 
     /// Not inlined, so that the overflow check compiles to a branch instead of conditional moves.

@@ -1,5 +1,7 @@
 use super::pace::Pace;
 use crate::base::clock::Clock;
+use crate::vm::Sleep;
+use crate::vm::variables::Mask;
 
 /// The scheduling state of one agent, for a [`Scheduler`](crate::Scheduler). Store it next to the
 /// agent: in an ECS, as a component of the same entity.
@@ -17,14 +19,29 @@ use crate::base::clock::Clock;
 /// ```
 #[derive(Debug, Default)]
 pub struct Schedule {
-    pub(super) pace: Pace,
     /// The scheduler's clock after the last frame that included the agent.
     pub(super) seen: Clock,
+    /// A sleep that a frame can skip without reading `turns`, whose `pace.since` is then out of date.
+    pub(super) skipped: Skipped,
+    /// It is boxed, since the cost of a sleeping agent is the memory that a frame passes over.
+    pub(super) turns: Box<Turns>,
+}
+
+/// The default is no sleep, since no frame comes before time 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Skipped {
+    pub until: f64,
+    pub variables: Mask,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Turns {
+    pub pace: Pace,
     /// The agent's position in the round-robin order of capped frames, from 1. It is 0 until the
     /// first frame.
-    pub(super) ticket: u64,
+    pub ticket: u64,
     /// A new period that has not been assigned a phase yet.
-    pub(super) new_period: Option<u32>,
+    pub new_period: Option<u32>,
 }
 
 impl Schedule {
@@ -45,17 +62,40 @@ impl Schedule {
     ///
     /// Agents with the same period are spread evenly over the frames.
     pub fn set_period(&mut self, frames: u32) {
-        self.new_period = Some(frames.max(1)).filter(|period| *period != self.pace.period);
+        self.turns.new_period =
+            Some(frames.max(1)).filter(|period| *period != self.turns.pace.period);
     }
 
     /// Returns the period, in frames.
     pub fn period(&self) -> u32 {
-        self.new_period.unwrap_or(self.pace.period)
+        self.turns.new_period.unwrap_or(self.turns.pace.period)
     }
 
     /// Returns whether the agent was asleep at the end of the last frame.
     pub fn is_asleep(&self) -> bool {
-        self.pace.sleep().is_some()
+        self.turns.pace.sleep().is_some()
+    }
+
+    /// Returns the scheduler's clock when the agent's own was last brought up to date.
+    #[inline]
+    pub(super) fn since(&self) -> Clock {
+        if self.skipped.until > 0.0 { self.seen } else { self.turns.pace.since }
+    }
+
+    /// Lets frames skip the agent if it is asleep. Its clock must be up to date.
+    #[inline]
+    pub(super) fn start_skipping(&mut self) {
+        let pace = &self.turns.pace;
+        if let Some(Sleep { until, variables }) = pace.sleep().filter(|_| !pace.watches_globals) {
+            self.skipped = Skipped { until, variables };
+        }
+    }
+
+    #[inline]
+    pub(super) fn stop_skipping(&mut self) {
+        if std::mem::take(&mut self.skipped.until) > 0.0 {
+            self.turns.pace.since = self.seen;
+        }
     }
 }
 

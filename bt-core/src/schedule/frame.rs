@@ -68,15 +68,13 @@ impl<'s> Frame<'s> {
         host: &dyn Host,
     ) -> Option<Turn> {
         let time = &self.time;
-        if agent.sleeps_undisturbed(time.all_live)
-            && let Some(sleep) = schedule.pace.sleep()
-            && !schedule.pace.watches_globals
+        if time.now < schedule.skipped.until
+            && agent.sleeps_undisturbed(time.all_live)
             && schedule.seen == time.clock_before
-            && time.now < sleep.until
-            && !agent.has_changed(sleep.variables)
+            && !agent.has_changed(schedule.skipped.variables)
         {
             agent.skip_time(time.step.clock);
-            (schedule.seen, schedule.pace.since) = (time.timing.clock, time.timing.clock);
+            schedule.seen = time.timing.clock;
             return None;
         }
         self.poll_slowly(agent, schedule, host)
@@ -89,13 +87,14 @@ impl<'s> Frame<'s> {
         schedule: &mut Schedule,
         host: &dyn Host,
     ) -> Option<Turn> {
+        schedule.stop_skipping();
         self.admit(agent, schedule);
-        let (time, pace) = (&self.time, &mut schedule.pace);
+        let (time, pace) = (&self.time, &mut schedule.turns.pace);
         if !agent.is_marked_asleep() || (agent.has_waker() && agent.is_woken()) {
             pace.wake(agent, time.clock_before);
         }
         let is_second_pass = agent.tree().table().writes_globals;
-        let turn = Turn { ticket: schedule.ticket, is_second_pass };
+        let turn = Turn { ticket: schedule.turns.ticket, is_second_pass };
         if agent.world().is_some_and(|own| host.world_id().is_some_and(|world| world != own)) {
             // Its tick reports the wrong world as a fault, and does nothing else.
             pace.wake(agent, time.clock_before);
@@ -125,16 +124,16 @@ impl<'s> Frame<'s> {
     #[inline]
     fn admit(&mut self, agent: &mut Agent, schedule: &mut Schedule) {
         let (scheduler, FrameTime { timing, clock_before, .. }) = (&mut *self.scheduler, self.time);
-        let pace = &mut schedule.pace;
-        if schedule.seen != clock_before || schedule.ticket == 0 {
+        let pace = &mut schedule.turns.pace;
+        if schedule.seen != clock_before || schedule.turns.ticket == 0 {
             pace.wake(agent, schedule.seen);
             pace.settle(agent, schedule.seen);
             (pace.since, pace.next_frame) = (clock_before, 0);
             scheduler.tickets += 1;
-            schedule.ticket = scheduler.tickets;
+            schedule.turns.ticket = scheduler.tickets;
         }
         schedule.seen = timing.clock;
-        if let Some(period) = schedule.new_period.take() {
+        if let Some(period) = schedule.turns.new_period.take() {
             pace.wake(agent, clock_before);
             pace.set_period(period, &mut scheduler.spread, timing.frame - 1);
         }
@@ -142,10 +141,11 @@ impl<'s> Frame<'s> {
 
     #[inline]
     fn is_due(&self, agent: &mut Agent, schedule: &mut Schedule, host: &dyn Host) -> bool {
-        let is_due = schedule.pace.is_due(agent, &self.time, host);
+        let is_due = schedule.turns.pace.is_due(agent, &self.time, host);
         if schedule.is_asleep() {
             // The game can read this agent at any time, so its clock must not lag.
-            schedule.pace.settle(agent, self.time.timing.clock);
+            schedule.turns.pace.settle(agent, self.time.timing.clock);
+            schedule.start_skipping();
         }
         is_due
     }
@@ -206,20 +206,22 @@ impl<'s> Frame<'s> {
         host: &mut dyn Host,
         is_parallel: bool,
     ) {
+        schedule.stop_skipping();
         if !agent.belongs_to(host) || !agent.is_active() {
-            schedule.pace.since = self.time.timing.clock;
+            schedule.turns.pace.since = self.time.timing.clock;
             return;
         }
         if schedule.is_asleep() && !self.is_due(agent, schedule, host) {
             return;
         }
-        let mut step = schedule.pace.take_turn(&self.time);
+        let mut step = schedule.turns.pace.take_turn(&self.time);
         step.is_parallel = is_parallel;
         if let Some(Rest::Asleep(sleep)) = agent.advance(step, host, None)
             && let Some(sleep) = on_frame_clock(sleep, agent, &self.time)
         {
-            schedule.pace.fall_asleep(agent, sleep);
+            schedule.turns.pace.fall_asleep(agent, sleep);
             agent.set_asleep(true);
+            schedule.start_skipping();
         }
     }
 }

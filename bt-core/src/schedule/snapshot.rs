@@ -122,14 +122,14 @@ impl Schedule {
     pub fn snapshot(&self, agent: &Agent) -> ScheduleSnapshot {
         ScheduleSnapshot {
             version: Version,
-            period: self.pace.period,
-            new_period: self.new_period,
-            phase: self.pace.phase,
-            next_frame: self.pace.next_frame,
-            ticket: self.ticket,
-            since: self.pace.since,
+            period: self.turns.pace.period,
+            new_period: self.turns.new_period,
+            phase: self.turns.pace.phase,
+            next_frame: self.turns.pace.next_frame,
+            ticket: self.turns.ticket,
+            since: self.since(),
             seen: self.seen,
-            sleep: self.pace.sleep().and_then(|sleep| SavedSleep::of(agent, sleep)),
+            sleep: self.turns.pace.sleep().and_then(|sleep| SavedSleep::of(agent, sleep)),
         }
     }
 
@@ -141,9 +141,9 @@ impl Schedule {
     /// waker or a `Transient`.
     pub fn restore(&mut self, snapshot: &ScheduleSnapshot, agent: &mut Agent) {
         *self = Schedule::new();
-        (self.seen, self.ticket) = (snapshot.seen, snapshot.ticket.min(MAX_COUNT));
-        self.new_period = snapshot.new_period.map(|period| period.max(1));
-        let pace = &mut self.pace;
+        (self.seen, self.turns.ticket) = (snapshot.seen, snapshot.ticket.min(MAX_COUNT));
+        self.turns.new_period = snapshot.new_period.map(|period| period.max(1));
+        let pace = &mut self.turns.pace;
         pace.period = snapshot.period.max(1);
         (pace.phase, pace.next_frame) = (snapshot.phase % pace.period, snapshot.next_frame);
         pace.since = snapshot.since.min(snapshot.seen);

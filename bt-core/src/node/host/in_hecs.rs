@@ -74,9 +74,11 @@ impl<'a> Components<'a> {
 
     #[inline(never)]
     pub fn read<'w>(&'w self, entity: Entity, request: &mut Request<'w>) {
-        if !self.lent.contains(&request.wanted.id) {
+        if !self.lent.contains(&request.wanted.id)
+            && let Some(address) = self.find(entity, request.wanted, false)
+        {
             // SAFETY: the address is of the requested type, and only `write` mutates it.
-            unsafe { request.offer_address(self.find(entity, request.wanted, false)) };
+            unsafe { request.offer_unchecked(address) };
         }
     }
 
@@ -85,9 +87,11 @@ impl<'a> Components<'a> {
         if self.lent.contains(&request.wanted.id) {
             return request.refuse(BEING_TICKED);
         }
-        // SAFETY: the address is of the requested type, and `&mut self` has ended all other
-        // borrows.
-        unsafe { request.offer_address(self.find(entity, request.wanted, true)) };
+        if let Some(address) = self.find(entity, request.wanted, true) {
+            // SAFETY: the address is of the requested type, and `&mut self` has ended all other
+            // borrows.
+            unsafe { request.offer_unchecked(address) };
+        }
     }
 }
 
@@ -220,7 +224,8 @@ impl<'a> Rows<'a> {
     pub fn read<'w>(&self, components: &'w Components, entity: Entity, request: &mut Request<'w>) {
         match self.find(entity, request.wanted, false) {
             // SAFETY: as in `Components::read`.
-            Some(address) => unsafe { request.offer_address(address) },
+            Some(Some(address)) => unsafe { request.offer_unchecked(address) },
+            Some(None) => {}
             None => self.read_slowly(components, entity, request),
         }
     }
@@ -248,7 +253,8 @@ impl<'a> Rows<'a> {
     ) {
         match self.find(entity, request.wanted, true) {
             // SAFETY: as in `Components::write`.
-            Some(address) => unsafe { request.offer_address(address) },
+            Some(Some(address)) => unsafe { request.offer_unchecked(address) },
+            Some(None) => {}
             None => self.write_slowly(components, entity, request),
         }
     }

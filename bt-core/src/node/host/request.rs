@@ -69,7 +69,8 @@ impl<'w> Request<'w> {
     /// Casts an address to a pointer to the requested type, for a host with type-erased storage.
     ///
     /// Nothing is read. A host that knows that such a value is at the address can dereference the
-    /// pointer and pass it to [`Request::offer_any`].
+    /// pointer and pass it to [`Request::offer_any`]. [`Request::offer_unchecked`] does the same in
+    /// one step.
     #[inline]
     pub fn as_wanted(&self, address: *const u8) -> *const dyn Any {
         (self.wanted.typed)(address.cast_mut())
@@ -96,12 +97,15 @@ impl<'w> Request<'w> {
         self
     }
 
+    /// Offers the value at an address, for a host with type-erased storage that has looked up
+    /// [`Request::wanted`]. It is faster than [`Request::offer_any`], since the type is not checked.
+    ///
     /// # Safety
+    ///
     /// `address` must point to a value of the requested type that is readable for `'w`.
-    #[cfg(feature = "hecs-0-11")]
     #[inline]
-    pub(super) unsafe fn offer_address(&mut self, address: Option<NonNull<u8>>) {
-        self.found = address;
+    pub unsafe fn offer_unchecked(&mut self, address: NonNull<u8>) {
+        self.found = Some(address);
     }
 }
 
@@ -156,12 +160,14 @@ impl<'w> RequestMut<'w> {
         self
     }
 
+    /// Offers the value at an address. See [`Request::offer_unchecked`].
+    ///
     /// # Safety
+    ///
     /// `address` must point to a value of the requested type that nothing else uses for `'w`.
-    #[cfg(feature = "hecs-0-11")]
     #[inline]
-    pub(super) unsafe fn offer_address(&mut self, address: Option<NonNull<u8>>) {
-        self.found = address;
+    pub unsafe fn offer_unchecked(&mut self, address: NonNull<u8>) {
+        self.found = Some(address);
     }
 
     /// Rejects the request, with the reason why the value cannot be written now.

@@ -1,7 +1,5 @@
 //! The game's world, as a manager's agents see it.
 
-use std::ffi::c_void;
-
 use bt_core::{AgentId, Change, Entity, Fault, Host, LogLine};
 
 use crate::agent::bt_agent;
@@ -10,7 +8,7 @@ use crate::message::{
     BT_LEVEL_ERROR, BT_LEVEL_WARNING, BT_MESSAGE_CHANGE, BT_MESSAGE_FAULT, BT_MESSAGE_LOG, Message,
     level_of,
 };
-use crate::node::THREAD;
+use crate::node::{Outer, THREAD};
 
 #[derive(Clone, Copy)]
 pub(crate) struct World {
@@ -29,11 +27,11 @@ impl World {
     /// Does work in which nodes may be called. They find the world through the thread, which is
     /// quicker than asking the host.
     pub fn enter<R>(mut self, work: impl FnOnce(&mut World) -> R) -> R {
-        struct Restore(Option<*mut c_void>);
+        struct Restore(Outer);
 
         impl Drop for Restore {
             fn drop(&mut self) {
-                THREAD.with(|thread| thread.world.set(self.0));
+                THREAD.with(|thread| thread.leave(&self.0));
             }
         }
 

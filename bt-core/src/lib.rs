@@ -126,7 +126,7 @@ pub use schedule::manager::{
 pub use schedule::{Frame, Schedule, ScheduleSnapshot, Scheduler, SchedulerSnapshot, Turn};
 pub use vm::Context;
 pub use vm::tree::{NodeRef, Tree, Variable, VariableName};
-pub use vm::variables::{AnyVar, Globals, Var, VarError, WriteError};
+pub use vm::variables::{AnyVar, Globals, NumberBatch, Var, VarError, WriteError};
 pub use vm::{Agent, ForeignGlobals, Referrer};
 
 /// The items that most games need, for `use bt_core::prelude::*`.

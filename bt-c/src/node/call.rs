@@ -3,7 +3,6 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,9 +11,10 @@ use bt_core::{Context, NodeError, NodeResult, Transient};
 
 use super::bt_status;
 use super::fields::Fields;
+use super::frames::Frames;
 use super::numbers::Numbers;
 use super::ticket::Ticket;
-use crate::error::{Error, Result, Success, bt_result};
+use crate::error::{BT_ERROR_VALUE, Error, Result, Success, bt_result};
 use crate::handles::{Kind, bt_handle};
 use crate::value::{Arena, bt_entity, bt_value};
 
@@ -63,17 +63,18 @@ pub struct bt_call {
 }
 
 pub(crate) struct Thread {
-    /// The callback that may use its context now. It is null while a function is using it, so
-    /// that no callback which that function causes can reach the same agent.
+    /// The last call, whose callback may use its context until it returns. It is null while a function
+    /// is using it, so that no callback which that function causes can reach the same agent.
     current: Cell<*mut Call<'static>>,
     last_context: Cell<bt_context>,
     /// That of the manager in use. The editor's threads have none.
     pub world: Cell<Option<*mut c_void>>,
+    pub(super) frames: Frames,
 }
 
 thread_local! {
     pub(crate) static THREAD: Thread = const {
-        Thread { current: Cell::new(null_mut()), last_context: Cell::new(0), world: Cell::new(None) }
+        Thread { current: Cell::new(null_mut()), last_context: Cell::new(0), world: Cell::new(None), frames: Frames::new() }
     };
 }
 
@@ -81,24 +82,39 @@ thread_local! {
 const CONTEXTS_OF_A_THREAD: u64 = 1 << 44;
 const THREAD_STARTS: u64 = 1 << 11;
 
+/// The world and the call that a thread was in, if a callback has called into another manager.
+pub(crate) struct Outer {
+    world: Option<*mut c_void>,
+    call: *mut Call<'static>,
+}
+
 impl Thread {
-    /// Sets the world, and returns the one before.
-    pub fn enter(&self, world: *mut c_void) -> Option<*mut c_void> {
+    /// Sets the world, for work in which nodes may be called. Returns what [`Thread::leave`] restores.
+    pub fn enter(&self, world: *mut c_void) -> Outer {
         static THREADS: AtomicU64 = AtomicU64::new(0);
         if self.last_context.get() == 0 {
             let start = THREADS.fetch_add(1, Ordering::Relaxed) % THREAD_STARTS;
             self.last_context.set(Kind::Context.first_handle() + start * CONTEXTS_OF_A_THREAD);
         }
-        self.world.replace(Some(world))
+        // SAFETY: the last call's frame is live, since only a later call can replace it.
+        let call = Some(self.current.replace(null_mut()))
+            .filter(|call| !call.is_null() && !unsafe { Call::is_idle(*call) });
+        Outer { world: self.world.replace(Some(world)), call: call.unwrap_or_default() }
+    }
+
+    pub fn leave(&self, outer: &Outer) {
+        self.world.set(outer.world);
+        self.current.set(outer.call);
     }
 }
 
 /// What a callback may do.
-pub(super) enum Access<'c> {
+#[derive(Clone, Copy)]
+pub(super) enum Access {
     Read,
     Write,
     /// That of an action's tick, which may be finished later.
-    Defer(&'c mut Transient<Ticket>),
+    Defer(NonNull<Transient<Ticket>>),
 }
 
 enum Failure {
@@ -107,41 +123,127 @@ enum Failure {
     Panic(Box<dyn Any + Send>),
 }
 
+/// The library's side of a call. Between calls its `handle` is 0, and its pointers are stale.
 pub(super) struct Call<'c> {
     handle: bt_context,
     /// It is written through only if `access` allows that.
     context: NonNull<Context<'c>>,
-    pub access: Access<'c>,
-    pub fields: &'c Fields,
-    pub numbers: Numbers<'c>,
+    pub access: Access,
+    fields: NonNull<Fields>,
+    numbers: Numbers,
     pub arena: Arena,
-    /// `run` always takes it, and a drop would cost a call.
-    failure: ManuallyDrop<Option<Box<Failure>>>,
+    failure: Option<Box<Failure>>,
+    /// Whether the callback has used its context. If not, the two fields above are empty.
+    was_used: bool,
+}
+
+/// A node's context, and what its callback may do with it.
+pub(super) struct Lent<'c>(NonNull<Context<'c>>, Access);
+
+impl<'c> Lent<'c> {
+    #[inline(always)]
+    pub fn reading(context: &'c Context) -> Self {
+        Lent(NonNull::from(context).cast(), Access::Read)
+    }
+
+    #[inline(always)]
+    pub fn writing(context: &'c mut Context, access: Access) -> Self {
+        Lent(NonNull::from(context).cast(), access)
+    }
+
+    #[inline(always)]
+    pub fn context(&self) -> &Context<'c> {
+        // SAFETY: it is borrowed for `'c`.
+        unsafe { self.0.as_ref() }
+    }
 }
 
 impl<'c> Call<'c> {
-    #[inline(always)]
-    pub fn reading(context: &'c Context, fields: &'c Fields) -> Self {
-        Call::new(NonNull::from(context).cast(), Access::Read, fields)
-    }
-
-    #[inline(always)]
-    pub fn writing(context: &'c mut Context, access: Access<'c>, fields: &'c Fields) -> Self {
-        Call::new(NonNull::from(context).cast(), access, fields)
-    }
-
-    #[inline(always)]
-    fn new(context: NonNull<Context<'c>>, access: Access<'c>, fields: &'c Fields) -> Self {
-        let (numbers, arena) = (Numbers::NONE, Arena::default());
+    pub fn idle(fields: &Fields, numbers: Numbers) -> Self {
         Call {
             handle: 0,
-            context,
-            access,
-            fields,
+            context: NonNull::dangling(),
+            access: Access::Read,
+            fields: fields.into(),
             numbers,
-            arena,
-            failure: ManuallyDrop::new(None),
+            arena: Arena::default(),
+            failure: None,
+            was_used: false,
         }
+    }
+
+    /// # Safety
+    ///
+    /// `call` must be live. It may be in use.
+    #[inline(always)]
+    pub unsafe fn is_idle(call: *const Call) -> bool {
+        // SAFETY: the caller vouches for it.
+        unsafe { (*call).handle == 0 }
+    }
+
+    /// Calls the game with a new context, and then writes the numbers that it has changed.
+    ///
+    /// # Safety
+    ///
+    /// `call` must be idle, and of this thread. Its fields must be live, and of the context's node.
+    #[inline(always)]
+    pub unsafe fn run<R>(
+        call: *mut Call<'static>,
+        thread: &Thread,
+        Lent(context, access): Lent,
+        callback: impl FnOnce(bt_context) -> R,
+    ) -> NodeResult<R> {
+        let handle = thread.last_context.get() + 1;
+        thread.last_context.set(handle);
+        thread.current.set(call);
+        // SAFETY: nothing else uses it until the callback does, and that is between the two borrows.
+        let before = unsafe { &mut *call };
+        (before.handle, before.context, before.access) = (handle, context.cast(), access);
+        // SAFETY: the context has been lent.
+        before.numbers.batch.read(unsafe { context.as_ref() });
+
+        let result = callback(handle);
+
+        // SAFETY: as above.
+        let after = unsafe { &mut *call };
+        after.handle = 0;
+        if after.was_used {
+            return after.finish().map(|()| result);
+        }
+        // SAFETY: the context has been lent.
+        unsafe { store(&after.numbers, context, access) }.map(|()| result)
+    }
+
+    /// Ends a call whose callback has used its context.
+    #[cold]
+    #[inline(never)]
+    fn finish(&mut self) -> NodeResult<()> {
+        (self.was_used, self.arena) = (false, Arena::default());
+        let (failure, stored) = (self.failure.take(), self.store_numbers());
+        failure.map_or(stored, |failure| Err(failure.into_error()))
+    }
+
+    #[inline(always)]
+    fn store_numbers(&mut self) -> NodeResult<()> {
+        // SAFETY: the context has been lent.
+        unsafe { store(&self.numbers, self.context, self.access) }
+    }
+
+    /// Writes the numbers that the callback has assigned so far, so that a function sees them.
+    #[inline(never)]
+    fn sync_numbers(&mut self) -> Result {
+        if !self.numbers.batch.has_changed() {
+            return Ok(());
+        }
+        let stored = self.store_numbers();
+        self.numbers.batch.read(self.context());
+        stored.map_err(|error| Error::new(BT_ERROR_VALUE, error))
+    }
+
+    #[inline(always)]
+    pub fn fields(&self) -> &'c Fields {
+        // SAFETY: they are borrowed for `'c`.
+        unsafe { self.fields.as_ref() }
     }
 
     #[inline(always)]
@@ -160,7 +262,7 @@ impl<'c> Call<'c> {
     #[inline(always)]
     pub fn context_mut(&mut self) -> Result<&mut Context<'c>> {
         if matches!(self.access, Access::Read) {
-            return Err(Error::argument("a condition and `allows` must change nothing"));
+            return Err(Error::argument(READ_ONLY));
         }
         // SAFETY: only `writing` gives another access, and it borrows the context mutably.
         Ok(unsafe { self.context.as_mut() })
@@ -169,7 +271,7 @@ impl<'c> Call<'c> {
     /// Does work that may write variables, and then updates the callback's numbers.
     pub fn change_variables<R>(&mut self, work: impl FnOnce(&mut Context) -> R) -> Result<R> {
         let result = work(self.context_mut()?);
-        self.numbers.load(self.context());
+        self.numbers.batch.read(self.context());
         Ok(result)
     }
 
@@ -177,21 +279,6 @@ impl<'c> Call<'c> {
         let index =
             Some(index as usize).filter(|index| *index < self.context().child_count()).ok_or(index);
         index.map_err(|index| Error::argument(format!("the node has no child at index {index}")))
-    }
-
-    /// Calls the game, with this as the current call.
-    #[inline(always)]
-    pub fn run<R>(&mut self, thread: &Thread, call: impl FnOnce(bt_context) -> R) -> NodeResult<R> {
-        let handle = thread.last_context.get() + 1;
-        thread.last_context.set(handle);
-        self.handle = handle;
-        let outer = thread.current.replace(std::ptr::from_mut(self).cast());
-        let result = call(handle);
-        thread.current.set(outer);
-        if let Err(error) = self.numbers.store(self) {
-            self.reject(error);
-        }
-        self.failure.take().map_or(Ok(result), |failure| Err(failure.into_error()))
     }
 
     pub fn fail(&mut self, error: NodeError) {
@@ -213,8 +300,29 @@ impl<'c> Call<'c> {
     #[inline(never)]
     fn keep_panic(&mut self, payload: Box<dyn Any + Send>) -> bt_result {
         let code = Error::of_panic(&*payload).publish();
-        *self.failure = Some(Box::new(Failure::Panic(payload)));
+        self.failure = Some(Box::new(Failure::Panic(payload)));
         code
+    }
+}
+
+const READ_ONLY: &str = "a condition and `allows` must change nothing";
+
+/// Writes the numbers that a callback has changed.
+///
+/// # Safety
+///
+/// The context and the access must be those of a [`Lent`], and nothing else may be using the context.
+#[inline(always)]
+unsafe fn store(
+    numbers: &Numbers,
+    mut context: NonNull<Context>,
+    access: Access,
+) -> NodeResult<()> {
+    match access {
+        Access::Read if numbers.batch.has_changed() => Err(NodeError::new(READ_ONLY)),
+        Access::Read => Ok(()),
+        // SAFETY: only `Lent::writing` gives another access, and it borrows the context mutably.
+        _ => numbers.batch.write(unsafe { context.as_mut() }),
     }
 }
 
@@ -246,14 +354,13 @@ pub(super) fn with_call<T: Success>(
     // SAFETY: the thread's storage has no destructor, so it outlives this call.
     let current = unsafe { &(*thread).current };
     let pointer = current.get();
-    // SAFETY: a current call is waiting in `run`, and no other function is using it.
-    let Some(call) = unsafe { pointer.as_mut() }.filter(|call| call.handle == context) else {
-        return reject(context);
-    };
+    // SAFETY: the current call is live, and no other function is using it.
+    let call = unsafe { pointer.as_mut() }.filter(|call| call.handle == context && context != 0);
+    let Some(call) = call else { return reject(context) };
+    call.was_used = true;
     current.set(null_mut());
     let code =
-        match catch_unwind(AssertUnwindSafe(|| call.numbers.store(call).and_then(|()| body(call))))
-        {
+        match catch_unwind(AssertUnwindSafe(|| call.sync_numbers().and_then(|()| body(call)))) {
             Ok(Ok(success)) => success.code(),
             Ok(Err(error)) => call.reject(error),
             Err(payload) => call.keep_panic(payload),

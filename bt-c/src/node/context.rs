@@ -31,7 +31,9 @@ pub unsafe extern "C" fn bt_get(
 ) -> bt_result {
     let out = unsafe { Output::new(value, "value") };
     with_call(context, |call| {
-        let (out, Some(variable)) = (out?, call.fields.variable(field)?) else { return Ok(false) };
+        let (out, Some(variable)) = (out?, call.fields().variable(field)?) else {
+            return Ok(false);
+        };
         let value = variable.get(call.context()).map_err(unfit)?;
         out.set(bt_value::of(value.as_ref(), &mut call.arena));
         Ok(value.is_some_and(|value| !value.is_null()))
@@ -50,7 +52,7 @@ pub unsafe extern "C" fn bt_set(
     value: *const bt_value,
 ) -> bt_result {
     with_call(context, |call| {
-        let (value, fields) = (unsafe { bt_value::read(value) }?, call.fields);
+        let (value, fields) = (unsafe { bt_value::read(value) }?, call.fields());
         call.change_variables(|context| match (fields.output(field)?, value) {
             (None, _) => Ok(()),
             (Some(out), Some(value)) => context.set(out, value).map_err(unfit),

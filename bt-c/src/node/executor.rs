@@ -12,25 +12,33 @@ use bt_core::{
     NodeExecutor, NodeResult, Service, Status,
 };
 
-use super::call::{Access, Call, THREAD, bt_call, bt_context};
+use super::call::{Access, Call, Lent, THREAD, bt_call, bt_context};
 use super::fields::Fields;
-use super::numbers::Room;
+use super::frames::{FrameKey, call_of};
+use super::numbers::Numbers;
 use super::state::{Header, Inline, OnHeap, State, Storage};
 use super::{BT_FAILURE, BT_HALTED, BT_NO_STATUS, BT_RUNNING, BT_SUCCESS, NodeType, bt_status};
 use crate::arguments::UserData;
 use crate::error::callback;
+use crate::value::{Arena, bt_value};
 
 type Callback<R> = unsafe extern "C" fn(bt_context, *const bt_call) -> R;
 
 /// One node of a tree. The fields are dropped in this order.
 struct Node {
     prepared: UserData,
-    fields: Fields,
+    /// It is boxed, since frames point to it.
+    fields: Box<Fields>,
+    is_literal: bool,
     node_type: Arc<NodeType>,
     tick: Callback<bt_status>,
+    end: Option<Callback<()>>,
     header: Header,
+    /// It is 0 if the type has no state, whose address must then be NULL. Otherwise all its bits are set.
+    state_mask: usize,
     child_count: u32,
     aborts_self: bool,
+    frame: FrameKey,
 }
 
 /// An action has a type of its own, which leaves out the checks for children.
@@ -62,8 +70,8 @@ pub(super) fn definition(node_type: Arc<NodeType>) -> NodeDefinition {
             })
         }
         _ if node_type.callbacks.create_state.is_some() => with::<OnHeap>(node_type),
-        0 => with::<Inline<0>>(node_type),
-        1..=8 => with::<Inline<1>>(node_type),
+        // With one type for these, the VM's call of most nodes has one target, which is easy to predict.
+        0..=8 => with::<Inline<1>>(node_type),
         9..=32 => with::<Inline<4>>(node_type),
         33..=128 => with::<Inline<16>>(node_type),
         _ => with::<OnHeap>(node_type),
@@ -113,48 +121,96 @@ impl Node {
         }
         Some(Node {
             prepared: UserData { pointer: prepared, release: callbacks.release_node },
-            fields,
+            frame: FrameKey::new(),
+            is_literal: fields.are_literal(),
+            fields: Box::new(fields),
             node_type: node_type.clone(),
             tick: callbacks.tick?,
+            end: callbacks.end,
             header: Header::begun(node_type),
+            state_mask: if callbacks.has_state() { !0 } else { 0 },
             child_count: loader.children().len() as u32,
             aborts_self: loader.abort_type().aborts_self(),
         })
     }
 
+    fn new_frame(&self) -> (bt_call, Call<'static>) {
+        let numbers = Numbers::new(&self.fields.numbers);
+        let given = bt_call {
+            size: size_of::<bt_call>() as u32,
+            is_start: 0,
+            ending: BT_NO_STATUS,
+            child_count: self.child_count,
+            entity: 0,
+            dt: 0.0,
+            time: 0.0,
+            fields: self.fields.literals.as_ptr(),
+            numbers: numbers.pointers.as_ptr(),
+            state: null_mut(),
+            world: null_mut(),
+            user: self.node_type.user.pointer,
+            node: self.prepared.pointer,
+        };
+        (given, Call::idle(&self.fields, numbers))
+    }
+
     /// `state` is asked for last, so that it is not touched unless the callback is called.
     #[inline(always)]
-    fn call<'c, R>(
-        &'c self,
+    fn call<R>(
+        &self,
         callback: Callback<R>,
-        call: &mut Call<'c>,
+        lent: Lent,
         moment: Moment,
+        state: impl FnOnce() -> NodeResult<*mut c_void>,
+    ) -> NodeResult<R> {
+        if self.is_literal {
+            return self.call_with(callback, lent, moment, None, state);
+        }
+        self.evaluate_and_call(callback, lent, moment, state)
+    }
+
+    #[inline(never)]
+    fn evaluate_and_call<R>(
+        &self,
+        callback: Callback<R>,
+        lent: Lent,
+        moment: Moment,
+        state: impl FnOnce() -> NodeResult<*mut c_void>,
+    ) -> NodeResult<R> {
+        if !is_in_game() {
+            return Err(outside_the_game());
+        }
+        let mut arena = Arena::default();
+        let fields = self.fields.values(lent.context(), &mut arena, moment.is_end)?;
+        self.call_with(callback, lent, moment, Some(fields), state)
+    }
+
+    /// `fields` is `None` if they are all literal.
+    #[inline(always)]
+    fn call_with<R>(
+        &self,
+        callback: Callback<R>,
+        lent: Lent,
+        moment: Moment,
+        fields: Option<*const bt_value>,
         state: impl FnOnce() -> NodeResult<*mut c_void>,
     ) -> NodeResult<R> {
         // SAFETY: the thread's storage has no destructor, so it outlives this call.
         let thread = unsafe { &*THREAD.with(std::ptr::from_ref) };
         let world = thread.world.get().ok_or_else(outside_the_game)?;
-        let (context, arena) = call.context_and_arena();
-        let mut room = Room::new();
-        // SAFETY: both last until `run` has returned.
-        let (numbers, addresses) = unsafe { self.fields.numbers.lend(context, &mut room, arena) };
-        let given = bt_call {
-            fields: self.fields.values(context, arena, moment.is_end)?,
-            numbers: addresses,
-            size: size_of::<bt_call>() as u32,
-            is_start: moment.is_start.into(),
-            ending: moment.ending,
-            child_count: self.child_count,
-            entity: context.entity().to_bits(),
-            dt: context.dt(),
-            time: context.time(),
-            state: state()?,
-            world,
-            user: self.node_type.user.pointer,
-            node: self.prepared.pointer,
-        };
-        call.numbers = numbers;
-        call.run(thread, |context| unsafe { callback(context, &given) })
+        // This may call the game, which could use the node's frame, so it comes first.
+        let (state, context) = (state()?, lent.context());
+        let frame = thread.frames.idle(&self.frame, || self.new_frame());
+        // SAFETY: the frame is idle, of this thread, and this node's.
+        unsafe {
+            let given = &mut (*frame.as_ptr()).given;
+            given.state = state.map_addr(|address| address & self.state_mask);
+            (given.world, given.ending) = (world, moment.ending);
+            (given.is_start, given.entity) = (moment.is_start.into(), context.entity().to_bits());
+            (given.dt, given.time) = (context.dt(), context.time());
+            given.fields = fields.unwrap_or(given.fields);
+            Call::run(call_of(frame), thread, lent, |handle| callback(handle, given))
+        }
     }
 
     #[inline(always)]
@@ -164,10 +220,35 @@ impl Node {
         state: &mut State<S>,
         is_action: bool,
     ) -> NodeResult<bt_status> {
+        match self.is_literal {
+            true => self.call_tick(context, state, is_action),
+            false => self.tick_with_bindings(context, state, is_action),
+        }
+    }
+
+    /// It is apart, so that the other case need not put the arguments of a call in memory.
+    #[cold]
+    #[inline(never)]
+    fn tick_with_bindings<S: Storage>(
+        &self,
+        context: &mut Context,
+        state: &mut State<S>,
+        is_action: bool,
+    ) -> NodeResult<bt_status> {
+        self.call_tick(context, state, is_action)
+    }
+
+    #[inline(always)]
+    fn call_tick<S: Storage>(
+        &self,
+        context: &mut Context,
+        state: &mut State<S>,
+        is_action: bool,
+    ) -> NodeResult<bt_status> {
         let State { header, ticket, storage } = state;
-        let access = if is_action { Access::Defer(ticket) } else { Access::Write };
+        let access = if is_action { Access::Defer(ticket.into()) } else { Access::Write };
         let moment = Moment { is_start: !header.has_begun, ..Moment::ASKED };
-        self.call(self.tick, &mut Call::writing(context, access, &self.fields), moment, || {
+        self.call(self.tick, Lent::writing(context, access), moment, || {
             let address = storage.address(&self.node_type)?;
             *header = self.header;
             Ok(address)
@@ -183,12 +264,13 @@ impl Node {
     ) -> NodeResult<()> {
         *state.ticket = None;
         let has_begun = std::mem::take(&mut state.header.has_begun);
-        match self.node_type.callbacks.end {
+        match self.end {
             Some(end) if has_begun => self.call_end(end, context, &mut state.storage, ending),
             _ => Ok(()),
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn call_end(
         &self,
@@ -197,9 +279,9 @@ impl Node {
         storage: &mut impl Storage,
         ending: bt_status,
     ) -> NodeResult<()> {
-        let call = &mut Call::writing(context, Access::Write, &self.fields);
+        let lent = Lent::writing(context, Access::Write);
         let moment = Moment { is_start: false, is_end: true, ending };
-        self.call(end, call, moment, || storage.address(&self.node_type))
+        self.call(end, lent, moment, || storage.address(&self.node_type))
     }
 
     #[inline(never)]
@@ -210,8 +292,8 @@ impl Node {
         storage: &impl Storage,
     ) -> NodeResult<bool> {
         storage.peek(&self.node_type, |address| {
-            let call = &mut Call::reading(context, &self.fields);
-            holds(self.call(allows, call, Moment::ASKED, || Ok(address))?)
+            let lent = Lent::reading(context);
+            holds(self.call(allows, lent, Moment::ASKED, || Ok(address))?)
         })
     }
 }
@@ -222,8 +304,8 @@ fn is_in_game() -> bool {
 
 impl Condition for Node {
     fn check(&self, context: &Context) -> NodeResult<bool> {
-        let call = &mut Call::reading(context, &self.fields);
-        holds(self.call(self.tick, call, Moment::ASKED, || Ok(null_mut()))?)
+        let lent = Lent::reading(context);
+        holds(self.call(self.tick, lent, Moment::ASKED, || Ok(null_mut()))?)
     }
 }
 

@@ -7,7 +7,7 @@ use bt_core::{
     Out, Text, Value, ValueType, Vec2, Vec3,
 };
 
-use super::numbers::NumberFields;
+use super::numbers::NumberField;
 use crate::error::{Error, Result};
 use crate::value::{Arena, BT_NULL, bt_value};
 
@@ -45,7 +45,7 @@ pub(super) struct Fields {
     evaluated: Box<[Evaluated]>,
     variables: Box<[Use<Variable>]>,
     outputs: Box<[Use<Out>]>,
-    pub numbers: NumberFields,
+    pub numbers: Box<[Option<NumberField>]>,
 }
 
 // SAFETY: the arena and what points into it are only read after the load.
@@ -180,7 +180,7 @@ impl Fields {
             evaluated: Box::default(),
             variables: vec![Use::Never; count].into(),
             outputs: vec![Use::Never; count].into(),
-            numbers: NumberFields::new(count),
+            numbers: vec![None; count].into(),
         };
         let mut evaluated = Vec::new();
         let load = |(index, meta)| fields.load_one(index, meta, loader, &mut evaluated);
@@ -209,7 +209,8 @@ impl Fields {
                 match key {
                     None => self.literals[index].r#type = BT_NULL,
                     Some(key) if holds == ValueType::Number => {
-                        self.numbers.add(index, key.cast(), out.map(Out::cast));
+                        let written = out.map(|out| NumberField::Written(out.cast()));
+                        self.numbers[index] = written.or(Some(NumberField::Read(key.cast())));
                     }
                     Some(_) => {}
                 }
@@ -229,22 +230,15 @@ impl Fields {
         Some(())
     }
 
-    /// Returns the fields' values now. If `is_lenient`, one that has none is left unset.
+    /// Returns whether the values are always `literals`.
     #[inline(always)]
-    pub fn values(
-        &self,
-        context: &Context,
-        arena: &mut Arena,
-        is_lenient: bool,
-    ) -> NodeResult<*const bt_value> {
-        if self.evaluated.is_empty() {
-            return Ok(self.literals.as_ptr());
-        }
-        self.evaluate(context, arena, is_lenient)
+    pub fn are_literal(&self) -> bool {
+        self.evaluated.is_empty()
     }
 
+    /// Returns the fields' values now. If `is_lenient`, one that has none is left unset.
     #[inline(never)]
-    fn evaluate(
+    pub fn values(
         &self,
         context: &Context,
         arena: &mut Arena,

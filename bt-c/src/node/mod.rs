@@ -4,6 +4,7 @@ mod call;
 mod context;
 mod executor;
 mod fields;
+mod frames;
 mod numbers;
 mod state;
 mod ticket;
@@ -15,7 +16,7 @@ use bt_core::diagnostic::Source;
 use bt_core::meta::{NodeKind, NodeMeta};
 use bt_core::{AbortType, Diagnostics, Status, export};
 
-pub(crate) use call::THREAD;
+pub(crate) use call::{Outer, THREAD};
 use call::{bt_call, bt_context};
 pub(crate) use state::copying;
 
@@ -121,6 +122,12 @@ pub struct bt_node_type {
     >,
 }
 
+impl bt_node_type {
+    fn has_state(&self) -> bool {
+        self.create_state.is_some() || self.state_size > 0
+    }
+}
+
 pub(crate) struct NodeType {
     callbacks: bt_node_type,
     meta: NodeMeta,
@@ -146,8 +153,7 @@ fn read_meta(json: &str, library: &Library) -> Result<NodeMeta> {
 }
 
 fn check(node: &bt_node_type, meta: &NodeMeta) -> Result {
-    let has_object = node.create_state.is_some();
-    let has_state = has_object || node.state_size > 0;
+    let (has_object, has_state) = (node.create_state.is_some(), node.has_state());
     let observes = meta.observes != AbortType::None;
     let rules = [
         (meta.flow.is_some(), "`flow` is only for nodes without code"),

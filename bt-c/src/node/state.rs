@@ -157,7 +157,7 @@ impl<const WORDS: usize> Default for Inline<WORDS> {
 impl<const WORDS: usize> Storage for Inline<WORDS> {
     #[inline(always)]
     fn address(&mut self, _: &Arc<NodeType>) -> NodeResult<*mut c_void> {
-        Ok(if WORDS == 0 { null_mut() } else { self.0.as_mut_ptr().cast() })
+        Ok(self.0.as_mut_ptr().cast())
     }
 
     fn save(&self, size: u32) -> Result<Option<Content<'_>>> {

@@ -26,6 +26,7 @@ pub(super) struct Ticket(NonZero<bt_ticket>);
 
 impl Ticket {
     /// Returns how the game finished it, or else puts the node to sleep.
+    #[cold]
     #[inline(never)]
     pub fn poll(&self, context: &mut Context) -> Status {
         // A reload may have given the agent another waker.
@@ -40,6 +41,7 @@ impl Ticket {
 }
 
 impl Drop for Ticket {
+    #[cold]
     #[inline(never)]
     fn drop(&mut self) {
         _ = TICKETS.wait(self.0.get()).map(|locked| TICKETS.remove(self.0.get(), locked));
@@ -58,10 +60,11 @@ pub unsafe extern "C" fn bt_defer(context: bt_context, ticket: *mut bt_ticket) -
     let out = unsafe { Output::new(ticket, "ticket") };
     with_call(context, |call| {
         let (out, agent) = (out?, call.context_mut()?.waker());
-        let Access::Defer(held) = &mut call.access else {
+        let Access::Defer(mut held) = call.access else {
             return Err(Error::argument("only an action's `tick` can call `bt_defer`"));
         };
-        let ticket = held.get_or_insert_with(|| {
+        // SAFETY: the node's state is borrowed for the call.
+        let ticket = unsafe { held.as_mut() }.get_or_insert_with(|| {
             let handle = TICKETS.insert(Waiting { outcome: None, agent });
             Ticket(NonZero::new(handle).expect("no handle is 0"))
         });

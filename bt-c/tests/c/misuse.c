@@ -271,6 +271,30 @@ TEST(a_context_works_only_in_its_own_callback) {
     FAILS(bt_sleep(outer_context, 1), BT_ERROR_STALE, "context");
 }
 
+static bt_status keep_context(bt_context context, const bt_call *call) {
+    outer_context = context;
+    *call->numbers[0] += 1;
+    return BT_SUCCESS;
+}
+
+static void use_kept_context(void *world, const bt_message *message) {
+    FAILS(bt_sleep(outer_context, 1), BT_ERROR_STALE, "context");
+    CHECK(bt_sleep(0, 1) < 0);
+    note_message(world, message);
+}
+
+TEST(a_condition_cannot_assign_a_number_and_its_context_ends_before_the_fault_arrives) {
+    const bt_manager_options options = {.size = sizeof options, .on_message = use_kept_context};
+    OK(bt_free(game.manager));
+    OK(bt_manager_new(game.library, &options, &game.manager));
+    add_node(NODE(.tick = keep_context,
+                  .meta = JSON({"name": "Is", "kind": "condition", "fields": [
+        {"name": "in", "type": "variable", "holds": "number", "default": "n"}]})));
+    play(JSON({"blackboard": {"n": 1}, "root": {"type": "Is"}}));
+    CHECK(frame() == BT_FAILURE && get("n").as.number == 1);
+    NOTES_HAVE("must change nothing");
+}
+
 static bt_status misbehave(bt_context context, const bt_call *call) {
     bt_value value;
     bt_status status;

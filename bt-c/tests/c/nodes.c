@@ -153,7 +153,6 @@ static bt_status mix_numbers(bt_context context, const bt_call *call) {
 }
 
 TEST(numbers_agree_with_each_other_with_bt_get_and_bt_set_and_with_children) {
-    // The second has too many fields for the stack.
     for (int extra = 0; extra <= 7; extra += 7) {
         char meta[1024];
         int length = sprintf(meta, "%s", "{\"name\":\"Mix\",\"kind\":\"decorator\",\"fields\":[");
@@ -173,6 +172,35 @@ TEST(numbers_agree_with_each_other_with_bt_get_and_bt_set_and_with_children) {
         CHECK(frame() == BT_SUCCESS && get("n").as.number == 31);
         NOTES("2 2; 30");
     }
+}
+
+static bt_manager inner_manager;
+
+// Ticks the same node for another manager's agent, in the middle of its own call.
+static bt_status count_around_another(bt_context context, const bt_call *call) {
+    bt_value value;
+    *call->numbers[0] += 1;
+    if (call->world == &game) {
+        OK(bt_manager_tick(inner_manager, 0.5));
+        *call->numbers[0] *= 10;
+    }
+    OK(bt_get(context, 0, &value));
+    note("%d %g %g", (int)call->entity, call->dt, value.as.number);
+    return BT_SUCCESS;
+}
+
+TEST(a_node_can_be_called_from_inside_its_own_callback) {
+    const bt_agent_options options = {.size = sizeof options, .entity = 8};
+    bt_agent inner;
+    add_node(NODE(.tick = count_around_another,
+                  .meta = JSON({"name": "Count", "kind": "action", "fields": [
+        {"name": "in", "type": "variable", "holds": "number", "writes": true, "default": "n"}]})));
+    play(JSON({"blackboard": {"n": 1}, "root": {"type": "Count"}}));
+    OK(bt_manager_new(game.library, NULL, &inner_manager));
+    OK(bt_agent_new(inner_manager, game.tree, &options, &inner));
+    CHECK(frame() == BT_SUCCESS && frame() == BT_SUCCESS && get("n").as.number == 210);
+    NOTES("8 0.5 2; 7 1 20; 8 0.5 3; 7 1 210");
+    OK(bt_free(inner_manager));
 }
 
 static bt_status is_set(bt_context context, const bt_call *call) {

@@ -1,6 +1,7 @@
 //! The API with which a game writes nodes and runs agents.
 
 mod agent;
+mod batch;
 mod fields;
 mod generics;
 mod globals;

@@ -1,6 +1,7 @@
 //! How variables are stored, and how names are resolved.
 
 pub(super) mod access;
+mod batch;
 mod blackboard;
 mod globals;
 mod globals_file;
@@ -13,6 +14,7 @@ mod word;
 use std::fmt;
 use std::sync::Arc;
 
+pub use batch::NumberBatch;
 pub(super) use blackboard::{Blackboard, BlackboardMut};
 pub use globals::Globals;
 pub(crate) use globals::WeakGlobals;

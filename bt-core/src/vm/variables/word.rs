@@ -46,6 +46,12 @@ impl Word {
         Word::tagged(Kind::Boxed, index.into())
     }
 
+    #[inline(always)]
+    pub fn of_finite(number: f64) -> Word {
+        debug_assert!(number.is_finite());
+        Word(number.to_bits())
+    }
+
     /// Returns `None` for a value that needs a box.
     #[inline(always)]
     pub fn of(value: &Value) -> Option<Word> {

@@ -178,7 +178,8 @@ typedef int32_t bt_format;
 // What a node returns. A C `bool` converts to success or failure.
 typedef int32_t bt_status;
 
-// A node's way to its own agent, for the length of one callback and on that callback's thread.
+// A node's way to its own agent, for the length of one callback and on that callback's thread. It
+// is stale inside any callback of a child, or of another manager, that this one causes.
 //
 // If a call with a valid context fails, the node has a fault with that message: it fails,
 // whatever it returns. So a node need not check each result.

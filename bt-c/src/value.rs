@@ -284,11 +284,7 @@ impl Arena {
     }
 
     pub fn values(&mut self, count: usize) -> *mut bt_value {
-        self.filled(count, bt_value::UNSET)
-    }
-
-    pub fn filled<T: Copy>(&mut self, count: usize, item: T) -> *mut T {
-        self.bump().alloc_slice_fill_copy(count, item).as_mut_ptr()
+        self.bump().alloc_slice_fill_copy(count, bt_value::UNSET).as_mut_ptr()
     }
 }
 

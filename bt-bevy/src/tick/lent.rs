@@ -1,28 +1,38 @@
 //! Ticks an agent outside its component, so that its nodes can borrow the world.
 
-use std::mem::ManuallyDrop;
-
 use bevy_ecs::prelude::*;
 use bt_core::{Agent, Frame, Reports};
 
 use super::{Row, Scheduled};
 use crate::host::{SharedHost, WorldHost};
 
-/// Ticks an agent by `dt`, which is `None` while time is paused.
+/// Moves an agent into `lent`, which is empty, and readies the host for its tick.
 #[inline(always)]
-pub(super) fn tick_unscheduled<'w>(row: Row<'w>, dt: Option<f64>, host: &mut WorldHost<'w>) {
+pub(super) fn take<'w>(lent: &mut Option<Agent>, row: Row<'w>, host: &mut WorldHost<'w>) {
     row.prefetch_later();
     let (world, behavior) = (host.id, row.behavior(host));
-    // `give_back` leaves it empty, and a drop would cost a call.
-    let (shown_id, lent) = (behavior.enter(world), &mut ManuallyDrop::new(behavior.lend_agent()));
-    if let Some(agent) = &mut **lent {
-        row.enter(host, shown_id);
-        match dt {
-            Some(dt) => _ = agent.tick(dt, host),
-            None => agent.forget_dead(host),
-        }
+    let shown_id = behavior.enter(world);
+    fill(lent, behavior.lend_agent());
+    row.enter(host, shown_id);
+}
+
+/// Assigns to a place that is empty. A drop of nothing would still cost a call.
+#[inline(always)]
+fn fill(empty: &mut Option<Agent>, agent: Option<Agent>) {
+    debug_assert!(empty.is_none());
+    std::mem::forget(std::mem::replace(empty, agent));
+}
+
+/// Ticks an agent by `dt`, which is `None` while time is paused.
+pub(super) fn tick_unscheduled<'w>(row: Row<'w>, dt: Option<f64>, host: &mut WorldHost<'w>) {
+    let mut lent = None;
+    take(&mut lent, row, host);
+    match (&mut lent, dt) {
+        (Some(agent), Some(dt)) => _ = agent.tick(dt, host),
+        (Some(agent), None) => agent.forget_dead(host),
+        (None, _) => {}
     }
-    give_back(lent, row, host);
+    give_back(&mut lent, row, host);
 }
 
 /// Ticks an agent that has a turn.
@@ -73,14 +83,13 @@ impl Lent {
 ///
 /// The whole `Option` is moved. Unwrapping it would copy the agent in unaligned pieces, which stalls the CPU.
 #[inline(always)]
-fn give_back<'w>(lent: &mut Option<Agent>, row: Row<'w>, host: &mut WorldHost<'w>) {
+pub(super) fn give_back<'w>(lent: &mut Option<Agent>, row: Row<'w>, host: &mut WorldHost<'w>) {
     row.mark_changed(host);
     let Some(agent) = lent else { return };
     host.collect_events(agent, row.entity);
     let behavior = row.behavior(host);
     if behavior.is_lent && behavior.synced != 0 {
-        // A component has no agent while it is lent, so there is nothing to drop.
-        std::mem::forget(std::mem::replace(&mut behavior.agent, lent.take()));
+        fill(&mut behavior.agent, lent.take());
         behavior.is_lent = false;
     } else if let Some(agent) = lent.take() {
         host.give_back(row.entity, agent);

@@ -12,7 +12,7 @@ mod sleep;
 
 use bevy_ecs::prelude::*;
 use bevy_time::{Time, Virtual};
-use bt_core::Turn;
+use bt_core::{Agent, Turn};
 use poll::Poller;
 use rows::{Holders, Row, Rows, Run};
 pub(crate) use sleep::Scheduled;
@@ -83,19 +83,32 @@ pub(crate) fn tick_agents(
 /// Polls some agents, and ticks those that need not wait for a turn. `dt` is `None` while time is paused.
 #[inline(never)]
 fn tick_run<'w>(run: Run<'w>, poller: &mut Poller, dt: Option<f64>, host: &mut WorldHost<'w>) {
-    let (revision, schedules_all, mut index) = (poller.revision, poller.schedules_all, 0);
-    while let Some(row) = run.get(index) {
-        let behavior = row.behavior(host);
-        if schedules_all || behavior.is_scheduled() || !behavior.is_ready(row.entity, revision) {
-            index = poll_from(&run, index, poller, dt, host);
-        } else {
-            lent::tick_unscheduled(row, dt, host);
-        }
-        index += 1;
-    }
+    let (revision, must_poll) = (poller.revision, poller.schedules_all || dt.is_none());
+    let mut index = 0;
+    Agent::tick_series(
+        dt.unwrap_or_default(),
+        host,
+        #[inline(always)]
+        |host, lent| {
+            if lent.is_some()
+                && let Some(row) = run.get(index - 1)
+            {
+                lent::give_back(lent, row, host);
+            }
+            while let Some(row) = run.get(index) {
+                let behavior = row.behavior(host);
+                let is_plain = !behavior.is_scheduled() && behavior.is_ready(row.entity, revision);
+                if is_plain && !must_poll && behavior.agent.is_some() {
+                    index += 1;
+                    return lent::take(lent, row, host);
+                }
+                index = poll_from(&run, index, poller, dt, host);
+            }
+        },
+    );
 }
 
-/// Handles the agent at `index`, and the sleeping ones after it. Returns the index of the last.
+/// Handles the agent at `index`, and the sleeping ones after it. Returns the index of the next.
 #[inline(never)]
 fn poll_from<'w>(
     run: &Run<'w>,
@@ -114,9 +127,11 @@ fn poll_from<'w>(
     let Some(row) = run.get(index) else { return index };
     if turn.is_none() {
         host.prepare(row, poller.revision);
-        if poller.frame.is_none() || !(poller.schedules_all || row.behavior(host).is_scheduled()) {
+        let behavior = row.behavior(host);
+        let is_scheduled = poller.schedules_all || behavior.is_scheduled();
+        if !is_scheduled || (poller.frame.is_none() && behavior.agent.is_some()) {
             lent::tick_unscheduled(row, dt, host);
-            return index;
+            return index + 1;
         }
         turn = poller.poll(row, host);
     }
@@ -128,5 +143,5 @@ fn poll_from<'w>(
         (Some(_), None, Some(frame)) => lent::tick_scheduled(row, frame, host),
         _ => {}
     }
-    index
+    index + 1
 }

@@ -50,8 +50,8 @@ impl<'w> Rows<'w> {
     pub fn open(world: &'w mut World) -> (WorldHost<'w>, Rows<'w>) {
         let behavior = world.register_component::<Behavior>();
         let world = world.as_unsafe_world_cell();
-        // SAFETY: this is the only borrow of the world. The rows read only its structure, which the host
-        // cannot change, unless they are lent the host.
+        // SAFETY: this is the only borrow of the world. The rows read its structure, which the host cannot
+        // change, and access a component only while they borrow the host.
         (WorldHost::new(unsafe { world.into_deferred() }), Rows { world, behavior })
     }
 

@@ -4,21 +4,22 @@ use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::ptr::{NonNull, null_mut};
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bt_core::{Context, NodeError, NodeResult, Transient};
 
 use super::bt_status;
 use super::fields::Fields;
-use super::frames::Frames;
+use super::frames::{Frame, Frames};
 use super::numbers::Numbers;
 use super::ticket::Ticket;
 use crate::error::{BT_ERROR_VALUE, Error, Result, Success, bt_result};
 use crate::handles::{Kind, bt_handle};
 use crate::value::{Arena, bt_entity, bt_value};
 
-/// A node's way to its own agent, for the length of one callback and on that callback's thread.
+/// A node's way to its own agent, for the length of one callback and on that callback's thread. It
+/// is stale inside any callback of a child, or of another manager, that this one causes.
 ///
 /// If a call with a valid context fails, the node has a fault with that message: it fails,
 /// whatever it returns. So a node need not check each result.
@@ -63,9 +64,9 @@ pub struct bt_call {
 }
 
 pub(crate) struct Thread {
-    /// The last call, whose callback may use its context until it returns. It is null while a function
+    /// The last call, whose callback may use its context until it returns. It is `None` while a function
     /// is using it, so that no callback which that function causes can reach the same agent.
-    current: Cell<*mut Call<'static>>,
+    current: Cell<Option<NonNull<Frame>>>,
     last_context: Cell<bt_context>,
     /// That of the manager in use. The editor's threads have none.
     pub world: Cell<Option<*mut c_void>>,
@@ -74,7 +75,7 @@ pub(crate) struct Thread {
 
 thread_local! {
     pub(crate) static THREAD: Thread = const {
-        Thread { current: Cell::new(null_mut()), last_context: Cell::new(0), world: Cell::new(None), frames: Frames::new() }
+        Thread { current: Cell::new(None), last_context: Cell::new(0), world: Cell::new(None), frames: Frames::new() }
     };
 }
 
@@ -85,7 +86,7 @@ const THREAD_STARTS: u64 = 1 << 11;
 /// The world and the call that a thread was in, if a callback has called into another manager.
 pub(crate) struct Outer {
     world: Option<*mut c_void>,
-    call: *mut Call<'static>,
+    frame: Option<NonNull<Frame>>,
 }
 
 impl Thread {
@@ -97,14 +98,13 @@ impl Thread {
             self.last_context.set(Kind::Context.first_handle() + start * CONTEXTS_OF_A_THREAD);
         }
         // SAFETY: the last call's frame is live, since only a later call can replace it.
-        let call = Some(self.current.replace(null_mut()))
-            .filter(|call| !call.is_null() && !unsafe { Call::is_idle(*call) });
-        Outer { world: self.world.replace(Some(world)), call: call.unwrap_or_default() }
+        let frame = self.current.take().filter(|frame| !unsafe { Frame::is_idle(*frame) });
+        Outer { world: self.world.replace(Some(world)), frame }
     }
 
     pub fn leave(&self, outer: &Outer) {
         self.world.set(outer.world);
-        self.current.set(outer.call);
+        self.current.set(outer.frame);
     }
 }
 
@@ -123,9 +123,8 @@ enum Failure {
     Panic(Box<dyn Any + Send>),
 }
 
-/// The library's side of a call. Between calls its `handle` is 0, and its pointers are stale.
+/// The library's side of a call. Its pointers are valid only during [`Call::run`].
 pub(super) struct Call<'c> {
-    handle: bt_context,
     /// It is written through only if `access` allows that.
     context: NonNull<Context<'c>>,
     pub access: Access,
@@ -161,7 +160,6 @@ impl<'c> Lent<'c> {
 impl<'c> Call<'c> {
     pub fn idle(fields: &Fields, numbers: Numbers) -> Self {
         Call {
-            handle: 0,
             context: NonNull::dangling(),
             access: Access::Read,
             fields: fields.into(),
@@ -172,41 +170,32 @@ impl<'c> Call<'c> {
         }
     }
 
-    /// # Safety
-    ///
-    /// `call` must be live. It may be in use.
-    #[inline(always)]
-    pub unsafe fn is_idle(call: *const Call) -> bool {
-        // SAFETY: the caller vouches for it.
-        unsafe { (*call).handle == 0 }
-    }
-
     /// Calls the game with a new context, and then writes the numbers that it has changed.
     ///
     /// # Safety
     ///
-    /// `call` must be idle, and of this thread. Its fields must be live, and of the context's node.
+    /// `frame` must be idle, and of this thread. Its fields must be live, and of the context's node.
     #[inline(always)]
     pub unsafe fn run<R>(
-        call: *mut Call<'static>,
+        frame: NonNull<Frame>,
         thread: &Thread,
         Lent(context, access): Lent,
         callback: impl FnOnce(bt_context) -> R,
     ) -> NodeResult<R> {
         let handle = thread.last_context.get() + 1;
         thread.last_context.set(handle);
-        thread.current.set(call);
-        // SAFETY: nothing else uses it until the callback does, and that is between the two borrows.
-        let before = unsafe { &mut *call };
-        (before.handle, before.context, before.access) = (handle, context.cast(), access);
+        thread.current.set(Some(frame));
+        // SAFETY: nothing else uses these until the callback does, and that is between the borrows.
+        let (held, before) = unsafe { Frame::parts(frame) };
+        (*held, before.context, before.access) = (handle, context.cast(), access);
         // SAFETY: the context has been lent.
         before.numbers.batch.read(unsafe { context.as_ref() });
 
         let result = callback(handle);
 
         // SAFETY: as above.
-        let after = unsafe { &mut *call };
-        after.handle = 0;
+        let (held, after) = unsafe { Frame::parts(frame) };
+        *held = 0;
         if after.was_used {
             return after.finish().map(|()| result);
         }
@@ -242,20 +231,20 @@ impl<'c> Call<'c> {
 
     #[inline(always)]
     pub fn fields(&self) -> &'c Fields {
-        // SAFETY: they are borrowed for `'c`.
+        // SAFETY: a call is used only during `run`, when they are live.
         unsafe { self.fields.as_ref() }
     }
 
     #[inline(always)]
     pub fn context(&self) -> &Context<'c> {
-        // SAFETY: it is borrowed for `'c`.
+        // SAFETY: a call is used only during `run`, which has been lent it.
         unsafe { self.context.as_ref() }
     }
 
     /// The context together with the arena, for a result that borrows from neither.
     #[inline(always)]
     pub fn context_and_arena(&mut self) -> (&Context<'c>, &mut Arena) {
-        // SAFETY: it is borrowed for `'c`.
+        // SAFETY: as in `context`.
         (unsafe { self.context.as_ref() }, &mut self.arena)
     }
 
@@ -353,18 +342,21 @@ pub(super) fn with_call<T: Success>(
     let thread = THREAD.with(std::ptr::from_ref);
     // SAFETY: the thread's storage has no destructor, so it outlives this call.
     let current = unsafe { &(*thread).current };
-    let pointer = current.get();
-    // SAFETY: the current call is live, and no other function is using it.
-    let call = unsafe { pointer.as_mut() }.filter(|call| call.handle == context && context != 0);
-    let Some(call) = call else { return reject(context) };
+    // SAFETY: the current frame is live.
+    let is_its_own = |frame: &NonNull<Frame>| unsafe { (*frame.as_ptr()).handle } == context;
+    let Some(frame) = current.get().filter(|frame| context != 0 && is_its_own(frame)) else {
+        return reject(context);
+    };
+    current.set(None);
+    // SAFETY: its callback is waiting for this function, and no other is using it.
+    let call = unsafe { &mut (*frame.as_ptr()).call };
     call.was_used = true;
-    current.set(null_mut());
     let code =
         match catch_unwind(AssertUnwindSafe(|| call.sync_numbers().and_then(|()| body(call)))) {
             Ok(Ok(success)) => success.code(),
             Ok(Err(error)) => call.reject(error),
             Err(payload) => call.keep_panic(payload),
         };
-    current.set(pointer);
+    current.set(Some(frame));
     code
 }

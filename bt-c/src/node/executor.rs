@@ -14,7 +14,7 @@ use bt_core::{
 
 use super::call::{Access, Call, Lent, THREAD, bt_call, bt_context};
 use super::fields::Fields;
-use super::frames::{FrameKey, call_of};
+use super::frames::FrameKey;
 use super::numbers::Numbers;
 use super::state::{Header, Inline, OnHeap, State, Storage};
 use super::{BT_FAILURE, BT_HALTED, BT_NO_STATUS, BT_RUNNING, BT_SUCCESS, NodeType, bt_status};
@@ -209,7 +209,7 @@ impl Node {
             (given.is_start, given.entity) = (moment.is_start.into(), context.entity().to_bits());
             (given.dt, given.time) = (context.dt(), context.time());
             given.fields = fields.unwrap_or(given.fields);
-            Call::run(call_of(frame), thread, lent, |handle| callback(handle, given))
+            Call::run(frame, thread, lent, |handle| callback(handle, given))
         }
     }
 

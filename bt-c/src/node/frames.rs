@@ -8,14 +8,38 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::call::{Call, THREAD, bt_call};
+use super::call::{Call, THREAD, bt_call, bt_context};
 
 pub(super) struct Frame {
     pub given: bt_call,
+    /// The context of the call that is using it, or 0.
+    pub handle: bt_context,
     pub call: Call<'static>,
     serial: u64,
     /// The frame for a call of the same node from inside this one.
     inner: Slot,
+}
+
+impl Frame {
+    /// # Safety
+    ///
+    /// The frame must be live. It may be in use.
+    #[inline(always)]
+    pub unsafe fn is_idle(frame: NonNull<Frame>) -> bool {
+        // SAFETY: the caller vouches for it.
+        unsafe { (*frame.as_ptr()).handle == 0 }
+    }
+
+    /// Borrows the handle and the call, and not what C has a pointer to.
+    ///
+    /// # Safety
+    ///
+    /// The frame must be live, and nothing else may use those parts during `'f`.
+    #[inline(always)]
+    pub unsafe fn parts<'f>(frame: NonNull<Frame>) -> (&'f mut bt_context, &'f mut Call<'static>) {
+        // SAFETY: the caller vouches for it.
+        unsafe { (&mut (*frame.as_ptr()).handle, &mut (*frame.as_ptr()).call) }
+    }
 }
 
 /// It owns a frame, which C has pointers into.
@@ -99,7 +123,7 @@ impl Frames {
             let slots: &Vec<Slot> = &*self.0.get();
             match slots.get(key.index) {
                 Some(&Slot(Some(frame)))
-                    if (*frame.as_ptr()).serial == key.serial && Call::is_idle(call_of(frame)) =>
+                    if (*frame.as_ptr()).serial == key.serial && Frame::is_idle(frame) =>
                 {
                     frame
                 }
@@ -123,25 +147,17 @@ impl Frames {
             slots.resize_with(slots.len().max(key.index + 1), Slot::default);
             let mut slot = &mut slots[key.index];
             while let Some(frame) = slot.0.filter(|frame| (*frame.as_ptr()).serial == key.serial) {
-                if Call::is_idle(call_of(frame)) {
+                if Frame::is_idle(frame) {
                     return frame;
                 }
                 slot = &mut (*frame.as_ptr()).inner;
             }
             let (given, call) = create();
-            let frame = Frame { given, call, serial: key.serial, inner: Slot::default() };
+            let frame =
+                Frame { given, handle: 0, call, serial: key.serial, inner: Slot::default() };
             let frame = NonNull::from(Box::leak(Box::new(frame)));
             *slot = Slot(Some(frame));
             frame
         }
     }
-}
-
-/// # Safety
-///
-/// The frame must be live.
-#[inline(always)]
-pub(super) unsafe fn call_of(frame: NonNull<Frame>) -> *mut Call<'static> {
-    // SAFETY: the caller vouches for it.
-    unsafe { &raw mut (*frame.as_ptr()).call }
 }

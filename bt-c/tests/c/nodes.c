@@ -153,6 +153,7 @@ static bt_status mix_numbers(bt_context context, const bt_call *call) {
 }
 
 TEST(numbers_agree_with_each_other_with_bt_get_and_bt_set_and_with_children) {
+    // All the fields name one variable, and only the second writes it.
     for (int extra = 0; extra <= 7; extra += 7) {
         char meta[1024];
         int length = sprintf(meta, "%s", "{\"name\":\"Mix\",\"kind\":\"decorator\",\"fields\":[");

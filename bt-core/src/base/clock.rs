@@ -52,7 +52,10 @@ impl Clock {
     #[inline]
     pub fn to_seconds(self) -> f64 {
         // Converting a signed integer is one instruction, and an unsigned one is seven.
-        let seconds = i64::try_from(self.seconds).unwrap_or(i64::MAX);
+        let seconds = i64::try_from(self.seconds).unwrap_or_else(|_| {
+            std::hint::cold_path();
+            i64::MAX
+        });
         seconds as f64 + self.fraction as f64 / ONE_SECOND
     }
 

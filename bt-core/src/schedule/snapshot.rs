@@ -159,6 +159,9 @@ impl Schedule {
                 Sleep { until: f64::from_bits(saved.until), variables: saved.variables },
             );
             agent.set_asleep(true);
+            if self.since() == self.seen {
+                self.start_skipping();
+            }
         }
     }
 }

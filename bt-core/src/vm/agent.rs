@@ -9,6 +9,7 @@ use super::agent_state::{AgentState, Flags, Phase};
 use super::block::Block;
 use super::context::Ids;
 use super::debug::{self, Reading};
+use super::series;
 use super::tick::{self, OTHER_WORLD, Rest, Step, tick_each};
 use super::tracer::{TraceEvent, Tracer};
 use super::tree::sealed::Lookup;
@@ -170,6 +171,47 @@ impl Agent {
             self.tick_in_own_world(dt, host);
         }
         self.state.status.unwrap_or_else(|| self.status_without_a_tick())
+    }
+
+    /// Ticks agents one after another, each as [`Agent::tick`] would, but with less overhead.
+    ///
+    /// It is for an engine that must move each agent out of its world, so that the nodes can borrow that
+    /// world. `exchange` receives the host, and the agent that has just ticked, if any. It puts the next
+    /// agent in its place, or `None` to finish.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bt_core::prelude::*;
+    /// struct World {
+    ///     waiting: Vec<Agent>,
+    ///     ticked: Vec<Agent>,
+    /// }
+    ///
+    /// impl Host for World {}
+    ///
+    /// let tree = bt_nodes::library().load_str(r#"{ "root": { "type": "Idle" } }"#)?;
+    /// let mut world = World { waiting: vec![Agent::new(&tree), Agent::new(&tree)], ticked: vec![] };
+    /// Agent::tick_series(0.5, &mut world, |world, agent| {
+    ///     world.ticked.extend(agent.take());
+    ///     *agent = world.waiting.pop();
+    /// });
+    /// assert_eq!(world.ticked.iter().map(Agent::time).collect::<Vec<_>>(), [0.5, 0.5]);
+    /// # Ok::<(), bt_core::Diagnostics>(())
+    /// ```
+    #[inline]
+    pub fn tick_series<H: Host>(
+        dt: f64,
+        host: &mut H,
+        exchange: impl FnMut(&mut H, &mut Option<Agent>),
+    ) {
+        series::tick(dt, host, exchange);
+    }
+
+    /// Handles an agent's first tick in a world, and any tick that does nothing or is a fault.
+    #[cold]
+    pub(crate) fn tick_alone(&mut self, dt: f64, host: &mut dyn Host) {
+        self.tick(dt, host);
     }
 
     fn tick_in_own_world(&mut self, dt: f64, host: &mut dyn Host) {

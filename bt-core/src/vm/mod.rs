@@ -21,6 +21,7 @@ mod referrer;
 mod route;
 mod run;
 mod runner;
+mod series;
 mod subtree;
 mod tick;
 pub(crate) mod tracer;

@@ -50,6 +50,8 @@ pub(crate) enum Rest {
 /// Ticks each agent that `next` returns, reusing one context. The agents must be active, and each
 /// comes with its index in the manager's ids, if there is a manager.
 ///
+/// An agent is not used again once `next` has been called, which `series` relies on.
+///
 /// With `RESTS`, it returns at the first agent that does not need the next tick, and says why.
 #[inline(always)]
 pub(crate) fn tick_each<'a, const RESTS: bool>(

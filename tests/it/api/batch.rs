@@ -25,6 +25,8 @@ fn scale(ctx: &mut Context, from: Key<f64>, to: Out<f64>, factor: f64) -> NodeRe
         let mut batch = NumberBatch::new();
         let (from, to) = (batch.add_key(from), batch.add_out(to));
         batch.read(ctx);
+        let read = batch.number(from).get();
+        assert!(read.is_finite() || read.to_bits() == f64::NAN.to_bits());
         batch.number(to).set(scaled(batch.number(from).get()));
         batch.write(ctx)?;
     } else {
@@ -101,5 +103,29 @@ fn changing_the_copy_of_a_key_is_a_fault() {
     let mut agent = agent(plugin![Tamper], json!({ "blackboard": { "hp": 4 }, "root": root }));
     let mut host = Capture::new(());
     assert_eq!((agent.tick(0.1, &mut host), agent.get("hp")), (Status::Failure, Some(4)));
-    assert_eq!(faults(&mut host), ["the variable `hp` changed, but no field writes it"]);
+    assert_eq!(
+        faults(&mut host),
+        ["the variable `hp` changed, but this node has no field that writes it"]
+    );
+}
+
+/// Makes one variable infinite, and negates another.
+#[node_executor(action, manual)]
+fn spoil(ctx: &mut Context, spoiled: Out<f64>, negated: Out<f64>) -> NodeResult<()> {
+    let mut batch = NumberBatch::new();
+    let (spoiled, negated) = (batch.add_out(spoiled), batch.add_out(negated));
+    batch.read(ctx);
+    batch.number(spoiled).set(f64::INFINITY);
+    batch.number(negated).update(|number| -number);
+    batch.write(ctx)
+}
+
+#[test]
+fn a_refused_number_keeps_no_other_from_being_written_even_a_negative_zero() {
+    let root = leaf("Spoil", json!({ "spoiled": "a", "negated": "b" }));
+    let document = json!({ "blackboard": { "a": 1, "b": 0 }, "root": root });
+    let (mut agent, mut host) = (agent(plugin![Spoil], document), Capture::new(()));
+    assert_eq!((agent.tick(0.1, &mut host), agent.get("a")), (Status::Failure, Some(1)));
+    assert_eq!(agent.get("b").map(f64::to_bits), Some((-0.0_f64).to_bits()));
+    assert_eq!(faults(&mut host).len(), 1);
 }

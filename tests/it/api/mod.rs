@@ -12,6 +12,7 @@ mod own_types;
 mod parameters;
 mod registry;
 mod scopes;
+mod series;
 mod skipping;
 mod subtrees;
 mod tasks;

@@ -188,6 +188,27 @@ fn an_agent_that_is_left_out_of_frames_stands_still() {
 }
 
 #[test]
+fn a_sleeper_that_is_saved_with_a_new_period_goes_on_as_if_it_had_not_been() {
+    let wait = tree(NodeSpec::new("Wait").set("duration", 2));
+    let run = |is_restored: bool| {
+        let (mut scheduler, mut stored) =
+            (Scheduler::new(), [(Agent::new(&wait), Schedule::new())]);
+        (0..3).for_each(|_| scheduler.tick(0.25, &mut (), lend(&mut stored)));
+        let [(agent, schedule)] = &mut stored;
+        schedule.set_period(4);
+        if is_restored {
+            schedule.restore(&schedule.snapshot(agent), agent);
+        }
+        let frame = |_| {
+            scheduler.tick(0.25, &mut (), lend(&mut stored));
+            stored[0].1.snapshot(&stored[0].0)
+        };
+        (0..12).map(frame).collect::<Vec<_>>()
+    };
+    assert_eq!(run(true), run(false));
+}
+
+#[test]
 fn a_host_that_counts_despawns_is_asked_about_a_sleeper_only_after_one() {
     let (idle, target) = (tree(NodeSpec::new("Idle")), Entity::from_bits(7));
     let holding = || {

@@ -57,15 +57,9 @@ pub fn tick_all(world: &mut World, dt: f64, game: &mut dyn Host) {
             if step.is_some() && agent.is_active() && agent.world() == Some(id) {
                 return Some((agent, 0));
             }
-            tick_alone(agent, dt, host);
+            agent.tick_alone(dt, host);
         },
     );
-}
-
-/// Handles an agent's first tick in a world, and any tick that does nothing or is a fault.
-#[cold]
-fn tick_alone(agent: &mut Agent, dt: f64, host: &mut dyn Host) {
-    agent.tick(dt, host);
 }
 
 /// Ticks only the agents that are due. This is [`tick_all`] with sleep, lower tick rates and a

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Mask, READONLY, VarRef, Word, WriteError, access};
+use super::{READONLY, VarRef, Word, WriteError, access};
 use crate::{Context, Key, NodeResult, Out};
 
 /// Copies of several of a node's number variables, which are read together and written back together.
@@ -43,23 +43,23 @@ pub struct NumberBatch(Vec<Entry>);
 struct Entry {
     variable: VarRef,
     is_written: bool,
-    /// The variable's bit if the node may write it with nothing more than a store, or else 0.
-    quick_mask: Mask,
+    /// The variable's word if the node may write it with nothing more than a store, or else no word's index.
+    quick_word: usize,
     as_read: Cell<f64>,
     number: Cell<f64>,
 }
 
 impl Entry {
     #[inline(always)]
-    fn set(&self, word: Word) {
-        self.as_read.set(word.number());
-        self.number.set(word.number());
+    fn set(&self, number: f64) {
+        self.as_read.set(number);
+        self.number.set(number);
     }
 
     #[inline(always)]
     fn has_changed(&self) -> bool {
         let (old, new) = (self.as_read.get(), self.number.get());
-        old != new && !(old.is_nan() && new.is_nan())
+        old.to_bits() != new.to_bits() && !(old.is_nan() && new.is_nan())
     }
 }
 
@@ -74,7 +74,13 @@ impl NumberBatch {
     pub fn add_key(&mut self, Key(variable, _): Key<f64>) -> usize {
         self.0.iter().position(|entry| entry.variable.slot == variable.slot).unwrap_or_else(|| {
             let (as_read, number) = (Cell::new(f64::NAN), Cell::new(f64::NAN));
-            self.0.push(Entry { variable, is_written: false, quick_mask: 0, as_read, number });
+            self.0.push(Entry {
+                variable,
+                is_written: false,
+                quick_word: usize::MAX,
+                as_read,
+                number,
+            });
             self.0.len() - 1
         })
     }
@@ -84,11 +90,13 @@ impl NumberBatch {
         let index = self.add_key(Key(variable, item));
         let entry = &mut self.0[index];
         (entry.variable, entry.is_written) = (variable, true);
-        entry.quick_mask = variable.write_mask & !READONLY;
+        if variable.write_mask & !READONLY != 0 {
+            entry.quick_word = variable.word as usize;
+        }
         index
     }
 
-    /// Returns the copy of a variable, which is NaN if it held no number. Its address changes only
+    /// Returns the copy of a variable, which is [`f64::NAN`] if it held no number. Its address changes only
     /// when a variable is added.
     ///
     /// # Panics
@@ -104,8 +112,8 @@ impl NumberBatch {
         let words = ctx.storage.parts().0;
         for entry in &self.0 {
             match words.get(entry.variable.word as usize) {
-                Some(word) => entry.set(*word),
-                None => return self.read_slowly(ctx),
+                Some(word) if word.is_number() => entry.set(word.number()),
+                _ => return self.read_slowly(ctx),
             }
         }
     }
@@ -113,7 +121,11 @@ impl NumberBatch {
     #[cold]
     #[inline(never)]
     fn read_slowly(&self, ctx: &Context) {
-        self.0.iter().for_each(|entry| entry.set(ctx.word(&entry.variable)));
+        for entry in &self.0 {
+            // A word's own NaN must not escape: a script engine such as LuaJIT takes it for a pointer.
+            let word = ctx.word(&entry.variable);
+            entry.set(if word.is_number() { word.number() } else { f64::NAN });
+        }
     }
 
     /// Returns whether any copy has been changed since it was read.
@@ -128,23 +140,24 @@ impl NumberBatch {
     /// # Errors
     ///
     /// Returns an error as [`Context::set`] does, or if the copy of a variable that was added only as a
-    /// key has been changed. The variables before it have been written.
+    /// key has been changed. The other variables are still written.
     #[inline(always)]
     pub fn write(&self, ctx: &mut Context) -> NodeResult<()> {
         let (is_traced, mut changes) = (ctx.is_traced(), 0);
         let words = ctx.storage.parts_mut().0;
         let write_quickly = |entry: &Entry| {
-            let Some(word) = words.get_mut(entry.variable.word as usize) else { return false };
-            // This is finite only if both are. Doubling its bits drops the sign.
-            let change = (entry.number.get() - word.number()).to_bits() << 1;
-            if change != 0 {
-                if change >= f64::INFINITY.to_bits() << 1 || entry.quick_mask == 0 {
-                    return false;
-                }
-                (*word, changes) =
-                    (Word::of_finite(entry.number.get()), changes | entry.quick_mask);
+            if entry.number.get().to_bits() == entry.as_read.get().to_bits() {
+                return true;
             }
-            true
+            let number = entry.number.get();
+            match words.get_mut(entry.quick_word) {
+                Some(word) if word.is_number() && number.is_finite() => {
+                    (*word, changes) =
+                        (Word::of_finite(number), changes | entry.variable.write_mask);
+                    true
+                }
+                _ => false,
+            }
         };
         let is_done = !is_traced && self.0.iter().all(write_quickly);
         ctx.agent.dirty |= changes;
@@ -154,14 +167,14 @@ impl NumberBatch {
     #[cold]
     #[inline(never)]
     fn write_slowly(&self, ctx: &mut Context) -> NodeResult<()> {
-        for entry in self.0.iter().filter(|entry| entry.has_changed()) {
+        let write = |entry: &Entry| {
             let VarRef { slot, word, write_mask, .. } = entry.variable;
-            if !entry.is_written {
-                let name = ctx.view.program().variables.name(slot);
-                return Err(WriteError::new(name, "changed, but no field writes it").into());
+            if entry.is_written {
+                return access::write(ctx, word, write_mask, Some(entry.number.get().into()));
             }
-            access::write(ctx, word, write_mask, Some(entry.number.get().into()))?;
-        }
-        Ok(())
+            let name = ctx.view.program().variables.name(slot);
+            Err(WriteError::new(name, "changed, but this node has no field that writes it").into())
+        };
+        self.0.iter().filter(|entry| entry.has_changed()).map(write).fold(Ok(()), Result::and)
     }
 }

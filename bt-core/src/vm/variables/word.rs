@@ -46,12 +46,6 @@ impl Word {
         Word::tagged(Kind::Boxed, index.into())
     }
 
-    #[inline(always)]
-    pub fn of_finite(number: f64) -> Word {
-        debug_assert!(number.is_finite());
-        Word(number.to_bits())
-    }
-
     /// Returns `None` for a value that needs a box.
     #[inline(always)]
     pub fn of(value: &Value) -> Option<Word> {
@@ -88,6 +82,18 @@ impl Word {
     #[inline(always)]
     pub fn number(self) -> f64 {
         f64::from_bits(self.0)
+    }
+
+    /// It needs no float instruction, unlike a test of [`Word::number`].
+    #[inline(always)]
+    pub fn is_number(self) -> bool {
+        self.0 < FIRST_TAG << PAYLOAD_BITS
+    }
+
+    #[inline(always)]
+    pub fn of_finite(number: f64) -> Word {
+        debug_assert!(number.is_finite());
+        Word(number.to_bits())
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use syn::{DataEnum, Error, Fields, Result, Variant};
 
 use crate::config::ConfigField;
 use crate::data::{Case, name_for_serde};
-use crate::{attrs, data_struct, data_variants};
+use crate::{attrs, data_struct, data_variants, own_impls};
 
 pub struct Choice {
     pub ident: Ident,
@@ -33,7 +33,9 @@ pub fn impls(
     });
     let as_config = if choices.iter().all(|choice| matches!(choice.fields, Fields::Unit)) {
         Some(options(ident, &choices))
-    } else if data.variants.iter().any(|variant| has_cfg(variant) || holds_self(variant)) {
+    } else if data.variants.iter().any(|variant| has_cfg(variant) || holds_self(variant))
+        || own_impls::exist(ident)
+    {
         None
     } else {
         Some(data_variants::impls(ident, &choices))

@@ -38,6 +38,7 @@ mod lending;
 mod literals;
 mod node;
 mod options;
+mod own_impls;
 mod reach;
 mod recover;
 mod signature;

@@ -8,6 +8,7 @@ mod globals;
 mod hooks;
 mod host;
 mod observers;
+mod own_impls;
 mod own_types;
 mod parameters;
 mod registry;

@@ -845,6 +845,8 @@ bt_result bt_manager_checkpoint(bt_manager manager, bt_checkpoint *checkpoint);
 // Returns a manager to one of its checkpoints, which can be used again. No node's `end` is called.
 // Undrained events and the ids of later agents are treated as in `bt_manager_restore`.
 //
+// Agents go back to the trees that they had, so take a new checkpoint after `bt_library_reload`.
+//
 // Ownership: nothing changes hands.
 // Threads: any, while no other call uses the manager or the checkpoint.
 bt_result bt_manager_roll_back(bt_manager manager, bt_checkpoint checkpoint);

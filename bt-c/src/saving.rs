@@ -170,6 +170,8 @@ pub unsafe extern "C" fn bt_manager_checkpoint(
 /// Returns a manager to one of its checkpoints, which can be used again. No node's `end` is called.
 /// Undrained events and the ids of later agents are treated as in `bt_manager_restore`.
 ///
+/// Agents go back to the trees that they had, so take a new checkpoint after `bt_library_reload`.
+///
 /// Ownership: nothing changes hands.
 /// Threads: any, while no other call uses the manager or the checkpoint.
 #[unsafe(no_mangle)]

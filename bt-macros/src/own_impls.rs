@@ -21,13 +21,26 @@ fn are_in(source: &str, name: &str) -> bool {
         let words = words.filter(|word| !word.is_empty()).skip_while(|word| *word != "impl");
         let words: Vec<_> = words.take_while(|word| *word != "where").collect();
         let Some(at) = words.iter().position(|word| *word == "for") else { return false };
-        let (of_trait, of_type) = (&words[..at], words[words.len() - 1]);
-        match of_trait[at - 1] {
-            "Field" | "FromValue" => of_type == name,
-            "Value" if of_trait.contains(&"Into") => of_type == name,
-            argument => argument == name && of_trait.contains(&"From") && of_type == "Value",
+        let (of_trait, of_type) = (&words[..at], &words[at + 1..]);
+        match of_trait {
+            [.., "Field" | "FromValue"] => of_type.last() == Some(&name),
+            [.., last] if *last == name => of_trait.contains(&"From") && is_our_value(of_type),
+            _ => {
+                let argument = of_trait.split(|word| *word == "Into").nth(1);
+                argument.is_some_and(is_our_value) && of_type.last() == Some(&name)
+            }
         }
     })
+}
+
+/// Other crates, such as serde_json, have a `Value` too.
+fn is_our_value(path: &[&str]) -> bool {
+    match path {
+        [.., module, "Value"] => {
+            module.starts_with("bt") || ["prelude", "crate", "super", "self"].contains(module)
+        }
+        _ => path == ["Value"],
+    }
 }
 
 #[cfg(test)]
@@ -43,6 +56,8 @@ mod tests {
             ("impl Into<Value> for Order where Order: Sized {", true),
             ("impl FromValue for Orders {", false),
             ("impl From<Order> for String {", false),
+            ("impl From<Order> for serde_json::Value {", false),
+            ("impl Into<toml::Value> for Order {", false),
             ("impl From<Value> for Order {", false),
             ("impl Display for Order {", false),
             ("impl Order { fn all() { for Order", false),

@@ -125,9 +125,7 @@ enum Failure {
 
 /// The library's side of a call. Its pointers are valid only during [`Call::run`].
 pub(super) struct Call<'c> {
-    /// It is written through only if `access` allows that.
-    context: NonNull<Context<'c>>,
-    pub access: Access,
+    pub lent: Lent<'c>,
     fields: NonNull<Fields>,
     numbers: Numbers,
     pub arena: Arena,
@@ -137,31 +135,55 @@ pub(super) struct Call<'c> {
 }
 
 /// A node's context, and what its callback may do with it.
-pub(super) struct Lent<'c>(NonNull<Context<'c>>, Access);
+#[derive(Clone, Copy)]
+pub(super) struct Lent<'c> {
+    /// It is written through only if `access` allows that.
+    context: NonNull<Context<'c>>,
+    pub access: Access,
+}
 
 impl<'c> Lent<'c> {
     #[inline(always)]
     pub fn reading(context: &'c Context) -> Self {
-        Lent(NonNull::from(context).cast(), Access::Read)
+        Lent { context: NonNull::from(context).cast(), access: Access::Read }
     }
 
     #[inline(always)]
     pub fn writing(context: &'c mut Context, access: Access) -> Self {
-        Lent(NonNull::from(context).cast(), access)
+        Lent { context: NonNull::from(context).cast(), access }
     }
 
     #[inline(always)]
     pub fn context(&self) -> &Context<'c> {
-        // SAFETY: it is borrowed for `'c`.
-        unsafe { self.0.as_ref() }
+        // SAFETY: it is borrowed for `'c`, and a `Call` uses its copy only during `run`.
+        unsafe { self.context.as_ref() }
+    }
+
+    /// Returns `None` if the callback may only read.
+    #[inline(always)]
+    fn context_mut(&mut self) -> Option<&mut Context<'c>> {
+        match self.access {
+            Access::Read => None,
+            // SAFETY: only `writing` gives another access, and it borrows the context mutably.
+            _ => Some(unsafe { self.context.as_mut() }),
+        }
+    }
+
+    /// Writes the numbers that the callback has changed.
+    #[inline(always)]
+    fn store(&mut self, numbers: &Numbers) -> NodeResult<()> {
+        match self.context_mut() {
+            Some(context) => numbers.batch.write(context),
+            None if numbers.batch.has_changed() => Err(NodeError::new(READ_ONLY)),
+            None => Ok(()),
+        }
     }
 }
 
 impl<'c> Call<'c> {
     pub fn idle(fields: &Fields, numbers: Numbers) -> Self {
         Call {
-            context: NonNull::dangling(),
-            access: Access::Read,
+            lent: Lent { context: NonNull::dangling(), access: Access::Read },
             fields: fields.into(),
             numbers,
             arena: Arena::default(),
@@ -179,7 +201,7 @@ impl<'c> Call<'c> {
     pub unsafe fn run<R>(
         frame: NonNull<Frame>,
         thread: &Thread,
-        Lent(context, access): Lent,
+        mut lent: Lent,
         callback: impl FnOnce(bt_context) -> R,
     ) -> NodeResult<R> {
         let handle = thread.last_context.get() + 1;
@@ -187,9 +209,8 @@ impl<'c> Call<'c> {
         thread.current.set(Some(frame));
         // SAFETY: nothing else uses these until the callback does, and that is between the borrows.
         let (held, before) = unsafe { Frame::parts(frame) };
-        (*held, before.context, before.access) = (handle, context.cast(), access);
-        // SAFETY: the context has been lent.
-        before.numbers.batch.read(unsafe { context.as_ref() });
+        (*held, before.lent) = (handle, Lent { context: lent.context.cast(), access: lent.access });
+        before.numbers.batch.read(lent.context());
 
         let result = callback(handle);
 
@@ -199,8 +220,7 @@ impl<'c> Call<'c> {
         if after.was_used {
             return after.finish().map(|()| result);
         }
-        // SAFETY: the context has been lent.
-        unsafe { store(&after.numbers, context, access) }.map(|()| result)
+        lent.store(&after.numbers).map(|()| result)
     }
 
     /// Ends a call whose callback has used its context.
@@ -208,14 +228,8 @@ impl<'c> Call<'c> {
     #[inline(never)]
     fn finish(&mut self) -> NodeResult<()> {
         (self.was_used, self.arena) = (false, Arena::default());
-        let (failure, stored) = (self.failure.take(), self.store_numbers());
+        let (failure, stored) = (self.failure.take(), self.lent.store(&self.numbers));
         failure.map_or(stored, |failure| Err(failure.into_error()))
-    }
-
-    #[inline(always)]
-    fn store_numbers(&mut self) -> NodeResult<()> {
-        // SAFETY: the context has been lent.
-        unsafe { store(&self.numbers, self.context, self.access) }
     }
 
     /// Writes the numbers that the callback has assigned so far, so that a function sees them.
@@ -224,7 +238,7 @@ impl<'c> Call<'c> {
         if !self.numbers.batch.has_changed() {
             return Ok(());
         }
-        let stored = self.store_numbers();
+        let stored = self.lent.store(&self.numbers);
         self.numbers.batch.read(self.context());
         stored.map_err(|error| Error::new(BT_ERROR_VALUE, error))
     }
@@ -237,24 +251,18 @@ impl<'c> Call<'c> {
 
     #[inline(always)]
     pub fn context(&self) -> &Context<'c> {
-        // SAFETY: a call is used only during `run`, which has been lent it.
-        unsafe { self.context.as_ref() }
+        self.lent.context()
     }
 
     /// The context together with the arena, for a result that borrows from neither.
     #[inline(always)]
     pub fn context_and_arena(&mut self) -> (&Context<'c>, &mut Arena) {
-        // SAFETY: as in `context`.
-        (unsafe { self.context.as_ref() }, &mut self.arena)
+        (self.lent.context(), &mut self.arena)
     }
 
     #[inline(always)]
     pub fn context_mut(&mut self) -> Result<&mut Context<'c>> {
-        if matches!(self.access, Access::Read) {
-            return Err(Error::argument(READ_ONLY));
-        }
-        // SAFETY: only `writing` gives another access, and it borrows the context mutably.
-        Ok(unsafe { self.context.as_mut() })
+        self.lent.context_mut().ok_or_else(|| Error::argument(READ_ONLY))
     }
 
     /// Does work that may write variables, and then updates the callback's numbers.
@@ -295,25 +303,6 @@ impl<'c> Call<'c> {
 }
 
 const READ_ONLY: &str = "a condition and `allows` must change nothing";
-
-/// Writes the numbers that a callback has changed.
-///
-/// # Safety
-///
-/// The context and the access must be those of a [`Lent`], and nothing else may be using the context.
-#[inline(always)]
-unsafe fn store(
-    numbers: &Numbers,
-    mut context: NonNull<Context>,
-    access: Access,
-) -> NodeResult<()> {
-    match access {
-        Access::Read if numbers.batch.has_changed() => Err(NodeError::new(READ_ONLY)),
-        Access::Read => Ok(()),
-        // SAFETY: only `Lent::writing` gives another access, and it borrows the context mutably.
-        _ => numbers.batch.write(unsafe { context.as_mut() }),
-    }
-}
 
 impl Failure {
     #[cold]

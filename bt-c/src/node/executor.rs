@@ -78,6 +78,13 @@ pub(super) fn definition(node_type: Arc<NodeType>) -> NodeDefinition {
     }
 }
 
+/// Keeps a rare case's code apart, so that the common case need not prepare its arguments.
+#[cold]
+#[inline(never)]
+fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
 #[cold]
 fn outside_the_game() -> NodeError {
     NodeError::new("this node's code runs only in the game")
@@ -222,20 +229,8 @@ impl Node {
     ) -> NodeResult<bt_status> {
         match self.is_literal {
             true => self.call_tick(context, state, is_action),
-            false => self.tick_with_bindings(context, state, is_action),
+            false => out_of_line(move || self.call_tick(context, state, is_action)),
         }
-    }
-
-    /// It is apart, so that the other case need not put the arguments of a call in memory.
-    #[cold]
-    #[inline(never)]
-    fn tick_with_bindings<S: Storage>(
-        &self,
-        context: &mut Context,
-        state: &mut State<S>,
-        is_action: bool,
-    ) -> NodeResult<bt_status> {
-        self.call_tick(context, state, is_action)
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! What a thread keeps between the calls of a node.
 //!
-//! Most of a `bt_call` is the same each time, and filling it again would cost as much as the rest of a
-//! small node's tick. Threads share a tree's nodes, so each thread has frames of its own.
+//! Most of a `bt_call` is the same each time, including its pointers to the node's numbers, so it is
+//! filled once. Threads share a tree's nodes, so each thread has frames of its own.
 
 use std::cell::UnsafeCell;
 use std::mem::ManuallyDrop;

@@ -60,7 +60,7 @@ pub unsafe extern "C" fn bt_defer(context: bt_context, ticket: *mut bt_ticket) -
     let out = unsafe { Output::new(ticket, "ticket") };
     with_call(context, |call| {
         let (out, agent) = (out?, call.context_mut()?.waker());
-        let Access::Defer(mut held) = call.access else {
+        let Access::Defer(mut held) = call.lent.access else {
             return Err(Error::argument("only an action's `tick` can call `bt_defer`"));
         };
         // SAFETY: the node's state is borrowed for the call.

@@ -82,6 +82,8 @@ function actionsOn(page, server) {
     },
     /** Drags a node onto another, `across` its width, or to a point. */
     async drag(from, to, across = 0.5) {
+      // A redraw that is still due would replace the elements while they are measured.
+      await nextFrame();
       const [start, end] = [await from.boundingBox(), to.x ? { ...to, width: 0, height: 0 } : await to.boundingBox()];
       await page.mouse.move(start.x + start.width / 2, start.y + start.height / 3);
       await page.mouse.down();

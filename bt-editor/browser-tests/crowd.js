@@ -91,9 +91,6 @@ export async function debugCrowd(editor) {
   await editor.server.start();
   await page.locator("#timeline .pill.running").waitFor();
   assert.equal(await page.locator(".agents .current .grow").textContent(), agent);
-  // The first poll that follows carries the breakpoint.
-  await page.waitForResponse(/game\/poll/);
-  await page.waitForResponse(/game\/poll/);
   await input("alarm").click();
   await page.getByText("Stopped at Walk, which is aborted").waitFor();
   await page.getByText("Alarmed now holds, and its branch comes first (alarm is true)").waitFor();

@@ -33,7 +33,7 @@ async function watch(editor, at) {
   await editor.page.locator(".clock").waitFor();
 }
 
-/** Waits until the game has the page's breakpoints. */
+/** Waits until the game has the page's breakpoints, for a change that does not come from the page. */
 async function settled({ page }) {
   for (let poll = 0; poll < 3; poll++) await page.waitForResponse(/game\/poll/);
 }
@@ -53,7 +53,6 @@ editorTest("a breakpoint for any agent shows the tick that hit it", crowd, async
   await editor.select("Kill");
   await editor.keys("b");
   await editor.input("Kill for any agent").click();
-  await settled(editor);
   await editor.input("alarm").click();
   await sees(editor, "Stopped at Kill");
   await sees(editor, "Kill succeeded");
@@ -86,7 +85,6 @@ editorTest(
     await editor.keys("b");
     await editor.input("Stop when Strong").selectOption("fails");
     await editor.input("Strong for any agent").click();
-    await settled(editor);
     await editor.input("kills").fill("1");
     await editor.keys("Enter");
     await editor.input("alarm").click();
@@ -94,6 +92,20 @@ editorTest(
     await sees(editor, "Swing was aborted: Strong no longer holds (kills is 2)");
   },
 );
+
+editorTest("Play does not overtake the removal of a breakpoint", crowd, async (editor) => {
+  await watch(editor, 0);
+  await editor.file("chore.bt.json").click();
+  await editor.select("Lap");
+  await editor.keys("b");
+  await sees(editor, "Stopped at Lap");
+  const tick = await tickOf(editor);
+  // A lap is much shorter than this delay.
+  await editor.page.route(/game\/poll/, (route) => setTimeout(() => route.continue().catch(() => {}), 500));
+  await editor.button("Remove the breakpoint on Lap").click();
+  await editor.button("Play").click();
+  await eventually(async () => assert((await tickOf(editor)) > tick + 30));
+});
 
 editorTest("a banner stays while the game runs other globals", crowd, async (editor) => {
   await editor.file("globals.json").click();

@@ -32,11 +32,13 @@ export class Live extends Session {
   #traceHead = [];
   /** The timeline as it was when the game last went away. @type {{title: string, lines: string[]} | null} */
   lastRun = null;
+  /** The last poll or order in line. @type {Promise<unknown>} */
+  #queue = Promise.resolve();
 
   async start() {
     this.begin();
     while (state.session === this) {
-      await this.#poll().catch(() => this.reconnect());
+      await this.#exchange();
       await new Promise((resolve) => setTimeout(resolve, this.isGone ? RETRY_MS : POLL_MS));
     }
   }
@@ -59,6 +61,19 @@ export class Live extends Session {
     const from = this.frames.findLastIndex(({ serial = 0 }, at, all) => all[at - 1]?.serial !== serial - 1);
     const ticks = this.frames.slice(from).flatMap(({ lines = [] }, at) => lines.slice(at === 0 ? 0 : 1));
     return { title: this.title, lines: [...this.#traceHead, ...ticks] };
+  }
+
+  /**
+   * Polls, and then sends `order`. Only a poll carries the breakpoints, and an order must not overtake them.
+   * @param {JsonObject} [order]
+   */
+  async #exchange(order) {
+    const turn = this.#queue.then(async () => {
+      if (state.session === this) await this.#poll().catch(() => this.reconnect());
+      if (state.session === this && order) await call("game/order", order);
+    });
+    this.#queue = turn.catch(() => {});
+    await turn;
   }
 
   async #poll() {
@@ -99,17 +114,17 @@ export class Live extends Session {
   /** @param {string} agent */
   async pick(agent) {
     this.#awaited = null;
-    await call("game/order", { watch: agent });
+    await this.#exchange({ watch: agent });
   }
 
   /** @param {boolean} isPlaying */
   async play(isPlaying) {
     this.seek(Infinity);
-    await call("game/order", isPlaying ? { resume: {} } : { pause: {} });
+    await this.#exchange(isPlaying ? { resume: {} } : { pause: {} });
   }
 
   async step() {
-    await (this.isAtNewest ? call("game/order", { step: {} }).then(() => this.seek(Infinity)) : super.step());
+    await (this.isAtNewest ? this.#exchange({ step: {} }).then(() => this.seek(Infinity)) : super.step());
   }
 
   /**
@@ -117,7 +132,7 @@ export class Live extends Session {
    * @param {Json} value
    */
   async set(name, value) {
-    await call("game/order", { set: { name, value } });
+    await this.#exchange({ set: { name, value } });
   }
 
   /**
@@ -125,7 +140,7 @@ export class Live extends Session {
    * @param {Json} payload
    */
   async send(name, payload) {
-    await call("game/order", { send: { name, value: payload } });
+    await this.#exchange({ send: { name, value: payload } });
     toast(`Sent ${name}`);
   }
 
@@ -134,6 +149,6 @@ export class Live extends Session {
    * @param {boolean | null} succeeds
    */
   async force(nodes, succeeds) {
-    await call("game/order", { force: { nodes, succeeds } });
+    await this.#exchange({ force: { nodes, succeeds } });
   }
 }

@@ -56,7 +56,7 @@ use crate::{
     message = "`{Self}` cannot be a config field",
     note = "put `#[node_data]` on your own struct or enum, wrap a serde type in `Serde`, or use `#[config(skip)]`",
     note = "a parameter from the game is marked `#[component]`, `#[resource]` or, for Bevy's `Query` and `Res`, `#[param]`, and only an `async fn` takes a `Task`",
-    note = "`#[node_data]` adds no conversion to an enum whose file already implements `Field`, `FromValue` or `From<…> for Value` for that name"
+    note = "`#[node_data]` adds no conversion to an enum whose crate already implements `Field`, `FromValue` or `From<…> for Value` for that name"
 )]
 pub trait Field: Sized {
     /// The type in which `#[config(default = …)]` is written.

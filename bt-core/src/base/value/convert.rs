@@ -23,7 +23,7 @@ use super::{Entity, List, Repr, Text, Value, ValueType, Vec2, Vec3};
 #[diagnostic::on_unimplemented(
     message = "a variable cannot hold a `{Self}`",
     note = "put `#[node_data]` on your own enum or struct, or hold it as `Arc<{Self}>`",
-    note = "`#[node_data]` adds no conversion to an enum whose file already implements `Field`, `FromValue` or `From<…> for Value` for that name"
+    note = "`#[node_data]` adds no conversion to an enum whose crate already implements `Field`, `FromValue` or `From<…> for Value` for that name"
 )]
 pub trait FromValue: Sized {
     /// The type of a variable that stores `Self`.

@@ -98,6 +98,8 @@ pub(crate) struct Setup {
     pub tree: Handle<TreeAsset>,
     /// The path from which `tree` must still be loaded, if the component may come from another world.
     pub path: Option<AssetPath<'static>>,
+    /// Whether the asset server has refused `path`, which is then not tried again.
+    pub is_path_refused: bool,
     /// The state with which the agent starts.
     pub saved: Option<Box<Snapshot>>,
     pub schedule: Option<Box<ScheduleSnapshot>>,

@@ -4,6 +4,7 @@ use bevy_asset::AssetServer;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use bt_core::names::quote;
 use bt_core::{Agent, Change, Host, Tree};
 
 use crate::behavior::{MAX_EVENTS, Origin, Setup};
@@ -103,9 +104,22 @@ impl WorldHost<'_> {
 
     /// Loads the tree of a component that came from a save.
     pub fn load_tree(&mut self, entity: Entity) -> Option<()> {
-        if let Some(path) = self.behavior(entity)?.rare.setup.path.take() {
-            self.behavior(entity)?.rare.setup.tree =
-                self.world.resource::<AssetServer>().load(path);
+        let setup = &self.behavior(entity)?.rare.setup;
+        let Some(path) = setup.path.clone().filter(|_| !setup.is_path_refused) else {
+            return Some(());
+        };
+        let tree = self.world.resource::<AssetServer>().load(&path);
+        let setup = &mut self.behavior(entity)?.rare.setup;
+        if tree.path().is_some() {
+            (setup.tree, setup.path) = (tree, None);
+        } else {
+            // The path stays, so that the component can be saved again.
+            setup.is_path_refused = true;
+            let message = format!(
+                "its saved tree {} is not a path that the asset server may load",
+                quote(&path.to_string())
+            );
+            self.report_setup(entity, vec![message]);
         }
         Some(())
     }

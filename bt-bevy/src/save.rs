@@ -21,6 +21,7 @@ impl Clone for Behavior {
     fn clone(&self) -> Self {
         let mut setup = Setup {
             path: self.path().cloned(),
+            is_path_refused: false,
             schedule: self.schedule(),
             ..self.rare.setup.clone()
         };

@@ -173,3 +173,17 @@ fn what_cannot_be_saved_or_read_is_a_clear_error() {
     let in_code = ron::to_string(&Behavior::new(tree)).unwrap_err().to_string();
     assert!(in_code.contains("has no file"), "{in_code}");
 }
+
+#[test]
+fn a_saved_path_that_bevy_refuses_is_reported_once_and_saved_again() {
+    for path in ["", "../mods/hunter.bt.json"] {
+        let golden = include_str!("../golden/version-1.waiting.ron");
+        let behavior: Behavior = ron::from_str(&golden.replace("hunter.bt.json", path)).unwrap();
+        let (mut game, saved) = (level(), ron::to_string(&behavior).unwrap());
+        let hunter = game.spawn(behavior);
+        game.frames(3);
+        let [error] = &game.errors()[..] else { panic!("expected one error") };
+        assert!(error.contains("not a path that the asset server may load"), "{error}");
+        assert_eq!(ron::to_string(game.of(hunter)).unwrap(), saved);
+    }
+}

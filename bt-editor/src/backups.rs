@@ -5,6 +5,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::digest::digest;
 use crate::store::Store;
@@ -55,7 +56,7 @@ pub(crate) struct Backups {
 
 impl Owner {
     fn record(&self) -> String {
-        format!("{PREFIX}{}.json", digest(format!("{:?}", (&self.page, &self.path, self.index))))
+        format!("{PREFIX}{}.json", digest(json!([self.page, self.path, self.index]).to_string()))
     }
 }
 
@@ -87,7 +88,10 @@ impl Backups {
                 known.remove(&name).or_else(|| Some(self.store.read::<Backup>(&name)?.owner));
             self.owners.extend(owner.map(|owner| (name, owner)));
         }
-        let mut others: Vec<_> = self.owners.values().filter(|owner| owner.page != page).collect();
+        // A copy under another name could be neither recovered nor discarded.
+        let named = self.owners.iter().filter(|(name, owner)| **name == owner.record());
+        let mut others: Vec<_> =
+            named.map(|(_, owner)| owner).filter(|owner| owner.page != page).collect();
         others.sort_by_key(|owner| (&owner.path, owner.index, &owner.page));
         let list = |owner: &Owner| Listed {
             owner: owner.clone(),
@@ -117,5 +121,19 @@ mod tests {
             [edits.base, edits.text],
             [r#"{ "root": null }"#, r#"{ "root": { "type": "Idle" } }"#]
         );
+    }
+
+    #[test]
+    fn a_copy_of_a_backups_file_is_not_offered() {
+        let state = tempfile::tempdir().unwrap();
+        let mut backups = Backups::new(Store::in_directory(state.path()));
+        let owner = Owner { page: "p".into(), browser: "b".into(), path: "a".into(), index: 0 };
+        let edits = Edits { version: "1".into(), base: "{}".into(), text: "{ }".into() };
+        let backup = Backup { owner, edits: Some(edits) };
+        backups.put(&backup).unwrap();
+        backups.store.write("unsaved-1-copy.json", &backup).unwrap();
+        assert_eq!(backups.list_for("another page").len(), 1);
+        backups.put(&Backup { edits: None, ..backup }).unwrap();
+        assert_eq!(backups.list_for("another page").len(), 0);
     }
 }

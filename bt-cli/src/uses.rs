@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bt_core::Diagnostics;
+use bt_core::diagnostic::Severity;
 use bt_core::names::printable;
 use bt_nodes::usage::Usage;
 
@@ -71,6 +72,10 @@ impl Uses {
             Kind::Variable => usage.of_variable(&self.name, self.scope.tree.as_deref())?,
             Kind::Tree => usage.of_tree(&self.name)?,
         };
+        if uses.is_empty() && matches!(self.kind, Kind::Variable) {
+            let unknown = usage.unknown_variable(&self.name, self.scope.tree.as_deref())?;
+            output.problems(&unknown.with_severity(Severity::Warning).into());
+        }
         for one in &uses {
             if self.json.is_on() {
                 let (line, column) = one.place.line_and_column();

@@ -232,6 +232,14 @@ fn a_missing_file_is_blamed_on_the_project_file_unless_a_flag_replaces_it() {
     assert_eq!(folder.bt("check ai --nodes moved.json").0, 0);
 }
 
+#[test]
+fn a_mistyped_name_is_pointed_out() {
+    let folder = project();
+    let (status, results, problems) = folder.bt("uses variable alarm --lib ai");
+    assert_eq!((status, &*results), (0, "0 uses\n"));
+    assert!(problems.contains("warning") && problems.contains("`alarms`"), "{problems}");
+}
+
 fn subtree(id: &str) -> serde_json::Value {
     json!({ "root": { "type": "SubTree", "config": { "treeAssetId": id } } })
 }

@@ -120,7 +120,7 @@ export async function renameFile({ path: from }) {
 export async function deleteFile({ path, version }) {
   const isEdited = tabsOf(path).some(({ isDirty }) => isDirty);
   const users = [
-    ...new Set((await usesOf(path).catch(() => [])).filter(({ kind }) => kind !== "may-pick").map((use) => use.path)),
+    ...new Set((await usesOf(path).catch(() => [])).filter(({ kind }) => kind !== "may-choose").map((use) => use.path)),
   ];
   const warning =
     users.length > 0 ? `It is used by ${users.slice(0, 8).join(", ")}${users.length > 8 ? " and others" : ""}. ` : "";

@@ -1,7 +1,7 @@
 //! Writes a rename's files so that an interruption is noticed, and can be finished or undone.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use bt_core::diagnostic::Source;
@@ -120,11 +120,17 @@ impl Journal {
 
     fn resume(&self, undoes: bool) -> Result<Diagnostics, Diagnostic> {
         let (_lock, entries) = self.open().map_err(|error| {
+            let help = "to give the rename up, remove this file and check the names by hand";
             Diagnostic::error("unfinished-rename", format!("cannot resume the rename: {error}"))
+                .with_optional_help((error.kind() == ErrorKind::InvalidData).then(|| help.into()))
                 .in_file(self.path().display().to_string())
         })?;
-        let skipped = self.apply(&entries, undoes)?;
+        let skipped = self.apply(entries.as_deref().unwrap_or_default(), undoes)?;
         self.remove()?;
+        if entries.is_none() && !undoes {
+            let message = "the rename was interrupted before it changed any file";
+            return Err(Diagnostic::error("cannot-rename", message).with_help("run it again"));
+        }
         Ok(skipped)
     }
 
@@ -149,7 +155,8 @@ impl Journal {
         Ok(file)
     }
 
-    fn open(&self) -> io::Result<(File, Vec<Entry>)> {
+    /// Returns no entries if the journal is incomplete. No file had changed by then.
+    fn open(&self) -> io::Result<(File, Option<Vec<Entry>>)> {
         let (mut file, mut json) =
             (File::options().read(true).write(true).open(self.path())?, Vec::new());
         lock(&file)?;
@@ -160,11 +167,10 @@ impl Journal {
             version: u64,
         }
         match serde_json::from_slice(&json) {
-            // The journal is incomplete, so no file had changed yet.
-            Err(error) if error.is_eof() => Ok((file, Vec::new())),
+            Err(error) if error.is_eof() => Ok((file, None)),
             Err(error) => Err(error.into()),
             Ok(Header { version: VERSION }) => {
-                Ok((file, serde_json::from_slice::<Stored<_>>(&json)?.files))
+                Ok((file, Some(serde_json::from_slice::<Stored<_>>(&json)?.files)))
             }
             Ok(Header { version }) => Err(io::Error::other(format!(
                 "its journal has version {version}, and this release reads version {VERSION}"
@@ -331,9 +337,14 @@ mod tests {
         fs::write(journal.path(), r#"{ "version": 2, "steps": [] }"#).unwrap();
         assert!(journal.resume(false).unwrap_err().message().contains("has version 2"));
         assert!(journal.path().exists());
+        fs::write(journal.path(), "<<<<<<<").unwrap();
+        assert!(journal.resume(false).unwrap_err().help().unwrap().contains("remove this file"));
         for end in 0..whole.len() {
             fs::write(journal.path(), &whole[..end]).unwrap();
-            assert!(journal.resume(false).unwrap().is_empty() && !journal.path().exists());
+            assert!(journal.resume(true).unwrap().is_empty() && !journal.path().exists());
+            fs::write(journal.path(), &whole[..end]).unwrap();
+            assert_eq!(journal.resume(false).unwrap_err().help(), Some("run it again"));
+            assert!(!journal.path().exists());
         }
         assert_eq!(fs::read_to_string(folder.path().join(NAMES[0])).unwrap(), "old");
     }

@@ -91,15 +91,15 @@ pub enum UseKind {
     /// A SubTree includes the tree, or a tree that does.
     Includes,
     /// A dynamic subtree may choose the tree, since it can choose any.
-    MayPick,
+    MayChoose,
     /// A scenario runs the tree, or a tree that includes it.
     Tests,
 }
 
 impl UseKind {
-    /// Returns the kind's name in kebab case, such as `may-pick`.
+    /// Returns the kind's name in kebab case, such as `may-choose`.
     pub fn name(self) -> &'static str {
-        ["declares", "reads", "writes", "remaps", "includes", "may-pick", "tests"][self as usize]
+        ["declares", "reads", "writes", "remaps", "includes", "may-choose", "tests"][self as usize]
     }
 }
 
@@ -138,13 +138,15 @@ impl Usage {
             for (caller, call) in self.calls_to(callee) {
                 let kind = match self.units[caller].role {
                     Role::Scenario => Some(UseKind::Tests),
-                    Role::Tree if self.units[callee].role == Role::Picker => Some(UseKind::MayPick),
+                    Role::Tree if self.units[callee].role == Role::Picker => {
+                        Some(UseKind::MayChoose)
+                    }
                     Role::Tree => Some(UseKind::Includes),
                     _ => None,
                 };
                 uses.extend(kind.map(|kind| self.use_at(caller, kind, &call.id, call.span)));
                 // The users of a tree that only may choose it are not listed.
-                if kind != Some(UseKind::MayPick) && seen.insert(caller) {
+                if kind != Some(UseKind::MayChoose) && seen.insert(caller) {
                     to_visit.push(caller);
                 }
             }

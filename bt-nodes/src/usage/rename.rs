@@ -55,7 +55,7 @@ impl Usage {
     /// # Errors
     ///
     /// Fails if the tree or the variable is unknown, `new` is not a valid name, or the rename would
-    /// merge two variables. It also fails if a file with errors contains `old`, or a node uses the
+    /// merge two variables. It also fails if a file that cannot be parsed contains `old`, or a node uses the
     /// variable through a field's default.
     pub fn rename_variable(
         &self,
@@ -170,7 +170,13 @@ impl Usage {
         self.rewrite(spots, old, new, problems)
     }
 
-    fn unknown_variable(&self, name: &str, tree: Option<&str>) -> Result<Diagnostic, Diagnostic> {
+    /// Returns the error for a name that no tree has, with a suggestion. It is for the command.
+    #[doc(hidden)]
+    pub fn unknown_variable(
+        &self,
+        name: &str,
+        tree: Option<&str>,
+    ) -> Result<Diagnostic, Diagnostic> {
         let units = tree
             .map(|tree| self.find(tree))
             .transpose()?
@@ -325,6 +331,7 @@ fn check_new_name(old: &str, new: &str) -> Result<(), Diagnostic> {
     let problem = match new {
         _ if new == old => "is the same as the old one",
         _ if new.trim().is_empty() => "is empty",
+        _ if new != new.trim() => "begins or ends with a space",
         // A Log's message could not name it.
         _ if new.contains(|c: char| c.is_control() || matches!(c, '{' | '}')) => {
             "has a brace or a control character"

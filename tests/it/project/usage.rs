@@ -117,6 +117,7 @@ fn a_rename_that_would_merge_two_variables_or_miss_a_use_is_refused() {
     let refusal = |files: &[(&str, Json)], old, new| {
         codes(&usage(files).rename_variable(old, new, None).unwrap_err())
     };
+    assert_eq!(refusal(&files(), "hp", " health"), ["cannot-rename"]);
     for (old, new) in [("hp", "alarms"), ("life", "damage"), ("alarms", "life"), ("alarms", "hp")] {
         assert_eq!(refusal(&files(), old, new), ["name-taken"], "{old} {new}");
     }
@@ -143,7 +144,7 @@ fn a_tree_that_picks_takes_the_trees_that_it_may_pick_along() {
     );
     let apart = usage(&files).rename_variable("hp", "x", Some("crate")).unwrap();
     assert_eq!((changed(&apart), codes(&apart.warnings)), (vec!["crate"], vec!["not-renamed"]));
-    assert_eq!(lines(usage(&files).of_tree("crate").unwrap()), ["boss may-pick plan"]);
+    assert_eq!(lines(usage(&files).of_tree("crate").unwrap()), ["boss may-choose plan"]);
 }
 
 #[test]

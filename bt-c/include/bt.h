@@ -530,6 +530,12 @@ bt_result bt_free(bt_handle handle);
 // Threads: any, until the callback returns.
 bt_result bt_write(bt_sink sink, const void *data, size_t size);
 
+// Returns the version of `bt` that the program is linked with, as major.minor.patch.
+//
+// Ownership: the library's. It is always valid.
+// Threads: any.
+const char *bt_version(void);
+
 // Creates a library that has the built-in nodes. `options` may be NULL.
 //
 // Ownership: free `*library` with `bt_free`. `options` is copied. If the call fails, `release`

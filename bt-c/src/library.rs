@@ -202,6 +202,15 @@ pub(crate) fn not_found<'n>(
     Error::new(BT_ERROR_NOT_FOUND, format!("{what} named {}{hint}", quote(name)))
 }
 
+/// Returns the version of `bt` that the program is linked with, as major.minor.patch.
+///
+/// Ownership: the library's. It is always valid.
+/// Threads: any.
+#[unsafe(no_mangle)]
+pub extern "C" fn bt_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
 /// Creates a library that has the built-in nodes. `options` may be NULL.
 ///
 /// Ownership: free `*library` with `bt_free`. `options` is copied. If the call fails, `release`

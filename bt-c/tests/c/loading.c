@@ -199,3 +199,5 @@ TEST(editor_feature_serves_on_loopback) {
     CHECK(strstr(url.data, "http://127.0.0.1:") == url.data && !is_at_breakpoint);
     OK(bt_free(editor));
 }
+
+TEST(the_version_is_the_workspaces) { CHECK(strcmp(bt_version(), VERSION) == 0); }

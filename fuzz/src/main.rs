@@ -16,9 +16,8 @@ use targets::Target;
 
 static TARGET: LazyLock<&Target> = LazyLock::new(|| {
     let name = std::env::var("BT_FUZZ_TARGET").unwrap_or_default();
-    let names = targets::ALL.map(|(name, _)| name);
-    let found = targets::ALL.into_iter().find(|(known, _)| *known == name);
-    found.unwrap_or_else(|| panic!("BT_FUZZ_TARGET is `{name}`: choose from {names:?}")).1
+    let found = targets::ALL.iter().find(|(known, _)| *known == name);
+    found.unwrap_or_else(|| panic!("there is no target `{name}`: fuzz/README.md lists them")).1
 });
 static SEEDS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| (TARGET.seeds)());
 static PARTS: LazyLock<Parts> = LazyLock::new(|| Parts::of(&SEEDS));

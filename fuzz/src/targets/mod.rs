@@ -1,7 +1,14 @@
 //! One target for each reader.
 
+#[cfg(feature = "backups")]
+mod backups;
+#[cfg(feature = "bevy")]
+mod bevy;
+#[cfg(feature = "c")]
+mod c;
 mod expressions;
 mod importers;
+mod journals;
 mod kit;
 mod projects;
 mod queries;
@@ -21,13 +28,20 @@ pub struct Target {
     pub run: fn(&[u8]) -> bool,
 }
 
-pub const ALL: [(&str, &Target); 8] = [
+pub const ALL: &[(&str, &Target)] = &[
     ("trees", &trees::TARGET),
     ("importers", &importers::TARGET),
     ("expressions", &expressions::TARGET),
     ("snapshots", &snapshots::TARGET),
     ("traces", &traces::TARGET),
     ("projects", &projects::TARGET),
+    ("journals", &journals::TARGET),
     ("kit", &kit::TARGET),
     ("queries", &queries::TARGET),
+    #[cfg(feature = "backups")]
+    ("backups", &backups::TARGET),
+    #[cfg(feature = "bevy")]
+    ("bevy", &bevy::TARGET),
+    #[cfg(feature = "c")]
+    ("c", &c::TARGET),
 ];

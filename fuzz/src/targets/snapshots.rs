@@ -53,20 +53,27 @@ fn seeds() -> Vec<Vec<u8>> {
         let (agent, crowd) = (agent.snapshot(), crowd.snapshot());
         all.extend([agent.to_json(), crowd.to_json()].map(String::into_bytes));
         let stored = [postcard::to_stdvec(&agent), postcard::to_stdvec(&crowd)].map(Result::unwrap);
-        all.extend(stored.iter().flat_map(|stored| [stored.clone(), without_checksum(stored)]));
+        for stored in stored {
+            let (_, _, data): (&str, u32, &[u8]) = postcard::from_bytes(&stored).unwrap();
+            all.extend([without_checksum(data), stored.clone()]);
+        }
     }
     all
 }
 
 /// No mutation gets past a checksum, so an input may also be a bare body after a zero byte.
-fn without_checksum(stored: &[u8]) -> Vec<u8> {
-    let (_, _, data): (&str, u32, &[u8]) = postcard::from_bytes(stored).unwrap();
+pub fn without_checksum(data: &[u8]) -> Vec<u8> {
     [&[0], &data[..data.len() - 4]].concat()
 }
 
+/// Returns a snapshot's `data`, if the input is a bare body.
+pub fn with_checksum(input: &[u8]) -> Option<Vec<u8>> {
+    let body = input.strip_prefix(&[0])?;
+    Some([body, &crc32fast::hash(body).to_le_bytes()].concat())
+}
+
 fn run(input: &[u8]) -> bool {
-    let Some(body) = input.strip_prefix(&[0]) else { return open(input) };
-    let data = [body, &crc32fast::hash(body).to_le_bytes()].concat();
+    let Some(data) = with_checksum(input) else { return open(input) };
     let stored = |format| postcard::to_stdvec(&(format, 2_u32, &data)).unwrap();
     ["bt-agent", "bt-manager", "bt-globals"].into_iter().any(|format| open(&stored(format)))
 }
@@ -126,7 +133,7 @@ fn agent(mut saved: Snapshot) {
 }
 
 /// A snapshot may count up to 2^62 frames. Only a forged one can be ticked past that.
-fn is_near_the_last_frame(saved: &impl std::fmt::Debug) -> bool {
+pub fn is_near_the_last_frame(saved: &impl std::fmt::Debug) -> bool {
     let text = format!("{saved:?}");
     let mut frames =
         text.split(" frame: ").filter_map(|rest| rest.split(',').next()?.parse::<u64>().ok());

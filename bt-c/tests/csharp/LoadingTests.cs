@@ -73,6 +73,8 @@ class LoadingTests : Suite
     {
     }
 
+    public void The_native_library_has_a_version() => Check(Library.NativeVersion >= new Version(0, 1, 1));
+
     public void A_warning_goes_to_the_handler()
     {
         library.OnMessage = message => Note($"{message.Level} {message.Text}");

@@ -89,6 +89,10 @@ namespace Bt
         /// <remarks>It runs on the calling thread, just before the method that caused the message returns.</remarks>
         public Action<Message> OnMessage { get; set; }
 
+        /// <summary>The version of the native library that is loaded.</summary>
+        /// <exception cref="DllNotFoundException">The native library, bt_c, is not installed.</exception>
+        public static Version NativeVersion => new Version(Utf8.Decode(Native.bt_version()));
+
         /// <summary>Registers a node class, for the trees that are loaded afterwards.</summary>
         /// <exception cref="BtException">The class is invalid, or its name was registered before.</exception>
         public void Register(Type type)

@@ -179,6 +179,8 @@ namespace Bt
         }
 
         [DllImport(Dll, CallingConvention = C)]
+        public static extern byte* bt_version();
+        [DllImport(Dll, CallingConvention = C)]
         public static extern byte* bt_last_error();
         [DllImport(Dll, CallingConvention = C)]
         public static extern int bt_error(byte* message);
